@@ -1,0 +1,38 @@
+/*
+ * recognize.h
+ *		What the head of a file says about its dialect, and physical lines.
+ */
+#ifndef CSV_RECOGNIZE_H
+#define CSV_RECOGNIZE_H
+
+#include "csv/splitter.h"
+
+#define CSV_SEPARATOR_COUNT 4
+
+/* Comma, semicolon, tab and pipe. */
+extern const Mark csv_separators[CSV_SEPARATOR_COUNT];
+
+/* How the whole records of a head look under one separator.  Blank and comment lines don't count.
+ */
+typedef struct CsvSeparatorFit
+{
+	int records;
+	int width; /* the commonest number of fields; the first record's on a tie */
+	int records_of_width;
+	int broken_records; /* with quotes that are invalid under this separator */
+} CsvSeparatorFit;
+
+/* Has libcsv parse the head with a one-byte separator, under either escape convention. */
+extern CsvSeparatorFit csv_judge_separator(const Dialect *dialect, char sep, const char *head,
+										   size_t len, bool ends_file);
+
+/* The first LF, CRLF or CR of the text; empty if it has none that is certain. */
+extern Mark csv_first_ending(const char *text, size_t len, bool ends_file);
+
+/* The offset after the first physical line's end; 0 if the text has no certain line end. */
+extern size_t csv_next_line(const Dialect *dialect, const char *text, size_t len, bool ends_file);
+
+/* Where the text's last physical line starts.  A final line end belongs to that line. */
+extern size_t csv_last_line(const Dialect *dialect, const char *text, size_t len);
+
+#endif

@@ -1,0 +1,144 @@
+/*
+ * splitter.h
+ *		Cuts a block of text into records and fields.
+ *
+ * Nothing in csv/ includes a server header, allocates behind the caller's back, or throws.
+ */
+#ifndef CSV_SPLITTER_H
+#define CSV_SPLITTER_H
+
+#include "options/dialect.h"
+
+/*
+ * This many bytes before and after a block, and so around every field, must be readable.  Their
+ * content is arbitrary, and is never written.
+ */
+#define CSV_PADDING 64
+
+#define CSV_FIELD_QUOTED 0x1
+#define CSV_FIELD_ABSENT 0x2 /* the record is too short, or SKIP_VALUE dropped it; len is 0 */
+
+/* A field without its quotes and escapes, trimmed as the dialect says.  Not NUL-terminated. */
+typedef struct CsvField
+{
+	const char *text;
+	uint32_t len;
+	uint32_t flags;
+} CsvField;
+
+typedef enum CsvSimd
+{
+	CSV_SIMD_AUTO,
+	CSV_SIMD_AVX512,
+	CSV_SIMD_AVX2,
+	CSV_SIMD_BASELINE,
+	CSV_SIMD_OFF
+} CsvSimd;
+
+/* Memory comes from the caller.  resize() acts as realloc, frees at size 0, and never fails. */
+typedef struct CsvAllocator
+{
+	void *(*resize)(void *arg, void *memory, size_t size);
+	void *arg;
+} CsvAllocator;
+
+/* What is known of the escape convention of a file whose dialect has recognize_escape. */
+typedef enum CsvEscape
+{
+	CSV_ESCAPE_UNSETTLED, /* stop before a record that is evidence, or has two readings */
+	CSV_ESCAPE_SEEKING,   /* stop only before evidence */
+	CSV_ESCAPE_DOUBLED,
+	CSV_ESCAPE_BACKSLASH
+} CsvEscape;
+
+/* What the records of one file look like. */
+typedef struct CsvShape
+{
+	Dialect dialect; /* with its separator settled */
+	CsvEscape escape;
+	Mark first_ending; /* for LINES_FIRST_ENDING without line_sep: see csv_first_ending */
+	int width;         /* an ordinary record's number of fields; 0 makes every record odd */
+	int max_width;     /* a record that spans lines is given up beyond this; 0: never */
+	bool mark_fillers; /* report CSV_ONLY_SEPARATORS and CSV_HEADER_COPY */
+	Mark header_line;  /* the header record's raw text */
+} CsvShape;
+
+typedef enum CsvOddity
+{
+	CSV_OTHER_WIDTH, /* well formed, with other than width fields */
+	CSV_BLANK,       /* empty or only spaces, as the dialect has it; its one field is its text */
+	CSV_ONLY_SEPARATORS,
+	CSV_HEADER_COPY,    /* header_line again, perhaps after a byte order mark */
+	CSV_STRAY_QUOTE,    /* under STRAY_IS_MALFORMED and STRAY_RAISE_ERROR */
+	CSV_UNCLOSED_QUOTE, /* the first line of a record that was given up */
+	CSV_OTHER_ESCAPE,   /* malformed as recognised, but well formed under the other convention */
+	CSV_TOO_MANY_COLUMNS,
+	CSV_FIELD_TOO_LONG
+} CsvOddity;
+
+typedef struct CsvOddRecord
+{
+	int record;
+	CsvOddity oddity;
+	int field_count;  /* fields that can be fetched; for broken quoting, those before the fault */
+	int faulty_field; /* from 0, where one field is to blame; otherwise -1 */
+} CsvOddRecord;
+
+typedef enum CsvStop
+{
+	CSV_STOP_DONE,        /* reached start_limit, record_limit or the end of the file */
+	CSV_STOP_NEED_MORE,   /* the next record is not whole within the block */
+	CSV_STOP_TOO_LONG,    /* the next record is longer than max_record_size */
+	CSV_STOP_SAW_DOUBLED, /* the next record is evidence: settle shape.escape and go on */
+	CSV_STOP_SAW_BACKSLASH,
+	CSV_STOP_TWO_READINGS /* the next record is well formed, and differs, under both */
+} CsvStop;
+
+typedef struct CsvInput
+{
+	const char *text; /* starts at a record's start */
+	size_t len;
+	bool ends_file;
+	size_t start_limit; /* no record that starts at or after this offset is taken */
+	int record_limit;   /* 0: none.  With a limit, no work is spent on the text beyond it. */
+} CsvInput;
+
+/* The result of a split.  Comment lines are no records, but they are consumed and counted. */
+typedef struct CsvBlock
+{
+	int record_count;
+	const CsvOddRecord *odd; /* in record order; all other records have exactly width fields */
+	int odd_count;
+	size_t consumed;      /* where the next record starts */
+	int64_t lines;        /* physical line ends in the consumed text */
+	size_t first_invalid; /* the first NUL, or byte that is not UTF-8; consumed if none */
+	bool is_ascii;        /* true only if all the consumed text is */
+	CsvStop stop;
+} CsvBlock;
+
+typedef struct CsvSplitter CsvSplitter;
+
+/* Uses the best kernel that is no wider than simd, and that the processor has. */
+extern CsvSplitter *csv_splitter_create(CsvAllocator allocator, CsvSimd simd);
+extern void csv_splitter_free(CsvSplitter *splitter);
+extern const char *csv_kernel_name(CsvSimd simd);
+
+/* The block, and every field fetched from it, last until the next split; the text must too. */
+extern const CsvBlock *csv_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input);
+
+/* For each i below count, sets out[rows[i]] to that field of record first + rows[i]; rows ascend.
+ */
+extern void csv_fetch_fields(CsvSplitter *splitter, int field, int first, const uint16_t *rows,
+							 int count, CsvField *out);
+
+/* The record's raw text, as the corrupt-record column holds it. */
+extern CsvField csv_record_text(CsvSplitter *splitter, int record);
+
+/* The physical line ends before the record, within the block.  Cheap for ascending records. */
+extern int64_t csv_record_line(CsvSplitter *splitter, int record);
+
+/* The likeliest first record start in text that begins anywhere after a file's head; len if none.
+ */
+extern size_t csv_guess_record_start(const CsvShape *shape, const char *text, size_t len);
+
+#endif

@@ -1,0 +1,66 @@
+/*
+ * files.h
+ *		From a table's path to the files that it names.
+ */
+#ifndef FILES_FILES_H
+#define FILES_FILES_H
+
+#include "store/store.h"
+
+/* A key=value folder, decoded to UTF-8. */
+typedef struct PartitionValue
+{
+	const char *key;
+	const char *value; /* NULL for __HIVE_DEFAULT_PARTITION__ */
+} PartitionValue;
+
+typedef struct SourceFile
+{
+	StoreEntry entry;
+	PartitionValue *partitions; /* outermost first; FileList.partition_count of them */
+} SourceFile;
+
+/* Files in path order, all with the same partition keys. */
+typedef struct FileList
+{
+	SourceFile *files;
+	int count;
+	int partition_count;
+	int64 total_size; /* of the files whose size is known */
+} FileList;
+
+/* A path that its owner has been found to be allowed to read, and its store. */
+typedef struct FileSource
+{
+	const Settings *settings;
+	Store *store;
+} FileSource;
+
+/* May a folder with these partition values, the outer ones of its files', hold a wanted row? */
+typedef bool (*FolderFilter)(void *arg, const PartitionValue *partitions, int count);
+
+/*
+ * Checks that owner_id may read settings->path, and prepares the store with user_id's credentials.
+ * Sends no request and opens no file.
+ */
+extern FileSource *file_source_open(const Settings *settings, Oid owner_id, Oid user_id);
+
+/* Lists afresh, never entering a folder that the filter (which may be NULL) rules out. */
+extern FileList *files_list(FileSource *source, FolderFilter filter, void *filter_arg);
+
+/* For the planner.  Cheap, at most one request, and a guess rather than an error. */
+typedef struct SizeEstimate
+{
+	double files;
+	double bytes;            /* on disk */
+	const char *sample_path; /* one of the files, for its extension; NULL if none was seen */
+} SizeEstimate;
+
+extern SizeEstimate files_estimate(const Settings *settings, Oid owner_id, Oid user_id);
+
+/* A pointer-free copy for parallel workers.  The restored list points into the copy. */
+extern Size file_list_flat_size(const FileList *list);
+extern void file_list_flatten(const FileList *list, char *flat);
+extern FileList *file_list_restore(const char *flat);
+
+#endif

@@ -1,0 +1,30 @@
+/*
+ * aggregate.h
+ *		Partial aggregation over column vectors.  PostgreSQL's Finalize Aggregate does the rest.
+ */
+#ifndef PUSHDOWN_AGGREGATE_H
+#define PUSHDOWN_AGGREGATE_H
+
+#include "nodes/execnodes.h"
+
+#include "scan/reader.h"
+
+typedef struct Aggregation Aggregation;
+
+/* Each output is a partial Aggref or a grouping expression. */
+extern bool aggregation_is_supported(List *outputs);
+extern Aggregation *aggregation_create(List *outputs, PlanState *parent);
+
+/* Adds the selected rows of a completed batch.  Returns false once work_mem is full. */
+extern bool aggregation_add_batch(Aggregation *aggregation, Reader *reader, const Selection *rows);
+
+/*
+ * Gives the next group's outputs, allocated in the current context.  Returns false after the last,
+ * and is then empty, ready for more batches.
+ */
+extern bool aggregation_next_group(Aggregation *aggregation, Datum *values, bool *nulls);
+
+/* Forgets all groups, and the values of parameters. */
+extern void aggregation_restart(Aggregation *aggregation);
+
+#endif

@@ -1,0 +1,14 @@
+/*
+ * names.h
+ *		Comparing column names with those in headers and folders.  All text is UTF-8.
+ */
+#ifndef SCAN_NAMES_H
+#define SCAN_NAMES_H
+
+/* The name with its letter case folded. */
+extern char *name_fold_case(const char *name);
+
+/* The name with its case folded, and without spaces and punctuation. */
+extern char *name_loose_key(const char *name);
+
+#endif

@@ -1,0 +1,119 @@
+/*
+ * reader.h
+ *		A table's rows, a batch at a time, converted as late as possible.
+ *
+ * For each batch, a caller
+ *	1. gets its selection from reader_next_batch;
+ *	2. any number of times, asks reader_column for a column and removes rows from the selection;
+ *	3. calls reader_complete_batch, and uses the selected rows of the needed columns.
+ *
+ * The selection only ever shrinks.  Steps 2 and 3 can shorten it too: where a row must stop the
+ * query, the selection is cut before it, and the next reader_next_batch raises the error.  So fetch
+ * all the columns of a step before looking at the selection.
+ */
+#ifndef SCAN_READER_H
+#define SCAN_READER_H
+
+#include "nodes/bitmapset.h"
+
+#include "files/files.h"
+#include "scan/layout.h"
+#include "scan/table.h"
+#include "values/vector.h"
+
+/* The settings csv_spark_fdw.simd (a CsvSimd) and csv_spark_fdw.work_unit_size (in bytes). */
+extern int scan_simd;
+extern int scan_work_unit_size;
+
+#define DEFAULT_WORK_UNIT_SIZE 262144
+
+typedef struct MalformedRecord
+{
+	const SourceFile *file;
+	int64 line;
+	const char *column_name; /* NULL if no one column is to blame */
+	const char *reason;
+	const char *text; /* the raw record, in the server's encoding */
+} MalformedRecord;
+
+typedef struct ReaderRequest
+{
+	const Table *table;
+	FileSource *source;
+	Bitmapset *needed; /* the columns that the query names, in conditions too */
+	Oid viewer_id;     /* an error shows a value only if this role may select its column */
+
+	/*
+	 * Judges every column of every record and drops the malformed, whatever the table's mode and
+	 * rejectLimit.  Each is passed to on_malformed, unless that is NULL.
+	 */
+	bool audit;
+	void (*on_malformed)(void *arg, const MalformedRecord *record);
+	void *on_malformed_arg;
+} ReaderRequest;
+
+/* Totals since reader_create. */
+typedef struct ReaderCounts
+{
+	int64 files;   /* opened */
+	int64 bytes;   /* of the files' own */
+	int64 records; /* malformed ones included, skipped ones not */
+	int64 malformed;
+	int64 skipped;
+} ReaderCounts;
+
+/* How the file that was opened last fits the table. */
+typedef struct FileReport
+{
+	const Layout *layout; /* NULL if its head could not be read */
+	const char *encoding;
+	List *missing_columns; /* C strings in the server's encoding, as are the next */
+	List *extra_columns;
+} FileReport;
+
+typedef struct Reader Reader;
+
+/* The reader lives in the current memory context, and holds nothing that outlasts it. */
+extern Reader *reader_create(const ReaderRequest *request);
+
+/*
+ * Starts, or starts again, on the chosen files of a listing, given by ascending index; on all of
+ * them if chosen is NULL.  This also makes a reader usable again after an error.
+ */
+extern void reader_start(Reader *reader, const FileList *listing, const int *chosen, int count);
+
+/* NULL after the last batch.  The selection may be empty. */
+extern Selection *reader_next_batch(Reader *reader);
+
+/* A needed column, converted for at least the selected rows. */
+extern const ValueVector *reader_column(Reader *reader, int column);
+
+/* Converts the remaining needed columns for the selected rows. */
+extern void reader_complete_batch(Reader *reader);
+
+/* Reset by reader_next_batch; callers may use it too. */
+extern MemoryContext reader_batch_context(Reader *reader);
+
+extern const ReaderCounts *reader_counts(Reader *reader);
+
+/* Also valid after an error in that file, until the reader is next used. */
+extern FileReport reader_file_report(Reader *reader);
+
+/*
+ * Parallel scans.  After reader_start, the leader lays out the work in reader_shared_size bytes.
+ * Each worker attaches instead of starting, and so takes the leader's listing.
+ */
+extern Size reader_shared_size(Reader *reader);
+extern void reader_share(Reader *reader, void *shared);
+extern void reader_attach(Reader *reader, void *shared);
+
+/*
+ * Before the shared memory goes: a worker hands in its counts, and the leader adds those handed in
+ * so far to its own.  Safe to call when nothing is shared.
+ */
+extern void reader_detach(Reader *reader);
+
+/* Closes the open file and, except in a worker or an audit, warns of malformed records. */
+extern void reader_end(Reader *reader);
+
+#endif

@@ -1,0 +1,50 @@
+/*
+ * stream.h
+ *		A file's content as UTF-8: decompressed, transcoded, and without a byte order mark.
+ *
+ * A file that is UTF-8 already is passed on unchecked; the splitter validates it as it goes.
+ * A Stream belongs to the memory context that was current when it was opened.
+ */
+#ifndef STREAM_STREAM_H
+#define STREAM_STREAM_H
+
+#include "files/files.h"
+
+typedef struct Stream Stream;
+
+/* Why a stream ended early.  The reader raises it, since only the reader knows the line. */
+typedef struct StreamFault
+{
+	int sqlstate;
+	const char *detail; /* a full sentence */
+	const char *hint;   /* may be NULL */
+	bool is_damage;     /* of the kind that ignoreCorruptFiles passes over; not a wrong encoding */
+} StreamFault;
+
+/* Returns NULL for a file that has vanished, under ignoreMissingFiles. */
+extern Stream *stream_open(FileSource *source, const SourceFile *file);
+
+/* Fills the buffer.  Returns less only at the end, or at a fault: all bytes before it are given. */
+extern size_t stream_read(Stream *stream, char *buffer, size_t size);
+
+/* After a short read: NULL at a clean end. */
+extern const StreamFault *stream_fault(const Stream *stream);
+
+/* From the name and the options alone: is the file compressed? */
+extern bool stream_is_compressed(const Settings *settings, const char *path);
+
+/* After the first read: are the stream's bytes the file's own, and can the store seek? */
+extern bool stream_can_seek(const Stream *stream);
+
+/* Offsets count the stream's bytes, so they leave out a byte order mark. */
+extern void stream_seek(Stream *stream, int64 offset, int64 read_ahead_end);
+
+/* How many of the file's own bytes have been fetched so far. */
+extern int64 stream_bytes_fetched(const Stream *stream);
+
+/* The encoding in use, once the first read has seen any byte order mark. */
+extern const char *stream_encoding(const Stream *stream);
+
+extern void stream_close(Stream *stream);
+
+#endif

@@ -1,0 +1,23 @@
+/*
+ * temporal.h
+ *		Reads date, timestamp and timestamptz values, for convert.c.
+ */
+#ifndef VALUES_TEMPORAL_H
+#define VALUES_TEMPORAL_H
+
+#include "values/convert.h"
+
+typedef struct TemporalReader TemporalReader;
+
+/* Compiles the type's pattern, if it has one.  Fails on a bad pattern, locale or zone. */
+extern TemporalReader *temporal_create(Oid type, int32 typmod, const ValueSettings *settings);
+
+/* The text is padded as a field is, is no NULL marker, and is not empty. */
+extern ConvertStatus temporal_read(TemporalReader *reader, const char *text, uint32 len,
+								   Spelling spelling, int64 *result);
+
+/* As converter_evidence and converter_explain. */
+extern Spelling temporal_evidence(TemporalReader *reader, CsvField field);
+extern ConvertProblem temporal_explain(TemporalReader *reader, CsvField field, Spelling spelling);
+
+#endif

@@ -1,0 +1,74 @@
+/*
+ * vector.h
+ *		One column of a batch of rows, and the choice of rows that are still wanted.
+ */
+#ifndef VALUES_VECTOR_H
+#define VALUES_VECTOR_H
+
+#include "csv/splitter.h"
+
+#define MAX_BATCH_ROWS 1024
+
+/* Rows of a batch, ascending. */
+typedef struct Selection
+{
+	int count;
+	uint16 rows[MAX_BATCH_ROWS];
+} Selection;
+
+typedef enum VectorKind
+{
+	VECTOR_INTEGER, /* boolean, the integers, date, timestamp, timestamptz, as the server counts */
+	VECTOR_FLOAT,   /* real (widened, which is exact) and double precision */
+	VECTOR_DECIMAL, /* numeric: integers[row] / 10^scales[row], shown with that scale */
+	VECTOR_TEXT,    /* text and varchar, valid in the server's encoding, padded as fields are */
+	VECTOR_DATUM    /* every other type */
+} VectorKind;
+
+#define MAX_DECIMAL_SCALE 18
+
+/* In scales[row]: the value is NaN, infinite or too long, so datums[row] is a Numeric. */
+#define SCALE_BOXED 255
+
+#define SCALE_MIXED (-1)
+
+/*
+ * Arrays are indexed by row, and defined only for the rows that were chosen for conversion.  Under
+ * a NULL, a number is 0 and a text is empty.  What they point to lasts until the next batch.
+ */
+typedef struct ValueVector
+{
+	VectorKind kind;
+	Oid type; /* a domain's base type */
+	union
+	{
+		int64 *integers;
+		double *floats;
+		CsvField *texts;
+		Datum *datums;
+	};
+	uint8 *scales;
+	int common_scale; /* that of every value that is not NULL, none boxed; else SCALE_MIXED */
+	bool *nulls;
+	bool has_nulls; /* false only if no converted row is NULL */
+} ValueVector;
+
+extern VectorKind vector_kind_of(Oid base_type);
+extern ValueVector *vector_create(Oid base_type, int capacity);
+
+/* The value of a row that is not NULL.  One passed by reference may be newly allocated. */
+extern Datum vector_datum(const ValueVector *vector, int row);
+
+/* Sets datums[row] for the chosen rows at once, with one allocation for them all. */
+extern void vector_datums(const ValueVector *vector, const Selection *selection, Datum *datums);
+
+/* Stores a value of the vector's type, keeping has_nulls and common_scale true.  Text is copied. */
+extern void vector_store(ValueVector *vector, int row, Datum value, bool isnull);
+
+/* Prepares a vector for vector_store calls on a new batch. */
+extern void vector_reset(ValueVector *vector);
+
+/* The Numeric value / 10^scale, shown with that scale. */
+extern Datum decimal_to_numeric(int128 value, int scale);
+
+#endif

@@ -1,0 +1,114 @@
+"""A throwaway PostgreSQL cluster that runs this checkout's build, without installing it."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+PG_CONFIG = os.environ.get("PG_CONFIG", "pg_config")
+SERVER_USER = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
+SETUP = "CREATE EXTENSION csv_spark_fdw; CREATE SERVER csv FOREIGN DATA WRAPPER csv_spark_fdw;"
+
+
+@cache
+def pg_config(flag: str) -> str:
+    return subprocess.check_output([PG_CONFIG, flag], text=True).strip()
+
+
+def literal(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace("'", "''")
+    return "E'" + escaped.replace("\r", "\\r").replace("\n", "\\n") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def link_missing(source: Path, target: Path) -> None:
+    """Completes target with links to whatever source has and it lacks."""
+    target.mkdir(parents=True, exist_ok=True)
+    for entry in source.iterdir():
+        twin = target / entry.name
+        if not os.path.lexists(twin):
+            twin.symlink_to(entry)
+        elif entry.is_dir() and not twin.is_symlink():
+            link_missing(entry, twin)
+
+
+class Cluster:
+    """Context manager. Reached on a private socket in `dir`; keywords are server settings."""
+
+    def __init__(self, **settings: str) -> None:
+        self.bin = Path(pg_config("--bindir"))
+        self.settings = {"listen_addresses": "''", "fsync": "off", "timezone": "UTC", **settings}
+        self.port = int(self.settings.setdefault("port", "5432"))
+
+    def __enter__(self) -> "Cluster":
+        os.umask(0o022)
+        self.dir = Path(tempfile.mkdtemp(prefix="csvfdw-"))
+        self.dir.chmod(0o755)
+        if SERVER_USER:
+            shutil.chown(self.dir, SERVER_USER)
+        self._stage()
+        self.run_as_server(
+            "initdb", "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "-N"
+        )
+        with open(self.dir / "data/postgresql.conf", "a") as conf:
+            conf.write(f"unix_socket_directories = '{self.dir}'\n")
+            conf.writelines(f"{name} = {value}\n" for name, value in self.settings.items())
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop("immediate")
+        shutil.rmtree(self.dir)
+
+    def _stage(self) -> None:
+        """The server finds its files relative to its binary, so a copy of that sees our stage."""
+        stage = self.dir / "stage"
+        install = ["make", "-s", "install", f"DESTDIR={stage}", f"PG_CONFIG={PG_CONFIG}"]
+        subprocess.run(install, cwd=PROJECT, check=True, stdout=subprocess.DEVNULL)
+        for flag in ("--sharedir", "--pkglibdir"):
+            link_missing(Path(pg_config(flag)), Path(f"{stage}{pg_config(flag)}"))
+        self.postgres = Path(f"{stage}{self.bin}/postgres")
+        self.postgres.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(self.bin / "postgres", self.postgres)
+
+    def start(self) -> None:
+        self.run_as_server("pg_ctl", "-D", "data", "-l", "log", "-p", str(self.postgres), "-w", "start")
+
+    def stop(self, mode: str = "fast") -> None:
+        self.run_as_server("pg_ctl", "-D", "data", "-m", mode, "stop")
+
+    def run_as_server(self, program: str, *args: str) -> None:
+        command = [str(self.bin / program), *args]
+        subprocess.run(command, cwd=self.dir, user=SERVER_USER, check=True, stdout=subprocess.DEVNULL)
+
+    def conninfo(self, user: str = "postgres", database: str = "postgres") -> str:
+        return f"host={self.dir} port={self.port} user={user} dbname={database} client_encoding=UTF8"
+
+    def psql(self, script: str, user: str = "postgres") -> "subprocess.CompletedProcess[str]":
+        """Runs a script up to its first error."""
+        command = [str(self.bin / "psql"), "-XAtq", "-v", "ON_ERROR_STOP=1", self.conninfo(user)]
+        return subprocess.run(
+            command, input=script, capture_output=True, encoding="utf-8", errors="replace"
+        )
+
+    def query(self, script: str) -> str:
+        """The script's output; raises if it fails."""
+        done = self.psql(script)
+        if done.returncode:
+            raise RuntimeError(done.stderr.strip())
+        return done.stdout.strip()
+
+    def wait_until_ready(self) -> None:
+        """Waits out crash recovery."""
+        for _ in range(300):
+            if self.psql("SELECT").returncode == 0:
+                return
+            time.sleep(0.1)
+        raise RuntimeError("the server did not come back")

@@ -1,0 +1,66 @@
+"""A connection with the extension, a folder for files, and shorthands for tests."""
+
+import psycopg
+import pytest
+
+from support.cluster import identifier, literal
+
+
+def report(diagnostic):
+    """Everything that an error or a notice tells the user."""
+    parts = (
+        diagnostic.message_primary,
+        diagnostic.message_detail,
+        diagnostic.message_hint,
+        diagnostic.context,
+    )
+    return "\n".join(part for part in parts if part)
+
+
+def option_list(options):
+    return ", ".join(f"{identifier(name)} {literal(str(value))}" for name, value in options.items())
+
+
+class Database:
+    def __init__(self, cluster, folder, user="postgres", database="postgres"):
+        self.cluster = cluster
+        self.folder = folder
+        self.connection = psycopg.connect(
+            cluster.conninfo(user, database), autocommit=True, prepare_threshold=None
+        )
+        self.notices = []
+        self.connection.add_notice_handler(lambda notice: self.notices.append(report(notice)))
+
+    def write(self, name, content):
+        """Writes text or bytes, unchanged, to a file in the folder."""
+        file = self.folder / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return file
+
+    def table(self, columns, path=None, name="t", server="csv", **options):
+        """Creates or replaces a foreign table, by default over the whole folder."""
+        pairs = option_list({"path": path or self.folder, **options})
+        self.run(f"DROP FOREIGN TABLE IF EXISTS {name} CASCADE")
+        self.run(f"CREATE FOREIGN TABLE {name} ({columns}) SERVER {server} OPTIONS ({pairs})")
+        self.notices.clear()
+
+    def run(self, sql, parameters=None):
+        return self.connection.execute(sql, parameters)
+
+    def rows(self, sql="SELECT * FROM t", parameters=None):
+        return self.run(sql, parameters).fetchall()
+
+    def value(self, sql, parameters=None):
+        ((value,),) = self.rows(sql, parameters)
+        return value
+
+    def plan(self, sql, options="COSTS OFF"):
+        return "\n".join(line for (line,) in self.rows(f"EXPLAIN ({options}) {sql}"))
+
+    def error(self, sql="SELECT * FROM t", parameters=None):
+        """The diagnostics of a statement that must fail, and not by a crash or an internal error."""
+        with pytest.raises(psycopg.Error) as raised:
+            self.run(sql, parameters)
+        assert raised.value.sqlstate not in (None, "XX000"), raised.value
+        return raised.value.diag
