@@ -45,8 +45,32 @@ typedef bool (*FolderFilter)(void *arg, const PartitionValue *partitions, int co
  */
 extern FileSource *file_source_open(const Settings *settings, Oid owner_id, Oid user_id);
 
+/*
+ * For the validator: refuses a bad path, basePath, root, glob or time filter by its text alone.
+ * Any of them may be unset.
+ */
+extern void files_check_options(const Settings *settings);
+
+/* For DDL: refuses a path that, by its text alone, this role may not read. */
+extern void files_check_permission(const Settings *settings, Oid role_id);
+
 /* Lists afresh, never entering a folder that the filter (which may be NULL) rules out. */
 extern FileList *files_list(FileSource *source, FolderFilter filter, void *filter_arg);
+
+/* Something that could be a table of its own. */
+typedef struct PathChild
+{
+	const char *name; /* its last segment, valid in the server's encoding */
+	const char *path; /* a value for the path option that names just this, with globs escaped */
+	bool is_folder;
+} PathChild;
+
+/*
+ * PathChild pointers, in path order: the files and folders directly in the folder that the path
+ * names, or else those that it matches.  Hidden names, and files that a filter rules out, are not
+ * among them.
+ */
+extern List *files_list_children(FileSource *source);
 
 /* For the planner.  Cheap, at most one request, and a guess rather than an error. */
 typedef struct SizeEstimate

@@ -21,6 +21,9 @@ typedef struct StreamFault
 	bool is_damage;     /* of the kind that ignoreCorruptFiles passes over; not a wrong encoding */
 } StreamFault;
 
+/* For the validator: refuses the name of an encoding that cannot be read. */
+extern void stream_check_encoding(const char *name);
+
 /* Returns NULL for a file that has vanished, under ignoreMissingFiles. */
 extern Stream *stream_open(FileSource *source, const SourceFile *file);
 
