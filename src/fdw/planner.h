@@ -1,0 +1,54 @@
+/*
+ * planner.h
+ *		What the planner knows of a foreign table, and the paths that can be built on it.
+ */
+#ifndef FDW_PLANNER_H
+#define FDW_PLANNER_H
+
+#include "nodes/pathnodes.h"
+
+/* The setting csv_spark_fdw.enable_pushdown. */
+extern bool enable_pushdown;
+
+/* What it takes to read a table's files, whatever the query. */
+typedef struct ReadEstimate
+{
+	double files;
+	double bytes;   /* on disk */
+	double records; /* malformed ones included */
+	double pieces;  /* how many processes could work at once */
+	Cost cost;      /* of fetching, decompressing and splitting everything */
+	Cost startup_cost;
+} ReadEstimate;
+
+/* The fdw_private of a foreign table's RelOptInfo. */
+typedef struct ScanInfo
+{
+	Oid table_id;
+	ReadEstimate read;
+	Bitmapset *needed;  /* the columns that the query names, numbered from 0 */
+	Bitmapset *outputs; /* those of them that are used above the scan */
+
+	/* Every condition runs inside the scan, so no row that it takes in is dropped later. */
+	bool decides_rows;
+} ScanInfo;
+
+/* May the scan do the work of a later step?  False also for a join, and with pushdown off. */
+extern bool scan_can_absorb(RelOptInfo *rel);
+
+/* The workers of the table's partial paths; 0 if it can have none. */
+extern int scan_parallel_workers(RelOptInfo *rel);
+
+/* Into how many shares that many workers and their leader divide the scan; 1 for no workers. */
+extern double scan_parallel_divisor(RelOptInfo *rel, int workers);
+
+/*
+ * A path of upper_rel that scans rel, for which scan_can_absorb holds, and emits groups.  Each
+ * expression of the target is an output for aggregation_create.  It is a partial path if there are
+ * workers.  groups is what one process emits, and row_cost what aggregating one row costs.
+ */
+extern Path *scan_create_aggregate_path(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *upper_rel,
+										PathTarget *target, double groups, Cost row_cost,
+										int workers);
+
+#endif
