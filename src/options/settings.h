@@ -16,6 +16,15 @@
 
 #include "options/dialect.h"
 
+/* The greatest maxRecordSize: a record, and the block around it, must fit one allocation. */
+#define MAX_RECORD_SIZE_LIMIT (512 * 1024 * 1024)
+
+typedef enum DefaultSet
+{
+	DEFAULTS_SAFE,
+	DEFAULTS_SPARK
+} DefaultSet;
+
 typedef enum ParseMode
 {
 	MODE_UNSET, /* PERMISSIVE with a corrupt-record column, otherwise stop */
@@ -62,6 +71,10 @@ typedef struct ValueSettings
 	const char *timestamp_ntz_format;
 	Choice datetime_fallback; /* enableDateTimeParsingFallback */
 	bool prefer_date;
+
+	/* As given, in UTF-8.  null_values and quoted_empty_is_null follow from them. */
+	const char *null_value; /* NULL if unset */
+	List *listed_null_values;
 } ValueSettings;
 
 typedef struct ColumnSettings
@@ -145,6 +158,12 @@ typedef struct Settings
 	ValueSettings values;
 
 	List *given; /* the server's DefElems, then the table's */
+
+	/* For options/ alone, which turns them into the fields above. */
+	DefaultSet defaults;
+	Choice multi_line;
+	Choice enforce_schema;
+	Choice pruning;
 } Settings;
 
 /* The settings of a foreign table.  Reads only the catalogs. */
@@ -152,6 +171,13 @@ extern Settings *settings_for_table(Oid table_id);
 
 /* The settings that a table with these DefElems would have.  server_id may be InvalidOid. */
 extern Settings *settings_from_options(List *options, Oid server_id);
+
+/*
+ * What one catalog object's DefElems say by themselves, for the validator, which cannot see the
+ * objects around it.  Fails on a bad name or value, but on nothing that another object could put
+ * right: what is unset is zero, and values have Spark's laxer rules unless defaults is 'safe'.
+ */
+extern Settings *settings_of_one_object(List *options, Oid catalog);
 
 /* The table's value settings, overridden by a column's DefElems. */
 extern ColumnSettings *settings_for_column(const Settings *settings, List *column_options);

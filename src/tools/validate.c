@@ -1,0 +1,29 @@
+/*
+ * validate.c
+ *		Has each layer judge the options that only it understands, before any scan needs them.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+
+#include "files/files.h"
+#include "stream/stream.h"
+#include "tools/validate.h"
+#include "values/temporal.h"
+
+void
+validate_value_settings(const ValueSettings *values)
+{
+	temporal_create(DATEOID, -1, values);
+	temporal_create(TIMESTAMPOID, -1, values);
+	temporal_create(TIMESTAMPTZOID, -1, values);
+}
+
+void
+validate_settings(const Settings *settings)
+{
+	validate_value_settings(&settings->values);
+	if (settings->encoding)
+		stream_check_encoding(settings->encoding);
+	files_check_options(settings);
+}
