@@ -52,6 +52,7 @@ typedef struct ConvertProblem
 	const char *reason; /* a lower-case phrase, such as "not a valid integer" */
 	const char *option; /* a column option that would accept the value, or NULL */
 	const char *option_value;
+	bool option_shows_value; /* the exception: option_value holds it, as a marker such as NA */
 } ConvertProblem;
 
 typedef struct Converter Converter;
@@ -60,6 +61,9 @@ extern Converter *converter_create(Oid type, int32 typmod, const ValueSettings *
 
 /* False if every field converts, as for plain text, so that judging a record can skip it. */
 extern bool converter_can_fail(const Converter *converter);
+
+/* False for a domain that refuses NULL, whose failed rows must therefore not be returned. */
+extern bool converter_allows_null(Converter *converter);
 
 /*
  * Converts the chosen rows into the vector, allocating in the current memory context.  A row that
@@ -80,8 +84,7 @@ extern Spelling converter_evidence(Converter *converter, CsvField field);
 
 extern ConvertProblem converter_explain(Converter *converter, CsvField field, Spelling spelling);
 
-/* UTF-8 text, perhaps invalid, as a C string that is valid in the server's encoding.  Never fails.
- */
+/* UTF-8 text, perhaps invalid, as a valid C string in the server's encoding.  Never fails. */
 extern char *text_for_server(const char *text, size_t len);
 
 #endif

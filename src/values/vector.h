@@ -50,7 +50,8 @@ typedef struct ValueVector
 	uint8 *scales;
 	int common_scale; /* that of every value that is not NULL, none boxed; else SCALE_MIXED */
 	bool *nulls;
-	bool has_nulls; /* false only if no converted row is NULL */
+	bool has_nulls;        /* false only if no converted row is NULL */
+	bool has_stored_scale; /* vector_store has set common_scale since the last reset */
 } ValueVector;
 
 extern VectorKind vector_kind_of(Oid base_type);

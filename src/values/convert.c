@@ -1,0 +1,304 @@
+/*
+ * convert.c
+ *		Sets up a column's converter, and takes a batch through its two passes.
+ */
+#include "postgres.h"
+
+#include "access/transam.h"
+#include "catalog/pg_type.h"
+#include "utils/lsyscache.h"
+#include "utils/pg_locale.h"
+
+#include "values/converter.h"
+#include "values/text.h"
+
+static TypeFamily
+family_of(Oid type)
+{
+	switch (type)
+	{
+		case INT2OID:
+		case INT4OID:
+		case INT8OID:
+			return FAMILY_INTEGER;
+		case FLOAT4OID:
+		case FLOAT8OID:
+			return FAMILY_FLOAT;
+		case NUMERICOID:
+			return FAMILY_DECIMAL;
+		case MONEYOID:
+			return FAMILY_MONEY;
+		case BOOLOID:
+			return FAMILY_BOOLEAN;
+		case DATEOID:
+		case TIMESTAMPOID:
+		case TIMESTAMPTZOID:
+			return FAMILY_TEMPORAL;
+		case TEXTOID:
+		case VARCHAROID:
+			return FAMILY_TEXT;
+		case BYTEAOID:
+			return FAMILY_BYTEA;
+		case UUIDOID:
+			return FAMILY_UUID;
+		default:
+			return FAMILY_OTHER;
+	}
+}
+
+/* char(n), name and citext are text too, though their input functions read them. */
+static bool
+is_string_type(const Converter *converter)
+{
+	char category;
+	bool preferred;
+
+	if (converter->family != FAMILY_OTHER)
+		return converter->family == FAMILY_TEXT;
+	get_type_category_preferred(converter->type, &category, &preferred);
+	return category == TYPCATEGORY_STRING;
+}
+
+static void
+add_marker(Converter *converter, const char *word, NumberKind kind, bool negative)
+{
+	if (word == NULL || word[0] == '\0')
+		return;
+	converter->markers[converter->marker_count++] =
+		(Marker){padded_field(word, strlen(word)), kind, negative};
+
+	/* A number's loop takes nothing that ends in other than a digit. */
+	if (!family_is_number(converter->family) || isdigit((unsigned char) word[strlen(word) - 1]))
+		converter->has_plain_marker = true;
+}
+
+static void
+set_up_markers(Converter *converter, const ValueSettings *settings)
+{
+	bool java = settings->java_spellings;
+	ListCell *cell;
+
+	converter->markers = palloc((list_length(settings->null_values) + 3) * sizeof(Marker));
+	foreach (cell, settings->null_values)
+		add_marker(converter, lfirst(cell), NUMBER_FINITE, false);
+
+	if (converter->family == FAMILY_FLOAT || (converter->family == FAMILY_DECIMAL && !java))
+	{
+		add_marker(converter, settings->nan_value, NUMBER_NAN, false);
+		add_marker(converter, settings->negative_inf ? settings->negative_inf : "-Inf",
+				   NUMBER_INFINITE, true);
+		add_marker(converter, settings->positive_inf ? settings->positive_inf : "Inf",
+				   NUMBER_INFINITE, false);
+	}
+}
+
+static void
+set_up_blanks(Converter *converter, const ValueSettings *settings)
+{
+	bool everyday_value = !settings->java_spellings && !is_string_type(converter);
+
+	converter->trims = everyday_value && converter->family != FAMILY_BYTEA;
+	converter->quoted_empty_is_null = everyday_value || settings->quoted_empty_is_null;
+	converter->empty_value =
+		settings->empty_value ? padded_field(settings->empty_value, strlen(settings->empty_value))
+							  : empty_field();
+}
+
+/* The decimal places of the money type, as its input function finds them. */
+static int
+money_scale(void)
+{
+	int scale = (unsigned char) PGLC_localeconv()->frac_digits;
+
+	return scale > 10 ? 2 : scale;
+}
+
+static void
+set_up_number(Converter *converter, const ValueSettings *settings)
+{
+	bool is_exact = (converter->family == FAMILY_DECIMAL || converter->family == FAMILY_MONEY);
+
+	converter->max_integer = converter->type == INT2OID   ? PG_INT16_MAX
+							 : converter->type == INT4OID ? PG_INT32_MAX
+														  : PG_INT64_MAX;
+	if (converter->family == FAMILY_DECIMAL)
+		converter->shape = decimal_shape(converter->typmod);
+	else if (converter->family == FAMILY_MONEY)
+		converter->shape.scale = money_scale();
+
+	/* Spark applies the locale to decimals alone. */
+	if (settings->java_spellings)
+		converter->has_locale = is_exact && !locale_is_java_default(settings->locale);
+	else
+		converter->has_locale = (settings->locale != NULL);
+	if (converter->has_locale)
+		converter->marks = marks_of_locale(settings->locale);
+}
+
+Converter *
+converter_create(Oid type, int32 typmod, const ValueSettings *settings)
+{
+	Converter *converter = palloc0(sizeof(Converter));
+
+	converter->declared_type = type;
+	converter->typmod = typmod;
+	converter->type =
+		type < FirstGenbkiObjectId ? type : getBaseTypeAndTypmod(type, &converter->typmod);
+	converter->family = family_of(converter->type);
+	converter->java_spellings = settings->java_spellings;
+	converter->current_row = -1;
+	if (converter->type != type)
+		converter->domain = domain_check_create(type);
+	set_up_markers(converter, settings);
+	set_up_blanks(converter, settings);
+
+	if (family_is_number(converter->family))
+		set_up_number(converter, settings);
+	else if (converter->family == FAMILY_TEMPORAL)
+		converter->temporal = temporal_create(converter->type, converter->typmod, settings);
+	else if (converter->family == FAMILY_TEXT)
+		converter->max_chars = converter->typmod >= VARHDRSZ ? converter->typmod - VARHDRSZ : -1;
+	else if (converter->family != FAMILY_BOOLEAN)
+		converter->input_function = input_function_create(converter->type, converter->typmod);
+	return converter;
+}
+
+bool
+converter_can_fail(const Converter *converter)
+{
+	if (converter->domain)
+		return true;
+	if (converter->family == FAMILY_TEXT)
+		return converter->max_chars >= 0 || !server_takes_utf8();
+	return !(converter->family == FAMILY_BYTEA && converter->java_spellings);
+}
+
+bool
+converter_allows_null(Converter *converter)
+{
+	return converter->domain == NULL ||
+		   domain_check_value(converter->domain, (Datum) 0, true, &converter->constraint) == 0;
+}
+
+int
+converter_current_row(const Converter *converter)
+{
+	return converter->current_row;
+}
+
+Spelling
+converter_evidence(Converter *converter, CsvField field)
+{
+	if (!prepare_field(converter, &field) || field.len == 0)
+		return SPELLING_NO_EVIDENCE;
+	if (converter->family == FAMILY_TEMPORAL)
+		return temporal_evidence(converter->temporal, field);
+	if (family_is_number(converter->family))
+		return number_evidence(converter, field);
+	return SPELLING_NO_EVIDENCE;
+}
+
+static ConvertStatus
+status_of(Outcome failure)
+{
+	switch (failure)
+	{
+		case OUTCOME_NEEDS_SPELLING:
+			return CONVERT_NEEDS_SPELLING;
+		case OUTCOME_AMBIGUOUS:
+			return CONVERT_AMBIGUOUS;
+		case OUTCOME_CONTRADICTS:
+			return CONVERT_CONTRADICTS;
+		default:
+			return CONVERT_MALFORMED;
+	}
+}
+
+/* Reads a row that the plain loop declined. */
+static Outcome
+convert_declined_row(Converter *converter, const ConvertInput *input, ValueVector *out, int row)
+{
+	CsvField field = input->fields[row];
+	Outcome outcome = OUTCOME_NULL;
+
+	if (field.len > 0 || (field.flags & CSV_FIELD_QUOTED))
+		outcome = read_field(converter, field, input->spelling, input->may_be_invalid, out, row);
+	out->nulls[row] = (outcome != OUTCOME_VALUE);
+	return outcome;
+}
+
+/* The second pass, over the declined rows; for a domain, over all of them. */
+static int
+convert_remaining_rows(Converter *converter, const ConvertInput *input, ValueVector *out,
+					   ConvertFailure *failures)
+{
+	const Selection *selection = input->selection;
+	bool has_domain = (converter->domain != NULL);
+	uint16 rows[MAX_BATCH_ROWS];
+	int count = 0;
+	int failure_count = 0;
+
+	for (int i = 0; i < selection->count; i++)
+	{
+		rows[count] = selection->rows[i];
+		count += out->nulls[selection->rows[i]] | has_domain;
+	}
+	for (int i = 0; i < count; i++)
+	{
+		int row = rows[i];
+		Outcome outcome =
+			out->nulls[row] ? convert_declined_row(converter, input, out, row) : OUTCOME_VALUE;
+
+		if (has_domain && outcome <= OUTCOME_NULL &&
+			check_domain(converter, out, row) != OUTCOME_VALUE)
+			outcome = OUTCOME_CONSTRAINT;
+		if (outcome != OUTCOME_VALUE)
+			vector_store(out, row, (Datum) 0, true);
+		if (outcome > OUTCOME_NULL)
+			failures[failure_count++] = (ConvertFailure){row, status_of(outcome)};
+		if (outcome == OUTCOME_NEEDS_SPELLING)
+			break;
+	}
+	return failure_count;
+}
+
+static int
+common_scale_of(const ValueVector *vector, const Selection *selection)
+{
+	uint8 in_any = 0;
+	uint8 in_all = PG_UINT8_MAX;
+
+	/* The scales are equal if the same bits are set in any as in all. */
+	for (int i = 0; i < selection->count; i++)
+	{
+		int row = selection->rows[i];
+
+		in_any |= vector->scales[row];
+		in_all &= vector->scales[row] | -(uint8) vector->nulls[row];
+	}
+	if (in_any == SCALE_BOXED)
+		return SCALE_MIXED;
+	return in_any == in_all || in_any == 0 ? in_any : SCALE_MIXED;
+}
+
+int
+convert_fields(Converter *converter, const ConvertInput *input, ValueVector *out,
+			   ConvertFailure *failures)
+{
+	int failure_count = 0;
+	bool declined;
+
+	vector_reset(out);
+	converter->current_row = -1;
+	if (input->selection->count == 0)
+		return 0;
+
+	declined = convert_plain_values(converter, input, out);
+	if (declined || converter->domain)
+		failure_count = convert_remaining_rows(converter, input, out, failures);
+	if (converter->family == FAMILY_DECIMAL)
+		out->common_scale = declined || converter->shape.typmod < 0
+								? common_scale_of(out, input->selection)
+								: converter->shape.scale;
+	return failure_count;
+}

@@ -1,0 +1,244 @@
+/*
+ * explain.c
+ *		Says why a field failed to convert, and which option would accept it.
+ */
+#include "postgres.h"
+
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+#include "catalog/pg_type.h"
+#include "lib/stringinfo.h"
+#include "mb/pg_wchar.h"
+#include "utils/builtins.h"
+
+#include "values/converter.h"
+#include "values/text.h"
+
+/* Locales that stand for the two common conventions in hints. */
+#define POINT_LOCALE "en-US"
+#define COMMA_LOCALE "de-DE"
+
+static ConvertProblem
+problem(int sqlstate, const char *reason)
+{
+	return (ConvertProblem){.sqlstate = sqlstate, .reason = reason};
+}
+
+static ConvertProblem
+locale_problem(const char *reason, const char *locale)
+{
+	return (ConvertProblem){ERRCODE_INVALID_TEXT_REPRESENTATION, reason, "locale", locale};
+}
+
+static char *
+type_name(const Converter *converter)
+{
+	return format_type_with_typemod(converter->type, converter->typmod);
+}
+
+static bool
+looks_like_missing_value(CsvField field)
+{
+	static const char *const words[] = {
+		"NA",  "N/A", "N.A.", "#N/A", "<NA>", "NULL", "(null)",  "\\N",     "nil",   "None",
+		"NaN", "NaT", "-",    "--",   "?",    ".",    "missing", "unknown", "#NULL!"};
+
+	for (size_t i = 0; i < lengthof(words); i++)
+		if (text_equals_any_case(field, words[i]))
+			return true;
+	return false;
+}
+
+static void
+append_array_element(StringInfo array, CsvField word)
+{
+	const char *text = text_for_server(word.text, word.len);
+	bool quoted =
+		text[strcspn(text, "{},\"\\ \t\r\n\v\f")] != '\0' || pg_strcasecmp(text, "NULL") == 0;
+
+	appendStringInfoString(array, array->len > 1 ? "," : "");
+	appendStringInfoString(array, quoted ? "\"" : "");
+	for (; *text; text++)
+	{
+		if (*text == '"' || *text == '\\')
+			appendStringInfoChar(array, '\\');
+		appendStringInfoChar(array, *text);
+	}
+	appendStringInfoString(array, quoted ? "\"" : "");
+}
+
+/* The new list of markers replaces the old, so it has to include it. */
+static ConvertProblem
+missing_value_problem(const Converter *converter, CsvField field)
+{
+	StringInfoData array;
+
+	initStringInfo(&array);
+	appendStringInfoChar(&array, '{');
+	for (int i = 0; i < converter->marker_count; i++)
+		if (converter->markers[i].kind == NUMBER_FINITE)
+			append_array_element(&array, converter->markers[i].word);
+	append_array_element(&array, field);
+	appendStringInfoChar(&array, '}');
+
+	return (ConvertProblem){
+		.sqlstate = converter->family == FAMILY_TEMPORAL ? ERRCODE_INVALID_DATETIME_FORMAT
+														 : ERRCODE_INVALID_TEXT_REPRESENTATION,
+		.reason = psprintf("not a valid %s, but perhaps a marker for a missing value",
+						   type_name(converter)),
+		.option = "nullValues",
+		.option_value = array.data,
+		.option_shows_value = true,
+	};
+}
+
+/* The likeliest reason why text with digits in it is no number; NULL if none stands out. */
+static const char *
+number_blemish(CsvField field)
+{
+	const uint8 *text = (const uint8 *) field.text;
+	int32 len = (int32) Min(field.len, 100);
+	bool has_digits = false;
+	bool has_currency = false;
+	bool only_marks_and_digits = true;
+
+	for (int32 i = 0; i < len;)
+	{
+		UChar32 code;
+
+		U8_NEXT(text, i, len, code);
+		has_digits |= u_isdigit(code);
+		has_currency |= (u_charType(code) == U_CURRENCY_SYMBOL);
+		only_marks_and_digits &= u_isdigit(code) || u_isUWhiteSpace(code) || code == '.' ||
+								 code == ',' || code == '\'' || (code == '-' && i == 1);
+	}
+	if (!has_digits)
+		return NULL;
+	if (has_currency)
+		return "it has a currency sign";
+	if (text[len - 1] == '%')
+		return "it has a percent sign";
+	if (text[0] == '(' && text[len - 1] == ')')
+		return "it is in parentheses";
+	if (text[len - 1] == '-')
+		return "its minus sign comes last";
+	return only_marks_and_digits ? "its digits are not grouped in thousands" : NULL;
+}
+
+static ConvertProblem
+invalid_problem(const Converter *converter, CsvField field)
+{
+	const char *reason = psprintf("not a valid %s", type_name(converter));
+	CsvField trimmed = text_trim(field);
+	const char *blemish = NULL;
+	Number number;
+
+	if (trimmed.len != field.len)
+		blemish = "it has spaces around it";
+	else if (family_is_number(converter->family) && converter->java_spellings)
+		blemish = spell_everyday(field, &point_marks, &number) ||
+						  spell_everyday(field, &comma_marks, &number)
+					  ? "Spark does not read this spelling"
+					  : number_blemish(field);
+	else if (family_is_number(converter->family))
+	{
+		if (spell_everyday(field, &point_marks, &number))
+			return locale_problem(psprintf("%s in the column's locale", reason), POINT_LOCALE);
+		if (spell_everyday(field, &comma_marks, &number))
+			return locale_problem(psprintf("%s in the column's locale", reason), COMMA_LOCALE);
+		blemish = number_blemish(field);
+	}
+	return problem(ERRCODE_INVALID_TEXT_REPRESENTATION,
+				   blemish ? psprintf("%s: %s", reason, blemish) : reason);
+}
+
+static ConvertProblem
+constraint_problem(const Converter *converter)
+{
+	const char *domain = format_type_be(converter->declared_type);
+
+	if (converter->refusal == ERRCODE_NOT_NULL_VIOLATION)
+		return problem(converter->refusal,
+					   psprintf("domain %s does not allow null values", domain));
+	return problem(converter->refusal, psprintf("violates check constraint \"%s\" of domain %s",
+												converter->constraint, domain));
+}
+
+static ConvertProblem
+spelling_problem(Outcome outcome, CsvField field, Spelling spelling)
+{
+	bool has_point = memchr(field.text, '.', field.len) != NULL;
+
+	if (outcome != OUTCOME_CONTRADICTS)
+		return locale_problem(
+			has_point ? "ambiguous: the point may be a decimal mark (locale '" POINT_LOCALE
+						"') or separate thousands (locale '" COMMA_LOCALE "')"
+					  : "ambiguous: the comma may separate thousands (locale '" POINT_LOCALE
+						"') or be a decimal mark (locale '" COMMA_LOCALE "')",
+			POINT_LOCALE);
+	if (spelling == SPELLING_DECIMAL_COMMA)
+		return locale_problem("written for a decimal point, but the column has a decimal comma "
+							  "elsewhere in the file",
+							  COMMA_LOCALE);
+	return locale_problem("written for a decimal comma, but the column has a decimal point "
+						  "elsewhere in the file",
+						  POINT_LOCALE);
+}
+
+static ConvertProblem
+describe(const Converter *converter, Outcome outcome, CsvField field, Spelling spelling)
+{
+	if (outcome == OUTCOME_REFUSED && converter->refusal == ERRCODE_STRING_DATA_RIGHT_TRUNCATION)
+		outcome = OUTCOME_TOO_LONG;
+
+	switch (outcome)
+	{
+		case OUTCOME_OUT_OF_RANGE:
+			return problem(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
+						   psprintf("out of range for type %s", type_name(converter)));
+		case OUTCOME_FRACTION:
+			return problem(ERRCODE_INVALID_TEXT_REPRESENTATION,
+						   psprintf("not a valid %s: it has a fraction", type_name(converter)));
+		case OUTCOME_EXPONENT:
+			return problem(
+				ERRCODE_INVALID_TEXT_REPRESENTATION,
+				psprintf("not a valid %s: it has an exponent, so digits may have been lost",
+						 type_name(converter)));
+		case OUTCOME_TOO_LONG:
+			return problem(ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
+						   psprintf("too long for type %s", type_name(converter)));
+		case OUTCOME_UNTRANSLATABLE:
+			return problem(ERRCODE_UNTRANSLATABLE_CHARACTER,
+						   psprintf("has a character that the database's encoding, %s, lacks",
+									GetDatabaseEncodingName()));
+		case OUTCOME_REFUSED:
+			return problem(converter->refusal, psprintf("not a valid %s", type_name(converter)));
+		case OUTCOME_NEEDS_SPELLING:
+		case OUTCOME_AMBIGUOUS:
+		case OUTCOME_CONTRADICTS:
+			return spelling_problem(outcome, field, spelling);
+		default:
+			return invalid_problem(converter, field);
+	}
+}
+
+ConvertProblem
+converter_explain(Converter *converter, CsvField field, Spelling spelling)
+{
+	ValueVector *scratch = vector_create(converter->type, 1);
+	Outcome outcome = read_field(converter, field, spelling, true, scratch, 0);
+
+	scratch->nulls[0] = (outcome != OUTCOME_VALUE);
+	if (outcome <= OUTCOME_NULL && converter->domain &&
+		check_domain(converter, scratch, 0) == OUTCOME_CONSTRAINT)
+		return constraint_problem(converter);
+
+	prepare_field(converter, &field);
+	if ((outcome == OUTCOME_INVALID || outcome == OUTCOME_REFUSED) &&
+		looks_like_missing_value(field))
+		return missing_value_problem(converter, field);
+	if (converter->family == FAMILY_TEMPORAL && field.len > 0)
+		return temporal_explain(converter->temporal, field, spelling);
+	return describe(converter, outcome, field, spelling);
+}

@@ -1,0 +1,150 @@
+/*
+ * input_function.c
+ *		A type's own input function, and a domain's constraints, without throwing or
+ *subtransactions.
+ */
+#include "postgres.h"
+
+#include "access/transam.h"
+#include "catalog/pg_type.h"
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "utils/lsyscache.h"
+#include "utils/typcache.h"
+
+#include "compat.h"
+#include "values/input_function.h"
+
+struct InputFunction
+{
+	FmgrInfo function;
+	Oid io_param;
+	int32 typmod;
+	bool catch_errors;
+};
+
+struct DomainCheck
+{
+	DomainConstraintRef constraints;
+	ExprContext *context;
+};
+
+/*
+ * Can the input function's errors be caught with no subtransaction to clean up after it?  Only if
+ * it is the server's own, and holds no lock, pin or cache entry when it refuses a value.  Records
+ * hold their descriptor, a domain's checks run any code, and the rest named here search catalogs.
+ */
+static bool
+input_holds_no_resources(Oid type)
+{
+	Oid element = get_element_type(type);
+
+	if (OidIsValid(element))
+		return input_holds_no_resources(element);
+	if (get_typtype(type) == TYPTYPE_ENUM)
+		return true;
+	if (type >= FirstGenbkiObjectId || get_typtype(type) == TYPTYPE_COMPOSITE)
+		return false;
+
+	switch (type)
+	{
+		case ACLITEMOID:
+		case REGCLASSOID:
+		case REGCOLLATIONOID:
+		case REGCONFIGOID:
+		case REGDICTIONARYOID:
+		case REGNAMESPACEOID:
+		case REGOPERATOROID:
+		case REGOPEROID:
+		case REGPROCEDUREOID:
+		case REGPROCOID:
+		case REGROLEOID:
+		case REGTYPEOID:
+			return false;
+		default:
+			return true;
+	}
+}
+
+InputFunction *
+input_function_create(Oid type, int32 typmod)
+{
+	InputFunction *input = palloc(sizeof(InputFunction));
+	Oid function;
+
+	getTypeInputInfo(type, &function, &input->io_param);
+	fmgr_info(function, &input->function);
+	input->typmod = typmod;
+	input->catch_errors = !HAVE_SOFT_INPUT_ERRORS && input_holds_no_resources(type);
+	return input;
+}
+
+static int
+call_catching_data_errors(InputFunction *input, char *text, Datum *result)
+{
+	MemoryContext context = CurrentMemoryContext;
+	volatile int sqlstate = 0;
+
+	PG_TRY();
+	{
+		*result = InputFunctionCall(&input->function, text, input->io_param, input->typmod);
+	}
+	PG_CATCH();
+	{
+		sqlstate = geterrcode();
+		if (ERRCODE_TO_CATEGORY(sqlstate) != ERRCODE_DATA_EXCEPTION)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(context);
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	return sqlstate;
+}
+
+int
+input_function_call(InputFunction *input, char *text, Datum *result)
+{
+	CHECK_FOR_INTERRUPTS();
+	if (input->catch_errors)
+		return call_catching_data_errors(input, text, result);
+	return compat_call_input(&input->function, text, input->io_param, input->typmod, result);
+}
+
+DomainCheck *
+domain_check_create(Oid type)
+{
+	DomainCheck *check;
+
+	if (get_typtype(type) != TYPTYPE_DOMAIN || !DomainHasConstraints(type))
+		return NULL;
+	check = palloc(sizeof(DomainCheck));
+	InitDomainConstraintRef(type, &check->constraints, CurrentMemoryContext, true);
+	check->context = CreateStandaloneExprContext();
+	return check;
+}
+
+/* The server's own domain_check can only report a broken constraint by throwing. */
+int
+domain_check_value(DomainCheck *check, Datum value, bool isnull, const char **name)
+{
+	ListCell *cell;
+
+	CHECK_FOR_INTERRUPTS();
+	ReScanExprContext(check->context);
+	check->context->domainValue_datum = value;
+	check->context->domainValue_isNull = isnull;
+	foreach (cell, check->constraints.constraints)
+	{
+		DomainConstraintState *constraint = lfirst(cell);
+
+		*name = constraint->name;
+		if (constraint->constrainttype == DOM_CONSTRAINT_NOTNULL)
+		{
+			if (isnull)
+				return ERRCODE_NOT_NULL_VIOLATION;
+		}
+		else if (!ExecCheck(constraint->check_exprstate, check->context))
+			return ERRCODE_CHECK_VIOLATION;
+	}
+	return 0;
+}

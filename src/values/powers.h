@@ -1,0 +1,33 @@
+/*
+ * powers.h
+ *		Powers of ten, and a decimal's correctly rounded float.
+ */
+#ifndef VALUES_POWERS_H
+#define VALUES_POWERS_H
+
+/* The largest powers of ten that a uint64 and a double hold exactly. */
+#define MAX_INTEGER_POWER 19
+#define MAX_DOUBLE_POWER 22
+
+#define MAX_EXACT_DOUBLE (UINT64CONST(1) << 53)
+
+extern const uint64 powers_of_ten[MAX_INTEGER_POWER + 1];
+extern const double double_powers_of_ten[MAX_DOUBLE_POWER + 1];
+
+/* The double nearest to magnitude * 10^exponent; false if the exponent is too far from 0. */
+extern bool nearest_double(uint64 magnitude, int64 exponent, double *result);
+
+/*
+ * Does rounding this nearest double again give the nearest real?  It does unless the double lies
+ * halfway between two reals, where the digits that it dropped decide.  Not for subnormal reals.
+ */
+static inline bool
+rounds_to_nearest_real(double value)
+{
+	uint64 bits;
+
+	memcpy(&bits, &value, sizeof(bits));
+	return (bits & 0x1FFFFFFF) != 0x10000000;
+}
+
+#endif

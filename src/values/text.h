@@ -1,0 +1,44 @@
+/*
+ * text.h
+ *		Trims, repairs and re-encodes the UTF-8 text of fields.
+ *
+ * Each result is padded as a field is, and is the argument itself wherever that will do.
+ */
+#ifndef VALUES_TEXT_H
+#define VALUES_TEXT_H
+
+#include "csv/splitter.h"
+
+extern CsvField empty_field(void);
+extern CsvField padded_field(const char *text, size_t len);
+
+/* Without the white space around it, no-break spaces included. */
+extern CsvField text_trim(CsvField field);
+
+extern bool text_is_ascii(CsvField field);
+
+/* With U+FFFD for NULs and invalid bytes. */
+extern CsvField text_repair(CsvField field);
+
+/* Is all valid UTF-8 valid in the server's encoding as it stands? */
+extern bool server_takes_utf8(void);
+
+/* Valid UTF-8 to the server's encoding; false if that lacks one of the characters. */
+extern bool text_to_server(CsvField *field);
+
+/* Cuts text in the server's encoding to so many characters; false if more than spaces would go. */
+extern bool text_fit(CsvField *field, int max_chars);
+
+static inline bool
+text_equals(CsvField field, const char *word)
+{
+	return field.len == strlen(word) && memcmp(field.text, word, field.len) == 0;
+}
+
+static inline bool
+text_equals_any_case(CsvField field, const char *word)
+{
+	return field.len == strlen(word) && pg_strncasecmp(field.text, word, field.len) == 0;
+}
+
+#endif

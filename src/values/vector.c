@@ -1,0 +1,381 @@
+/*
+ * vector.c
+ *		Column vectors, and their values as Datums.
+ *
+ * Numerics are built and taken apart in their stored format, which the server keeps private but,
+ * for the sake of pg_upgrade, does not change.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/numeric.h"
+
+#include "compat.h"
+#include "values/powers.h"
+#include "values/text.h"
+#include "values/vector.h"
+
+/* A Numeric is a header and digits of base 10000, the first of which counts 10000^weight. */
+#define NUMERIC_BASE 10000
+#define BASE_DIGITS 4
+#define FORMAT_MASK 0xC000
+#define FORMAT_LONG_NEGATIVE 0x4000
+#define FORMAT_SHORT 0x8000
+#define SHORT_NEGATIVE 0x2000
+#define SHORT_SCALE_SHIFT 7
+#define SHORT_SCALE_MAX 63
+#define SHORT_WEIGHT_MASK 0x7F
+#define SHORT_WEIGHT_SIGN 0x40
+
+/* Digits of base 10000 that the widest values need, with their fraction filled up to a digit. */
+#define INT64_BASE_DIGITS 6
+#define INT128_BASE_DIGITS 11
+
+/* Room for write_decimal, which always copies INT64_BASE_DIGITS. */
+#define DECIMAL_SIZE INTALIGN(VARHDRSZ + sizeof(uint16) * (1 + INT64_BASE_DIGITS))
+
+/* A text of up to this length is copied as one block, along with some of its padding. */
+#define SHORT_TEXT 32
+
+VectorKind
+vector_kind_of(Oid base_type)
+{
+	switch (base_type)
+	{
+		case BOOLOID:
+		case INT2OID:
+		case INT4OID:
+		case INT8OID:
+		case DATEOID:
+		case TIMESTAMPOID:
+		case TIMESTAMPTZOID:
+			return VECTOR_INTEGER;
+		case FLOAT4OID:
+		case FLOAT8OID:
+			return VECTOR_FLOAT;
+		case NUMERICOID:
+			return VECTOR_DECIMAL;
+		case TEXTOID:
+		case VARCHAROID:
+			return VECTOR_TEXT;
+		default:
+			return VECTOR_DATUM;
+	}
+}
+
+ValueVector *
+vector_create(Oid base_type, int capacity)
+{
+	ValueVector *vector = palloc0(sizeof(ValueVector));
+
+	StaticAssertStmt(sizeof(Datum) == sizeof(int64), "a Datum must be 64 bits wide");
+	vector->kind = vector_kind_of(base_type);
+	vector->type = base_type;
+	if (vector->kind == VECTOR_TEXT)
+		vector->texts = palloc(capacity * sizeof(CsvField));
+	else
+		vector->integers = palloc(capacity * sizeof(int64));
+	if (vector->kind == VECTOR_DECIMAL)
+		vector->scales = palloc0(capacity);
+	vector->nulls = palloc0(capacity * sizeof(bool));
+	return vector;
+}
+
+void
+vector_reset(ValueVector *vector)
+{
+	vector->has_nulls = false;
+	vector->has_stored_scale = false;
+	vector->common_scale = 0;
+}
+
+static inline uint16
+short_header(bool negative, int scale, int weight)
+{
+	return FORMAT_SHORT | (negative ? SHORT_NEGATIVE : 0) | scale << SHORT_SCALE_SHIFT |
+		   (weight & SHORT_WEIGHT_MASK);
+}
+
+/* Writes value / 10^scale into DECIMAL_SIZE bytes. */
+static inline Datum
+write_decimal(char *out, int64 value, int scale)
+{
+	uint16 digits[2 * INT64_BASE_DIGITS];
+	uint16 *stored = (uint16 *) (out + VARHDRSZ);
+	uint64 rest = value < 0 ? -(uint64) value : (uint64) value;
+	int first = INT64_BASE_DIGITS;
+	int end = INT64_BASE_DIGITS;
+	int weight;
+	uint32 lowest;
+
+	if (rest == 0)
+	{
+		SET_VARSIZE(out, VARHDRSZ + sizeof(uint16));
+		stored[0] = short_header(false, scale, 0);
+		return PointerGetDatum(out);
+	}
+
+	/* The lowest digit is filled up with zeros, so that the point falls between two digits. */
+	switch (scale % BASE_DIGITS)
+	{
+		case 1:
+			lowest = rest % 10 * 1000;
+			rest /= 10;
+			break;
+		case 2:
+			lowest = rest % 100 * 100;
+			rest /= 100;
+			break;
+		case 3:
+			lowest = rest % 1000 * 10;
+			rest /= 1000;
+			break;
+		default:
+			lowest = rest % NUMERIC_BASE;
+			rest /= NUMERIC_BASE;
+			break;
+	}
+	digits[--first] = lowest;
+	for (; rest != 0; rest /= NUMERIC_BASE)
+		digits[--first] = rest % NUMERIC_BASE;
+	weight = end - first - 1 - (scale + BASE_DIGITS - 1) / BASE_DIGITS;
+	while (digits[end - 1] == 0)
+		end--;
+
+	SET_VARSIZE(out, VARHDRSZ + sizeof(uint16) * (1 + end - first));
+	stored[0] = short_header(value < 0, scale, weight);
+	memcpy(stored + 1, digits + first, sizeof(uint16) * INT64_BASE_DIGITS);
+	return PointerGetDatum(out);
+}
+
+/* As write_decimal, for any value and scale. */
+static Datum
+wide_decimal_to_numeric(int128 value, int scale)
+{
+	uint16 digits[INT128_BASE_DIGITS];
+	uint128 rest = value < 0 ? -(uint128) value : (uint128) value;
+	int filling = -scale & (BASE_DIGITS - 1);
+	int first = INT128_BASE_DIGITS;
+	int end = INT128_BASE_DIGITS;
+	int weight;
+	char *out = palloc(VARHDRSZ + 2 * sizeof(uint16) + sizeof(digits));
+	uint16 *stored = (uint16 *) (out + VARHDRSZ);
+
+	digits[--first] = rest % powers_of_ten[BASE_DIGITS - filling] * powers_of_ten[filling];
+	for (rest /= powers_of_ten[BASE_DIGITS - filling]; rest != 0; rest /= NUMERIC_BASE)
+		digits[--first] = rest % NUMERIC_BASE;
+	weight = value == 0 ? 0 : end - first - 1 - (scale + filling) / BASE_DIGITS;
+	while (end > first && digits[end - 1] == 0)
+		end--;
+
+	if (scale <= SHORT_SCALE_MAX)
+		*stored++ = short_header(value < 0, scale, weight);
+	else
+	{
+		*stored++ = (value < 0 ? FORMAT_LONG_NEGATIVE : 0) | scale;
+		*stored++ = (uint16) weight;
+	}
+	memcpy(stored, digits + first, sizeof(uint16) * (end - first));
+	SET_VARSIZE(out, (char *) (stored + end - first) - out);
+	return PointerGetDatum(out);
+}
+
+Datum
+decimal_to_numeric(int128 value, int scale)
+{
+	if (value == (int64) value && scale <= SHORT_SCALE_MAX)
+		return write_decimal(palloc(DECIMAL_SIZE), (int64) value, scale);
+	return wide_decimal_to_numeric(value, scale);
+}
+
+/* False if the Numeric has to stay boxed. */
+static bool
+numeric_to_decimal(Numeric numeric, int64 *value, int *scale)
+{
+	const uint16 *stored = (const uint16 *) VARDATA(numeric);
+	int count = (int) ((VARSIZE(numeric) - VARHDRSZ) / sizeof(uint16)) - 1;
+	int weight = (stored[0] & SHORT_WEIGHT_MASK) - 2 * (stored[0] & SHORT_WEIGHT_SIGN);
+	int filling;
+	int places;
+	uint128 magnitude = 0;
+
+	*scale = (stored[0] >> SHORT_SCALE_SHIFT) & SHORT_SCALE_MAX;
+	filling = -*scale & (BASE_DIGITS - 1);
+	places = weight + 1 + (*scale + filling) / BASE_DIGITS;
+	if ((stored[0] & FORMAT_MASK) != FORMAT_SHORT || *scale > MAX_DECIMAL_SCALE ||
+		places > INT64_BASE_DIGITS)
+		return false;
+
+	for (int i = 0; i < places; i++)
+		magnitude = magnitude * NUMERIC_BASE + (i < count ? stored[1 + i] : 0);
+	magnitude /= powers_of_ten[filling];
+	*value = (stored[0] & SHORT_NEGATIVE) ? -(int64) magnitude : (int64) magnitude;
+	return magnitude <= PG_INT64_MAX;
+}
+
+static inline Size
+text_datum_size(CsvField text)
+{
+	return INTALIGN(VARHDRSZ + (Size) text.len);
+}
+
+/* May overwrite SHORT_TEXT bytes beyond the value. */
+static inline Datum
+write_text(char *out, CsvField text)
+{
+	SET_VARSIZE(out, VARHDRSZ + text.len);
+	if (text.len <= SHORT_TEXT)
+		memcpy(out + VARHDRSZ, text.text, SHORT_TEXT);
+	else
+		memcpy(out + VARHDRSZ, text.text, text.len);
+	return PointerGetDatum(out);
+}
+
+static inline Datum
+float_datum(const ValueVector *vector, int row)
+{
+	return vector->type == FLOAT4OID ? Float4GetDatum((float) vector->floats[row])
+									 : Float8GetDatum(vector->floats[row]);
+}
+
+Datum
+vector_datum(const ValueVector *vector, int row)
+{
+	if (vector->kind == VECTOR_FLOAT)
+		return float_datum(vector, row);
+	if (vector->kind == VECTOR_TEXT)
+		return write_text(palloc(text_datum_size(vector->texts[row]) + SHORT_TEXT),
+						  vector->texts[row]);
+	if (vector->kind == VECTOR_DECIMAL && vector->scales[row] != SCALE_BOXED)
+		return decimal_to_numeric(vector->integers[row], vector->scales[row]);
+
+	/* The Datum of an integer of any width is its sign extension. */
+	return vector->datums[row];
+}
+
+static void
+text_datums(const CsvField *texts, const Selection *selection, Datum *datums)
+{
+	int count = selection->count;
+	Size size = SHORT_TEXT;
+	char *out;
+
+	for (int i = 0; i < count; i++)
+		size += text_datum_size(texts[selection->rows[i]]);
+	out = palloc_extended(size, MCXT_ALLOC_HUGE);
+	for (int i = 0; i < count; i++)
+	{
+		int row = selection->rows[i];
+		CsvField text = texts[row];
+
+		datums[row] = write_text(out, text);
+		out += text_datum_size(text);
+	}
+}
+
+static void
+decimal_datums(const ValueVector *vector, const Selection *selection, Datum *datums)
+{
+	int count = selection->count;
+	const int64 *values = vector->integers;
+	const uint8 *scales = vector->scales;
+	char *out = palloc(count * DECIMAL_SIZE);
+
+	for (int i = 0; i < count; i++, out += DECIMAL_SIZE)
+	{
+		int row = selection->rows[i];
+
+		datums[row] = unlikely(scales[row] == SCALE_BOXED)
+						  ? (Datum) values[row]
+						  : write_decimal(out, values[row], scales[row]);
+	}
+}
+
+void
+vector_datums(const ValueVector *vector, const Selection *selection, Datum *datums)
+{
+	int count = selection->count;
+
+	if (vector->kind == VECTOR_TEXT)
+		text_datums(vector->texts, selection, datums);
+	else if (vector->kind == VECTOR_DECIMAL)
+		decimal_datums(vector, selection, datums);
+	else if (vector->type == FLOAT4OID)
+		for (int i = 0; i < count; i++)
+			datums[selection->rows[i]] = float_datum(vector, selection->rows[i]);
+	else if (count > 0 && selection->rows[count - 1] == count - 1)
+		memcpy(datums, vector->datums, count * sizeof(Datum));
+	else
+		for (int i = 0; i < count; i++)
+			datums[selection->rows[i]] = vector->datums[selection->rows[i]];
+}
+
+static void
+store_numeric(ValueVector *vector, int row, Numeric numeric)
+{
+	int scale;
+
+	if (!numeric_to_decimal(numeric, &vector->integers[row], &scale))
+	{
+		vector->datums[row] = NumericGetDatum(numeric);
+		scale = SCALE_BOXED;
+	}
+	vector->scales[row] = scale;
+	if (scale == SCALE_BOXED || (vector->has_stored_scale && scale != vector->common_scale))
+		vector->common_scale = SCALE_MIXED;
+	else
+		vector->common_scale = scale;
+	vector->has_stored_scale = true;
+}
+
+static int64
+datum_to_integer(Oid type, Datum value)
+{
+	switch (type)
+	{
+		case BOOLOID:
+			return DatumGetBool(value);
+		case INT2OID:
+			return DatumGetInt16(value);
+		case INT4OID:
+		case DATEOID:
+			return DatumGetInt32(value);
+		default:
+			return DatumGetInt64(value);
+	}
+}
+
+static void
+store_null(ValueVector *vector, int row)
+{
+	vector->has_nulls = true;
+	if (vector->kind == VECTOR_TEXT)
+		vector->texts[row] = empty_field();
+	else
+		vector->integers[row] = 0;
+	if (vector->kind == VECTOR_DECIMAL)
+		vector->scales[row] = 0;
+}
+
+void
+vector_store(ValueVector *vector, int row, Datum value, bool isnull)
+{
+	vector->nulls[row] = isnull;
+	if (isnull)
+		store_null(vector, row);
+	else if (vector->kind == VECTOR_INTEGER)
+		vector->integers[row] = datum_to_integer(vector->type, value);
+	else if (vector->kind == VECTOR_FLOAT)
+		vector->floats[row] =
+			vector->type == FLOAT4OID ? DatumGetFloat4(value) : DatumGetFloat8(value);
+	else if (vector->kind == VECTOR_DECIMAL)
+		store_numeric(vector, row, DatumGetNumeric(value));
+	else if (vector->kind == VECTOR_TEXT)
+	{
+		text *string = DatumGetTextPP(value);
+
+		vector->texts[row] = padded_field(VARDATA_ANY(string), VARSIZE_ANY_EXHDR(string));
+	}
+	else
+		vector->datums[row] = value;
+}
