@@ -32,4 +32,20 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #endif
 }
 
+/* The keys of GROUP BY and of DISTINCT.  From 16 on, the planner drops the redundant ones. */
+#if PG_VERSION_NUM >= 160000
+#define compat_group_clauses(root) ((root)->processed_groupClause)
+#define compat_distinct_clauses(root) ((root)->processed_distinctClause)
+#else
+#define compat_group_clauses(root) ((root)->parse->groupClause)
+#define compat_distinct_clauses(root) ((root)->parse->distinctClause)
+#endif
+
+/* Is it C, or one that orders as C does?  Needs utils/pg_locale.h, and a valid collation. */
+#if PG_VERSION_NUM >= 180000
+#define compat_collation_is_c(collation) (pg_newlocale_from_collation(collation)->collate_is_c)
+#else
+#define compat_collation_is_c(collation) lc_collate_is_c(collation)
+#endif
+
 #endif

@@ -11,16 +11,21 @@
 
 typedef struct Aggregation Aggregation;
 
-/* Each output is a partial Aggref or a grouping expression. */
+/* Each expression is a partial Aggref or one over the table's columns. */
 extern bool aggregation_is_supported(List *outputs);
+
+/*
+ * The outputs are TargetEntries.  Those with a ressortgroupref are the keys.  Any other that is not
+ * an Aggref is carried along, with its value in the group's first row.
+ */
 extern Aggregation *aggregation_create(List *outputs, PlanState *parent);
 
 /* Adds the selected rows of a completed batch.  Returns false once work_mem is full. */
 extern bool aggregation_add_batch(Aggregation *aggregation, Reader *reader, const Selection *rows);
 
 /*
- * Gives the next group's outputs, allocated in the current context.  Returns false after the last,
- * and is then empty, ready for more batches.
+ * Gives the next group's outputs, which may be allocated in the current context, and last until the
+ * next call.  Returns false after the last, and is then empty, ready for more batches.
  */
 extern bool aggregation_next_group(Aggregation *aggregation, Datum *values, bool *nulls);
 

@@ -1,6 +1,6 @@
 /*
  * expression.h
- *		Columns, constants and arithmetic on them, evaluated a batch at a time.
+ *		Expressions over a table's columns, evaluated a batch at a time.
  */
 #ifndef PUSHDOWN_EXPRESSION_H
 #define PUSHDOWN_EXPRESSION_H
@@ -11,7 +11,10 @@
 
 typedef struct VectorExpr VectorExpr;
 
-/* Every Var must be of the scanned table; only its varattno is looked at. */
+/*
+ * True unless it is volatile, returns a set, or has a subquery, a system column or the whole row in
+ * it.  Every Var must be of the scanned table; only its varattno is looked at.
+ */
 extern bool vector_expr_is_supported(Expr *expr);
 
 /* Parts without columns (constants, parameters, stable calls) are run by parent's executor. */

@@ -1,0 +1,294 @@
+/*
+ * aggregate.c
+ *		Partial aggregation over column vectors.
+ *
+ * A batch is taken a column at a time: first the keys, to find each row's group, and then each
+ * aggregate's argument, in a loop of its own.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "pushdown/accumulators.h"
+#include "pushdown/aggregate.h"
+#include "pushdown/expression.h"
+#include "pushdown/filter.h"
+#include "pushdown/groups.h"
+#include "pushdown/selection.h"
+
+/* Small blocks let the memory in use stay close to work_mem. */
+#define GROUP_BLOCK_SIZE ((Size) 64 * 1024)
+
+/* One part of each group's state, and what feeds it. */
+typedef struct Measure
+{
+	Accumulator *accumulator;
+	const Aggref *aggregate; /* NULL for a carried value, which may itself be NULL */
+	VectorExpr *argument;    /* NULL for count(*) */
+	Filter *filter;          /* NULL without FILTER */
+} Measure;
+
+typedef struct Output
+{
+	Measure *measure; /* NULL for a key */
+	int key;
+} Output;
+
+struct Aggregation
+{
+	int output_count;
+	Output *outputs;
+	List *measures;
+	Size state_size;
+
+	int key_count;
+	VectorExpr **keys;
+	Oid *key_types;
+	const ValueVector **key_values;
+
+	MemoryContext group_context;
+	GroupTable *groups; /* NULL while there are none */
+	int emitted;
+	char *states[MAX_BATCH_ROWS]; /* by row, for the current batch */
+};
+
+static Expr *
+argument_of(const Aggref *aggregate)
+{
+	return aggregate->args ? linitial_node(TargetEntry, aggregate->args)->expr : NULL;
+}
+
+static bool
+output_is_supported(Expr *output)
+{
+	Aggref *aggregate = (Aggref *) output;
+
+	if (!IsA(output, Aggref))
+		return vector_expr_is_supported(output);
+	return accumulator_is_supported(aggregate) &&
+		   vector_expr_is_supported(argument_of(aggregate)) &&
+		   vector_expr_is_supported(aggregate->aggfilter);
+}
+
+bool
+aggregation_is_supported(List *outputs)
+{
+	ListCell *cell;
+
+	foreach (cell, outputs)
+		if (!output_is_supported(lfirst(cell)))
+			return false;
+	return true;
+}
+
+static Measure *
+add_measure(Aggregation *aggregation, Accumulator *accumulator, Expr *argument, PlanState *parent)
+{
+	Measure *measure = palloc0(sizeof(Measure));
+
+	measure->accumulator = accumulator;
+	measure->argument = argument ? vector_expr_create(argument, parent) : NULL;
+	accumulator->offset = aggregation->state_size;
+	aggregation->state_size += MAXALIGN(accumulator->methods->state_size);
+	aggregation->measures = lappend(aggregation->measures, measure);
+	return measure;
+}
+
+/* The planner has numbered alike the aggregates that can share a state, such as sum and avg. */
+static Measure *
+measure_for_aggregate(Aggregation *aggregation, const Aggref *aggregate, PlanState *parent)
+{
+	Measure *measure;
+	ListCell *cell;
+
+	foreach (cell, aggregation->measures)
+	{
+		measure = lfirst(cell);
+		if (measure->aggregate && measure->aggregate->aggtransno == aggregate->aggtransno)
+			return measure;
+	}
+
+	measure = add_measure(aggregation, accumulator_create(aggregate, aggregation->group_context),
+						  argument_of(aggregate), parent);
+	measure->aggregate = aggregate;
+	if (aggregate->aggfilter)
+		measure->filter = filter_create(aggregate->aggfilter, true, parent);
+	return measure;
+}
+
+static Output
+add_output(Aggregation *aggregation, const TargetEntry *entry, PlanState *parent)
+{
+	Oid type = getBaseType(exprType((Node *) entry->expr));
+	Output output = {0};
+
+	if (IsA(entry->expr, Aggref))
+		output.measure = measure_for_aggregate(aggregation, (Aggref *) entry->expr, parent);
+	else if (entry->ressortgroupref == 0)
+		output.measure =
+			add_measure(aggregation, accumulator_create_first(type, aggregation->group_context),
+						entry->expr, parent);
+	else
+	{
+		output.key = aggregation->key_count++;
+		aggregation->keys[output.key] = vector_expr_create(entry->expr, parent);
+		aggregation->key_types[output.key] = type;
+	}
+	return output;
+}
+
+Aggregation *
+aggregation_create(List *outputs, PlanState *parent)
+{
+	Aggregation *aggregation = palloc0(sizeof(Aggregation));
+	int count = list_length(outputs);
+
+	aggregation->group_context =
+		AllocSetContextCreate(CurrentMemoryContext, "csv groups", ALLOCSET_DEFAULT_MINSIZE,
+							  ALLOCSET_DEFAULT_INITSIZE, GROUP_BLOCK_SIZE);
+	aggregation->output_count = count;
+	aggregation->outputs = palloc(count * sizeof(Output));
+	aggregation->keys = palloc(count * sizeof(VectorExpr *));
+	aggregation->key_types = palloc(count * sizeof(Oid));
+	aggregation->key_values = palloc(count * sizeof(ValueVector *));
+	for (int i = 0; i < count; i++)
+		aggregation->outputs[i] =
+			add_output(aggregation, list_nth_node(TargetEntry, outputs, i), parent);
+	return aggregation;
+}
+
+static void
+find_groups(Aggregation *aggregation, Reader *reader, const Selection *rows)
+{
+	if (aggregation->groups == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(aggregation->group_context);
+
+		aggregation->groups =
+			groups_create(aggregation->key_count, aggregation->key_types, aggregation->state_size);
+		MemoryContextSwitchTo(caller);
+	}
+	for (int i = 0; i < aggregation->key_count; i++)
+		aggregation->key_values[i] = vector_expr_evaluate(aggregation->keys[i], reader, rows);
+	groups_find(aggregation->groups, aggregation->key_values, rows, aggregation->states);
+}
+
+static void
+feed_measure(Aggregation *aggregation, Measure *measure, Reader *reader, const Selection *rows)
+{
+	AccumulatorInput input = {0};
+	Selection room;
+
+	if (measure->filter)
+	{
+		room = *rows;
+		filter_apply(measure->filter, reader, &room);
+		rows = &room;
+	}
+	if (measure->argument)
+	{
+		input.values = *vector_expr_evaluate(measure->argument, reader, rows);
+		if (measure->aggregate)
+			rows = rows_with_values(&input.values, rows, &room);
+	}
+	if (rows->count == 0)
+		return;
+
+	input.rows = rows;
+	if (aggregation->key_count > 0)
+		input.states = aggregation->states;
+	else
+		input.only_state = groups_state(aggregation->groups, 0);
+	measure->accumulator->methods->add(measure->accumulator, &input);
+}
+
+static bool
+has_room(const Aggregation *aggregation)
+{
+	Size needed = MemoryContextMemAllocated(aggregation->group_context, false) +
+				  groups_next_growth(aggregation->groups);
+
+	return needed < (Size) work_mem * 1024 &&
+		   groups_count(aggregation->groups) < PG_INT32_MAX - MAX_BATCH_ROWS;
+}
+
+bool
+aggregation_add_batch(Aggregation *aggregation, Reader *reader, const Selection *rows)
+{
+	MemoryContext caller;
+	ListCell *cell;
+
+	if (rows->count == 0)
+		return true;
+
+	caller = MemoryContextSwitchTo(reader_batch_context(reader));
+	find_groups(aggregation, reader, rows);
+	foreach (cell, aggregation->measures)
+	{
+		CHECK_FOR_INTERRUPTS();
+		feed_measure(aggregation, lfirst(cell), reader, rows);
+	}
+	MemoryContextSwitchTo(caller);
+	return has_room(aggregation);
+}
+
+static void
+forget_groups(Aggregation *aggregation)
+{
+	MemoryContextReset(aggregation->group_context);
+	aggregation->groups = NULL;
+	aggregation->emitted = 0;
+}
+
+bool
+aggregation_next_group(Aggregation *aggregation, Datum *values, bool *nulls)
+{
+	GroupTable *groups = aggregation->groups;
+	int group = aggregation->emitted++;
+	const char *state;
+
+	if (groups == NULL || group == groups_count(groups))
+	{
+		forget_groups(aggregation);
+		return false;
+	}
+
+	state = groups_state(groups, group);
+	for (int i = 0; i < aggregation->output_count; i++)
+	{
+		const Output *output = &aggregation->outputs[i];
+
+		if (output->measure)
+		{
+			const Accumulator *accumulator = output->measure->accumulator;
+
+			values[i] =
+				accumulator->methods->emit(accumulator, state + accumulator->offset, &nulls[i]);
+		}
+		else
+			values[i] = groups_key(groups, group, output->key, &nulls[i]);
+	}
+	return true;
+}
+
+void
+aggregation_restart(Aggregation *aggregation)
+{
+	ListCell *cell;
+
+	forget_groups(aggregation);
+	for (int i = 0; i < aggregation->key_count; i++)
+		vector_expr_restart(aggregation->keys[i]);
+	foreach (cell, aggregation->measures)
+	{
+		Measure *measure = lfirst(cell);
+
+		if (measure->argument)
+			vector_expr_restart(measure->argument);
+		if (measure->filter)
+			filter_restart(measure->filter);
+	}
+}
