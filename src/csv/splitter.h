@@ -18,6 +18,9 @@
 #define CSV_FIELD_QUOTED 0x1
 #define CSV_FIELD_ABSENT 0x2 /* the record is too short, or SKIP_VALUE dropped it; len is 0 */
 
+/* A split takes no record that starts this far into its text, which bounds its index. */
+#define CSV_MAX_SPLIT_SIZE (4 * 1024 * 1024)
+
 /* A field without its quotes and escapes, trimmed as the dialect says.  Not NUL-terminated. */
 typedef struct CsvField
 {
@@ -58,6 +61,7 @@ typedef struct CsvShape
 	CsvEscape escape;
 	Mark first_ending; /* for LINES_FIRST_ENDING without line_sep: see csv_first_ending */
 	int width;         /* an ordinary record's number of fields; 0 makes every record odd */
+	int min_width;     /* the fewest fields of a record that can be evidence; 0: width */
 	int max_width;     /* a record that spans lines is given up beyond this; 0: never */
 	bool mark_fillers; /* report CSV_ONLY_SEPARATORS and CSV_HEADER_COPY */
 	Mark header_line;  /* the header record's raw text */
@@ -88,6 +92,7 @@ typedef enum CsvStop
 {
 	CSV_STOP_DONE,        /* reached start_limit, record_limit or the end of the file */
 	CSV_STOP_NEED_MORE,   /* the next record is not whole within the block */
+	CSV_STOP_FULL,        /* one split holds no more; it consumed something, so split again */
 	CSV_STOP_TOO_LONG,    /* the next record is longer than max_record_size */
 	CSV_STOP_SAW_DOUBLED, /* the next record is evidence: settle shape.escape and go on */
 	CSV_STOP_SAW_BACKSLASH,
@@ -113,6 +118,7 @@ typedef struct CsvBlock
 	int64_t lines;        /* physical line ends in the consumed text */
 	size_t first_invalid; /* the first NUL, or byte that is not UTF-8; consumed if none */
 	bool is_ascii;        /* true only if all the consumed text is */
+	int scalar_records;   /* those that the kernel left to the scalar splitter */
 	CsvStop stop;
 } CsvBlock;
 
