@@ -12,14 +12,13 @@
 /* Comma, semicolon, tab and pipe. */
 extern const Mark csv_separators[CSV_SEPARATOR_COUNT];
 
-/* How the whole records of a head look under one separator.  Blank and comment lines don't count.
- */
+/* How a head's whole records look under one separator.  Blank and comment lines don't count. */
 typedef struct CsvSeparatorFit
 {
 	int records;
 	int width; /* the commonest number of fields; the first record's on a tie */
 	int records_of_width;
-	int broken_records; /* with quotes that are invalid under this separator */
+	int broken_records; /* with quotes that are invalid under this separator; of no width */
 } CsvSeparatorFit;
 
 /* Has libcsv parse the head with a one-byte separator, under either escape convention. */
@@ -31,6 +30,9 @@ extern Mark csv_first_ending(const char *text, size_t len, bool ends_file);
 
 /* The offset after the first physical line's end; 0 if the text has no certain line end. */
 extern size_t csv_next_line(const Dialect *dialect, const char *text, size_t len, bool ends_file);
+
+/* The length of the line end that the text finishes with, or 0. */
+extern size_t csv_final_ending(const Dialect *dialect, const char *text, size_t len);
 
 /* Where the text's last physical line starts.  A final line end belongs to that line. */
 extern size_t csv_last_line(const Dialect *dialect, const char *text, size_t len);

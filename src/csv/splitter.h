@@ -132,7 +132,9 @@ extern const char *csv_kernel_name(CsvSimd simd);
 /* The block, and every field fetched from it, last until the next split; the text must too. */
 extern const CsvBlock *csv_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input);
 
-/* For each i below count, sets out[rows[i]] to that field of record first + rows[i]; rows ascend.
+/*
+ * For each i below count, sets out[rows[i]] to that field of record first + rows[i].  Fields cost
+ * least in ascending order.
  */
 extern void csv_fetch_fields(CsvSplitter *splitter, int field, int first, const uint16_t *rows,
 							 int count, CsvField *out);
@@ -140,11 +142,10 @@ extern void csv_fetch_fields(CsvSplitter *splitter, int field, int first, const 
 /* The record's raw text, as the corrupt-record column holds it. */
 extern CsvField csv_record_text(CsvSplitter *splitter, int record);
 
-/* The physical line ends before the record, within the block.  Cheap for ascending records. */
+/* The physical line ends before the record, within the block. */
 extern int64_t csv_record_line(CsvSplitter *splitter, int record);
 
-/* The likeliest first record start in text that begins anywhere after a file's head; len if none.
- */
+/* The likeliest first record start after a line end, in text from mid-file; len if none. */
 extern size_t csv_guess_record_start(const CsvShape *shape, const char *text, size_t len);
 
 #endif

@@ -1,0 +1,161 @@
+/*
+ * kernel.h
+ *		The index of a block, and what each instruction set does to build and read it.
+ */
+#ifndef CSV_KERNEL_H
+#define CSV_KERNEL_H
+
+#include "csv/scalar.h"
+
+#define CHUNK_SIZE 64
+
+/* The longest separator that the kernels match. */
+#define KERNEL_MAX_SEP 8
+
+/* A bit for each byte of a chunk, the first byte's lowest. */
+typedef uint64_t Mask;
+
+/* A syntax in the kernels' terms.  Each Mask is a switch: all ones or all zeros. */
+typedef struct KernelRules
+{
+	bool is_plain; /* one-byte separator, quotes, no lineSep and no trimming */
+	char sep[KERNEL_MAX_SEP];
+	int sep_len;
+	char quote;
+	char escape;
+	char cr; /* the two bytes that end lines, alone or in this order */
+	char lf;
+	bool has_escape;
+	bool trim_leading;
+	bool trim_trailing;
+	Mask has_quote;
+	Mask has_cr;
+	Mask doubles;           /* two quotes stand for one */
+	Mask escape_is_trouble; /* inside quotes, as it is while the convention is unsettled */
+	Mask break_is_trouble;  /* likewise a line end */
+	Mask crlf_becomes_lf;
+} KernelRules;
+
+/* A line end outside quotes.  The counts run from where the scan began, and include it. */
+typedef struct RecordEnd
+{
+	uint32_t offset;
+	uint32_t fields;
+	uint32_t lines;
+} RecordEnd;
+
+/* What one chunk hands to the next: bits that were shifted out of its masks. */
+typedef struct Carries
+{
+	Mask inside; /* all ones inside quotes */
+	Mask field_start;
+	Mask after_close;
+	Mask after_cr;
+	Mask escaped;
+	Mask in_sep;     /* the rest of a separator */
+	Mask past_close; /* spaces after a closing quote */
+} Carries;
+
+/* A pass over the text from a record's start, a stride at a time. */
+typedef struct KernelScan
+{
+	uint32_t offset;
+	uint32_t fields;
+	uint32_t lines;
+	Carries carries;
+	bool met_trouble; /* in the record after the last end, which is the scalar splitter's */
+} KernelScan;
+
+typedef struct Record
+{
+	uint32_t start;
+	uint32_t end;
+	uint32_t line;
+
+	/*
+	 * The field after the one last fetched, and its offset.  For a record that the scalar splitter
+	 * read: the complement of its field count, which is negative, and its first span.
+	 */
+	int32_t cursor_field;
+	uint32_t cursor;
+} Record;
+
+typedef struct Index
+{
+	const char *text;
+	KernelRules rules;
+	Mask *bounds;  /* the first byte of each separator and line end outside quotes */
+	Mask *escaped; /* bytes inside quotes that replace the byte before them */
+	bool has_escaped;
+	Record *records;
+	FieldStore store;
+
+	/* Unescaped fields lie here at their own offsets, so that fetching one again moves nothing. */
+	CsvBuffer shadow;
+	uint32_t shadow_size;
+} Index;
+
+typedef struct Kernel
+{
+	const char *name;
+	bool (*is_supported)(void);
+
+	/* Indexes up to limit, a chunk's edge or the text's end.  ends needs one spare entry. */
+	int (*scan)(Index *index, KernelScan *scan, uint32_t limit, RecordEnd *ends);
+
+	/* As csv_fetch_fields, for a field below the width. */
+	void (*fetch)(Index *index, int field, Record *records, const uint16_t *rows, int count,
+				  CsvField *out);
+
+	/* A character's start up to which the text is valid UTF-8 with no NUL; near the first fault. */
+	size_t (*skip_valid)(const char *text, size_t len, bool *is_ascii);
+} Kernel;
+
+#ifdef __x86_64__
+extern const Kernel csv_avx512_kernel;
+extern const Kernel csv_avx2_kernel;
+#endif
+extern const Kernel csv_baseline_kernel;
+
+/* False if the kernels cannot read this syntax. */
+extern bool csv_prepare_rules(KernelRules *rules, const Syntax *syntax);
+
+/* A field of a record that the scalar splitter read; absent for any other record. */
+extern CsvField csv_stored_field(const Index *index, const Record *record, int field);
+
+/* The field as it is without the bytes that its escaped ones replace. */
+extern CsvField csv_unescape_field(Index *index, CsvField field);
+
+/* The first NUL or byte that is not UTF-8; len if none.  The kernel may be NULL. */
+extern size_t csv_find_invalid(const Kernel *kernel, const char *text, size_t len, bool *is_ascii);
+
+static inline uint64_t
+little_endian(uint64_t word)
+{
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+	return __builtin_bswap64(word);
+#else
+	return word;
+#endif
+}
+
+static inline uint64_t
+load_word(const void *bytes)
+{
+	uint64_t word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return little_endian(word);
+}
+
+/* Bitmaps are read at any byte, which leaves at least this many bits after the shift. */
+#define WINDOW_BITS 56
+#define WINDOW_MASK (((Mask) 1 << WINDOW_BITS) - 1)
+
+static inline Mask
+bitmap_window(const Mask *bitmap, uint32_t offset)
+{
+	return load_word((const char *) bitmap + offset / 8) >> (offset % 8);
+}
+
+#endif

@@ -1,0 +1,35 @@
+/*
+ * kernel_template.h
+ *		The one kernel, which each instruction set's file compiles over its own primitives.
+ *
+ * That file defines KERNEL_TARGET, the attribute that enables its instructions, and the type Chunk,
+ * which holds 64 bytes.  It then includes this header, and defines the primitives.
+ */
+#ifndef CSV_KERNEL_TEMPLATE_H
+#define CSV_KERNEL_TEMPLATE_H
+
+#include "csv/kernel.h"
+
+#define KERNEL_INLINE static inline KERNEL_TARGET __attribute__((always_inline))
+
+KERNEL_INLINE Chunk chunk_load(const char *text);
+KERNEL_INLINE Mask chunk_equal(Chunk chunk, char byte);
+
+/* Compares signed bytes. */
+KERNEL_INLINE Mask chunk_below(Chunk chunk, int8_t byte);
+KERNEL_INLINE bool chunk_has(Chunk chunk, char byte);
+
+/* Whether every byte is from 1 to 127. */
+KERNEL_INLINE bool chunk_is_ascii_text(Chunk chunk);
+
+/* Each bit becomes the parity of the bits up to and including it. */
+KERNEL_INLINE Mask prefix_xor(Mask mask);
+
+/* The position of the set bit that has n below it. */
+KERNEL_INLINE int nth_bit(Mask mask, int n);
+
+#include "csv/kernel_fetch.h"
+#include "csv/kernel_scan.h"
+#include "csv/kernel_utf8.h"
+
+#endif

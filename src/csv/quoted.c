@@ -1,0 +1,287 @@
+/*
+ * quoted.c
+ *		Reads one quoted field: strictly, or with Spark's ways of going on after a stray quote.
+ *
+ * The oddities are Spark's own, and are pinned by the quote and escape groups of its cases.
+ */
+#include "csv/parser.h"
+
+typedef struct QuotedField
+{
+	const char *start;   /* after the opening quote */
+	bool has_strayed;    /* it went on after a stray quote with text right behind it */
+	bool loses_prefixes; /* see loses_lone_prefixes */
+	uint32_t recut;      /* so much of the value is known to hold no separator */
+} QuotedField;
+
+static void
+note_unescaped(Parser *parser)
+{
+	if (parser->reading.first_unescaped < 0)
+		parser->reading.first_unescaped = parser->reading.field_count;
+}
+
+/* Moves over len bytes that stand for themselves. */
+static void
+take_text(Parser *parser, size_t len)
+{
+	append_text(parser, parser->at, parser->at + len);
+	parser->at += len;
+}
+
+/* Moves over a prefix and the mark that it makes text, if they are here. */
+static bool
+take_escaped(Parser *parser, Mark prefix, Mark mark)
+{
+	if (!at_mark(parser, parser->at, prefix) || !at_mark(parser, parser->at + prefix.len, mark))
+		return false;
+	parser->at += prefix.len;
+	take_text(parser, mark.len);
+	note_unescaped(parser);
+	return true;
+}
+
+/* False if the record cannot go on past this line end. */
+static bool
+take_line_break(Parser *parser, size_t len)
+{
+	int max_width = parser->syntax->shape.max_width;
+
+	if (parser->dialect->lines == LINES_CUT_IN_QUOTES)
+		return false;
+	if (parser->first_break == NULL)
+	{
+		parser->first_break = parser->at;
+		parser->first_break_field = parser->reading.field_count;
+	}
+	if (max_width > 0 && parser->reading.field_count >= max_width)
+		return false;
+
+	if (parser->syntax->one_kind_of_ending && *parser->at == '\r')
+	{
+		csv_append_copy(parser, "\n", 1);
+		parser->at += len;
+	}
+	else
+		take_text(parser, len);
+	return true;
+}
+
+/*
+ * Spark drops a charToEscapeQuoteEscaping that escapes nothing, except from a field that is simple
+ * enough for it to copy whole: on one line, with no escape at work, and with text after it.
+ */
+static bool
+loses_lone_prefixes(Parser *parser)
+{
+	const Quoting *quoting = parser->quoting;
+	Mark quote = parser->dialect->quote;
+	const char *at = parser->at;
+
+	if (quoting->stray_quotes == STRAY_IS_MALFORMED || quoting->escape_escape.len == 0 ||
+		marks_equal(quoting->escape_escape, quoting->escape))
+		return false;
+	for (; !at_mark(parser, at, quote); at++)
+	{
+		if (at_limit(parser, at) || ending_at(parser, at, false) > 0)
+			return true;
+		if (at_mark(parser, at, quoting->escape) &&
+			(at_mark(parser, at + quoting->escape.len, quote) ||
+			 at_mark(parser, at + quoting->escape.len, quoting->escape_escape)))
+			return true;
+	}
+	at += quote.len;
+	return !at_mark(parser, at, parser->dialect->sep) &&
+		   !(parser->dialect->lines != LINES_CUT_IN_QUOTES && at_mark(parser, at, CSV_MARK("\n")));
+}
+
+static bool
+at_input_end(Parser *parser, const char *at)
+{
+	return parser->dialect->lines == LINES_CUT_IN_QUOTES ? at_record_end(parser, at)
+														 : at_limit(parser, at);
+}
+
+/* Moves over a byte of CLASS_IN_QUOTED that escapes nothing, and is no quote or line end. */
+static void
+take_lone_byte(Parser *parser, const QuotedField *field)
+{
+	const Quoting *quoting = parser->quoting;
+
+	if (at_mark(parser, parser->at, quoting->escape))
+	{
+		parser->reading.lone_escape = true;
+		if (at_input_end(parser, parser->at + quoting->escape.len))
+		{
+			parser->at += quoting->escape.len;
+			return;
+		}
+	}
+	if (field->loses_prefixes && at_mark(parser, parser->at, quoting->escape_escape))
+		parser->at += quoting->escape_escape.len;
+	else
+		take_text(parser, 1);
+}
+
+static void
+prepend_quote(Parser *parser)
+{
+	Mark quote = parser->dialect->quote;
+	const Source *source = parser->source;
+	Span *value = &parser->value;
+	char *copy;
+
+	if (!(value->flags & SPAN_COPIED) && value->offset >= quote.len &&
+		starts_with_mark(source->text + value->offset - quote.len, source->limit, quote))
+	{
+		value->offset -= quote.len;
+		value->len += quote.len;
+		return;
+	}
+	csv_append_copy(parser, quote.text, quote.len);
+	copy = (char *) source->store->copies.data + value->offset;
+	memmove(copy + quote.len, copy, value->len - quote.len);
+	memcpy(copy, quote.text, quote.len);
+}
+
+/* STOP_AT_DELIMITER: the field keeps its quotes, and ends as an unquoted one does. */
+static void
+stop_at_delimiter(Parser *parser, const char *stray)
+{
+	csv_skip_unquoted(parser, true);
+	append_text(parser, stray,
+				parser->dialect->trim_trailing ? trim_spaces(stray, parser->at) : parser->at);
+	prepend_quote(parser);
+}
+
+/* BACK_TO_DELIMITER: the separators in the value so far turn out to have ended fields. */
+static void
+recut_value(Parser *parser, QuotedField *field)
+{
+	Mark sep = parser->dialect->sep;
+	Span *value = &parser->value;
+	const char *text = span_text(parser->source->store, parser->source->text, *value);
+	uint32_t len = field->recut;
+
+	while (len + sep.len <= value->len)
+	{
+		if (!starts_with_mark(text + len, text + value->len, sep))
+		{
+			len++;
+			continue;
+		}
+		csv_add_field(parser, (Span){value->offset, len, value->flags & SPAN_COPIED});
+		len += sep.len;
+		text += len;
+		value->offset += len;
+		value->len -= len;
+		len = 0;
+	}
+	field->recut = len;
+}
+
+/*
+ * Goes on after a stray quote and the spaces behind it, as the dialect says.  False if that ended
+ * the field.  Only the strict rule is ever used without a store.
+ */
+static bool
+pass_stray_quote(Parser *parser, QuotedField *field, const char *stray)
+{
+	StrayQuoteRule rule = parser->quoting->stray_quotes;
+	bool has_spaces = parser->at > stray + parser->dialect->quote.len;
+
+	field->has_strayed |= !has_spaces;
+	if (rule == STRAY_STOP_AT_CLOSING_QUOTE)
+	{
+		append_text(parser, stray, parser->at);
+		return true;
+	}
+	if (rule == STRAY_BACK_TO_DELIMITER && !has_spaces)
+	{
+		recut_value(parser, field);
+		return true;
+	}
+	if (rule == STRAY_SKIP_VALUE)
+	{
+		csv_skip_unquoted(parser, true);
+		parser->value = (Span){.flags = CSV_FIELD_ABSENT};
+	}
+	else
+		stop_at_delimiter(parser, stray);
+	return false;
+}
+
+/* Judges a quote that no escape precedes.  False if the field is over, and then sets *end. */
+static bool
+take_quote(Parser *parser, QuotedField *field, QuotedEnd *end)
+{
+	StrayQuoteRule rule = parser->quoting->stray_quotes;
+	Mark quote = parser->dialect->quote;
+	const char *at = parser->at;
+
+	if (at_mark(parser, at + quote.len, quote))
+	{
+		parser->reading.met_escape = true;
+		if (rule != STRAY_IS_MALFORMED)
+		{
+			/* Spark keeps the first, and judges the second afresh. */
+			take_text(parser, quote.len);
+			return true;
+		}
+	}
+	parser->at = skip_spaces(parser, at + quote.len);
+	*end = QUOTED_COMPLETE;
+	if (at_field_end(parser, parser->at))
+		return false;
+	if (rule != STRAY_IS_MALFORMED && rule != STRAY_RAISE_ERROR)
+		return pass_stray_quote(parser, field, at);
+	*end = QUOTED_STRAY;
+	return false;
+}
+
+static QuotedEnd
+end_unclosed(Parser *parser, const QuotedField *field)
+{
+	if (parser->quoting->unclosed_is_malformed || !at_input_end(parser, parser->at))
+		return QUOTED_UNCLOSED;
+
+	/* A field that is only a quote stays one. */
+	if (parser->at == field->start)
+		append_text(parser, field->start - parser->dialect->quote.len, field->start);
+	return QUOTED_COMPLETE;
+}
+
+QuotedEnd
+csv_parse_quoted(Parser *parser)
+{
+	const Quoting *quoting = parser->quoting;
+	Mark quote = parser->dialect->quote;
+	QuotedField field = {.start = parser->at, .loses_prefixes = loses_lone_prefixes(parser)};
+	QuotedEnd end;
+
+	for (;;)
+	{
+		const char *at =
+			find_class(parser->syntax, parser->at, parser->source->limit, CLASS_IN_QUOTED);
+		size_t ending = ending_at(parser, at, false);
+
+		take_text(parser, at - parser->at);
+		if (at_limit(parser, at) || (ending > 0 && !take_line_break(parser, ending)))
+			return end_unclosed(parser, &field);
+		if (ending > 0)
+			continue;
+
+		parser->reading.met_escape |= *at == '\\';
+		if (take_escaped(parser, quoting->escape_escape, quoting->escape) ||
+			take_escaped(parser, quoting->escape, quote))
+		{
+			parser->reading.met_escape = true;
+			if (field.has_strayed && at_field_end(parser, parser->at))
+				return QUOTED_COMPLETE;
+		}
+		else if (!at_mark(parser, at, quote))
+			take_lone_byte(parser, &field);
+		else if (!take_quote(parser, &field, &end))
+			return end;
+	}
+}

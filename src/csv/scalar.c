@@ -1,0 +1,385 @@
+/*
+ * scalar.c
+ *		Reads one record: its fields, its end and what is wrong with it.
+ */
+#include "csv/parser.h"
+
+/* How near the file's end a field must start for ends_at_bare_lf. */
+#define FILE_TAIL 1024
+
+static Parser
+start_parser(const Source *source, const Quoting *quoting)
+{
+	return (Parser){
+		.source = source,
+		.syntax = source->syntax,
+		.dialect = &source->syntax->shape.dialect,
+		.quoting = quoting,
+		.at = source->start,
+		.reading = {.oddity = CSV_OTHER_WIDTH, .faulty_field = -1, .first_unescaped = -1},
+	};
+}
+
+/* Ends the record where the parser is. */
+static Reading
+finish_record(Parser *parser)
+{
+	Reading *reading = &parser->reading;
+
+	reading->end = parser->at;
+	reading->next = parser->at + ending_at(parser, parser->at, true);
+	if (reading->reached == NULL)
+		reading->reached = reading->next;
+	reading->spans_lines = parser->first_break != NULL && parser->first_break < reading->end;
+	reading->is_cut = parser->met_limit && !parser->source->ends_file;
+	return *reading;
+}
+
+void
+csv_append_copy(Parser *parser, const char *text, size_t len)
+{
+	FieldStore *store = parser->source->store;
+	Span *value = &parser->value;
+	char *copies;
+
+	if (store == NULL)
+		return;
+	copies = buffer_reserve(&store->copies, &store->allocator,
+							(size_t) store->copies_end + value->len + len + CSV_PADDING);
+	if (!(value->flags & SPAN_COPIED))
+	{
+		memcpy(copies + store->copies_end, parser->source->text + value->offset, value->len);
+		value->offset = store->copies_end;
+		value->flags |= SPAN_COPIED;
+	}
+	memcpy(copies + value->offset + value->len, text, len);
+	value->len += len;
+	store->copies_end = value->offset + value->len;
+}
+
+static size_t
+count_utf16_units(const char *text, size_t len)
+{
+	size_t units = 0;
+
+	for (size_t i = 0; i < len; i++)
+		units += (((uint8_t) text[i] & 0xC0) != 0x80) + ((uint8_t) text[i] >= 0xF0);
+	return units;
+}
+
+/* A broken limit fails the query in every mode, so nothing later hides it. */
+static void
+note_fault(Parser *parser, CsvOddity oddity, int field)
+{
+	Reading *reading = &parser->reading;
+
+	if (reading->oddity == CSV_FIELD_TOO_LONG || reading->oddity == CSV_TOO_MANY_COLUMNS)
+		return;
+	reading->oddity = oddity;
+	reading->faulty_field = field;
+}
+
+void
+csv_add_field(Parser *parser, Span span)
+{
+	FieldStore *store = parser->source->store;
+	int max_chars = parser->dialect->max_chars_per_column;
+	Span *spans;
+
+	if (parser->reading.field_count >= parser->syntax->max_columns)
+	{
+		note_fault(parser, CSV_TOO_MANY_COLUMNS, -1);
+		return;
+	}
+	parser->reading.field_count++;
+	if (store == NULL)
+		return;
+
+	spans =
+		buffer_reserve(&store->spans, &store->allocator, (store->span_count + 1) * sizeof(Span));
+	spans[store->span_count++] = span;
+	if (max_chars >= 0 && span.len > (uint32_t) max_chars &&
+		count_utf16_units(span_text(store, parser->source->text, span), span.len) >
+			(size_t) max_chars)
+		note_fault(parser, CSV_FIELD_TOO_LONG, parser->reading.field_count - 1);
+}
+
+void
+csv_skip_unquoted(Parser *parser, bool at_edge)
+{
+	const char *at = parser->at;
+
+	for (;; at++)
+	{
+		at = find_class(parser->syntax, at, parser->source->limit, CLASS_IN_UNQUOTED);
+		if (at_limit(parser, at) || ending_at(parser, at, at_edge) > 0 ||
+			at_mark(parser, at, parser->dialect->sep))
+			break;
+	}
+	parser->at = at;
+}
+
+static void
+skip_to_line_end(Parser *parser)
+{
+	for (;; parser->at++)
+	{
+		parser->at = find_class(parser->syntax, parser->at, parser->source->limit, CLASS_LINE_END);
+		if (at_record_end(parser, parser->at))
+			break;
+	}
+}
+
+/* Spark does take a bare LF for an ending in an unquoted field that nothing else would end. */
+static bool
+ends_at_bare_lf(Parser *parser, const char *start)
+{
+	return parser->syntax->one_kind_of_ending && parser->at == parser->source->limit &&
+		   parser->at - start <= FILE_TAIL;
+}
+
+static void
+parse_unquoted(Parser *parser)
+{
+	const char *start = parser->at;
+
+	if (at_record_end(parser, start))
+		return;
+	csv_skip_unquoted(parser, false);
+	if (ends_at_bare_lf(parser, start))
+	{
+		parser->at = start;
+		csv_skip_unquoted(parser, true);
+	}
+	append_text(parser, start,
+				parser->dialect->trim_trailing ? trim_spaces(start, parser->at) : parser->at);
+}
+
+/* Makes the first line of a record that spans lines a malformed record of its own. */
+static void
+give_up(Parser *parser)
+{
+	Reading *reading = &parser->reading;
+	FieldStore *store = parser->source->store;
+
+	if (store != NULL)
+		store->span_count -= reading->field_count - parser->first_break_field;
+	reading->field_count = parser->first_break_field;
+	if (reading->faulty_field < 0 || reading->faulty_field >= reading->field_count)
+	{
+		reading->oddity = CSV_UNCLOSED_QUOTE;
+		reading->faulty_field = reading->field_count;
+	}
+	reading->reached = parser->at;
+	parser->at = parser->first_break;
+}
+
+static void
+end_broken_record(Parser *parser, QuotedEnd end)
+{
+	bool raises = end == QUOTED_STRAY && parser->quoting->stray_quotes == STRAY_RAISE_ERROR;
+
+	if (parser->first_break != NULL && !raises)
+	{
+		give_up(parser);
+		return;
+	}
+	note_fault(parser, end == QUOTED_STRAY ? CSV_STRAY_QUOTE : CSV_UNCLOSED_QUOTE,
+			   parser->reading.field_count);
+	skip_to_line_end(parser);
+}
+
+static bool
+spans_lines_with_surplus(const Parser *parser)
+{
+	int max_width = parser->syntax->shape.max_width;
+
+	return parser->first_break != NULL && max_width > 0 && parser->reading.field_count >= max_width;
+}
+
+/* Adds the field that was just parsed, and moves to the next.  False if the record is over. */
+static bool
+end_field(Parser *parser, QuotedEnd end)
+{
+	if (end != QUOTED_COMPLETE)
+	{
+		end_broken_record(parser, end);
+		return false;
+	}
+	csv_add_field(parser, parser->value);
+	if (parser->reading.field_count >= parser->syntax->max_columns &&
+		!at_record_end(parser, parser->at))
+	{
+		note_fault(parser, CSV_TOO_MANY_COLUMNS, -1);
+		skip_to_line_end(parser);
+	}
+	if (at_record_end(parser, parser->at))
+		return false;
+	if (spans_lines_with_surplus(parser))
+	{
+		give_up(parser);
+		return false;
+	}
+	parser->at += parser->dialect->sep.len;
+	return true;
+}
+
+static QuotedEnd
+parse_field(Parser *parser)
+{
+	const Dialect *dialect = parser->dialect;
+
+	parser->value = (Span){0};
+	if (dialect->trim_leading)
+		parser->at = skip_spaces(parser, parser->at);
+	if (at_mark(parser, parser->at, dialect->quote) && !at_field_end(parser, parser->at))
+	{
+		parser->at += dialect->quote.len;
+		parser->value.flags = CSV_FIELD_QUOTED;
+		return csv_parse_quoted(parser);
+	}
+	parse_unquoted(parser);
+	return QUOTED_COMPLETE;
+}
+
+static void
+parse_fields(Parser *parser)
+{
+	while (end_field(parser, parse_field(parser)))
+		;
+}
+
+/* The end of the blank line that starts at the parser, or NULL. */
+static const char *
+find_blank_end(Parser *parser)
+{
+	const Dialect *dialect = parser->dialect;
+	const char *at = parser->at;
+
+	if (dialect->lines != LINES_FIRST_ENDING && dialect->controls_are_blank)
+	{
+		while (!at_record_end(parser, at) && is_space_byte(*at))
+			at++;
+	}
+	else if (dialect->lines != LINES_FIRST_ENDING || dialect->trim_leading)
+		at = skip_spaces(parser, at);
+	return at_record_end(parser, at) ? at : NULL;
+}
+
+/* Where the header's copy starts, after any byte order mark, or NULL. */
+static const char *
+find_header_copy(Parser *parser)
+{
+	const CsvShape *shape = &parser->syntax->shape;
+	const char *at = parser->at;
+
+	if (!shape->mark_fillers)
+		return NULL;
+	if (at_mark(parser, at, CSV_BYTE_ORDER_MARK))
+		at += CSV_BYTE_ORDER_MARK.len;
+	if (at_mark(parser, at, shape->header_line) &&
+		at_record_end(parser, at + shape->header_line.len))
+		return at;
+	return NULL;
+}
+
+static bool
+has_only_separators(const Parser *parser)
+{
+	int separators = parser->reading.field_count - 1;
+
+	return parser->syntax->shape.mark_fillers && separators > 0 &&
+		   (size_t) (parser->at - parser->source->start) == separators * parser->dialect->sep.len;
+}
+
+bool
+csv_starts_no_data(const Source *source)
+{
+	Parser parser = start_parser(source, NULL);
+
+	return at_mark(&parser, parser.at, parser.dialect->comment) || find_blank_end(&parser) ||
+		   find_header_copy(&parser) || parser.met_limit;
+}
+
+Reading
+csv_skip_line(const Source *source)
+{
+	Parser parser = start_parser(source, NULL);
+
+	parser.reading.is_comment = true;
+	skip_to_line_end(&parser);
+	return finish_record(&parser);
+}
+
+Reading
+csv_read_record(const Source *source, const Quoting *quoting)
+{
+	Parser parser = start_parser(source, quoting);
+	const char *blank_end;
+	const char *header_copy;
+
+	if (at_mark(&parser, parser.at, parser.dialect->comment))
+		return csv_skip_line(source);
+
+	if ((blank_end = find_blank_end(&parser)) != NULL)
+	{
+		append_text(&parser, parser.at,
+					parser.dialect->trim_leading || parser.dialect->trim_trailing ? parser.at
+																				  : blank_end);
+		csv_add_field(&parser, parser.value);
+		parser.at = blank_end;
+		parser.reading.oddity = CSV_BLANK;
+	}
+	else if ((header_copy = find_header_copy(&parser)) != NULL)
+	{
+		parser.at = header_copy;
+		parse_fields(&parser);
+		parser.at = header_copy + source->syntax->shape.header_line.len;
+		parser.reading.oddity = CSV_HEADER_COPY;
+		parser.reading.met_escape = false;
+	}
+	else
+	{
+		parse_fields(&parser);
+		if (parser.reading.oddity == CSV_OTHER_WIDTH && has_only_separators(&parser))
+			parser.reading.oddity = CSV_ONLY_SEPARATORS;
+	}
+	return finish_record(&parser);
+}
+
+Reading
+csv_read_from_quotes(const Source *source, const Quoting *quoting, const char **field_end)
+{
+	Parser parser = start_parser(source, quoting);
+	QuotedEnd end = csv_parse_quoted(&parser);
+
+	*field_end = parser.at;
+	if (end_field(&parser, end))
+		parse_fields(&parser);
+	return finish_record(&parser);
+}
+
+uint32_t
+csv_count_lines(const Source *source, const Reading *reading)
+{
+	const Syntax *syntax = source->syntax;
+	Mark line_sep = syntax->shape.dialect.line_sep;
+	const char *at = source->start;
+	uint32_t lines = 0;
+
+	if (!reading->spans_lines && !syntax->one_kind_of_ending)
+		return reading->next > reading->end;
+
+	/* CRLF counts at its LF, for Spark may end a record between the two. */
+	while ((at = find_class(syntax, at, reading->next, CLASS_LINE_END)) < reading->next)
+	{
+		bool is_line_sep = starts_with_mark(at, source->limit, line_sep);
+
+		if (line_sep.len > 0)
+			lines += is_line_sep;
+		else
+			lines += !starts_with_mark(at, source->limit, CSV_MARK("\r\n"));
+		at += is_line_sep ? line_sep.len : 1;
+	}
+	return lines;
+}

@@ -1,0 +1,451 @@
+/*
+ * splitter.c
+ *		Drives a split: the kernel proposes records, and the scalar splitter reads the irregular.
+ */
+#include "csv/escape.h"
+#include "csv/kernel.h"
+
+/* With CSV_MAX_SPLIT_SIZE, these bound the memory and the time of one split. */
+#define MAX_RECORDS (128 * 1024)
+#define MAX_SPANS (512 * 1024)
+#define MAX_SCALAR_BYTES (2 * CSV_MAX_SPLIT_SIZE)
+
+/* Strides start short, because the rest of one is wasted when the scalar splitter disagrees. */
+#define FIRST_STRIDE (4 * CHUNK_SIZE)
+#define MAX_STRIDE (64 * CHUNK_SIZE)
+
+/* How far past maxRecordSize it takes to see that a record ends there. */
+#define ENDING_ROOM 16
+
+/* What a record that the kernel proposes must be like to be taken without a closer look. */
+typedef struct Ordinary
+{
+	uint32_t min_len;
+	uint32_t max_len;
+	uint64_t header_start; /* the header's first bytes, under this mask */
+	uint64_t header_mask;
+} Ordinary;
+
+struct CsvSplitter
+{
+	const Kernel *kernel; /* NULL under CSV_SIMD_OFF */
+	CsvAllocator allocator;
+	CsvBuffer records;
+	CsvBuffer odd;
+	CsvBuffer bitmaps;
+
+	/* The current split. */
+	CsvInput input;
+	Syntax syntax;
+	Ordinary ordinary;
+	Index index;
+	CsvBlock block;
+	uint32_t kernel_limit; /* 0 if the kernel is not used */
+	uint32_t start_limit;
+	int record_limit;
+	size_t scalar_bytes;
+	RecordEnd ends[MAX_STRIDE + 1];
+};
+
+static size_t
+least(size_t a, size_t b)
+{
+	return a < b ? a : b;
+}
+
+static const Kernel *
+choose_kernel(CsvSimd simd)
+{
+#ifdef __x86_64__
+	if (simd <= CSV_SIMD_AVX512 && csv_avx512_kernel.is_supported())
+		return &csv_avx512_kernel;
+	if (simd <= CSV_SIMD_AVX2 && csv_avx2_kernel.is_supported())
+		return &csv_avx2_kernel;
+#endif
+	return simd == CSV_SIMD_OFF ? NULL : &csv_baseline_kernel;
+}
+
+const char *
+csv_kernel_name(CsvSimd simd)
+{
+	const Kernel *kernel = choose_kernel(simd);
+
+	return kernel != NULL ? kernel->name : "off";
+}
+
+CsvSplitter *
+csv_splitter_create(CsvAllocator allocator, CsvSimd simd)
+{
+	CsvSplitter *splitter = allocator.resize(allocator.arg, NULL, sizeof(CsvSplitter));
+
+	memset(splitter, 0, offsetof(CsvSplitter, ends));
+	splitter->kernel = choose_kernel(simd);
+	splitter->allocator = allocator;
+	splitter->index.store.allocator = allocator;
+	return splitter;
+}
+
+void
+csv_splitter_free(CsvSplitter *splitter)
+{
+	CsvAllocator allocator = splitter->allocator;
+
+	buffer_release(&splitter->records, &allocator);
+	buffer_release(&splitter->odd, &allocator);
+	buffer_release(&splitter->bitmaps, &allocator);
+	buffer_release(&splitter->index.shadow, &allocator);
+	buffer_release(&splitter->index.store.spans, &allocator);
+	buffer_release(&splitter->index.store.copies, &allocator);
+	allocator.resize(allocator.arg, splitter, 0);
+}
+
+static Record *
+reserve_records(CsvSplitter *splitter, int count)
+{
+	splitter->index.records =
+		buffer_reserve(&splitter->records, &splitter->allocator,
+					   (splitter->block.record_count + count) * sizeof(Record));
+	return splitter->index.records + splitter->block.record_count;
+}
+
+static Source
+source_at(CsvSplitter *splitter, size_t start)
+{
+	const CsvInput *input = &splitter->input;
+	size_t reach = (size_t) splitter->syntax.shape.dialect.max_record_size + ENDING_ROOM;
+
+	return (Source){
+		.syntax = &splitter->syntax,
+		.store = &splitter->index.store,
+		.text = input->text,
+		.start = input->text + start,
+		.limit = input->text + start + least(input->len - start, reach),
+		.ends_file = input->ends_file && input->len - start < reach,
+	};
+}
+
+static void
+add_scalar_record(CsvSplitter *splitter, const Reading *reading, uint32_t first_span)
+{
+	CsvBlock *block = &splitter->block;
+
+	*reserve_records(splitter, 1) = (Record){block->consumed, reading->end - splitter->input.text,
+											 block->lines, ~reading->field_count, first_span};
+	if (reading->oddity != CSV_OTHER_WIDTH || reading->field_count != splitter->syntax.shape.width)
+	{
+		CsvOddRecord *odd = buffer_reserve(&splitter->odd, &splitter->allocator,
+										   (block->odd_count + 1) * sizeof(CsvOddRecord));
+
+		odd[block->odd_count++] = (CsvOddRecord){block->record_count, reading->oddity,
+												 reading->field_count, reading->faulty_field};
+		block->odd = odd;
+	}
+	block->record_count++;
+	block->scalar_records++;
+}
+
+/* Takes the next record or comment with the scalar splitter.  False if it sets a stop instead. */
+static bool
+take_scalar_record(CsvSplitter *splitter)
+{
+	const Dialect *dialect = &splitter->syntax.shape.dialect;
+	CsvBlock *block = &splitter->block;
+	Source source = source_at(splitter, block->consumed);
+	uint32_t first_span = splitter->index.store.span_count;
+	Reading reading;
+
+	if (dialect->recognize_escape)
+		block->stop = csv_read_recognizing(&source, &reading);
+	else
+	{
+		reading = csv_read_record(&source, &splitter->syntax.quoting);
+		block->stop = reading.is_cut ? CSV_STOP_NEED_MORE : CSV_STOP_DONE;
+	}
+	if (block->stop == CSV_STOP_NEED_MORE
+			? source.limit - source.start >= dialect->max_record_size + ENDING_ROOM
+			: block->stop == CSV_STOP_DONE && reading.end - source.start > dialect->max_record_size)
+		block->stop = CSV_STOP_TOO_LONG;
+	if (block->stop != CSV_STOP_DONE)
+		return false;
+
+	if (!reading.is_comment)
+		add_scalar_record(splitter, &reading, first_span);
+	block->lines += csv_count_lines(&source, &reading);
+	block->consumed = reading.next - source.text;
+	splitter->scalar_bytes += reading.reached - source.start;
+	return true;
+}
+
+/* Whether the split goes on to another record.  If not, its stop is set. */
+static bool
+wants_record(CsvSplitter *splitter)
+{
+	const CsvInput *input = &splitter->input;
+	CsvBlock *block = &splitter->block;
+
+	if (block->stop != CSV_STOP_DONE || block->consumed >= input->start_limit ||
+		(input->record_limit > 0 && block->record_count == input->record_limit))
+		return false;
+	if (block->consumed == input->len)
+	{
+		block->stop = input->ends_file ? CSV_STOP_DONE : CSV_STOP_NEED_MORE;
+		return false;
+	}
+	if (block->consumed >= CSV_MAX_SPLIT_SIZE || block->record_count >= MAX_RECORDS ||
+		splitter->index.store.span_count >= MAX_SPANS || splitter->scalar_bytes >= MAX_SCALAR_BYTES)
+		block->stop = CSV_STOP_FULL;
+	return block->stop == CSV_STOP_DONE;
+}
+
+/* The length of the line end that the kernel found here. */
+static inline uint32_t
+break_length(const KernelRules *rules, const char *at)
+{
+	return 1 + (rules->has_cr & (at[0] == rules->cr) & (at[1] == rules->lf));
+}
+
+static bool
+starts_no_data(CsvSplitter *splitter, uint32_t start)
+{
+	Source source = source_at(splitter, start);
+
+	return csv_starts_no_data(&source);
+}
+
+/*
+ * Takes the proposed records after *last, up to the first that is not ordinary or not wanted.
+ * Returns how many it took.
+ */
+static int
+take_ordinary_records(CsvSplitter *splitter, RecordEnd *last, const RecordEnd *ends, int count)
+{
+	const Syntax *syntax = &splitter->syntax;
+	const KernelRules rules = splitter->index.rules;
+	const Ordinary ordinary = splitter->ordinary;
+	const char *text = splitter->input.text;
+	const uint32_t width = syntax->shape.width;
+	const uint32_t start_limit = splitter->start_limit;
+	CsvBlock *block = &splitter->block;
+	Record *records = reserve_records(splitter, count);
+	const uint32_t first_line = block->lines - last->lines;
+	uint32_t start = block->consumed;
+	RecordEnd before = *last;
+	int taken = 0;
+
+	count = (int) least(count, splitter->record_limit - block->record_count);
+	for (; taken < count && start < start_limit; taken++)
+	{
+		RecordEnd end = ends[taken];
+		uint32_t len = end.offset - start;
+		uint32_t ending = break_length(&rules, text + end.offset);
+
+		if (CSV_UNLIKELY(end.fields - before.fields != width || len < ordinary.min_len ||
+						 len > ordinary.max_len))
+			break;
+		if (syntax->ending.len > 0 &&
+			(ending != syntax->ending.len || text[end.offset] != syntax->ending.text[0]))
+			break;
+		if (CSV_UNLIKELY((syntax->classes[(uint8_t) text[start]] & CLASS_STARTS_NO_DATA) ||
+						 (load_word(text + start) & ordinary.header_mask) ==
+							 ordinary.header_start) &&
+			starts_no_data(splitter, start))
+			break;
+
+		records[taken] = (Record){start, end.offset, first_line + before.lines, 0, start};
+		start = end.offset + ending;
+		before = end;
+	}
+	block->record_count += taken;
+	block->lines += before.lines - last->lines;
+	block->consumed = start;
+	*last = before;
+	return taken;
+}
+
+/* Takes a stride's records.  False if the split is over, or has left the kernel's track. */
+static bool
+take_stride(CsvSplitter *splitter, RecordEnd *last, int count)
+{
+	const RecordEnd *ends = splitter->ends;
+
+	for (int i = 0; i < count; i++)
+	{
+		i += take_ordinary_records(splitter, last, ends + i, count - i);
+		if (!wants_record(splitter))
+			return false;
+		if (i == count)
+			break;
+
+		*last = ends[i];
+		if (!take_scalar_record(splitter) || !wants_record(splitter) ||
+			splitter->block.consumed !=
+				last->offset +
+					break_length(&splitter->index.rules, splitter->input.text + last->offset))
+			return false;
+	}
+	return true;
+}
+
+/* Takes records with the kernel for as long as it keeps in step with the scalar splitter. */
+static void
+run_kernel(CsvSplitter *splitter)
+{
+	uint32_t start = splitter->block.consumed;
+	KernelScan scan = {.offset = start, .carries.field_start = (Mask) 1 << (start % CHUNK_SIZE)};
+	RecordEnd last = {0};
+	uint32_t stride = FIRST_STRIDE;
+
+	while (!scan.met_trouble && scan.offset < splitter->kernel_limit)
+	{
+		uint32_t limit =
+			least(scan.offset - scan.offset % CHUNK_SIZE + stride, splitter->kernel_limit);
+		int count = splitter->kernel->scan(&splitter->index, &scan, limit, splitter->ends);
+
+		if (!take_stride(splitter, &last, count))
+			return;
+		stride = least(2 * stride, MAX_STRIDE);
+	}
+
+	/* The next record has trouble in it, or no line end that the kernel may look at. */
+	take_scalar_record(splitter);
+}
+
+static Ordinary
+describe_ordinary(const CsvShape *shape)
+{
+	const Dialect *dialect = &shape->dialect;
+	Ordinary ordinary = {
+		.max_len = least(dialect->max_record_size, CSV_MAX_SPLIT_SIZE),
+		.header_start = 1, /* which nothing matches under an empty mask */
+	};
+
+	if (dialect->max_chars_per_column >= 0)
+		ordinary.max_len = least(ordinary.max_len, dialect->max_chars_per_column);
+	ordinary.min_len = shape->mark_fillers ? (shape->width - 1) * dialect->sep.len + 1 : 1;
+	if (shape->mark_fillers && shape->header_line.len > 0)
+	{
+		size_t len = least(shape->header_line.len, sizeof(uint64_t));
+		char bytes[sizeof(uint64_t)] = {0};
+
+		memcpy(bytes, shape->header_line.text, len);
+		ordinary.header_start = load_word(bytes);
+		ordinary.header_mask = ~UINT64_C(0) >> (64 - 8 * len);
+	}
+	return ordinary;
+}
+
+static void
+prepare_kernel(CsvSplitter *splitter)
+{
+	const CsvShape *shape = &splitter->syntax.shape;
+	const CsvInput *input = &splitter->input;
+	Index *index = &splitter->index;
+	size_t old_size = splitter->bitmaps.size;
+	size_t lookahead;
+	size_t words;
+
+	splitter->kernel_limit = 0;
+	if (splitter->kernel == NULL || shape->width == 0 ||
+		shape->width > splitter->syntax.max_columns || input->len == 0 ||
+		!csv_prepare_rules(&index->rules, &splitter->syntax))
+		return;
+
+	/* A separator's rest, and the byte that tells CR from CRLF, must lie within the text. */
+	lookahead = index->rules.sep_len - 1;
+	if (lookahead == 0 && input->text[input->len - 1] == index->rules.cr)
+		lookahead = 1;
+	splitter->kernel_limit = least(input->len - least(lookahead, input->len), CSV_MAX_SPLIT_SIZE);
+	splitter->ordinary = describe_ordinary(shape);
+
+	/* Windows reach into words that no scan wrote.  Those bits decide nothing, but are defined. */
+	words = splitter->kernel_limit / CHUNK_SIZE + 2;
+	index->bounds =
+		buffer_reserve(&splitter->bitmaps, &splitter->allocator, 2 * words * sizeof(Mask));
+	memset((char *) index->bounds + old_size, 0, splitter->bitmaps.size - old_size);
+	index->escaped = index->bounds + words;
+	index->has_escaped = false;
+	index->shadow_size = splitter->kernel_limit;
+}
+
+static void
+start_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
+{
+	FieldStore *store = &splitter->index.store;
+
+	splitter->input = input;
+	splitter->block = (CsvBlock){.stop = CSV_STOP_DONE};
+	splitter->start_limit = least(input.start_limit, CSV_MAX_SPLIT_SIZE);
+	splitter->record_limit =
+		input.record_limit > 0 ? (int) least(input.record_limit, MAX_RECORDS) : MAX_RECORDS;
+	splitter->scalar_bytes = 0;
+	splitter->index.text = input.text;
+
+	/* Only a huge record makes this many copies, and the memory should go when the record does. */
+	if (store->copies.size > 2 * (size_t) CSV_MAX_SPLIT_SIZE)
+		buffer_release(&store->copies, &splitter->allocator);
+	store->span_count = 0;
+	store->copies_end = CSV_PADDING;
+
+	csv_prepare_syntax(&splitter->syntax, shape);
+	prepare_kernel(splitter);
+}
+
+const CsvBlock *
+csv_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
+{
+	CsvBlock *block = &splitter->block;
+
+	start_split(splitter, shape, input);
+	while (wants_record(splitter))
+	{
+		if (block->consumed < splitter->kernel_limit)
+			run_kernel(splitter);
+		else
+			take_scalar_record(splitter);
+	}
+	block->first_invalid =
+		csv_find_invalid(splitter->kernel, input.text, block->consumed, &block->is_ascii);
+	return block;
+}
+
+void
+csv_fetch_fields(CsvSplitter *splitter, int field, int first, const uint16_t *rows, int count,
+				 CsvField *out)
+{
+	Index *index = &splitter->index;
+
+	if (count == 0)
+		return;
+	if (splitter->kernel_limit > 0 && field < splitter->syntax.shape.width)
+	{
+		splitter->kernel->fetch(index, field, index->records + first, rows, count, out);
+		return;
+	}
+	for (int i = 0; i < count; i++)
+		out[rows[i]] = csv_stored_field(index, &index->records[first + rows[i]], field);
+}
+
+CsvField
+csv_record_text(CsvSplitter *splitter, int record)
+{
+	const Syntax *syntax = &splitter->syntax;
+	const char *text = splitter->input.text;
+	const char *start = text + splitter->index.records[record].start;
+	const char *end = text + splitter->index.records[record].end;
+
+	/* Under multiLine, Spark takes the record with its ending, and then strips one line end. */
+	if (syntax->shape.dialect.lines == LINES_FIRST_ENDING)
+	{
+		if (starts_with_mark(end, text + splitter->block.consumed, syntax->ending))
+			end += syntax->ending.len;
+		end -= end > start && end[-1] == '\n';
+		end -= end > start && end[-1] == '\r';
+	}
+	return (CsvField){start, end - start, 0};
+}
+
+int64_t
+csv_record_line(CsvSplitter *splitter, int record)
+{
+	return splitter->index.records[record].line;
+}
