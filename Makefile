@@ -15,7 +15,76 @@ SHLIB_LINK = -Wl,--version-script=src/exports.map -lcsv -lisal -lbz2 -llzma -lzs
 override with_llvm = no
 
 PG_CONFIG ?= pg_config
-PGXS := $(shell $(PG_CONFIG) --pgxs)
-include $(PGXS)
+PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
 
+ifdef PGXS
+include $(PGXS)
 -include $(OBJS:.o=.d)
+else
+all install installcheck clean:
+	$(error PostgreSQL's development files were not found; "make packages" installs what the build needs)
+endif
+
+# The targets below install the packages that they lack, PostgreSQL included, and so build by
+# calling make again.  None of them installs the extension or needs a running server.
+.PHONY: packages demo test test-stores test-spark bench fuzz lint dist deb
+
+# Debian's Python, which sees the modules that Debian's packages install.
+TEST_PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+NEED = @test/support/install-packages.sh
+BUILD = $(MAKE) --no-print-directory --silent all
+RUN = PYTHONPATH=test $(TEST_PYTHON) -m
+VERSION = $(shell sed -n 's/^  "version": "\(.*\)",/\1/p' META.json)
+export PG_CONFIG TEST_PYTHON
+
+packages:
+	$(NEED) build
+
+# make demo [FILE=path]
+demo: export DEMO_FILE := $(value FILE)
+demo:
+	$(NEED) demo
+	@echo Building. && $(BUILD)
+	@$(RUN) demo $${DEMO_FILE:+-- "$$DEMO_FILE"}
+
+# pg_regress runs from test/test_regress.py, in the cluster that the other tests use.
+test:
+	$(NEED) test
+	@$(BUILD)
+	@$(MAKE) --no-print-directory --silent -C test/c test
+	$(RUN) pytest test
+
+test-stores:
+	$(NEED) test
+	@$(BUILD)
+	$(RUN) pytest test/stores
+
+test-spark:
+	$(NEED) test
+	@$(BUILD)
+	$(RUN) pytest test/spark
+
+# make bench [BENCH='sections and filters'] [PEERS_PYTHON=path] [BENCH_DATA=folder]
+bench:
+	$(NEED) bench
+	@$(BUILD)
+	@$(RUN) bench $(BENCH)
+
+fuzz:
+	$(NEED) fuzz
+	@$(MAKE) --no-print-directory -C test/fuzz
+
+lint:
+	$(NEED) lint
+	@.ci/lint.sh
+
+# The archive holds the last commit.
+dist:
+	$(NEED) dist
+	@mkdir -p build
+	git archive --prefix=$(EXTENSION)-$(VERSION)/ -o build/$(EXTENSION)-$(VERSION).zip HEAD
+
+deb:
+	$(NEED) deb
+	@$(BUILD)
+	@MAKE='$(MAKE)' .ci/build-deb.sh $(VERSION)

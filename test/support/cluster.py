@@ -39,6 +39,11 @@ def link_missing(source: Path, target: Path) -> None:
             link_missing(entry, twin)
 
 
+def make_install(source: Path, stage: Path) -> None:
+    command = ["make", "-s", "install", f"DESTDIR={stage}", f"PG_CONFIG={PG_CONFIG}"]
+    subprocess.run(command, cwd=source, check=True, stdout=subprocess.DEVNULL)
+
+
 class Cluster:
     """Context manager. Reached on a private socket in `dir`; keywords are server settings."""
 
@@ -67,11 +72,13 @@ class Cluster:
         self.stop("immediate")
         shutil.rmtree(self.dir)
 
+    def install(self, stage: Path) -> None:
+        make_install(PROJECT, stage)
+
     def _stage(self) -> None:
         """The server finds its files relative to its binary, so a copy of that sees our stage."""
         stage = self.dir / "stage"
-        install = ["make", "-s", "install", f"DESTDIR={stage}", f"PG_CONFIG={PG_CONFIG}"]
-        subprocess.run(install, cwd=PROJECT, check=True, stdout=subprocess.DEVNULL)
+        self.install(stage)
         for flag in ("--sharedir", "--pkglibdir"):
             link_missing(Path(pg_config(flag)), Path(f"{stage}{pg_config(flag)}"))
         self.postgres = Path(f"{stage}{self.bin}/postgres")
@@ -86,7 +93,11 @@ class Cluster:
 
     def run_as_server(self, program: str, *args: str) -> None:
         command = [str(self.bin / program), *args]
-        subprocess.run(command, cwd=self.dir, user=SERVER_USER, check=True, stdout=subprocess.DEVNULL)
+        preload = os.environ.get("SERVER_PRELOAD")  # a sanitizer's library, which must be loaded first
+        environment = {**os.environ, "LD_PRELOAD": preload} if preload else None
+        subprocess.run(
+            command, cwd=self.dir, user=SERVER_USER, env=environment, check=True, stdout=subprocess.DEVNULL
+        )
 
     def conninfo(self, user: str = "postgres", database: str = "postgres") -> str:
         return f"host={self.dir} port={self.port} user={user} dbname={database} client_encoding=UTF8"
