@@ -38,6 +38,7 @@ typedef enum Outcome
 	OUTCOME_FRACTION,
 	OUTCOME_EXPONENT,
 	OUTCOME_TOO_LONG,
+	OUTCOME_NOT_JUST_TIME,
 	OUTCOME_UNTRANSLATABLE,
 	OUTCOME_REFUSED,    /* by the input function */
 	OUTCOME_CONSTRAINT, /* of the domain */

@@ -208,6 +208,11 @@ describe(const Converter *converter, Outcome outcome, CsvField field, Spelling s
 		case OUTCOME_TOO_LONG:
 			return problem(ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
 						   psprintf("too long for type %s", type_name(converter)));
+		case OUTCOME_NOT_JUST_TIME:
+			return problem(
+				ERRCODE_INVALID_DATETIME_FORMAT,
+				psprintf("not a fixed time, or has a date or zone that type %s would drop",
+						 type_name(converter)));
 		case OUTCOME_UNTRANSLATABLE:
 			return problem(ERRCODE_UNTRANSLATABLE_CHARACTER,
 						   psprintf("has a character that the database's encoding, %s, lacks",

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "utils/builtins.h"
 
 #include "compat.h"
@@ -131,6 +132,34 @@ read_bytea(Converter *converter, CsvField field, int row, Datum *result)
 	return OUTCOME_VALUE;
 }
 
+/* The input functions would read "now" off the clock, and drop a date or, for time, a zone. */
+static bool
+is_just_time(Oid type, CsvField field)
+{
+	uint32 clock_len = 0;
+	CsvField rest;
+
+	while (clock_len < field.len && strchr("0123456789:.T", field.text[clock_len]))
+		clock_len++;
+	rest = text_trim((CsvField){.text = field.text + clock_len, .len = field.len - clock_len});
+	if (clock_len == 0)
+		return false;
+	if (type == TIMETZOID)
+		return memchr(field.text, ':', clock_len) || !memchr(rest.text, ':', rest.len);
+	return rest.len == 0 || text_equals_any_case(rest, "am") || text_equals_any_case(rest, "pm");
+}
+
+static Outcome
+read_other(Converter *converter, CsvField field, int row, Datum *result)
+{
+	Outcome outcome = read_by_input_function(converter, field, row, result);
+
+	if (outcome == OUTCOME_VALUE && (converter->type == TIMEOID || converter->type == TIMETZOID) &&
+		!is_just_time(converter->type, text_trim(field)))
+		return OUTCOME_NOT_JUST_TIME;
+	return outcome;
+}
+
 Outcome
 read_field(Converter *converter, CsvField field, Spelling spelling, bool may_be_invalid,
 		   ValueVector *out, int row)
@@ -152,7 +181,7 @@ read_field(Converter *converter, CsvField field, Spelling spelling, bool may_be_
 			return read_bytea(converter, field, row, &out->datums[row]);
 		case FAMILY_UUID:
 		case FAMILY_OTHER:
-			return read_by_input_function(converter, field, row, &out->datums[row]);
+			return read_other(converter, field, row, &out->datums[row]);
 		default:
 			return read_number(converter, field, spelling, out, row);
 	}

@@ -78,11 +78,12 @@ MIXED = [
     ),
 ]
 
+# Polars sums integers in their own width, so those that add up to much are bigint.
 TEXT = [
     Column("id", "bigint", "i"),
     Column("country", "text", pick(1, COUNTRIES)),
     Column("stars", "integer", f"1 + {draw(2, 5)}"),
-    Column("votes", "integer", draw(3, 1_000_000)),
+    Column("votes", "bigint", draw(3, 1_000_000)),
     Column(
         "body",
         "text",
@@ -91,7 +92,7 @@ TEXT = [
 ]
 
 WIDE = [Column("id", "bigint", "i")] + [
-    Column(f"c{n}", "integer", draw(n, 100 if n == 1 else 1_000_000))
+    Column(f"c{n}", "bigint", draw(n, 100 if n == 1 else 1_000_000))
     if n % 2
     else Column(f"c{n}", "double precision", f"{draw(n, 1_000_000)} / 1000::float8")
     for n in range(1, 150)

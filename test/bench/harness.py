@@ -114,7 +114,7 @@ class Bench:
     def time_peer(self, name: str, data: Dataset, sql: str) -> Result:
         if name not in self.peers:
             self.peers[name] = subprocess.Popen(
-                [self.arguments.peers, "-m", "bench.peer", name],
+                [self.arguments.peers, "-Wignore", "-m", "bench.peer", name],
                 cwd=PROJECT / "test",
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
