@@ -20,7 +20,7 @@ typedef struct StoreListing
 	bool is_sample; /* for the planner: one request, no retry; some sizes may be SIZE_UNKNOWN */
 
 	/* Spares a store the work of describing a name that would be discarded.  It need not ask. */
-	bool (*wants)(const struct StoreListing *listing, const char *name);
+	bool (*wants)(const struct StoreListing *listing, const char *name, bool is_file);
 	void *arg;
 
 	/*
@@ -29,6 +29,7 @@ typedef struct StoreListing
 	 */
 	List *entries;
 	bool is_partial; /* a sample stopped before the end */
+	bool has_marker; /* an object store's marker shows that the folder exists, even if empty */
 } StoreListing;
 
 /* Answers are allocated in the current memory context.  Failures are raised as errors. */
