@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_foreign_table.h"
 #include "catalog/pg_type.h"
 
 #include "files/files.h"
@@ -26,4 +27,15 @@ validate_settings(const Settings *settings)
 	if (settings->encoding)
 		stream_check_encoding(settings->encoding);
 	files_check_options(settings);
+}
+
+Settings *
+validated_settings(List *options, Oid server_id)
+{
+	Settings *settings;
+
+	settings_of_one_object(options, ForeignTableRelationId);
+	settings = settings_from_options(options, server_id);
+	validate_settings(settings);
+	return settings;
 }

@@ -1,0 +1,148 @@
+/*
+ * ddl.c
+ *		The event trigger that follows CREATE and ALTER of a foreign table.
+ *
+ * It does what the validator cannot, since that sees neither the table nor its server: it refuses a
+ * path that the user may not read, and gives a table created with () its columns.
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_inherits.h"
+#include "commands/event_trigger.h"
+#include "executor/spi.h"
+#include "foreign/foreign.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/lsyscache.h"
+
+#include "files/files.h"
+#include "scan/table.h"
+#include "tools/access.h"
+#include "tools/infer.h"
+#include "tools/validate.h"
+
+PG_FUNCTION_INFO_V1(csv_spark_fdw_table_changed);
+
+/* A restore must not need the files, nor rights that it grants later.  pg_dump sets both of these. */
+static bool
+is_restoring(void)
+{
+	return IsBinaryUpgrade || (!check_function_bodies && fetch_search_path(false) == NIL);
+}
+
+static bool
+changes_options(const AlterTableStmt *statement)
+{
+	ListCell *cell;
+
+	foreach (cell, statement->cmds)
+	{
+		AlterTableCmd *command = lfirst_node(AlterTableCmd, cell);
+
+		if (command->subtype == AT_GenericOptions ||
+			command->subtype == AT_AlterColumnGenericOptions ||
+			(command->subtype == AT_AddColumn &&
+			 castNode(ColumnDef, command->def)->fdwoptions != NIL))
+			return true;
+	}
+	return false;
+}
+
+/* From the statement alone, so that other DDL costs next to nothing. */
+static bool
+may_concern_us(Node *statement)
+{
+	if (IsA(statement, CreateForeignTableStmt))
+	{
+		const char *server = castNode(CreateForeignTableStmt, statement)->servername;
+		Oid server_id = get_foreign_server_oid(server, true);
+
+		return OidIsValid(server_id) && is_our_server(server_id);
+	}
+	return IsA(statement, AlterTableStmt) && changes_options(castNode(AlterTableStmt, statement));
+}
+
+/* InvalidOid if the command did nothing, as it may with IF EXISTS and IF NOT EXISTS. */
+static Oid
+table_of_command(void)
+{
+	bool isnull;
+
+	SPI_execute("SELECT objid FROM pg_catalog.pg_event_trigger_ddl_commands() "
+				"WHERE object_type OPERATOR(pg_catalog.=) 'foreign table'",
+				true, 1);
+	if (SPI_processed == 0)
+		return InvalidOid;
+	return DatumGetObjectId(SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &isnull));
+}
+
+/* Options are judged once more, now under the defaults that the table really has. */
+static void
+check_options(const Settings *settings)
+{
+	Relation relation = table_open(settings->table_id, AccessShareLock);
+	Table *table = table_describe(relation);
+
+	files_check_permission(settings, GetUserId());
+	validate_settings(settings);
+	for (int i = 0; i < table->column_count; i++)
+		if (table->columns[i].role == COLUMN_DATA &&
+			GetForeignColumnOptions(settings->table_id, (AttrNumber) (i + 1)) != NIL)
+			validate_value_settings(&table->columns[i].settings->values);
+	table_close(relation, NoLock);
+}
+
+static void
+add_inferred_columns(const Settings *settings)
+{
+	InferredSchema *schema = infer_schema(settings, false);
+	Oid table_id = settings->table_id;
+	StringInfoData sql;
+	ListCell *cell;
+
+	if (schema->columns == NIL)
+		return;
+
+	initStringInfo(&sql);
+	appendStringInfo(&sql, "ALTER FOREIGN TABLE %s",
+					 quote_qualified_identifier(get_namespace_name(get_rel_namespace(table_id)),
+												get_rel_name(table_id)));
+	foreach (cell, schema->columns)
+		appendStringInfo(&sql, "%s ADD COLUMN %s", foreach_current_index(cell) > 0 ? "," : "",
+						 inferred_column_sql(lfirst(cell)));
+	if (schema->options != NIL)
+		appendStringInfo(&sql, ", %s", options_sql(schema->options));
+	SPI_execute(sql.data, false, 0);
+}
+
+Datum
+csv_spark_fdw_table_changed(PG_FUNCTION_ARGS)
+{
+	Node *statement;
+	Oid table_id;
+
+	if (!CALLED_AS_EVENT_TRIGGER(fcinfo))
+		ereport(ERROR, (errcode(ERRCODE_E_R_I_E_EVENT_TRIGGER_PROTOCOL_VIOLATED),
+						errmsg("function was not called by an event trigger")));
+
+	statement = ((EventTriggerData *) fcinfo->context)->parsetree;
+	if (!may_concern_us(statement) || is_restoring())
+		PG_RETURN_VOID();
+
+	SPI_connect();
+	table_id = table_of_command();
+	if (OidIsValid(table_id) && is_our_table(table_id))
+	{
+		Settings *settings = settings_for_table(table_id);
+
+		check_options(settings);
+		if (IsA(statement, CreateForeignTableStmt) && get_attname(table_id, 1, true) == NULL &&
+			!has_superclass(table_id))
+			add_inferred_columns(settings);
+	}
+	SPI_finish();
+	PG_RETURN_VOID();
+}

@@ -1,0 +1,439 @@
+/*
+ * guess_lossless.c
+ *		Our own rules for a column's type: the first that reads every value and loses nothing.
+ *
+ * A batch that does not fit moves the guess on to the next type.  Unless that type is known to read
+ * all that the last one did, the guess becomes unproven, and is shown every value again.  So the
+ * order of the values does not matter.
+ */
+#include "postgres.h"
+
+#include <float.h>
+
+#include "tools/guess.h"
+#include "tools/number_text.h"
+#include "values/powers.h"
+#include "values/temporal.h"
+#include "values/text.h"
+
+#define ALL_FIT (-1)
+
+/* The locales that stand for the two decimal marks. */
+#define POINT_LOCALE "en-US"
+#define COMMA_LOCALE "de-DE"
+
+/* With this many digits, what follows a plus is taken for a telephone number. */
+#define MIN_TELEPHONE_DIGITS 7
+
+/* Up to this length, a number has too few digits to be rounded by a double. */
+#define SHORT_NUMBER_LEN DBL_DIG
+
+/* One attempt to read a sample as the guess has it. */
+typedef struct Trial
+{
+	Guesser *guesser;
+	Guess *guess;
+	const Sample *sample;
+	const ValueVector *vector;
+} Trial;
+
+static inline bool
+is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static bool
+is_pinned_to(const Guess *guess, const char *value)
+{
+	return guess->pin.option != NULL && strcmp(guess->pin.value, value) == 0;
+}
+
+/* The pattern that the user has given for this kind; NULL if there is none. */
+static const char *
+given_pattern(const ValueSettings *settings, GuessKind kind)
+{
+	if (kind == GUESS_DATE)
+		return settings->date_format;
+	if (kind == GUESS_TIMESTAMP)
+		return settings->timestamp_ntz_format;
+	return kind == GUESS_TIMESTAMPTZ ? settings->timestamp_format : NULL;
+}
+
+/* Would the number lose a part that its reader needs? */
+static bool
+is_code(const NumberText *number)
+{
+	return number->has_leading_zero ||
+		   (number->has_plus && number->points + number->commas == 0 &&
+			number->precision >= MIN_TELEPHONE_DIGITS);
+}
+
+/* Is the field nothing but the digits of its value, and perhaps a minus? */
+static inline bool
+is_plain_integer(CsvField field, int64 value)
+{
+	uint32 digits = field.len - (value < 0);
+	uint64 magnitude = value < 0 ? -(uint64) value : (uint64) value;
+
+	return digits == 1 ||
+		   (digits > 1 && digits <= SHORT_NUMBER_LEN && magnitude >= powers_of_ten[digits - 1]);
+}
+
+static bool
+whole_number_fits(const Trial *trial, int row)
+{
+	Guess *guess = trial->guess;
+	NumberText number = number_text(trial->sample->input.fields[row]);
+
+	if (is_code(&number) || number.has_exponent || number.precision > MAX_WHOLE_PRECISION)
+		return false;
+
+	/* Only a locale makes marks certain, and 12.0 stands for a number that may have a fraction. */
+	if (number.points + number.commas + number.other_marks > 0 &&
+		(guess->kind == GUESS_WHOLE || trial->guesser->settings.locale == NULL ||
+		 number.precision != integer_digits(trial->vector->integers[row])))
+		return false;
+
+	if (guess->kind == GUESS_WHOLE)
+	{
+		bool is_bigint = number.precision > INTEGER_PRECISION && number.precision <= MAX_DECIMAL_SCALE;
+
+		guess->precision = Max(guess->precision, is_bigint ? BIGINT_PRECISION : number.precision);
+		guess->exceeds_double |= number.significant > DBL_DIG;
+	}
+	else if (!guess->exceeds_double)
+		guess->exceeds_double = !number_round_trips(&number, (double) trial->vector->integers[row]);
+	return true;
+}
+
+/* Converters take any letter case, but Nan is a name and INF an abbreviation. */
+static bool
+names_special_number(const ValueSettings *settings, CsvField field)
+{
+	static const char *const names[] = {"NaN", "nan", "Inf", "inf", "Infinity"};
+
+	if (settings->nan_value || settings->positive_inf || settings->negative_inf)
+		return true;
+	field = text_trim(field);
+	for (size_t i = 0; i < lengthof(names); i++)
+	{
+		size_t len = strlen(names[i]);
+
+		if (field.len >= len && memcmp(field.text + field.len - len, names[i], len) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* Is the field short, and without any start that is_code would object to? */
+static inline bool
+is_plain_fraction(CsvField field)
+{
+	const char *text = field.text + (field.text[0] == '-');
+
+	return field.len <= SHORT_NUMBER_LEN && is_digit(text[0]) &&
+		   (text[0] != '0' || !is_digit(text[1]));
+}
+
+static bool
+fraction_fits(const Trial *trial, int row)
+{
+	Guess *guess = trial->guess;
+	const ValueSettings *settings = &trial->guesser->settings;
+	CsvField field = trial->sample->input.fields[row];
+	NumberText number = number_text(field);
+	bool by_comma = guess->spelling == SPELLING_DECIMAL_COMMA || is_pinned_to(guess, COMMA_LOCALE);
+	int decimal_marks = by_comma ? number.commas : number.points;
+
+	if (!number.has_digits)
+		return names_special_number(settings, field);
+	if (is_code(&number))
+		return false;
+
+	/* Between commas, "1,5" is as likely to be a list. */
+	if (by_comma && decimal_marks > 0 && trial->sample->separator == ',')
+		return false;
+
+	guess->has_fraction |= decimal_marks > 0 || settings->locale != NULL;
+	if (guess->grouping == NULL && number.points + number.commas + number.other_marks > decimal_marks)
+		guess->grouping = guesser_cite(trial->guesser, trial->sample, row);
+	return guess->kind == GUESS_NUMERIC || number_round_trips(&number, trial->vector->floats[row]);
+}
+
+/* Without a year in full, 10-11-12 could be anything; nor is 20250304 more than a number. */
+static inline bool
+has_full_year(CsvField field)
+{
+	uint32 run = 0;
+
+	for (uint32 i = 0; i < field.len; i++)
+	{
+		if (is_digit(field.text[i]))
+			run++;
+		else if (run == 4 || (run > 4 && field.text[i] == 'T'))
+			return true;
+		else
+			run = 0;
+	}
+	return run == 4 && field.len > 4;
+}
+
+/* The other spellings of a boolean, such as 1, y and no, are too often something else. */
+static inline bool
+is_true_or_false(CsvField field)
+{
+	return text_trim(field).len >= strlen("true");
+}
+
+/* Looks closer at the values that were read.  Plain ones, which most are, take a short cut. */
+static int
+first_loss(const Trial *trial)
+{
+	const Guess *guess = trial->guess;
+	const Selection *rows = trial->sample->input.selection;
+	const CsvField *fields = trial->sample->input.fields;
+	const ValueVector *vector = trial->vector;
+	GuessKind kind = guess->kind;
+	bool marks_known = guess->has_values && guess->has_fraction &&
+					   guess->spelling != SPELLING_DECIMAL_COMMA;
+
+	if (given_pattern(&trial->guesser->settings, kind) != NULL)
+		return ALL_FIT;
+
+	for (int i = 0; i < rows->count; i++)
+	{
+		int row = rows->rows[i];
+		bool fits;
+
+		if (vector->nulls[row])
+			continue;
+		if (kind <= GUESS_BIGINT)
+			fits = is_plain_integer(fields[row], vector->integers[row]) ||
+				   whole_number_fits(trial, row);
+		else if (kind == GUESS_WHOLE)
+			fits = whole_number_fits(trial, row);
+		else if (kind <= GUESS_NUMERIC)
+			fits = (marks_known && is_plain_fraction(fields[row])) || fraction_fits(trial, row);
+		else if (kind == GUESS_BOOLEAN)
+			fits = is_true_or_false(fields[row]);
+		else
+			fits = has_full_year(fields[row]);
+		if (!fits)
+			return row;
+	}
+	return ALL_FIT;
+}
+
+/* Converts the sample, settling the file's spelling if that is needed. */
+static int
+first_failure(Trial *trial)
+{
+	Guesser *guesser = trial->guesser;
+	Guess *guess = trial->guess;
+	const Sample *sample = trial->sample;
+	Converter *converter = guesser_converter(guesser, guess->kind);
+	ConvertInput input = sample->input;
+	int count;
+
+	trial->vector = guesser->vectors[guess->kind];
+	if (sample->scan != NULL)
+		input.spelling = guess->spelling;
+	count = convert_fields(guess->pin.option != NULL ? guess->pin.converter : converter, &input,
+						   guesser->vectors[guess->kind], guesser->failures);
+
+	for (int i = 0; i < count; i++)
+	{
+		ConvertFailure failure = guesser->failures[i];
+
+		/* A number with a mark is no whole number, whichever mark it is. */
+		if (guess->kind <= GUESS_WHOLE)
+			return failure.row;
+		if (failure.status == CONVERT_NEEDS_SPELLING)
+		{
+			guess->spelling = records_settle_spelling(sample->scan, sample->field, converter);
+			return first_failure(trial);
+		}
+		if (failure.status != CONVERT_AMBIGUOUS)
+			return failure.row;
+
+		/* Another file may yet settle it. */
+		if (guess->ambiguity == NULL)
+			guess->ambiguity = guesser_cite(guesser, sample, failure.row);
+	}
+	return ALL_FIT;
+}
+
+static const char *
+settled_pattern(const Trial *trial)
+{
+	const Selection *rows = trial->sample->input.selection;
+	const char *pattern = NULL;
+
+	for (int i = 0; i < rows->count && pattern == NULL; i++)
+		if (!trial->vector->nulls[rows->rows[i]])
+			pattern = temporal_pattern_of(trial->sample->input.fields[rows->rows[i]],
+										  trial->guess->spelling);
+	return pattern;
+}
+
+/* The format that this file has settled, if a file without such evidence would need it. */
+static const char *
+settled_format(const Trial *trial)
+{
+	switch (trial->guess->spelling)
+	{
+		case SPELLING_DECIMAL_COMMA:
+			return COMMA_LOCALE;
+		case SPELLING_DECIMAL_POINT:
+			return trial->sample->separator == ';' || trial->guess->grouping ? POINT_LOCALE : NULL;
+		case SPELLING_DAY_FIRST:
+		case SPELLING_MONTH_FIRST:
+			return settled_pattern(trial);
+		default:
+			return NULL;
+	}
+}
+
+static void
+pin_format(Guesser *guesser, Guess *guess, const char *format)
+{
+	MemoryContext caller = MemoryContextSwitchTo(guesser->context);
+	ValueSettings *settings = palloc(sizeof(ValueSettings));
+	Pin *pin = &guess->pin;
+
+	*settings = guesser->settings;
+	pin->value = pstrdup(format);
+	if (guess->kind == GUESS_DATE)
+	{
+		pin->option = "dateFormat";
+		settings->date_format = pin->value;
+	}
+	else if (guess->kind == GUESS_TIMESTAMPTZ)
+	{
+		pin->option = "timestampFormat";
+		settings->timestamp_format = pin->value;
+	}
+	else
+	{
+		pin->option = "locale";
+		settings->locale = pin->value;
+	}
+	pin->converter = converter_create(guess_type(guess->kind), -1, settings);
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+drop_pin(Guess *guess)
+{
+	guess->pin = (Pin){.refused = true};
+	guess->unproven |= guess->has_values;
+}
+
+/* The first row that the guess's type does not take, with its pin or without; else ALL_FIT. */
+static int
+first_misfit(Trial *trial)
+{
+	Guess *guess = trial->guess;
+	const char *format;
+	int row;
+
+	/* The decimal comma of other files must not turn 1.250 into 1250 in this one. */
+	if (is_pinned_to(guess, COMMA_LOCALE) && trial->sample->separator == ',')
+		drop_pin(guess);
+
+	row = first_failure(trial);
+	if (row != ALL_FIT && guess->pin.option != NULL)
+	{
+		drop_pin(guess);
+		row = first_failure(trial);
+	}
+	if (row == ALL_FIT)
+		row = first_loss(trial);
+	if (row != ALL_FIT || guess->pin.option != NULL || guess->pin.refused ||
+		(format = settled_format(trial)) == NULL)
+		return row;
+
+	pin_format(trial->guesser, guess, format);
+	guess->unproven |= guess->has_values || guess->ambiguity != NULL;
+	return first_misfit(trial);
+}
+
+static bool
+is_candidate(const Guesser *guesser, const Guess *guess, GuessKind kind)
+{
+	bool has_pattern = given_pattern(&guesser->settings, kind) != NULL;
+
+	if ((kind == GUESS_DOUBLE && guess->exceeds_double) ||
+		(kind == GUESS_DATE && !guesser->settings.prefer_date) ||
+		(kind == GUESS_TIMESTAMP && !has_pattern))
+		return false;
+	if (kind == GUESS_BOOLEAN)
+		return !guess->has_values && !guesser->for_folders;
+
+	/* The numbers already seen are no dates, unless a pattern says so. */
+	return !guess->has_values || guess->kind > GUESS_NUMERIC || kind <= GUESS_NUMERIC ||
+		   has_pattern || kind == GUESS_TEXT;
+}
+
+static void
+try_next_kind(const Guesser *guesser, Guess *guess)
+{
+	GuessKind kind = guess->kind + 1;
+
+	while (!is_candidate(guesser, guess, kind))
+		kind++;
+
+	if (guess->has_values && guess->kind <= GUESS_BIGINT)
+		guess->precision = Max(guess->precision, guess->kind == GUESS_BIGINT ? BIGINT_PRECISION : 0);
+	if (kind == GUESS_TEXT)
+		guess->unproven = false;
+	else if (guess->kind > GUESS_WHOLE || kind > GUESS_NUMERIC)
+		guess->unproven |= guess->has_values || guess->ambiguity != NULL;
+
+	guess->kind = kind;
+	guess->spelling = SPELLING_UNSETTLED;
+	guess->pin = (Pin){0};
+	guess->ambiguity = NULL;
+}
+
+static int
+first_value(const Trial *trial)
+{
+	const Selection *rows = trial->sample->input.selection;
+
+	for (int i = 0; i < rows->count; i++)
+		if (!trial->vector->nulls[rows->rows[i]])
+			return rows->rows[i];
+	return -1;
+}
+
+void
+guess_add_lossless(Guesser *guesser, Guess *guess, const Sample *sample)
+{
+	Trial trial = {guesser, guess, sample, NULL};
+	int culprit = -1;
+	int row;
+
+	if (guess->file != sample->file)
+	{
+		guess->file = sample->file;
+		guess->spelling = SPELLING_UNSETTLED;
+	}
+
+	/* The value to blame is the one that stopped the type that got furthest. */
+	while (guess->kind != GUESS_TEXT && (row = first_misfit(&trial)) != ALL_FIT)
+	{
+		culprit = Max(culprit, row);
+		try_next_kind(guesser, guess);
+	}
+
+	if (!guess->has_values)
+	{
+		row = guess->kind == GUESS_TEXT ? culprit : first_value(&trial);
+		guess->has_values = row >= 0;
+		culprit = Max(culprit, row);
+	}
+	if (culprit >= 0)
+		guess->reason = guesser_cite(guesser, sample, culprit);
+}
