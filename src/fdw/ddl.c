@@ -14,7 +14,6 @@
 #include "executor/spi.h"
 #include "foreign/foreign.h"
 #include "miscadmin.h"
-#include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 
@@ -99,7 +98,6 @@ static void
 add_inferred_columns(const Settings *settings)
 {
 	InferredSchema *schema = infer_schema(settings, false);
-	Oid table_id = settings->table_id;
 	StringInfoData sql;
 	ListCell *cell;
 
@@ -108,8 +106,7 @@ add_inferred_columns(const Settings *settings)
 
 	initStringInfo(&sql);
 	appendStringInfo(&sql, "ALTER FOREIGN TABLE %s",
-					 quote_qualified_identifier(get_namespace_name(get_rel_namespace(table_id)),
-												get_rel_name(table_id)));
+qualified_table_name(settings->table_id));
 	foreach (cell, schema->columns)
 		appendStringInfo(&sql, "%s ADD COLUMN %s", foreach_current_index(cell) > 0 ? "," : "",
 						 inferred_column_sql(lfirst(cell)));

@@ -4,13 +4,17 @@
  */
 #include "postgres.h"
 
+#include "access/relation.h"
+#include "catalog/objectaddress.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_foreign_server.h"
 #include "foreign/fdwapi.h"
 #include "foreign/foreign.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 
 #include "compat.h"
 #include "tools/access.h"
@@ -43,4 +47,78 @@ usable_server(const char *name)
 		ereport(ERROR, (errcode(ERRCODE_WRONG_OBJECT_TYPE),
 						errmsg("server \"%s\" is not a csv_spark_fdw server", name)));
 	return server_id;
+}
+
+static Relation
+open_existing(Oid table_id)
+{
+	Relation relation = try_relation_open(table_id, AccessShareLock);
+
+	if (relation == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("relation with OID %u does not exist", table_id));
+	return relation;
+}
+
+static Relation
+open_ours(Oid table_id)
+{
+	Relation relation = open_existing(table_id);
+
+	if (!is_our_table(table_id))
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("\"%s\" is not a csv_spark_fdw foreign table",
+					   RelationGetRelationName(relation)));
+	return relation;
+}
+
+static void
+require_privilege(Relation relation, AclMode privilege, AclMaskHow columns)
+{
+	Oid id = RelationGetRelid(relation);
+
+	if (pg_class_aclcheck(id, GetUserId(), privilege) != ACLCHECK_OK &&
+		pg_attribute_aclcheck_all(id, GetUserId(), privilege, columns) != ACLCHECK_OK)
+		aclcheck_error(ACLCHECK_NO_PRIV, get_relkind_objtype(relation->rd_rel->relkind),
+					   RelationGetRelationName(relation));
+}
+
+Table *
+open_source(Oid table_id)
+{
+	Relation relation = open_ours(table_id);
+
+	require_privilege(relation, ACL_SELECT, ACLMASK_ALL);
+	return table_describe(relation);
+}
+
+Table *
+open_own_source(Oid table_id)
+{
+	Relation relation = open_ours(table_id);
+
+	if (!has_privs_of_role(GetUserId(), relation->rd_rel->relowner))
+		aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_FOREIGN_TABLE, RelationGetRelationName(relation));
+	return table_describe(relation);
+}
+
+Relation
+open_target(Oid table_id)
+{
+	Relation relation = open_existing(table_id);
+	char kind = relation->rd_rel->relkind;
+
+	if (kind != RELKIND_RELATION && kind != RELKIND_PARTITIONED_TABLE)
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("\"%s\" cannot be the target of a load", RelationGetRelationName(relation)),
+				errdetail_relkind_not_supported(kind));
+	require_privilege(relation, ACL_INSERT, ACLMASK_ANY);
+	return relation;
+}
+
+char *
+qualified_table_name(Oid table_id)
+{
+	return quote_qualified_identifier(get_namespace_name(get_rel_namespace(table_id)),
+									  get_rel_name(table_id));
 }

@@ -5,10 +5,20 @@
 #ifndef TOOLS_ACCESS_H
 #define TOOLS_ACCESS_H
 
+#include "scan/table.h"
+
 extern bool is_our_server(Oid server_id);
 extern bool is_our_table(Oid relation_id);
 
 /* The server of this name, which must be ours, and on which the current user must have USAGE. */
 extern Oid usable_server(const char *name);
+
+/* Each opens a table, with a lock that only keeps it in place, if the current user has the right. */
+extern Table *open_source(Oid table_id);     /* one of ours, which the user may read */
+extern Table *open_own_source(Oid table_id); /* one of ours, which the user owns */
+extern Relation open_target(Oid table_id);   /* a table into which the user may insert */
+
+/* Quoted for SQL, with its schema. */
+extern char *qualified_table_name(Oid table_id);
 
 #endif

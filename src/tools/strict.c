@@ -1,0 +1,55 @@
+/*
+ * strict.c
+ *		Reads a file once more, to hold it to RFC 4180.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "csv/rfc4180.h"
+#include "stream/stream.h"
+#include "tools/strict.h"
+
+#define BLOCK_SIZE 131072
+
+static void *
+resize_in_context(void *context, void *memory, size_t size)
+{
+	if (memory == NULL)
+		return size > 0 ? MemoryContextAlloc(context, size) : NULL;
+	if (size > 0)
+		return repalloc(memory, size);
+	pfree(memory);
+	return NULL;
+}
+
+char *
+first_rfc4180_breach(FileSource *source, const SourceFile *file)
+{
+	Stream *stream = stream_open(source, file);
+	CsvRfcChecker *checker =
+		csv_rfc4180_create((CsvAllocator){resize_in_context, CurrentMemoryContext});
+	char *block = palloc(BLOCK_SIZE);
+	const CsvBreach *breach = NULL;
+	size_t len = BLOCK_SIZE;
+	char *problem = NULL;
+
+	if (stream == NULL)
+		return NULL;
+
+	while (breach == NULL && len == BLOCK_SIZE)
+	{
+		CHECK_FOR_INTERRUPTS();
+		len = stream_read(stream, block, BLOCK_SIZE);
+		breach = csv_rfc4180_feed(checker, block, len, len < BLOCK_SIZE && !stream_fault(stream));
+	}
+
+	if (breach != NULL)
+		problem = psprintf("line " INT64_FORMAT " breaks RFC 4180: %s", (int64) breach->line,
+						   breach->reason);
+	else if (stream_fault(stream) != NULL)
+		problem = pstrdup(stream_fault(stream)->detail);
+	stream_close(stream);
+	csv_rfc4180_free(checker);
+	return problem;
+}
