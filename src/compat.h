@@ -48,4 +48,11 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #define compat_collation_is_c(collation) lc_collate_is_c(collation)
 #endif
 
+/* Needs utils/acl.h and catalog/pg_foreign_server.h. */
+#if PG_VERSION_NUM >= 160000
+#define compat_server_aclcheck(server, role, mode) object_aclcheck(ForeignServerRelationId, server, role, mode)
+#else
+#define compat_server_aclcheck(server, role, mode) pg_foreign_server_aclcheck(server, role, mode)
+#endif
+
 #endif

@@ -39,7 +39,7 @@ Oid
 usable_server(const char *name)
 {
 	Oid server_id = get_foreign_server_oid(name, false);
-	AclResult usage = object_aclcheck(ForeignServerRelationId, server_id, GetUserId(), ACL_USAGE);
+	AclResult usage = compat_server_aclcheck(server_id, GetUserId(), ACL_USAGE);
 
 	if (usage != ACLCHECK_OK)
 		aclcheck_error(usage, OBJECT_FOREIGN_SERVER, name);

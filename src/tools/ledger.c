@@ -19,7 +19,6 @@
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
-#include "compat.h"
 #include "store/store.h"
 #include "tools/ledger.h"
 
@@ -60,9 +59,11 @@ open_ledger_table(Oid ledger_id, LOCKMODE lock)
 static SysScanDesc
 scan_target(Relation relation, Oid target_id, Snapshot snapshot)
 {
-	Oid index_id = compat_primary_key_index(relation);
+	List *indexes = RelationGetIndexList(relation); /* which sets rd_pkindex */
+	Oid index_id = relation->rd_pkindex;
 	ScanKeyData key;
 
+	list_free(indexes);
 	ScanKeyInit(&key, LEDGER_TARGET + 1, BTEqualStrategyNumber, F_OIDEQ,
 				ObjectIdGetDatum(target_id));
 	return systable_beginscan(relation, index_id, OidIsValid(index_id), snapshot, 1, &key);

@@ -23,6 +23,7 @@
 #include "tools/ledger.h"
 #include "tools/transfer.h"
 #include "tools/upkeep.h"
+#include "values/convert.h"
 
 PG_FUNCTION_INFO_V1(csv_spark_load);
 

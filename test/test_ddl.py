@@ -1,0 +1,160 @@
+"""When () is filled in, IMPORT FOREIGN SCHEMA, and the early refusal of a path."""
+
+import gzip
+
+import pytest
+
+from support.cases import COLUMNS_OF_T
+
+COLUMNS = [("id", "integer"), ("name", "text")]
+CONTENT = "id,name\n1,oak\n"
+
+
+@pytest.fixture
+def tail(db):
+    """The end of a CREATE FOREIGN TABLE over one small file."""
+    return f"SERVER csv OPTIONS (path '{db.write('a.csv', CONTENT)}', inferSchema 'true')"
+
+
+def test_first_statement_of_a_connection_infers(db, tail):
+    db.cluster.query(f"CREATE FOREIGN TABLE test.t () {tail}")
+    assert db.rows(COLUMNS_OF_T) == COLUMNS
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "CREATE FOREIGN TABLE IF NOT EXISTS t () {}",
+        "DO $$BEGIN CREATE FOREIGN TABLE t () {}; END$$",
+        "CREATE FUNCTION f() RETURNS void LANGUAGE sql AS $$CREATE FOREIGN TABLE t () {}$$; SELECT f()",
+        "SET session_replication_role = replica; CREATE FOREIGN TABLE t () {}",
+        "SET check_function_bodies = off; CREATE FOREIGN TABLE t () {}",
+        "SET search_path = ''; CREATE FOREIGN TABLE test.t () {}; SET search_path = test",
+    ],
+)
+def test_infers_however_the_table_is_created(db, tail, script):
+    db.run(script.format(tail))
+    assert db.rows(COLUMNS_OF_T) == COLUMNS
+
+
+def test_if_not_exists_leaves_an_existing_table_alone(db, tail):
+    db.run(f"CREATE TABLE t (); CREATE FOREIGN TABLE IF NOT EXISTS t () {tail}")
+    assert db.rows(COLUMNS_OF_T) == []
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "CREATE TABLE p (k text) PARTITION BY LIST (k); CREATE FOREIGN TABLE t PARTITION OF p DEFAULT",
+        "CREATE TABLE p (k text); CREATE FOREIGN TABLE t () INHERITS (p)",
+        "CREATE FOREIGN TABLE t (k text)",
+    ],
+)
+def test_table_with_columns_touches_no_file(db, script):
+    db.run(f"{script} SERVER csv OPTIONS (path '{db.folder}/absent.csv')")
+    assert db.rows(COLUMNS_OF_T) == [("k", "text")]
+
+
+def test_tables_of_other_wrappers_are_left_alone(db):
+    with db.connection.transaction(force_rollback=True):
+        db.run("CREATE FOREIGN DATA WRAPPER other; CREATE SERVER other FOREIGN DATA WRAPPER other")
+        db.run("CREATE FOREIGN TABLE t () SERVER other; ALTER FOREIGN TABLE t OPTIONS (path 'x')")
+        assert db.rows(COLUMNS_OF_T) == []
+        assert db.error("SELECT * FROM csv_spark_schema('/x', server => 'other')").sqlstate == "42809"
+
+
+@pytest.mark.parametrize("files", [{}, {"a.csv": ""}, {"k=1/a.csv": "\n"}])
+def test_finding_no_columns_is_an_error(db, files):
+    for name, content in files.items():
+        db.write(name, content)
+    error = db.error(f"CREATE FOREIGN TABLE t () SERVER csv OPTIONS (path '{db.folder}')")
+    assert "found no columns" in error.message_primary
+    assert db.value("SELECT to_regclass('t')") is None
+
+
+def test_pattern_is_judged_under_the_defaults_of_the_table(db):
+    db.table("d date")
+    db.error("ALTER FOREIGN TABLE t OPTIONS (dateFormat 'yyyy-mm-dd')")
+    db.error("ALTER TABLE t ALTER d OPTIONS (dateFormat 'yyyy-mm-dd')")
+    db.run("ALTER FOREIGN TABLE t OPTIONS (defaults 'spark', dateFormat 'yyyy-mm-dd')")
+
+
+def test_dump_restores_with_the_files_absent(new_database):
+    old = new_database()
+    files = {"a.csv": "User,Day,x,x\n1,25/12/2025,2,3\n", "empty.csv": ""}
+    old.table("", old.write("a.csv", files["a.csv"]), inferSchema="true")
+    old.table("", old.write("empty.csv", ""), name="no_columns", defaults="spark")
+    rows = old.rows()
+    for name in files:
+        (old.folder / name).unlink()
+    new = new_database(restore=old)
+    old.write("a.csv", files["a.csv"].replace("25/12", "01/12"))
+    assert new.rows("SELECT user_, day + 24, x, x_2 FROM t") == rows
+
+
+def run_import(db, choice="", path=None):
+    options = f"path '{path or db.folder}', inferSchema 'true'"
+    db.run(f"IMPORT FOREIGN SCHEMA files {choice} FROM SERVER csv INTO test OPTIONS ({options})")
+    tables = "SELECT relname::text FROM pg_class WHERE relnamespace = 'test'::regnamespace ORDER BY 1"
+    return [name for (name,) in db.rows(tables)]
+
+
+def test_import_makes_a_table_for_each_file_and_folder(db):
+    for name in ["order.csv", "Sales [2025].csv", "it's.csv", "parts/1.csv", "parts/2.csv", ".hidden", "x.csv"]:
+        db.write(name, CONTENT)
+    db.write("x.csv.gz", gzip.compress(CONTENT.encode()))
+    db.write("empty.csv", "")
+    names = run_import(db)
+    assert names == ["it_s", "order_", "parts", "sales_2025", "x", "x_2"]
+    assert db.notices == ['"empty.csv" is empty, skipping']
+    for name in names:
+        assert db.rows(f"SELECT id, name FROM {name}") == [(1, "oak")] * (2 if name == "parts" else 1)
+
+
+@pytest.mark.parametrize("choice", ["LIMIT TO (a)", "EXCEPT (b)"])
+def test_import_does_not_open_what_it_leaves_out(db, choice):
+    db.write("a.csv", CONTENT)
+    db.write("b.csv.gz", "not gzip")
+    error = db.error(f"IMPORT FOREIGN SCHEMA files FROM SERVER csv INTO test OPTIONS (path '{db.folder}')")
+    assert "EXCEPT (b)" in error.context
+    assert run_import(db, choice) == ["a"]
+
+
+def test_import_takes_a_glob(db):
+    for name in ["a.csv", "b.csv", "notes.txt"]:
+        db.write(name, CONTENT)
+    assert run_import(db, path=db.folder / "*.csv") == ["a", "b"]
+
+
+def test_import_needs_a_path(db):
+    assert "path" in db.error("IMPORT FOREIGN SCHEMA files FROM SERVER csv INTO test").message_primary
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "CREATE FOREIGN TABLE u (a text) SERVER rooted OPTIONS (path '{}')",
+        "CREATE FOREIGN TABLE u () SERVER rooted OPTIONS (path '{}')",
+        "ALTER FOREIGN TABLE t OPTIONS (SET path '{}')",
+        "ALTER TABLE t OPTIONS (SET path '{}')",
+        "IMPORT FOREIGN SCHEMA files FROM SERVER rooted INTO test OPTIONS (path '{}')",
+        "SELECT * FROM csv_spark_schema('{}', server => 'rooted')",
+    ],
+)
+def test_path_outside_the_roots_is_refused(db, clerk, statement):
+    inside = db.write("open/a.csv", CONTENT)
+    with db.connection.transaction(force_rollback=True):
+        db.run(f"CREATE SERVER rooted FOREIGN DATA WRAPPER csv_spark_fdw OPTIONS (roots '{inside.parent}')")
+        db.run(f"GRANT USAGE ON FOREIGN SERVER rooted TO {clerk}; SET ROLE {clerk}")
+        db.table("a text", inside, server="rooted")
+        for outside in (db.write("closed/a.csv", CONTENT), db.folder / "absent.csv"):
+            with db.connection.transaction(force_rollback=True):
+                assert db.error(statement.format(outside)).sqlstate == "42501"
+        db.run(statement.format(inside))
+
+
+@pytest.mark.parametrize("server", [None, "csv"])
+def test_schema_function_needs_a_right_to_the_path(db, clerk, server):
+    file = db.write("a.csv", CONTENT)
+    db.run(f"SET ROLE {clerk}")
+    assert db.error("SELECT * FROM csv_spark_schema(%s, '{}', %s)", [str(file), server]).sqlstate == "42501"

@@ -1,0 +1,288 @@
+"""Types, names and stored options of a table created with ()."""
+
+import csv
+import io
+import random
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from support.cases import COLUMNS_OF_T
+
+FILLER = 3000  # rows: more than one batch
+
+
+def infer(db, **options):
+    db.table("", **{"header": "true", "inferSchema": "true", **options})
+    return db.rows(COLUMNS_OF_T)
+
+
+def column_options(db):
+    return dict(
+        db.rows("""SELECT attname::text, attfdwoptions FROM pg_attribute
+                   WHERE attrelid = 't'::regclass AND attfdwoptions IS NOT NULL""")
+    )
+
+
+def write_rows(db, name, rows, sep=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=sep).writerows(rows)
+    db.write(name, text.getvalue())
+
+
+def write_column(db, values, name="a.csv", sep=","):
+    write_rows(db, name, [("id", "v"), *enumerate(values)], sep)
+
+
+TYPES = [
+    (["1", "0"], "integer"),
+    (["20250304", "20250305"], "integer"),
+    ([" 5", "-7 ", "+3"], "integer"),
+    (["1", "3000000000"], "bigint"),
+    (["1", "12345678901234567890123"], "numeric(23,0)"),
+    (["1", "1" * 40], "numeric"),
+    (["1", "12.0"], "double precision"),
+    (["0.5", "0.30000000000000004", "1e-7"], "double precision"),
+    (["0.5", "NaN", "-inf"], "double precision"),
+    (["0.5", "1,234.50"], "double precision"),
+    (["0.5", "0.10000000000000001"], "numeric"),
+    (["0.5", "9007199254740993"], "numeric"),
+    (["0.5", "12345678901234567890123"], "numeric"),
+    (["1", "007"], "text"),
+    (["0.5", "-01.5"], "text"),
+    (["1", "+15550100123"], "text"),
+    (["1", "100,200,300"], "text"),
+    (["1", "555 123"], "text"),
+    (["1", "1,250"], "text"),
+    (["1", "1,5"], "text"),
+    (["192.168.100.200"], "text"),
+    (["1", "3D"], "text"),
+    (["1", "١٢"], "text"),
+    (["Nan", "INF"], "text"),
+    (["true", "FALSE"], "boolean"),
+    (["true", "1"], "text"),
+    (["Y", "N"], "text"),
+    (["yes", "no"], "text"),
+    (["2025-03-04", "2025/03/05", "4 Mar 2025"], "date"),
+    (["25/12/2025", "03/04/2025"], "date"),
+    (["25/12/2025", "12/25/2025"], "text"),
+    (["03/04/2025", "05/06/2025"], "text"),
+    (["10-11-12", "13-11-12"], "text"),
+    (["2025-03-04", "20250305"], "text"),
+    (["2025-03-04", "2025-02-30"], "text"),
+    (["2025-03-04", "2025-03-04 10:00:00"], "timestamp with time zone"),
+    (["25/12/2025 10:00", "03/04/2025 9:30"], "timestamp with time zone"),
+    (["", ""], "text"),
+]
+
+
+@pytest.mark.parametrize("values, kind", TYPES, ids=["|".join(values) for values, _ in TYPES])
+def test_type_does_not_depend_on_where_the_values_stand(db, values, kind):
+    for order in (values, values[::-1]):
+        for column in (order, order[:1] * FILLER + order):
+            write_column(db, column)
+            assert infer(db)[1] == ("v", kind)
+            assert db.value("SELECT count(v) FROM t") == sum(map(bool, column))
+
+
+def test_settled_date_order_reads_files_without_evidence(db):
+    write_column(db, ["03/04/2025"], "1.csv")
+    write_column(db, ["25/12/2025"], "2.csv")
+    assert infer(db)[1] == ("v", "date")
+    write_column(db, ["01/02/2026"], "3.csv")
+    assert db.rows("SELECT v FROM t") == [(date(2025, 4, 3),), (date(2025, 12, 25),), (date(2026, 2, 1),)]
+
+
+def test_files_that_disagree_each_keep_their_own_date_order(db):
+    write_column(db, ["25/12/2025", "01/02/2025"], "1.csv")
+    write_column(db, ["12/25/2025", "01/02/2025"], "2.csv")
+    assert infer(db)[1] == ("v", "date")
+    assert column_options(db) == {}
+    assert db.rows("SELECT v FROM t WHERE id = 1") == [(date(2025, 2, 1),), (date(2025, 1, 2),)]
+    write_column(db, ["01/02/2025"], "0.csv")
+    assert infer(db)[1] == ("v", "text")
+
+
+@pytest.mark.parametrize("evidence, later", [("12,5", 1250), ("12.5", 1.25)])
+def test_settled_decimal_mark_reads_files_without_evidence(db, evidence, later):
+    write_column(db, [evidence], "1.csv", ";")
+    assert infer(db)[1] == ("v", "double precision")
+    write_column(db, ["1.250"], "2.csv", ";")
+    assert db.rows("SELECT v FROM t") == [(12.5,), (later,)]
+
+
+@pytest.mark.parametrize("name", ["1.csv", "3.csv"])
+def test_decimal_comma_of_one_file_is_not_forced_on_a_comma_separated_one(db, name):
+    write_column(db, ["1.250"], name)
+    write_column(db, ["12,5"], "2.csv", ";")
+    infer(db)
+    assert db.rows("SELECT v FROM t ORDER BY 1") == [(1.25,), (12.5,)]
+
+
+def test_options_about_values_apply(db):
+    db.write("a.csv", "n;x;d;t\n1.234;1,5;01032025;2025.03.04 10h\nNA;NA;25122025;NA\n")
+    formats = {"dateFormat": "ddMMyyyy", "timestampNTZFormat": "yyyy.MM.dd HH'h'"}
+    kinds = [kind for _, kind in infer(db, locale="de-DE", nullValue="NA", **formats)]
+    assert kinds == ["integer", "double precision", "date", "timestamp without time zone"]
+    assert db.rows("SELECT n, x, d FROM t") == [(1234, 1.5, date(2025, 3, 1)), (None, None, date(2025, 12, 25))]
+
+
+def test_malformed_records_decide_no_type(db):
+    db.write("a.csv", 'a,b\n1,2\nx,y,z\nTotal\n"p"q,r\n3,4\n')
+    assert infer(db, mode="DROPMALFORMED") == [("a", "integer"), ("b", "integer")]
+    assert db.rows() == [(1, 2), (3, 4)]
+
+
+def test_sampling_leaves_rows_unread(db):
+    write_column(db, ["1"] * FILLER + ["x"] + ["1"] * FILLER)
+    assert infer(db, samplingRatio="0.01")[1] == ("v", "integer")
+    assert infer(db)[1] == ("v", "text")
+
+
+def test_columns_are_united_by_name(db):
+    db.write("1.csv", "Order ID,Old\n1,a\n")
+    db.write("2.csv", "new;order_id\n2.5;2\n")
+    db.write("3.csv", "")
+    assert infer(db) == [("order_id", "integer"), ("old", "text"), ("new", "double precision")]
+    assert column_options(db) == {"old": ["optional=true"], "new": ["optional=true"]}
+    assert db.rows() == [(1, "a", None), (2, None, 2.5)]
+
+
+def test_unrelated_file_is_named(db):
+    db.write("1.csv", "a,b\n1,2\n")
+    db.write("2.csv", "x,y\n3,4\n")
+    error = db.error(f"CREATE FOREIGN TABLE t () SERVER csv OPTIONS (path '{db.folder}')")
+    assert "2.csv" in error.message_primary and "no column name in common" in error.message_primary
+
+
+def test_recognised_header_is_stored_and_holds_for_every_file(db):
+    db.write("1.csv", "name,qty\n")
+    db.write("2.csv", "name,qty\noak,3\n")
+    db.table("", inferSchema="true")
+    assert db.rows(COLUMNS_OF_T) == [("name", "text"), ("qty", "integer")]
+    assert "header=true" in db.value("SELECT ftoptions FROM pg_foreign_table WHERE ftrelid = 't'::regclass")
+    assert db.rows() == [("oak", 3)]
+
+
+def test_file_without_header_keeps_its_first_row(db):
+    db.write("a.csv", "oak,3\nelm,4\n")
+    db.table("", inferSchema="true")
+    assert db.rows("SELECT _c0, _c1 FROM t") == [("oak", 3), ("elm", 4)]
+
+
+def test_partition_columns(db):
+    db.write("Sale Day=2025-03-04/month=03/n=1/a.csv", "n,v\n9,x\n")
+    db.write("Sale Day=2025-03-05/month=12/n=2/a.csv", "n,v\n9,y\n")
+    assert infer(db) == [("n", "integer"), ("v", "text"), ("sale_day", "date"), ("month", "text")]
+    assert db.rows() == [(1, "x", date(2025, 3, 4), "03"), (2, "y", date(2025, 3, 5), "12")]
+
+
+NAMES = {
+    "Order ID": "order_id",
+    "unitPrice": "unit_price",
+    "HTTPStatus": "http_status",
+    "user": "user_",
+    "2019": "_2019",
+    "Price": "price_3",
+    "price": "price",
+    "price_2": "price_2",
+    "": "_c8",
+    "#": "_c9",
+    "xmin": "xmin_",
+    "_line": "_line_",
+    "_corrupt_record": "_corrupt_record_",
+    "Größe (cm)": "größe_cm",
+    "数量": "数量",
+    "ДАТА": "дата",
+    "a\"b'c\\": "a_b_c",
+    "x text); DROP SCHEMA test; --": "x_text_drop_schema_test",
+    "two\nlines": "two_lines",
+    "é" * 40: "é" * 31,
+    "é" * 41: "é" * 30 + "_2",
+}
+
+
+def test_names_are_safe_unquoted_and_find_their_fields(db):
+    write_rows(db, "a.csv", [NAMES, range(len(NAMES))])
+    assert [name for name, _ in infer(db)] == list(NAMES.values())
+    assert db.rows(f"SELECT {', '.join(NAMES.values())} FROM t") == [tuple(range(len(NAMES)))]
+
+
+def test_spark_names_are_changed_only_where_postgresql_needs_it(db):
+    write_rows(db, "a.csv", [["xmin", "_line", "a", "a", "a2", "B b", "é" * 40, "é" * 41], range(8)])
+    names = [name for name, _ in infer(db, defaults="spark")]
+    assert names == ["xmin_", "_line_", "a2_2", "a3", "a2", "B b", "é" * 31, "é" * 30 + "_2"]
+    assert db.rows() == [tuple(range(8))]
+
+
+def test_repeated_names_go_by_position_unless_they_move(db):
+    db.write("1.csv", "a,price,price\n1,2,3\n")
+    assert [name for name, _ in infer(db)] == ["a", "price", "price_2"]
+    assert db.rows() == [(1, 2, 3)]
+    db.write("2.csv", "price,price,a\n2,3,1\n")
+    assert db.error("SELECT * FROM csv_spark_schema(%s)", [str(db.folder)]).sqlstate == "42702"
+
+
+@pytest.mark.parametrize("defaults", ["safe", "spark"])
+def test_column_limit(db, defaults):
+    write_rows(db, "a.csv", [["same"] * 1600, range(1600)])
+    assert len(infer(db, defaults=defaults)) == 1600
+    write_rows(db, "a.csv", [["same"] * 1601, range(1601)])
+    error = db.error(f"CREATE FOREIGN TABLE u () SERVER csv OPTIONS (path '{db.folder}', defaults '{defaults}')")
+    assert error.sqlstate == "54011" and "1600" in error.message_primary
+
+
+@pytest.mark.parametrize("encoding, third", [("LATIN1", "_c2"), ("SQL_ASCII", "数量")])
+def test_names_in_other_database_encodings(db, new_database, encoding, third):
+    other = new_database(f"ENCODING '{encoding}' TEMPLATE template0")
+    other.write("a.csv", "Größe,id 数,数量\n1,2,3\n")
+    other.table("", header="true", inferSchema="true")
+    assert other.rows(f"SELECT größe, {third} FROM t") == [(1, 3)]
+    assert other.rows() == [(1, 2, 3)]
+
+
+def test_schema_function_explains_each_type(db):
+    db.write("a.csv", "ID,Code,Day,Empty\n1,5,25/12/2025,\n2,007,03/04/2025,\n")
+    file = db.folder / "a.csv"
+    options = '{"inferSchema": true, "samplingRatio": 1, "nullValues": ["N\\"A", "-"]}'
+    rows = db.rows("SELECT * FROM csv_spark_schema(%s, %s)", [str(file), options])
+    assert [row[:4] for row in rows] == [
+        (1, "id", "integer", "ID"),
+        (2, "code", "text", "Code"),
+        (3, "day", "date", "Day"),
+        (4, "empty", "text", "Empty"),
+    ]
+    assert rows[1][4] == f'"007" at line 3 of {file}'
+    assert "dateFormat" in rows[2][4]
+
+
+@pytest.mark.parametrize(
+    "options", ["[]", '{"heder": true}', '{"sep": {}}', '{"path": "/x"}', '{"roots": "/"}', '{"secretKey": "k"}']
+)
+def test_schema_function_refuses_bad_options(db, options):
+    db.error("SELECT * FROM csv_spark_schema(%s, %s)", [str(db.write("a.csv", "1\n")), options])
+
+
+NUMBERS = [
+    lambda rng: str(rng.randrange(-999, 999)),
+    lambda rng: str(rng.randrange(10 ** rng.randrange(1, 45))),
+    lambda rng: repr(rng.uniform(-1, 1) * 10 ** rng.randrange(-20, 20)),
+    lambda rng: f"{rng.uniform(0, 99):.{rng.randrange(1, 20)}f}",
+    lambda rng: f"{rng.randrange(99):03}",
+]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_inferred_numbers_lose_nothing(db, seed):
+    rng = random.Random(seed)
+    columns = []
+    for _ in range(12):
+        usual, rare = rng.choices(NUMBERS, k=2)
+        columns.append([(rare if rng.random() < 0.001 else usual)(rng) for _ in range(FILLER)])
+    write_rows(db, "a.csv", [[f"c{i}" for i in range(12)], *zip(*columns)])
+    for (name, kind), written in zip(infer(db), columns, strict=True):
+        read = [value for (value,) in db.rows(f"SELECT {name}::text FROM t")]
+        has_code = any(text[0] == "0" and text[1:2].isdigit() for text in written)
+        assert (kind == "text") == has_code
+        assert list(map(Decimal, read)) == list(map(Decimal, written))

@@ -1,0 +1,140 @@
+"""The ledger through TRUNCATE, rewrites, renames, DROP, and dump and restore."""
+
+import pytest
+
+from support.landing import COLUMNS, entries, ids, load, load_error, prepare, publish
+
+PARTITIONED = f"""CREATE TABLE work ({COLUMNS}) PARTITION BY LIST (id);
+                  CREATE TABLE one PARTITION OF work FOR VALUES IN (1);
+                  CREATE TABLE unused PARTITION OF work FOR VALUES IN (9);
+                  CREATE TABLE rest PARTITION OF work DEFAULT PARTITION BY LIST (id);
+                  CREATE TABLE two PARTITION OF rest DEFAULT"""
+
+
+@pytest.fixture
+def loaded(db):
+    prepare(db, "id integer PRIMARY KEY, qty integer")
+    publish(db, "a.csv", 1)
+    publish(db, "b.csv", 2)
+    load(db)
+    return db
+
+
+def test_forget_makes_files_load_again(loaded):
+    loaded.run("DELETE FROM work")
+    assert loaded.value("SELECT csv_spark_forget('work', '/no/such.csv')") == 0
+    assert loaded.value("SELECT csv_spark_forget('work', %s)", [f"{loaded.folder}/b.csv"]) == 1
+    assert load(loaded) == {"b.csv": 1}
+    assert loaded.value("SELECT csv_spark_forget('work')") == 2
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "TRUNCATE work",
+        "TRUNCATE work; INSERT INTO work VALUES (1, 1), (2, 1)",
+        "SET session_replication_role = replica; TRUNCATE work",
+    ],
+)
+def test_truncation_is_reported_until_the_files_are_forgotten(loaded, script):
+    loaded.cluster.query(f"SET search_path = test; {script}")
+    error = load_error(loaded)
+    assert "truncated" in error.message_primary and "csv_spark_forget('test.work')" in error.message_hint
+    publish(loaded, "c.csv", 3)
+    files = load(loaded, "'t', 'work', true")
+    assert "truncated" in files["a.csv"] and "truncated" in files["b.csv"] and files["c.csv"] == 1
+    loaded.run("TRUNCATE work; SELECT csv_spark_forget('work')")
+    load(loaded)
+    assert (ids(loaded), load(loaded)) == ([1, 2, 3], {})
+
+
+def test_truncation_in_the_transaction_of_the_load(db):
+    publish(db, "a.csv", 1)
+    with db.connection.transaction(force_rollback=True):
+        prepare(db)
+        load(db)
+        db.run("TRUNCATE work")
+        assert "truncated" in load_error(db).message_primary
+
+
+@pytest.mark.parametrize("table", ["work", "one", "rest", "two"])
+def test_truncation_of_a_partition(db, table):
+    db.table(COLUMNS, header="true")
+    db.run(PARTITIONED)
+    publish(db, "a.csv", 1, 2)
+    load(db)
+    db.run("TRUNCATE unused")
+    assert (load(db), ids(db, "two")) == ({}, [2])
+    db.run(f"TRUNCATE {table}")
+    assert "truncated" in load_error(db).message_primary
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "VACUUM FULL work",
+        "CLUSTER work USING work_pkey",
+        "ALTER TABLE work ALTER qty TYPE bigint",
+        "ALTER TABLE work DROP qty; ALTER TABLE work ADD qty integer",
+        "BEGIN; TRUNCATE work; ROLLBACK",
+        "BEGIN; DROP TABLE work; ROLLBACK",
+        "DELETE FROM work",
+    ],
+)
+def test_other_changes_leave_the_entries_alone(loaded, script):
+    loaded.run(script)
+    assert load(loaded) == {}
+
+
+def test_renames(loaded):
+    loaded.run("""ALTER TABLE work RENAME TO "Odd ""name"; ALTER FOREIGN TABLE t RENAME TO "t; --" """)
+    publish(loaded, "c.csv", 3)
+    assert load(loaded, """'"t; --"', '"Odd ""name"'""") == {"c.csv": 1}
+
+
+@pytest.mark.parametrize("script", ["DROP TABLE work", "DROP OWNED BY CURRENT_USER", "DROP SCHEMA test CASCADE"])
+def test_dropping_a_target_purges_its_entries(loaded, clerk, script):
+    loaded.run(f"ALTER TABLE work OWNER TO {clerk}; ALTER SCHEMA test OWNER TO {clerk}")
+    assert entries(loaded) == 2
+    loaded.run(f"SET ROLE {clerk}; {script}; RESET ROLE")
+    assert entries(loaded) == 0
+
+
+@pytest.mark.parametrize("is_truncated", [False, True])
+def test_dump_and_restore(new_database, is_truncated):
+    old = new_database()
+    prepare(old)
+    publish(old, "a.csv", 1)
+    load(old)
+    if is_truncated:
+        old.run("TRUNCATE work")
+    new = new_database(restore=old)
+    if not is_truncated:
+        assert (load(new), ids(new)) == ({}, [1])
+        new.run("TRUNCATE work")
+    assert "truncated" in load_error(new).message_primary
+    new.run("DROP SERVER csv CASCADE; DROP EXTENSION csv_spark_fdw; TRUNCATE work")
+
+
+def test_any_schema_under_any_search_path_and_nothing_left_behind(new_database):
+    db = new_database()
+    db.run("DROP EXTENSION csv_spark_fdw CASCADE")
+    db.run('CREATE SCHEMA "My Tools"; CREATE SCHEMA decoy')
+    db.run(f"CREATE TABLE work ({COLUMNS}, _file_path text)")
+    db.run("""CREATE FUNCTION decoy.never(text, text) RETURNS boolean LANGUAGE sql AS 'SELECT false';
+              CREATE OPERATOR decoy.= (leftarg = text, rightarg = text, function = decoy.never);
+              CREATE DOMAIN decoy.text AS integer; CREATE TABLE decoy.csv_spark_ledger ()""")
+    objects = "SELECT count(*) FROM pg_depend"
+    before = db.value(objects)
+    db.run("SET search_path = decoy, pg_catalog")
+    db.run('CREATE EXTENSION csv_spark_fdw SCHEMA "My Tools"')
+    db.run("CREATE SERVER csv FOREIGN DATA WRAPPER csv_spark_fdw")
+    publish(db, "a.csv", 1)
+    db.table("", name="public.t", inferSchema="true")
+    for number in (2, 3):
+        publish(db, "a.csv", number)
+        db.run("""SELECT "My Tools".csv_spark_load('public.t', 'public.work')""")
+    assert ids(db, "public.work") == [3]
+    db.run("DROP SERVER csv CASCADE; DROP EXTENSION csv_spark_fdw")
+    assert db.value(objects) == before
+    assert db.value("SELECT (SELECT count(*) FROM pg_trigger) + (SELECT count(*) FROM pg_event_trigger)") == 0

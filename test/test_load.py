@@ -1,0 +1,223 @@
+"""csv_spark_load: which files it takes, and how their rows reach the target."""
+
+import os
+import shutil
+
+import pytest
+
+from support.landing import COLUMNS, entries, ids, load, load_error, prepare, publish
+
+TAGGED = f"{COLUMNS}, _file_path text"
+SKIPPING = "'t', 'work', skip_bad => true"
+
+
+def test_each_file_is_opened_and_loaded_once(db):
+    prepare(db)
+    assert load(db) == {}
+    first = publish(db, "a.csv", 1, 2)
+    publish(db, "b.csv")
+    assert db.rows("SELECT * FROM csv_spark_load('t', 'work')")[0] == (first, 2, 0, None)
+    os.chmod(first, 0)
+    assert load(db) == {}
+    publish(db, "0.csv", 3)
+    assert load(db) == {"0.csv": 1}
+    assert ids(db) == [1, 2, 3]
+
+
+def test_identity_survives_a_copy_that_keeps_the_times(db):
+    prepare(db)
+    file = publish(db, "a.csv", 1)
+    load(db)
+    shutil.copy2(file, f"{file}.new")
+    os.replace(f"{file}.new", file)
+    assert load(db) == {}
+
+
+def test_ledger_goes_by_target_and_file_not_by_source(db):
+    prepare(db)
+    publish(db, "x/a.csv", 1)
+    publish(db, "y/a.csv", 2)
+    db.table(COLUMNS, db.folder / "x", header="true")
+    db.table(COLUMNS, f"file://{db.folder}//*/a.csv", name="both_", header="true")
+    db.run("CREATE TABLE other (LIKE work)")
+    for arguments in ("'t', 'work'", "'both_', 'work'", "'t', 'other'"):
+        assert load(db, arguments) == {"a.csv": 1}
+    assert (ids(db), ids(db, "other")) == ([1, 2], [1])
+
+
+@pytest.mark.parametrize("source", [COLUMNS, TAGGED])
+@pytest.mark.parametrize("arguments", ["'t', 'work'", SKIPPING])
+def test_republished_file_replaces_its_rows(db, source, arguments):
+    prepare(db, TAGGED, source)
+    publish(db, "a.csv", 1, 2)
+    other = publish(db, "it's.csv", 3)
+    load(db, arguments)
+    file = publish(db, "a.csv", 4, 5)
+    assert load(db, arguments) == {"a.csv": 2}
+    assert db.rows("SELECT id, _file_path FROM work ORDER BY 1") == [(3, other), (4, file), (5, file)]
+    assert load(db, arguments) == {}
+
+
+@pytest.mark.parametrize("change", ["SELECT", "ALTER TABLE work ADD _file_path text"])
+def test_republished_file_whose_rows_cannot_be_found_is_an_error(db, change):
+    prepare(db)
+    publish(db, "a.csv", 1)
+    load(db)
+    db.run(change)
+    publish(db, "a.csv", 2)
+    error = load_error(db)
+    assert "a.csv" in error.message_primary and ids(db) == [1]
+    assert "has changed" in load(db, SKIPPING)["a.csv"]
+    db.run("DELETE FROM work")
+    assert db.value(error.message_hint.split("use ")[1]) == 1
+    assert load(db) == {"a.csv": 1}
+
+
+def test_file_that_had_no_rows_may_grow(db):
+    prepare(db)
+    db.write("a.csv", "")
+    assert load(db) == {"a.csv": 0}
+    publish(db, "a.csv", 1)
+    assert load(db) == {"a.csv": 1}
+
+
+def test_failure_leaves_neither_rows_nor_entries(db):
+    prepare(db)
+    publish(db, "a.csv", 1)
+    publish(db, "b.csv", "x")
+    assert load_error(db).sqlstate == "22P02"
+    assert (ids(db), entries(db)) == ([], 0)
+    assert db.rows("SELECT count(*) FROM t") == [(2,)]
+
+
+def test_skip_bad_loads_each_file_wholly_or_not_at_all(db):
+    prepare(db, "id integer PRIMARY KEY, qty integer, _file_path text")
+    publish(db, "a.csv", *range(10, 5000), "x")
+    publish(db, "b.csv", 1)
+    publish(db, "c.csv", 2, 1)
+    db.write("d.csv", "id\n3\n")
+    publish(db, "e.csv", 4)
+    for _ in range(2):
+        files = load(db, SKIPPING)
+        assert "a.csv" in files["a.csv"] and "work_pkey" in files["c.csv"] and "qty" in files["d.csv"]
+        assert ids(db) == [1, 4]
+    publish(db, "c.csv", 2)
+    publish(db, "e.csv", 5, "x")
+    assert load(db, SKIPPING)["c.csv"] == 1
+    assert ids(db) == [1, 2, 4], "a bad new version leaves the earlier rows"
+
+
+@pytest.mark.parametrize("mode, rows", [("DROPMALFORMED", 1), ("PERMISSIVE", 3)])
+def test_mode_of_the_source_applies(db, mode, rows):
+    prepare(db, mode=mode)
+    publish(db, "a.csv", 1, "x", "2,3")
+    publish(db, "b.csv", 4)
+    assert db.rows("SELECT rows, malformed FROM csv_spark_load('t', 'work')") == [(rows, 2), (1, 0)]
+    assert len(ids(db)) == rows + 1
+
+
+def test_corrupt_records_need_a_place_in_the_target(db):
+    prepare(db, source=f"{COLUMNS}, _corrupt_record text")
+    publish(db, "a.csv", 1, "x")
+    assert "_corrupt_record" in load_error(db).message_detail
+    db.run("ALTER TABLE work ADD _corrupt_record text")
+    assert load(db) == {"a.csv": 2}
+
+
+def test_columns_match_by_name_as_in_an_insert(db):
+    target = """n integer GENERATED ALWAYS AS IDENTITY, gone text, qty numeric(5,2), note text DEFAULT 'new',
+                id bigint GENERATED ALWAYS AS IDENTITY, twice bigint GENERATED ALWAYS AS (id * 2) STORED,
+                spare text"""
+    prepare(db, target, f"{COLUMNS}, _line bigint")
+    db.run("ALTER TABLE work DROP gone")
+    publish(db, "a.csv", 7)
+    load(db)
+    assert db.value("SELECT work::text FROM work") == "(1,1.00,new,7,14,)"
+    assert db.notices == []
+
+
+def test_columns_that_the_target_lacks_are_not_dropped_quietly(db):
+    prepare(db, "id integer, quantity integer")
+    publish(db, "a.csv", 1)
+    assert "qty" in load_error(db).message_detail
+    db.run("ALTER TABLE work DROP quantity")
+    assert load(db) == {"a.csv": 1}
+    assert db.notices == ['columns that "work" lacks are not loaded: qty']
+    db.run("ALTER TABLE work RENAME id TO other")
+    assert "no column in common" in load_error(db).message_primary
+
+
+def test_triggers_fire_and_see_the_whole_source(db):
+    prepare(db)
+    publish(db, "a.csv", 1)
+    load(db)
+    db.run("""CREATE FUNCTION count_source() RETURNS trigger LANGUAGE plpgsql
+              AS 'BEGIN NEW.qty := (SELECT count(*) FROM t); RETURN NEW; END';
+              CREATE TRIGGER counting BEFORE INSERT ON work FOR EACH ROW EXECUTE FUNCTION count_source()""")
+    publish(db, "b.csv", 2, 3)
+    assert load(db) == {"b.csv": 2}
+    assert db.rows("SELECT * FROM work") == [(1, 1), (2, 3), (3, 3)]
+
+
+def test_trigger_cannot_start_a_second_load_into_the_target(db):
+    prepare(db)
+    publish(db, "a.csv", 1)
+    db.run("""CREATE FUNCTION again() RETURNS trigger LANGUAGE plpgsql
+              AS $$BEGIN PERFORM csv_spark_load('t', 'work'); RETURN NULL; END$$;
+              CREATE TRIGGER again AFTER INSERT ON work EXECUTE FUNCTION again()""")
+    assert load_error(db).sqlstate == "55006"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"CREATE TEMP TABLE work ({COLUMNS})",
+        f"CREATE UNLOGGED TABLE work ({COLUMNS})",
+        f"CREATE TABLE work ({COLUMNS}) PARTITION BY LIST (id); CREATE UNLOGGED TABLE p PARTITION OF work DEFAULT",
+        f"CREATE TABLE base ({COLUMNS}); CREATE VIEW work AS TABLE base",
+    ],
+)
+def test_target_must_be_a_logged_table(db, script):
+    db.table(COLUMNS)
+    db.run(script)
+    assert load_error(db).sqlstate == "42809"
+
+
+@pytest.mark.parametrize("call", ["csv_spark_load('t', 'work')", "csv_spark_forget('work')"])
+def test_read_only_transaction_is_refused(db, call):
+    prepare(db)
+    db.run("SET default_transaction_read_only = on")
+    assert db.error(f"SELECT {call}").sqlstate == "25006"
+
+
+def test_caller_needs_to_read_the_source_and_write_the_target(db, clerk):
+    prepare(db, TAGGED)
+    publish(db, "a.csv", 1)
+    for grant in ("SELECT ON t", "INSERT ON work"):
+        db.run(f"RESET ROLE; REVOKE ALL ON t, work FROM {clerk}; GRANT {grant} TO {clerk}; SET ROLE {clerk}")
+        assert load_error(db, SKIPPING).sqlstate == "42501"
+    db.run(f"RESET ROLE; GRANT SELECT ON t TO {clerk}; SET ROLE {clerk}")
+    assert load(db) == {"a.csv": 1}
+    assert db.value("SELECT count(*) FROM csv_spark_loaded") == 1
+    publish(db, "a.csv", 2)
+    assert load_error(db).sqlstate == "42501", "replacing rows takes DELETE"
+    db.run(f"RESET ROLE; REVOKE ALL ON work FROM {clerk}; SET ROLE {clerk}")
+    assert db.error("SELECT csv_spark_forget('work')").sqlstate == "42501"
+    assert db.rows("TABLE csv_spark_loaded") == []
+    for statement in ("TABLE csv_spark_ledger", "DELETE FROM csv_spark_ledger", "DELETE FROM csv_spark_loaded"):
+        assert db.error(statement).sqlstate == "42501"
+
+
+def test_row_level_security_holds_and_cannot_double_rows(db, clerk):
+    prepare(db, TAGGED)
+    publish(db, "a.csv", 1, 20)
+    load(db)
+    db.run("ALTER TABLE work ENABLE ROW LEVEL SECURITY; CREATE POLICY small ON work USING (id < 10)")
+    db.run(f"GRANT ALL ON t, work TO {clerk}; SET ROLE {clerk}")
+    publish(db, "a.csv", 2)
+    publish(db, "b.csv", 30)
+    publish(db, "c.csv", 3)
+    files = load(db, SKIPPING)
+    assert "Row-level" in files["a.csv"] and "row-level" in files["b.csv"] and files["c.csv"] == 1
+    db.run("RESET ROLE")
+    assert ids(db) == [1, 3, 20]
