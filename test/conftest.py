@@ -1,3 +1,4 @@
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -26,3 +27,33 @@ def db(cluster):
         database.notices.clear()
         yield database
         database.connection.close()
+
+
+@pytest.fixture
+def clerk(db):
+    """The name of a role that may create tables in the test's schema, and has no other right."""
+    db.run("CREATE ROLE clerk; GRANT ALL ON SCHEMA test TO clerk")
+    yield "clerk"
+    db.run("RESET ROLE; DROP OWNED BY clerk CASCADE; DROP ROLE clerk")
+
+
+@pytest.fixture
+def new_database(db):
+    """Makes a database over the same folder, with the extension or from another's dump."""
+    made = {}
+
+    def make(options="", restore=None):
+        name = f"extra_{len(made)}"
+        db.run(f"CREATE DATABASE {name} {options}")
+        made[name] = Database(db.cluster, db.folder, database=name)
+        if restore:
+            dump = [db.cluster.bin / "pg_dump", db.cluster.conninfo(database=restore.connection.info.dbname)]
+            db.cluster.query(f"\\connect {name}\n{subprocess.check_output(dump, encoding='utf-8')}")
+        else:
+            made[name].run(SETUP)
+        return made[name]
+
+    yield make
+    for name, database in made.items():
+        database.connection.close()
+        db.run(f"DROP DATABASE {name} WITH (FORCE)")

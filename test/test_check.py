@@ -73,11 +73,11 @@ def test_recognised_options_can_be_pinned(db, content, recognised):
 def test_rfc4180_is_checked_on_request(db):
     db.write("a.csv", 'id,note\r\n1,"a""b"\r\n')
     db.write("b.csv.gz", gzip.compress(b"id,note\n" + b"1,a\n" * 50000 + b'2,5" nail\n'))
-    db.write("c.csv", "id,note\r\n")
+    db.write("c.csv", "id;note\r\n")
     db.table("id integer, note text", header="true")
     assert [file["problem"] for file in check(db).values()] == [None] * 3
     first, second, third = (file["problem"] for file in check(db, "'t', rfc4180 => true").values())
-    assert first is None and third is None and second.startswith("line 50002 breaks RFC 4180")
+    assert first is None and second.startswith("line 50002 breaks RFC 4180") and "not a comma" in third
 
 
 @pytest.mark.parametrize("mode", ["PERMISSIVE", "DROPMALFORMED", "FAILFAST"])

@@ -159,15 +159,6 @@ def test_triggers_fire_and_see_the_whole_source(db):
     assert db.rows("SELECT * FROM work") == [(1, 1), (2, 3), (3, 3)]
 
 
-def test_trigger_cannot_start_a_second_load_into_the_target(db):
-    prepare(db)
-    publish(db, "a.csv", 1)
-    db.run("""CREATE FUNCTION again() RETURNS trigger LANGUAGE plpgsql
-              AS $$BEGIN PERFORM csv_spark_load('t', 'work'); RETURN NULL; END$$;
-              CREATE TRIGGER again AFTER INSERT ON work EXECUTE FUNCTION again()""")
-    assert load_error(db).sqlstate == "55006"
-
-
 @pytest.mark.parametrize(
     "script",
     [

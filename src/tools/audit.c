@@ -181,7 +181,8 @@ read_file(void *arg)
 
 	read_to_end(audit->reader);
 	if (audit->rfc4180)
-		audit->breach = first_rfc4180_breach(audit->source, &listing->files[audit->file]);
+		audit->breach = first_rfc4180_breach(audit->source, &listing->files[audit->file],
+											 reader_file_report(audit->reader).layout);
 }
 
 static void

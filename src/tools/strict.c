@@ -23,8 +23,14 @@ resize_in_context(void *context, void *memory, size_t size)
 	return NULL;
 }
 
-char *
-first_rfc4180_breach(FileSource *source, const SourceFile *file)
+static char *
+describe_breach(int64 line, const char *reason)
+{
+	return psprintf("line " INT64_FORMAT " breaks RFC 4180: %s", line, reason);
+}
+
+static char *
+first_breach_in_text(FileSource *source, const SourceFile *file)
 {
 	Stream *stream = stream_open(source, file);
 	CsvRfcChecker *checker =
@@ -45,11 +51,24 @@ first_rfc4180_breach(FileSource *source, const SourceFile *file)
 	}
 
 	if (breach != NULL)
-		problem = psprintf("line " INT64_FORMAT " breaks RFC 4180: %s", (int64) breach->line,
-						   breach->reason);
+		problem = describe_breach(breach->line, breach->reason);
 	else if (stream_fault(stream) != NULL)
 		problem = pstrdup(stream_fault(stream)->detail);
 	stream_close(stream);
 	csv_rfc4180_free(checker);
 	return problem;
+}
+
+char *
+first_rfc4180_breach(FileSource *source, const SourceFile *file, const Layout *layout)
+{
+	/* By its text alone, such a file could pass as one of a single column. */
+	if (layout != NULL && !layout->is_empty && layout->field_count > 1)
+	{
+		Mark separator = layout->shape.dialect.sep;
+
+		if (separator.len != 1 || separator.text[0] != ',')
+			return describe_breach(layout->title_lines + 1, "the separator is not a comma");
+	}
+	return first_breach_in_text(source, file);
 }

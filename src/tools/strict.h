@@ -6,8 +6,9 @@
 #define TOOLS_STRICT_H
 
 #include "files/files.h"
+#include "scan/layout.h"
 
-/* The first breach and its line, or NULL.  All memory comes from the current context. */
-extern char *first_rfc4180_breach(FileSource *source, const SourceFile *file);
+/* The first breach and its line, or NULL.  The layout is the scan's, and may be NULL. */
+extern char *first_rfc4180_breach(FileSource *source, const SourceFile *file, const Layout *layout);
 
 #endif
