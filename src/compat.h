@@ -50,7 +50,8 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 
 /* Needs utils/acl.h and catalog/pg_foreign_server.h. */
 #if PG_VERSION_NUM >= 160000
-#define compat_server_aclcheck(server, role, mode) object_aclcheck(ForeignServerRelationId, server, role, mode)
+#define compat_server_aclcheck(server, role, mode)                                                 \
+	object_aclcheck(ForeignServerRelationId, server, role, mode)
 #else
 #define compat_server_aclcheck(server, role, mode) pg_foreign_server_aclcheck(server, role, mode)
 #endif

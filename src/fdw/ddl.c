@@ -25,7 +25,8 @@
 
 PG_FUNCTION_INFO_V1(csv_spark_fdw_table_changed);
 
-/* A restore must not need the files, nor rights that it grants later.  pg_dump sets both of these. */
+/* A restore must not need the files, nor rights that it grants later.  pg_dump sets both of these.
+ */
 static bool
 is_restoring(void)
 {
@@ -75,7 +76,8 @@ table_of_command(void)
 				true, 1);
 	if (SPI_processed == 0)
 		return InvalidOid;
-	return DatumGetObjectId(SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &isnull));
+	return DatumGetObjectId(
+		SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &isnull));
 }
 
 /* Options are judged once more, now under the defaults that the table really has. */
@@ -105,8 +107,7 @@ add_inferred_columns(const Settings *settings)
 		return;
 
 	initStringInfo(&sql);
-	appendStringInfo(&sql, "ALTER FOREIGN TABLE %s",
-qualified_table_name(settings->table_id));
+	appendStringInfo(&sql, "ALTER FOREIGN TABLE %s", qualified_table_name(settings->table_id));
 	foreach (cell, schema->columns)
 		appendStringInfo(&sql, "%s ADD COLUMN %s", foreach_current_index(cell) > 0 ? "," : "",
 						 inferred_column_sql(lfirst(cell)));

@@ -8,7 +8,6 @@
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
-#include "scan/file_columns.h"
 #include "tools/guess.h"
 
 #define MAX_CITED_BYTES 100
@@ -33,8 +32,11 @@ guesser_create(const Settings *settings, bool for_folders)
 	Guesser *guesser = palloc0(sizeof(Guesser));
 
 	guesser->context = CurrentMemoryContext;
-	guesser->settings =
-		for_folders ? *partition_value_settings(&settings->values) : settings->values;
+	guesser->settings = settings->values;
+	if (for_folders)
+		guesser->settings = (ValueSettings){.java_spellings = settings->values.java_spellings,
+											.time_zone = settings->values.time_zone,
+											.prefer_date = true};
 	guesser->lossless = settings->lossless_inference;
 	guesser->for_folders = for_folders;
 	return guesser;
@@ -83,10 +85,9 @@ guesser_cite(Guesser *guesser, const Sample *sample, int row)
 	char *value = psprintf("\"%s%s\"", text_for_server(field.text, shown),
 						   (uint32) shown < field.len ? "..." : "");
 	char *path = store_display_path(sample->file->entry.path);
-	char *citation = sample->scan == NULL
-						 ? psprintf("%s in the path %s", value, path)
-						 : psprintf("%s at line " INT64_FORMAT " of %s", value,
-									records_line(sample->scan, row), path);
+	char *citation = sample->scan == NULL ? psprintf("%s in the path %s", value, path)
+										  : psprintf("%s at line " INT64_FORMAT " of %s", value,
+													 records_line(sample->scan, row), path);
 
 	return MemoryContextStrdup(guesser->context, citation);
 }

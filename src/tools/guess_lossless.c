@@ -64,9 +64,8 @@ given_pattern(const ValueSettings *settings, GuessKind kind)
 static bool
 is_code(const NumberText *number)
 {
-	return number->has_leading_zero ||
-		   (number->has_plus && number->points + number->commas == 0 &&
-			number->precision >= MIN_TELEPHONE_DIGITS);
+	return number->has_leading_zero || (number->has_plus && number->points + number->commas == 0 &&
+										number->precision >= MIN_TELEPHONE_DIGITS);
 }
 
 /* Is the field nothing but the digits of its value, and perhaps a minus? */
@@ -97,7 +96,8 @@ whole_number_fits(const Trial *trial, int row)
 
 	if (guess->kind == GUESS_WHOLE)
 	{
-		bool is_bigint = number.precision > INTEGER_PRECISION && number.precision <= MAX_DECIMAL_SCALE;
+		bool is_bigint =
+			number.precision > INTEGER_PRECISION && number.precision <= MAX_DECIMAL_SCALE;
 
 		guess->precision = Max(guess->precision, is_bigint ? BIGINT_PRECISION : number.precision);
 		guess->exceeds_double |= number.significant > DBL_DIG;
@@ -156,7 +156,8 @@ fraction_fits(const Trial *trial, int row)
 		return false;
 
 	guess->has_fraction |= decimal_marks > 0 || settings->locale != NULL;
-	if (guess->grouping == NULL && number.points + number.commas + number.other_marks > decimal_marks)
+	if (guess->grouping == NULL &&
+		number.points + number.commas + number.other_marks > decimal_marks)
 		guess->grouping = guesser_cite(trial->guesser, trial->sample, row);
 	return guess->kind == GUESS_NUMERIC || number_round_trips(&number, trial->vector->floats[row]);
 }
@@ -195,8 +196,8 @@ first_loss(const Trial *trial)
 	const CsvField *fields = trial->sample->input.fields;
 	const ValueVector *vector = trial->vector;
 	GuessKind kind = guess->kind;
-	bool marks_known = guess->has_values && guess->has_fraction &&
-					   guess->spelling != SPELLING_DECIMAL_COMMA;
+	bool marks_known =
+		guess->has_values && guess->has_fraction && guess->spelling != SPELLING_DECIMAL_COMMA;
 
 	if (given_pattern(&trial->guesser->settings, kind) != NULL)
 		return ALL_FIT;
@@ -385,7 +386,8 @@ try_next_kind(const Guesser *guesser, Guess *guess)
 		kind++;
 
 	if (guess->has_values && guess->kind <= GUESS_BIGINT)
-		guess->precision = Max(guess->precision, guess->kind == GUESS_BIGINT ? BIGINT_PRECISION : 0);
+		guess->precision =
+			Max(guess->precision, guess->kind == GUESS_BIGINT ? BIGINT_PRECISION : 0);
 	if (kind == GUESS_TEXT)
 		guess->unproven = false;
 	else if (guess->kind > GUESS_WHOLE || kind > GUESS_NUMERIC)

@@ -218,8 +218,8 @@ infer_schema(const Settings *settings, bool missing_ok)
 	FileList *listing = files_list(source, NULL, NULL);
 	Survey *survey = survey_files(source, listing);
 	InferredSchema *schema = palloc0(sizeof(InferredSchema));
-	bool has_fields = survey->columns != NIL &&
-					  ((FoundColumn *) linitial(survey->columns))->position > 0;
+	bool has_fields =
+		survey->columns != NIL && ((FoundColumn *) linitial(survey->columns))->position > 0;
 	char **names;
 
 	if (!has_fields && missing_ok)
@@ -227,12 +227,11 @@ infer_schema(const Settings *settings, bool missing_ok)
 
 	/* Of empty files, Spark makes a table without columns. */
 	if (listing->count == 0 || (!has_fields && settings->lossless_inference))
-		ereport(ERROR,
-				(errcode(ERRCODE_FDW_COLUMN_NAME_NOT_FOUND),
-				 errmsg("found no columns in \"%s\"", store_display_path(settings->path)),
-				 listing->count == 0 ? errdetail("There is no file to infer them from.")
-									 : errdetail("Every file is empty."),
-				 errhint("Check the path, or declare the columns.")));
+		ereport(ERROR, (errcode(ERRCODE_FDW_COLUMN_NAME_NOT_FOUND),
+						errmsg("found no columns in \"%s\"", store_display_path(settings->path)),
+						listing->count == 0 ? errdetail("There is no file to infer them from.")
+											: errdetail("Every file is empty."),
+						errhint("Check the path, or declare the columns.")));
 
 	names = choose_names(survey);
 	for (int i = 0; i < list_length(survey->columns); i++)
@@ -254,7 +253,8 @@ options_sql(List *options)
 	{
 		DefElem *option = lfirst(cell);
 
-		appendStringInfo(&sql, "%s%s %s", sql.len > 0 ? ", " : "", quote_identifier(option->defname),
+		appendStringInfo(&sql, "%s%s %s", sql.len > 0 ? ", " : "",
+						 quote_identifier(option->defname),
 						 quote_literal_cstr(defGetString(option)));
 	}
 	return psprintf("OPTIONS (%s)", sql.data);

@@ -83,7 +83,8 @@ identity_of(const FileSource *source, const StoreEntry *entry)
 	bool has_etag = store_is_remote(source->store) && entry->version[0] != '\0';
 
 	return (FileIdentity){entry->size, entry->modified,
-						  has_etag ? text_for_server(entry->version, strlen(entry->version)) : NULL};
+						  has_etag ? text_for_server(entry->version, strlen(entry->version))
+								   : NULL};
 }
 
 static bool
@@ -177,7 +178,8 @@ remove_earlier_versions(Load *load)
 		expected += earlier->truncated ? 0 : earlier->rows;
 	}
 
-	/* Rows may be missing because the user has deleted them, but not because a policy hides them. */
+	/* Rows may be missing because the user has deleted them, but not because a policy hides them.
+	 */
 	if (paths != NIL && transfer_delete(load->transfer, paths) < expected &&
 		check_enable_rls(load->ledger->target_id, InvalidOid, true) == RLS_ENABLED)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
@@ -250,9 +252,8 @@ load_new_files(Load *load, bool skip_bad, ReturnSetInfo *result)
 	const Transfer *transfer = load->transfer;
 
 	if (load->count > 0 && transfer->left_out != NULL)
-		ereport(WARNING,
-				errmsg("columns that \"%s\" lacks are not loaded: %s",
-					   RelationGetRelationName(transfer->target), transfer->left_out));
+		ereport(WARNING, errmsg("columns that \"%s\" lacks are not loaded: %s",
+								RelationGetRelationName(transfer->target), transfer->left_out));
 
 	for (load->first = 0; load->first < load->count; load->first = load->end)
 	{

@@ -67,9 +67,9 @@ options_from_json(Jsonb *json)
 	char *name = NULL;
 
 	if (!JB_ROOT_IS_OBJECT(json))
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("options must be a JSON object"),
-						errhint("Write them as in '{\"header\": true, \"inferSchema\": true}'.")));
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("options must be a JSON object"),
+				 errhint("Write them as in '{\"header\": true, \"inferSchema\": true}'.")));
 
 	while ((token = JsonbIteratorNext(&iterator, &value, true)) != WJB_DONE)
 	{

@@ -137,7 +137,10 @@ show_folder_value(Guesser *guesser, Guess *guess, const SourceFile *file, const 
 	static const Selection only_row = {.count = 1};
 	CsvField field = padded_field(value, strlen(value));
 	Sample sample = {
-		.input = {.fields = &field, .selection = &only_row, .spelling = SPELLING_POINT_ASSUMED, .may_be_invalid = true},
+		.input = {.fields = &field,
+				  .selection = &only_row,
+				  .spelling = SPELLING_POINT_ASSUMED,
+				  .may_be_invalid = true},
 		.file = file,
 	};
 

@@ -12,10 +12,10 @@ typedef struct FoundColumn
 	const char *header; /* in UTF-8; a folder's key; NULL without a header */
 	const char *key;    /* the header's name_loose_key */
 	bool is_partition;
-	int position;       /* from 1, in the first file that has it; 0 if none does */
-	bool has_twin;      /* some header has its very name twice */
-	bool moves;         /* it stands elsewhere in another file */
-	int file_count;     /* of the files that have it */
+	int position;   /* from 1, in the first file that has it; 0 if none does */
+	bool has_twin;  /* some header has its very name twice */
+	bool moves;     /* it stands elsewhere in another file */
+	int file_count; /* of the files that have it */
 	Guess guess;
 } FoundColumn;
 

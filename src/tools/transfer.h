@@ -13,15 +13,16 @@ typedef struct Transfer
 {
 	const Table *source;
 	Relation target;
-	bool tags_rows;      /* the target has _file_path */
-	bool supplies_path;  /* and the source has not, so that each file needs its own statement */
-	bool hides_damage;   /* the target lacks the corrupt-record column that the source relies on */
-	char *left_out;      /* the names of the source's columns that the target lacks, or NULL */
+	bool tags_rows;     /* the target has _file_path */
+	bool supplies_path; /* and the source has not, so that each file needs its own statement */
+	bool hides_damage;  /* the target lacks the corrupt-record column that the source relies on */
+	char *left_out;     /* the names of the source's columns that the target lacks, or NULL */
 	char *insert_sql;
 	SPIPlanPtr insert_plan; /* made when first needed */
 } Transfer;
 
-/* Matches the columns by name.  The caller is connected to SPI for as long as it uses the result. */
+/* Matches the columns by name.  The caller is connected to SPI for as long as it uses the result.
+ */
 extern Transfer *transfer_create(const Table *source, Relation target);
 
 /* Inserts the rows of the assigned files.  Under supplies_path there must be just one. */

@@ -62,9 +62,9 @@ add_trigger(Oid table_id, Oid function_id, Oid ledger_id)
 
 	GetUserIdAndSecContext(&user_id, &security_context);
 	SetUserIdAndSecContext(BOOTSTRAP_SUPERUSERID, security_context | SECURITY_LOCAL_USERID_CHANGE);
-	trigger = CreateTriggerFiringOn(&statement, NULL, table_id, InvalidOid, InvalidOid, InvalidOid,
-									function_id, InvalidOid, NULL, false, false,
-									TRIGGER_FIRES_ALWAYS);
+	trigger =
+		CreateTriggerFiringOn(&statement, NULL, table_id, InvalidOid, InvalidOid, InvalidOid,
+							  function_id, InvalidOid, NULL, false, false, TRIGGER_FIRES_ALWAYS);
 	SetUserIdAndSecContext(user_id, security_context);
 
 	/* As DEPENDS ON EXTENSION does, so that DROP EXTENSION takes it along without CASCADE. */

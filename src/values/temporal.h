@@ -20,4 +20,7 @@ extern ConvertStatus temporal_read(TemporalReader *reader, const char *text, uin
 extern Spelling temporal_evidence(TemporalReader *reader, CsvField field);
 extern ConvertProblem temporal_explain(TemporalReader *reader, CsvField field, Spelling spelling);
 
+/* A pattern for a value whose day and month stand in this order; NULL if it is no such value. */
+extern char *temporal_pattern_of(CsvField field, Spelling spelling);
+
 #endif
