@@ -34,6 +34,7 @@ typedef struct FileSource
 {
 	const Settings *settings;
 	Store *store;
+	List *patterns; /* the path, parsed; for files/ only */
 } FileSource;
 
 /* May a folder with these partition values, the outer ones of its files', hold a wanted row? */
@@ -54,7 +55,10 @@ extern void files_check_options(const Settings *settings);
 /* For DDL: refuses a path that, by its text alone, this role may not read. */
 extern void files_check_permission(const Settings *settings, Oid role_id);
 
-/* Lists afresh, never entering a folder that the filter (which may be NULL) rules out. */
+/*
+ * Lists afresh.  The filter, which may be NULL, spares the listing of folders that it rules out;
+ * the list may still hold files from them, where the tree is irregular.
+ */
 extern FileList *files_list(FileSource *source, FolderFilter filter, void *filter_arg);
 
 /* Something that could be a table of its own. */

@@ -50,6 +50,7 @@ set_behaviours(Settings *settings, DefaultSet set)
 	bool spark = set == DEFAULTS_SPARK;
 
 	settings->refuse_left_out_files = !spark;
+	settings->everyday_paths = !spark;
 	settings->mark_decides_encoding = !spark;
 	settings->replace_invalid_bytes = spark;
 	settings->dialect.unclosed_is_malformed = !spark;

@@ -123,6 +123,7 @@ typedef struct Settings
 	Interval *min_file_age; /* NULL if unset */
 	Choice recursive_lookup;
 	bool refuse_left_out_files; /* data files that Spark would leave out are an error */
+	bool everyday_paths;        /* paths mean what people expect, where Hadoop surprises them */
 	int shard_number;           /* from 1 */
 	int shard_count;            /* 0 if unset */
 	bool ignore_corrupt_files;

@@ -1,0 +1,229 @@
+/*
+ * source.c
+ *		Who may read a path, and the store that it is read from.
+ *
+ * A role may read anything if it has pg_read_server_files, and otherwise what lies under the roots
+ *of a server that it may use.  Only the fixed prefix of a path is compared with the roots: a URL's
+ * listing cannot leave that, and the local store is confined to it.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_authid.h"
+#include "miscadmin.h"
+#include "utils/acl.h"
+#include "utils/fmgrprotos.h"
+#include "utils/builtins.h"
+
+#include "files/glob.h"
+#include "files/pattern.h"
+#include "files/selection.h"
+#include "files/source.h"
+#include "files/walk.h"
+#include "store/local.h"
+#include "store/local_path.h"
+#include "store/remote.h"
+
+static bool
+may_read_anything(Oid role_id)
+{
+	return has_privs_of_role(role_id, ROLE_PG_READ_SERVER_FILES);
+}
+
+static bool
+may_use_roots(const Settings *settings, Oid role_id)
+{
+	return settings->server.roots != NIL &&
+		   DatumGetBool(DirectFunctionCall3(has_server_privilege_id_id, ObjectIdGetDatum(role_id),
+											ObjectIdGetDatum(settings->server_id),
+											CStringGetTextDatum("USAGE")));
+}
+
+static List *
+prefixes_of(const List *patterns, PathKind kind, bool follow_links)
+{
+	List *prefixes = NIL;
+	ListCell *cell;
+
+	foreach (cell, patterns)
+	{
+		const char *prefix = ((PathPattern *) lfirst(cell))->prefix;
+
+		prefixes = lappend(prefixes, kind == PATH_LOCAL ? local_path_resolve(prefix, follow_links)
+														: pstrdup(prefix));
+	}
+	return prefixes;
+}
+
+static List *
+local_roots(const Settings *settings, bool follow_links)
+{
+	List *roots = NIL;
+	ListCell *cell;
+
+	foreach (cell, settings->server.roots)
+	{
+		if (path_kind(lfirst(cell)) == PATH_LOCAL)
+			roots = lappend(roots, local_path_resolve(pattern_parse_folder("root", lfirst(cell)),
+													  follow_links));
+	}
+	return roots;
+}
+
+static bool
+local_roots_hold(const List *roots, const char *path)
+{
+	ListCell *cell;
+
+	foreach (cell, roots)
+	{
+		if (path_is_within(path, lfirst(cell)))
+			return true;
+	}
+	return false;
+}
+
+static bool
+may_read(const Settings *settings, Oid role_id, const List *prefixes, bool follow_links)
+{
+	bool is_local = path_kind(linitial(prefixes)) == PATH_LOCAL;
+	ListCell *cell;
+
+	if (may_read_anything(role_id))
+		return true;
+	if (!may_use_roots(settings, role_id))
+		return false;
+
+	List *roots = is_local ? local_roots(settings, follow_links) : settings->server.roots;
+
+	foreach (cell, prefixes)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!(is_local ? local_roots_hold : remote_roots_hold)(roots, lfirst(cell)))
+			return false;
+	}
+	return true;
+}
+
+static void
+refuse_path(const Settings *settings, Oid role_id)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+		errmsg("permission denied to read \"%s\"", store_display_path(settings->path)),
+		errdetail(
+			"Role \"%s\" has neither the privileges of pg_read_server_files nor USAGE on a server whose roots hold this path.",
+			GetUserNameFromId(role_id, false)),
+		errhint(
+			"An administrator can add the folder to the server's option roots, and grant USAGE on the server."));
+}
+
+void
+files_check_permission(const Settings *settings, Oid role_id)
+{
+	if (settings->path == NULL)
+		return;
+
+	List *prefixes = prefixes_of(pattern_parse(settings->path), path_kind(settings->path), false);
+
+	if (!may_read(settings, role_id, prefixes, false))
+		refuse_path(settings, role_id);
+}
+
+void
+files_check_options(const Settings *settings)
+{
+	ListCell *cell;
+
+	if (settings->path != NULL)
+		pattern_parse(settings->path);
+	if (settings->base_path != NULL)
+		pattern_parse_folder("basePath", settings->base_path);
+	foreach (cell, settings->server.roots)
+		pattern_parse_folder("root", lfirst(cell));
+	selection_create(settings);
+}
+
+/* Files are shown under the path as it was written, unless that takes a detour through "..". */
+static void
+straighten_prefixes(List *patterns, const List *resolved)
+{
+	ListCell *pattern_cell;
+	ListCell *resolved_cell;
+
+	forboth (pattern_cell, patterns, resolved_cell, resolved)
+	{
+		PathPattern *pattern = lfirst(pattern_cell);
+		const char *prefix = lfirst(resolved_cell);
+
+		if (strstr(psprintf("%s/", pattern->prefix), "/../") != NULL)
+			pattern->prefix = strcmp(prefix, "/") == 0 ? "" : prefix;
+	}
+}
+
+FileSource *
+file_source_try(const Settings *settings, const char *path, Oid owner_id, Oid user_id)
+{
+	PathKind kind = path_kind(path);
+	List *patterns = pattern_parse(path);
+	List *prefixes = prefixes_of(patterns, kind, true);
+
+	if (!may_read(settings, owner_id, prefixes, true))
+		return NULL;
+
+	FileSource *source = palloc0(sizeof(FileSource));
+
+	source->settings = settings;
+	source->patterns = patterns;
+	if (kind == PATH_LOCAL)
+	{
+		straighten_prefixes(patterns, prefixes);
+		source->store = local_store_create(prefixes);
+	}
+	else
+		source->store =
+			remote_store_create(linitial(prefixes), &settings->server,
+								credentials_for(settings->server_id, user_id, owner_id),
+								may_read_anything(owner_id) ? NIL : settings->server.roots);
+	return source;
+}
+
+/*
+ * People paste names like "report[1].csv" as they are.  Returns the source for that reading of the
+ * path, if such a file exists.
+ */
+static FileSource *
+try_literal_brackets(const Settings *settings, Oid owner_id, Oid user_id)
+{
+	if (!settings->everyday_paths || path_kind(settings->path) != PATH_LOCAL ||
+		strpbrk(settings->path, "[{") == NULL || settings->path[0] == '{' ||
+		strlen(settings->path) >= MAXPGPATH)
+		return NULL;
+
+	FileSource *source =
+		file_source_try(settings, glob_escape(settings->path, GLOB_BRACKETS), owner_id, user_id);
+
+	return source != NULL && walk_matches(source) != NIL ? source : NULL;
+}
+
+FileSource *
+file_source_open(const Settings *settings, Oid owner_id, Oid user_id)
+{
+	FileSource *source = file_source_try(settings, settings->path, owner_id, user_id);
+	FileSource *literal = try_literal_brackets(settings, owner_id, user_id);
+
+	if (source == NULL && literal == NULL)
+		refuse_path(settings, owner_id);
+	if (literal == NULL)
+		return source;
+	if (source != NULL && walk_matches(source) != NIL)
+		ereport(
+			ERROR, errcode(ERRCODE_AMBIGUOUS_PARAMETER),
+			errmsg("path \"%s\" is ambiguous", store_display_path(settings->path)),
+			errdetail(
+				"Its brackets are part of one file's name, and as a glob they match another."),
+			errhint(
+				"Use %s to take them as part of the name, or put the whole path in braces to take them as a glob.",
+				settings_alter_command(settings, NULL, "path",
+									   glob_escape(settings->path, GLOB_BRACKETS))));
+	return literal;
+}

@@ -1,0 +1,14 @@
+/*
+ * source.h
+ *		A FileSource from the inside.
+ */
+#ifndef FILES_SOURCE_H
+#define FILES_SOURCE_H
+
+#include "files/files.h"
+
+/* As file_source_open, for any path, but returns NULL if the owner may not read it. */
+extern FileSource *file_source_try(const Settings *settings, const char *path, Oid owner_id,
+								   Oid user_id);
+
+#endif

@@ -1,0 +1,91 @@
+/*
+ * store.c
+ *		What all stores share: dispatch, and how paths and changed files are reported.
+ */
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+#include "mb/pg_wchar.h"
+
+#include "store/remote.h"
+
+char *
+store_escape_invalid(const char *text, int encoding)
+{
+	int len = strlen(text);
+	StringInfoData escaped;
+
+	if (pg_encoding_verifymbstr(encoding, text, len) == len)
+		return pstrdup(text);
+
+	initStringInfo(&escaped);
+	while (len > 0)
+	{
+		int valid = pg_encoding_verifymbstr(encoding, text, len);
+
+		appendBinaryStringInfo(&escaped, text, valid);
+		if (valid < len)
+			appendStringInfo(&escaped, "%%%02X", (unsigned char) text[valid++]);
+		text += valid;
+		len -= valid;
+	}
+	return escaped.data;
+}
+
+char *
+store_display_path(const char *path)
+{
+	int encoding = GetDatabaseEncoding();
+
+	/* SQL_ASCII holds any bytes, but a client is sent only what is valid in its own encoding. */
+	if (encoding == PG_SQL_ASCII)
+		encoding = PG_UTF8;
+	return store_escape_invalid(path[0] == '/' ? path : remote_strip_secrets(path), encoding);
+}
+
+void
+store_report_changed(const char *path, const char *detail)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+		errmsg("file \"%s\" changed during the scan", store_display_path(path)),
+		errdetail_internal("%s", detail),
+		errhint(
+			"Run the query again. Writers should give a file a hidden name until it is complete; the option minFileAge leaves out files that may still be arriving."));
+}
+
+bool
+store_is_remote(const Store *store)
+{
+	return store->ops->is_remote;
+}
+
+bool
+store_prefetch(Store *store, const StoreEntry *entry)
+{
+	return store->ops->prefetch != NULL && store->ops->prefetch(store, entry);
+}
+
+StoreFile *
+store_open_file(Store *store, const StoreEntry *entry, bool missing_ok)
+{
+	return store->ops->open(store, entry, missing_ok);
+}
+
+size_t
+store_read(StoreFile *file, int64 offset, char *buffer, size_t size, int64 read_ahead_end)
+{
+	return file->ops->read(file, offset, buffer, size, read_ahead_end);
+}
+
+bool
+store_can_seek(const StoreFile *file)
+{
+	return file->can_seek;
+}
+
+void
+store_close_file(StoreFile *file)
+{
+	file->ops->close(file);
+}

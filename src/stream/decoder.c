@@ -1,0 +1,162 @@
+/*
+ * decoder.c
+ *		Drives a codec: feeds it, checks for interrupts between its steps, and words its faults.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "stream/codec.h"
+
+#define INPUT_SIZE 65536
+
+/* The slowest codec makes this much in a few milliseconds. */
+#define MAX_STEP_OUTPUT 262144
+
+static const Codec *const codecs[] = {
+	[COMPRESSION_GZIP] = &gzip_codec,     [COMPRESSION_DEFLATE] = &deflate_codec,
+	[COMPRESSION_BZIP2] = &bzip2_codec,   [COMPRESSION_ZSTD] = &zstd_codec,
+	[COMPRESSION_XZ] = &xz_codec,         [COMPRESSION_LZ4] = &lz4_codec,
+	[COMPRESSION_SNAPPY] = &snappy_codec, [COMPRESSION_ZIP] = &zip_codec};
+
+static const struct
+{
+	const char *suffix;
+	Compression compression;
+} extensions[] = {{".gz", COMPRESSION_GZIP},         {".gzip", COMPRESSION_GZIP},
+				  {".deflate", COMPRESSION_DEFLATE}, {".bz2", COMPRESSION_BZIP2},
+				  {".zst", COMPRESSION_ZSTD},        {".zstd", COMPRESSION_ZSTD},
+				  {".xz", COMPRESSION_XZ},           {".lz4", COMPRESSION_LZ4},
+				  {".snappy", COMPRESSION_SNAPPY},   {".zip", COMPRESSION_ZIP}};
+
+Compression
+compression_of_name(const char *name, size_t len)
+{
+	for (size_t i = 0; i < lengthof(extensions); i++)
+	{
+		size_t suffix_len = strlen(extensions[i].suffix);
+
+		if (len >= suffix_len &&
+			pg_strncasecmp(name + len - suffix_len, extensions[i].suffix, suffix_len) == 0)
+			return extensions[i].compression;
+	}
+	return COMPRESSION_NONE;
+}
+
+size_t
+raw_read(RawInput *raw, char *buffer, size_t size)
+{
+	size_t got = store_read(raw->file, raw->offset, buffer, size, raw->read_ahead_end);
+
+	raw->offset += got;
+	raw->fetched += got;
+	return got;
+}
+
+void
+codec_check_memory(bool allocated)
+{
+	if (!allocated)
+		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"),
+				errdetail("Failed while decompressing a file."));
+}
+
+Decoder *
+decoder_create(Compression compression, RawInput *raw, StreamFault *fault)
+{
+	Decoder *decoder = palloc0(sizeof(Decoder));
+
+	decoder->codec = codecs[compression];
+	decoder->state = palloc0(decoder->codec->state_size);
+	decoder->raw = raw;
+	decoder->fault = fault;
+	decoder->context = CurrentMemoryContext;
+	decoder->buffer_size = raw->size == SIZE_UNKNOWN ? INPUT_SIZE : Min(raw->size + 1, INPUT_SIZE);
+	decoder->buffer = palloc(INPUT_HISTORY + decoder->buffer_size);
+	decoder->input.next = decoder->buffer + INPUT_HISTORY;
+	decoder->starts_member = true;
+	memset(decoder->buffer, 0, INPUT_HISTORY);
+	if (decoder->codec->release != NULL)
+	{
+		decoder->on_reset.func = decoder->codec->release;
+		decoder->on_reset.arg = decoder->state;
+		MemoryContextRegisterResetCallback(CurrentMemoryContext, &decoder->on_reset);
+	}
+	return decoder;
+}
+
+void
+decoder_refill(Decoder *decoder)
+{
+	memmove(decoder->buffer, decoder->input.next - INPUT_HISTORY, INPUT_HISTORY);
+	decoder->input.next = decoder->buffer + INPUT_HISTORY;
+	decoder->input.len = raw_read(decoder->raw, decoder->input.next, decoder->buffer_size);
+	decoder->input_ends_file = decoder->input.len < decoder->buffer_size;
+}
+
+/* STEP_MORE stands for a file that is cut short. */
+static void
+set_fault(Decoder *decoder, StepResult result)
+{
+	const char *name = decoder->codec->name;
+	StreamFault *fault = decoder->fault;
+
+	if (result == STEP_FAULT)
+		return;
+	*fault = (StreamFault){
+		.sqlstate = ERRCODE_DATA_CORRUPTED,
+		.hint =
+			"Fetch the file again. The option ignoreCorruptFiles passes over the rest of a damaged file.",
+		.is_damage = true};
+	if (result == STEP_WINDOW_TOO_LARGE)
+		*fault = (StreamFault){.sqlstate = ERRCODE_PROGRAM_LIMIT_EXCEEDED,
+							   .detail = psprintf("The %s data needs a window of more than %d MB.",
+												  name, (int) (MAX_WINDOW_SIZE >> 20)),
+							   .hint = "Compress the file again with a smaller window."};
+	else if (result == STEP_BAD_CHECKSUM)
+		fault->detail = psprintf("The %s data is damaged: its checksum is wrong.", name);
+	else if (result == STEP_MORE)
+		fault->detail = psprintf("The file is truncated: it ends in the middle of %s data%s.", name,
+								 decoder->has_whole_member ? ", or has garbage after its end" : "");
+	else if (decoder->has_whole_member)
+		fault->detail = psprintf("The %s data is damaged, or has garbage after its end.", name);
+	else
+		fault->detail = psprintf("The file is damaged, or is not %s data.", name);
+}
+
+/* Returns false at the end or at a fault. */
+static bool
+take_step(Decoder *decoder, Span *output)
+{
+	if (decoder->input.len == 0 && !decoder->input_ends_file)
+		decoder_refill(decoder);
+	if (decoder->starts_member && decoder->input.len == 0)
+		return false;
+
+	bool had_input = decoder->input.len > 0;
+	size_t room = output->len;
+	StepResult result = decoder->codec->step(decoder, output);
+
+	decoder->starts_member = result == STEP_MEMBER_END;
+	decoder->has_whole_member |= result == STEP_MEMBER_END;
+	if (result == STEP_MEMBER_END || (result == STEP_MORE && (had_input || output->len < room)))
+		return true;
+	set_fault(decoder, result);
+	return false;
+}
+
+size_t
+decoder_read(Decoder *decoder, char *buffer, size_t size)
+{
+	size_t done = 0;
+
+	for (bool more = decoder->fault->sqlstate == 0; more && done < size;)
+	{
+		Span output = {buffer + done, Min(size - done, MAX_STEP_OUTPUT)};
+
+		CHECK_FOR_INTERRUPTS();
+		more = take_step(decoder, &output);
+		done = output.next - buffer;
+	}
+	return done;
+}

@@ -1,0 +1,34 @@
+/*
+ * decoder.h
+ *		Decompression: a compressed file in, its content out.  codec.h is the other side of this.
+ */
+#ifndef STREAM_DECODER_H
+#define STREAM_DECODER_H
+
+#include "stream/stream.h"
+
+/* A file's own bytes, from front to back. */
+typedef struct RawInput
+{
+	StoreFile *file;
+	int64 size; /* may be SIZE_UNKNOWN */
+	int64 offset;
+	int64 read_ahead_end;
+	int64 fetched;
+} RawInput;
+
+/* Returns less than size only at the end. */
+extern size_t raw_read(RawInput *raw, char *buffer, size_t size);
+
+/* COMPRESSION_NONE unless the name ends in a codec's extension. */
+extern Compression compression_of_name(const char *name, size_t len);
+
+typedef struct Decoder Decoder;
+
+/* It lives in the current memory context.  It sets *fault, whose sqlstate is 0 until then. */
+extern Decoder *decoder_create(Compression compression, RawInput *raw, StreamFault *fault);
+
+/* Returns less than size only at the end or at a fault. */
+extern size_t decoder_read(Decoder *decoder, char *buffer, size_t size);
+
+#endif

@@ -1,0 +1,180 @@
+/*
+ * stream.c
+ *		A file's content as UTF-8: the store, then a decoder and a transcoder where they are needed.
+ *
+ * The first read goes straight into the caller's buffer, like all the others of a plain UTF-8 file.
+ *If it turns out to need converting, those bytes are held back and given out again.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "files/pattern.h"
+#include "stream/codec.h"
+#include "stream/transcoder.h"
+
+struct Stream
+{
+	MemoryContext context;
+	const Settings *settings;
+	RawInput raw;
+	Decoder *decoder;       /* NULL if the file is not compressed */
+	Transcoder *transcoder; /* NULL if it is UTF-8 */
+	FileEncoding encoding;  /* its name is NULL until the first read */
+	Span held;              /* read from the file's start, and not yet given */
+	bool content_ended;     /* after those */
+	StreamFault fault;
+};
+
+static Compression
+compression_of(const Settings *settings, const char *path)
+{
+	if (settings->compression != COMPRESSION_BY_EXTENSION)
+		return settings->compression;
+	return compression_of_name(path,
+							   path_kind(path) == PATH_HTTP ? strcspn(path, "?#") : strlen(path));
+}
+
+bool
+stream_is_compressed(const Settings *settings, const char *path)
+{
+	return compression_of(settings, path) != COMPRESSION_NONE;
+}
+
+Stream *
+stream_open(FileSource *source, const SourceFile *file)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw stream", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Stream *stream = palloc0(sizeof(Stream));
+	Compression compression = compression_of(source->settings, file->entry.path);
+
+	stream->context = context;
+	stream->settings = source->settings;
+	stream->raw.size = file->entry.size;
+	stream->raw.read_ahead_end = PG_INT64_MAX;
+	stream->raw.file =
+		store_open_file(source->store, &file->entry, source->settings->ignore_missing_files);
+	if (stream->raw.file != NULL && compression != COMPRESSION_NONE)
+		stream->decoder = decoder_create(compression, &stream->raw, &stream->fault);
+	MemoryContextSwitchTo(caller);
+
+	if (stream->raw.file != NULL)
+		return stream;
+	MemoryContextDelete(context);
+	return NULL;
+}
+
+/* The file's content, decompressed but still in its own encoding. */
+static size_t
+read_content(void *arg, char *buffer, size_t size)
+{
+	Stream *stream = arg;
+	size_t done = Min(stream->held.len, size);
+
+	if (done > 0)
+	{
+		memcpy(buffer, stream->held.next, done);
+		span_advance(&stream->held, done);
+	}
+	if (done == size || stream->content_ended)
+		return done;
+	done += stream->decoder != NULL ? decoder_read(stream->decoder, buffer + done, size - done)
+									: raw_read(&stream->raw, buffer + done, size - done);
+	stream->content_ended = done < size;
+	return done;
+}
+
+/* Settles the encoding.  Returns how many bytes at the buffer's start are ready for the caller. */
+static size_t
+read_head(Stream *stream, char *buffer, size_t size)
+{
+	char small[ENCODING_HEAD_SIZE];
+	char *head = size < sizeof(small) ? small : buffer;
+	size_t len = read_content(stream, head, Max(size, sizeof(small)));
+
+	stream->encoding = encoding_of_file(stream->settings, head, len);
+	len -= stream->encoding.mark_len;
+	if (head == buffer && stream->encoding.iconv_name == NULL)
+	{
+		if (stream->encoding.mark_len > 0)
+			memmove(buffer, buffer + stream->encoding.mark_len, len);
+		return len;
+	}
+
+	stream->held = (Span){memcpy(palloc(len), head + stream->encoding.mark_len, len), len};
+	if (stream->encoding.iconv_name != NULL)
+		stream->transcoder = transcoder_create(stream->settings, &stream->encoding, read_content,
+											   stream, &stream->fault);
+	return 0;
+}
+
+size_t
+stream_read(Stream *stream, char *buffer, size_t size)
+{
+	CHECK_FOR_INTERRUPTS();
+
+	MemoryContext caller = MemoryContextSwitchTo(stream->context);
+	size_t done = stream->encoding.name == NULL ? read_head(stream, buffer, size) : 0;
+
+	done += stream->transcoder != NULL
+				? transcoder_read(stream->transcoder, buffer + done, size - done)
+				: read_content(stream, buffer + done, size - done);
+	MemoryContextSwitchTo(caller);
+	return done;
+}
+
+const StreamFault *
+stream_fault(const Stream *stream)
+{
+	return stream->fault.sqlstate != 0 ? &stream->fault : NULL;
+}
+
+bool
+stream_can_seek(const Stream *stream)
+{
+	return stream->decoder == NULL && stream->transcoder == NULL &&
+		   store_can_seek(stream->raw.file);
+}
+
+void
+stream_seek(Stream *stream, int64 offset, int64 read_ahead_end)
+{
+	/* The length of a byte order mark must be known. */
+	if (stream->encoding.name == NULL)
+	{
+		char nothing;
+
+		stream->raw.read_ahead_end = ENCODING_HEAD_SIZE;
+		stream_read(stream, &nothing, 0);
+	}
+	Assert(stream_can_seek(stream));
+
+	int mark_len = stream->encoding.mark_len;
+
+	stream->held.len = 0;
+	stream->content_ended = false;
+	stream->raw.offset = offset + mark_len;
+	stream->raw.read_ahead_end = Min(read_ahead_end, PG_INT64_MAX - mark_len) + mark_len;
+}
+
+int64
+stream_bytes_fetched(const Stream *stream)
+{
+	return stream->raw.fetched;
+}
+
+const char *
+stream_encoding(const Stream *stream)
+{
+	return stream->encoding.name;
+}
+
+void
+stream_close(Stream *stream)
+{
+	store_close_file(stream->raw.file);
+	MemoryContextDelete(stream->context);
+}
