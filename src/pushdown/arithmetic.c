@@ -11,7 +11,9 @@
 
 #include "catalog/pg_type.h"
 #include "common/int.h"
+#include "datatype/timestamp.h"
 #include "mb/pg_wchar.h"
+#include "pgtime.h"
 #include "utils/fmgroids.h"
 
 #include "pushdown/arithmetic.h"
@@ -269,6 +271,43 @@ decimals_to_doubles(const ValueVector *left, const ValueVector *right, const Sel
 	return true;
 }
 
+/* offset is the zone's, in seconds east of Greenwich. */
+static bool
+dates_at_offset(const ValueVector *timestamps, int64 offset, const Selection *rows,
+				ValueVector *out)
+{
+	const int64 *values = timestamps->integers;
+	int64 *results = out->integers;
+	bool failed = false;
+
+	for (int i = 0, count = rows->count; i < count; i++)
+	{
+		int row = rows->rows[i];
+		int64 local = values[row] + offset * USECS_PER_SEC;
+
+		failed |= !IS_VALID_TIMESTAMP(values[row]) || !IS_VALID_TIMESTAMP(local);
+		results[row] = local / USECS_PER_DAY - (local % USECS_PER_DAY < 0);
+	}
+	return !failed;
+}
+
+static bool
+timestamps_to_dates(const ValueVector *left, const ValueVector *right, const Selection *rows,
+					ValueVector *out)
+{
+	return dates_at_offset(left, 0, rows, out);
+}
+
+static bool
+instants_to_dates(const ValueVector *left, const ValueVector *right, const Selection *rows,
+				  ValueVector *out)
+{
+	long offset;
+
+	return pg_get_timezone_offset(session_timezone, &offset) &&
+		   dates_at_offset(left, offset, rows, out);
+}
+
 static bool
 count_bytes(const ValueVector *left, const ValueVector *right, const Selection *rows,
 			ValueVector *out)
@@ -358,6 +397,8 @@ static const struct
 	{integers_to_floats,
 	 {F_FLOAT4_INT2, F_FLOAT4_INT4, F_FLOAT4_INT8, F_FLOAT8_INT2, F_FLOAT8_INT4, F_FLOAT8_INT8}},
 	{decimals_to_doubles, {F_FLOAT8_NUMERIC}},
+	{timestamps_to_dates, {F_DATE_TIMESTAMP}},
+	{instants_to_dates, {F_DATE_TIMESTAMPTZ}},
 	{count_bytes, {F_OCTET_LENGTH_TEXT}},
 	{count_characters, {F_LENGTH_TEXT, F_CHAR_LENGTH_TEXT, F_CHARACTER_LENGTH_TEXT}},
 };

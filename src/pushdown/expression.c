@@ -14,8 +14,10 @@
 #include "utils/memutils.h"
 
 #include "pushdown/arithmetic.h"
+#include "pushdown/calendar.h"
 #include "pushdown/expression.h"
 #include "pushdown/filter.h"
+#include "pushdown/memo.h"
 #include "pushdown/row_program.h"
 #include "pushdown/selection.h"
 
@@ -37,6 +39,7 @@ struct VectorExpr
 	const ValueVector **values; /* room for those of the inputs */
 	List *conditions;           /* a CASE's Filters */
 	Kernel kernel;              /* a call's, if it has one */
+	Memo *memo;                 /* a call's, if it has no kernel */
 	RowProgram *program;        /* of a call or a constant */
 
 	MemoryContext memory; /* holds a constant's value */
@@ -106,6 +109,20 @@ find_kernel(Expr *expr, List **arguments)
 	return NULL;
 }
 
+/* The inputs of an expression without a kernel: parts that cannot fail, as it may skip them. */
+static bool
+collect_inputs(Node *node, void *context)
+{
+	List **inputs = context;
+
+	if (node == NULL)
+		return false;
+	if (!IsA(node, Var) && !calendar_is_date_of_column(node))
+		return expression_tree_walker(node, collect_inputs, context);
+	*inputs = list_append_unique(*inputs, node);
+	return false;
+}
+
 static void
 prepare_call(VectorExpr *call, Expr *expr, PlanState *parent)
 {
@@ -115,11 +132,17 @@ prepare_call(VectorExpr *call, Expr *expr, PlanState *parent)
 	call->kind = EXPR_CALL;
 	call->kernel = find_kernel(expr, &inputs);
 	if (call->kernel == NULL)
-		inputs = list_concat_unique(NIL, pull_var_clause((Node *) expr, 0));
+	{
+		expr = calendar_prefer_dates(expr);
+		inputs = NIL;
+		collect_inputs((Node *) expr, &inputs);
+	}
 	foreach (cell, inputs)
 		call->inputs = lappend(call->inputs, vector_expr_create(lfirst(cell), parent));
 	call->values = palloc0(Max(list_length(inputs), MAX_KERNEL_ARGUMENTS) * sizeof(ValueVector *));
 	call->program = row_program_create(expr, inputs, parent);
+	if (call->kernel == NULL)
+		call->memo = memo_create(call->program, inputs);
 }
 
 static void
@@ -173,6 +196,8 @@ vector_expr_restart(VectorExpr *expr)
 	ListCell *cell;
 
 	expr->is_evaluated = false;
+	if (expr->memo)
+		memo_forget(expr->memo);
 	foreach (cell, expr->inputs)
 		vector_expr_restart(lfirst(cell));
 	foreach (cell, expr->conditions)
@@ -246,7 +271,10 @@ evaluate_call(VectorExpr *call, Reader *reader, const Selection *rows)
 
 	caller = MemoryContextSwitchTo(reader_batch_context(reader));
 	vector_reset(call->out);
-	row_program_run(call->program, call->values, rows, call->out);
+	if (call->memo)
+		memo_run(call->memo, call->values, rows, call->out);
+	else
+		row_program_run(call->program, call->values, rows, call->out);
 	MemoryContextSwitchTo(caller);
 }
 

@@ -24,8 +24,8 @@ extern VectorExpr *vector_expr_create(Expr *expr, PlanState *parent);
 extern void vector_expr_restart(VectorExpr *expr);
 
 /*
- * The values for the given rows of the reader's batch, with PostgreSQL's results and errors.  The
- * caller has already asked reader_column for each column of the expression.
+ * The values for the given rows of the reader's batch, with PostgreSQL's results and errors, until
+ * the next call.  The caller has already asked reader_column for each column of the expression.
  */
 extern const ValueVector *vector_expr_evaluate(VectorExpr *expr, Reader *reader,
 											   const Selection *rows);
