@@ -100,7 +100,7 @@ def run_import(db, choice="", path=None):
 
 
 def test_import_makes_a_table_for_each_file_and_folder(db):
-    for name in ["order.csv", "Sales [2025].csv", "it's.csv", "parts/1.csv", "parts/2.csv", ".hidden", "x.csv"]:
+    for name in ["order.csv", "Sales [2025].csv", "it's.csv", "parts/1.csv", "parts/2", ".hidden", "x.csv"]:
         db.write(name, CONTENT)
     db.write("x.csv.gz", gzip.compress(CONTENT.encode()))
     db.write("empty.csv", "")

@@ -125,7 +125,8 @@ def test_options_about_values_apply(db):
     formats = {"dateFormat": "ddMMyyyy", "timestampNTZFormat": "yyyy.MM.dd HH'h'"}
     kinds = [kind for _, kind in infer(db, locale="de-DE", nullValue="NA", **formats)]
     assert kinds == ["integer", "double precision", "date", "timestamp without time zone"]
-    assert db.rows("SELECT n, x, d FROM t") == [(1234, 1.5, date(2025, 3, 1)), (None, None, date(2025, 12, 25))]
+    assert db.rows("SELECT n, x FROM t") == [(1234, 1.5), (None, None)]
+    assert db.rows("SELECT d FROM t") == [(date(2025, 3, 1),), (date(2025, 12, 25),)]
 
 
 def test_malformed_records_decide_no_type(db):
@@ -229,7 +230,8 @@ def test_column_limit(db, defaults):
     write_rows(db, "a.csv", [["same"] * 1600, range(1600)])
     assert len(infer(db, defaults=defaults)) == 1600
     write_rows(db, "a.csv", [["same"] * 1601, range(1601)])
-    error = db.error(f"CREATE FOREIGN TABLE u () SERVER csv OPTIONS (path '{db.folder}', defaults '{defaults}')")
+    options = f"path '{db.folder}', defaults '{defaults}'"
+    error = db.error(f"CREATE FOREIGN TABLE u () SERVER csv OPTIONS ({options})")
     assert error.sqlstate == "54011" and "1600" in error.message_primary
 
 
@@ -258,7 +260,8 @@ def test_schema_function_explains_each_type(db):
 
 
 @pytest.mark.parametrize(
-    "options", ["[]", '{"heder": true}', '{"sep": {}}', '{"path": "/x"}', '{"roots": "/"}', '{"secretKey": "k"}']
+    "options",
+    ["[]", '{"heder": true}', '{"sep": {}}', '{"path": "/x"}', '{"roots": "/"}', '{"secretKey": "k"}']
 )
 def test_schema_function_refuses_bad_options(db, options):
     db.error("SELECT * FROM csv_spark_schema(%s, %s)", [str(db.write("a.csv", "1\n")), options])

@@ -92,11 +92,11 @@ def test_renames(loaded):
     assert load(loaded, """'"t; --"', '"Odd ""name"'""") == {"c.csv": 1}
 
 
-@pytest.mark.parametrize("script", ["DROP TABLE work", "DROP OWNED BY CURRENT_USER", "DROP SCHEMA test CASCADE"])
-def test_dropping_a_target_purges_its_entries(loaded, clerk, script):
+@pytest.mark.parametrize("objects", ["TABLE work", "OWNED BY CURRENT_USER", "SCHEMA test CASCADE"])
+def test_dropping_a_target_purges_its_entries(loaded, clerk, objects):
     loaded.run(f"ALTER TABLE work OWNER TO {clerk}; ALTER SCHEMA test OWNER TO {clerk}")
     assert entries(loaded) == 2
-    loaded.run(f"SET ROLE {clerk}; {script}; RESET ROLE")
+    loaded.run(f"SET ROLE {clerk}; DROP {objects}; RESET ROLE")
     assert entries(loaded) == 0
 
 

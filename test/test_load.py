@@ -164,7 +164,8 @@ def test_triggers_fire_and_see_the_whole_source(db):
     [
         f"CREATE TEMP TABLE work ({COLUMNS})",
         f"CREATE UNLOGGED TABLE work ({COLUMNS})",
-        f"CREATE TABLE work ({COLUMNS}) PARTITION BY LIST (id); CREATE UNLOGGED TABLE p PARTITION OF work DEFAULT",
+        f"""CREATE TABLE work ({COLUMNS}) PARTITION BY LIST (id);
+            CREATE UNLOGGED TABLE p PARTITION OF work DEFAULT""",
         f"CREATE TABLE base ({COLUMNS}); CREATE VIEW work AS TABLE base",
     ],
 )
@@ -195,8 +196,9 @@ def test_caller_needs_to_read_the_source_and_write_the_target(db, clerk):
     db.run(f"RESET ROLE; REVOKE ALL ON work FROM {clerk}; SET ROLE {clerk}")
     assert db.error("SELECT csv_spark_forget('work')").sqlstate == "42501"
     assert db.rows("TABLE csv_spark_loaded") == []
-    for statement in ("TABLE csv_spark_ledger", "DELETE FROM csv_spark_ledger", "DELETE FROM csv_spark_loaded"):
-        assert db.error(statement).sqlstate == "42501"
+    assert db.error("TABLE csv_spark_ledger").sqlstate == "42501"
+    for name in ("csv_spark_ledger", "csv_spark_loaded"):
+        assert db.error(f"DELETE FROM {name}").sqlstate == "42501"
 
 
 def test_row_level_security_holds_and_cannot_double_rows(db, clerk):
