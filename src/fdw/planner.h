@@ -7,19 +7,11 @@
 
 #include "nodes/pathnodes.h"
 
+#include "fdw/estimate.h"
+#include "pushdown/top_n.h"
+
 /* The setting csv_spark_fdw.enable_pushdown. */
 extern bool enable_pushdown;
-
-/* What it takes to read a table's files, whatever the query. */
-typedef struct ReadEstimate
-{
-	double files;
-	double bytes;   /* on disk */
-	double records; /* malformed ones included */
-	double pieces;  /* how many processes could work at once */
-	Cost cost;      /* of fetching, decompressing and splitting everything */
-	Cost startup_cost;
-} ReadEstimate;
 
 /* The fdw_private of a foreign table's RelOptInfo. */
 typedef struct ScanInfo
@@ -27,11 +19,18 @@ typedef struct ScanInfo
 	Oid table_id;
 	ReadEstimate read;
 	Bitmapset *needed;  /* the columns that the query names, numbered from 0 */
-	Bitmapset *outputs; /* those of them that are used above the scan */
+	Bitmapset *outputs; /* those of them that are used other than in the table's conditions */
+	TopOrder top;
 
 	/* Every condition runs inside the scan, so no row that it takes in is dropped later. */
 	bool decides_rows;
 } ScanInfo;
+
+extern void scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id);
+extern void scan_add_paths(PlannerInfo *root, RelOptInfo *rel, Oid table_id);
+
+/* The columns of rel in an expression, numbered from 0.  The whole row stands for all. */
+extern Bitmapset *scan_columns_in(RelOptInfo *rel, Node *node);
 
 /* May the scan do the work of a later step?  False also for a join, and with pushdown off. */
 extern bool scan_can_absorb(RelOptInfo *rel);

@@ -190,6 +190,19 @@ vector_expr_create(Expr *expr, PlanState *parent)
 	return result;
 }
 
+bool
+vector_expr_is_vectorized(const VectorExpr *expr)
+{
+	bool is_vectorized = expr->kind != EXPR_CALL || expr->kernel != NULL;
+	ListCell *cell;
+
+	foreach (cell, expr->inputs)
+		is_vectorized &= vector_expr_is_vectorized(lfirst(cell));
+	foreach (cell, expr->conditions)
+		is_vectorized &= filter_is_vectorized(lfirst(cell));
+	return is_vectorized;
+}
+
 void
 vector_expr_restart(VectorExpr *expr)
 {

@@ -20,6 +20,9 @@ extern bool vector_expr_is_supported(Expr *expr);
 /* Parts without columns (constants, parameters, stable calls) are run by parent's executor. */
 extern VectorExpr *vector_expr_create(Expr *expr, PlanState *parent);
 
+/* False if some part is run row by row for every batch. */
+extern bool vector_expr_is_vectorized(const VectorExpr *expr);
+
 /* Evaluates the parts without columns afresh at the next batch. */
 extern void vector_expr_restart(VectorExpr *expr);
 

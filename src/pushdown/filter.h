@@ -12,14 +12,8 @@
 typedef struct Filter Filter;
 
 /*
- * May the condition run for a whole batch, ahead of the rows that are returned?  Not if it is
- * volatile, or has a subquery, a system column or the whole row in it.
- */
-extern bool filter_can_run_ahead(Expr *condition);
-
-/*
- * Takes any condition that can run ahead; only the varattno of its Vars is looked at.  The parts
- * that have no vector form, or all of it unless vectorize, are run row by row by parent's executor.
+ * Takes any condition for which vector_expr_is_supported holds.  The parts that have
+ * no vector form, or all of it unless vectorize, are run row by row by parent's executor.
  */
 extern Filter *filter_create(Expr *condition, bool vectorize, PlanState *parent);
 

@@ -1,0 +1,101 @@
+/*
+ * estimate.c
+ *		Row counts and reading costs, from the sizes of files.
+ *
+ * Costs are scaled by measured times, with cpu_tuple_cost standing for the 30 ns or so that the
+ * executor spends on a row.  Inflating them would make the planner start workers, and the JIT
+ * compiler, for scans that are over before either is ready.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "catalog/pg_type_d.h"
+#include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+
+#include "fdw/estimate.h"
+#include "scan/reader.h"
+#include "stream/stream.h"
+
+#define ASSUMED_COMPRESSION_RATIO 4
+
+/* In units of seq_page_cost: for a page of text, and for a file. */
+#define SPLIT_PAGE_COST 0.5
+#define DECOMPRESS_PAGE_COST 3.0
+#define OPEN_FILE_COST 8.0
+
+/* The bytes that a value of this type usually takes in a file, with its separator. */
+static int
+typical_field_width(Oid type)
+{
+	switch (getBaseType(type))
+	{
+		case BOOLOID:
+		case INT2OID:
+			return 4;
+		case INT4OID:
+			return 6;
+		case INT8OID:
+		case FLOAT4OID:
+		case FLOAT8OID:
+		case NUMERICOID:
+			return 8;
+		case DATEOID:
+			return 11;
+		case TIMESTAMPOID:
+		case TIMESTAMPTZOID:
+			return 20;
+		case UUIDOID:
+			return 37;
+		default:
+			return 14;
+	}
+}
+
+static int
+typical_record_width(Relation relation, const Settings *settings)
+{
+	TupleDesc desc = RelationGetDescr(relation);
+	int width = 1;
+
+	for (int i = 0; i < desc->natts; i++)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(desc, i);
+
+		if (!attribute->attisdropped &&
+			column_role_of(settings, NameStr(attribute->attname)) == COLUMN_DATA)
+			width += typical_field_width(attribute->atttypid);
+	}
+	return width;
+}
+
+ReadEstimate
+estimate_read(Relation relation, Oid user_id)
+{
+	Form_pg_class statistics = relation->rd_rel;
+	const Settings *settings = settings_for_table(RelationGetRelid(relation));
+	SizeEstimate size = files_estimate(settings, relation->rd_rel->relowner, user_id);
+	bool compressed =
+		stream_is_compressed(settings, size.sample_path ? size.sample_path : settings->path);
+	double text_bytes = size.bytes * (compressed ? ASSUMED_COMPRESSION_RATIO : 1);
+	double page_cost = SPLIT_PAGE_COST + (compressed ? DECOMPRESS_PAGE_COST : 0);
+	ReadEstimate read = {.files = size.files, .bytes = size.bytes};
+
+	read.pages = (BlockNumber) Max(1, Min(ceil(size.bytes / BLCKSZ), PG_INT32_MAX));
+
+	/* What ANALYZE found of the rows to a page still holds when files have come or gone. */
+	if (statistics->reltuples > 0 && statistics->relpages > 0)
+		read.records = (double) statistics->reltuples / statistics->relpages * read.pages;
+	else
+		read.records = text_bytes / typical_record_width(relation, settings);
+	read.records = clamp_row_est(read.records);
+
+	read.pieces =
+		Max(1, compressed ? size.files : Max(size.files, size.bytes / scan_work_unit_size));
+	read.startup_cost = seq_page_cost * OPEN_FILE_COST;
+	read.cost =
+		seq_page_cost * (OPEN_FILE_COST * Max(0, size.files - 1) + page_cost * text_bytes / BLCKSZ);
+	return read;
+}

@@ -1,0 +1,374 @@
+/*
+ * executor.c
+ *		Runs a ForeignScan node.
+ *
+ * Each batch of the reader passes the conditions one by one, then top-N, and only the rows that are
+ * left have their other columns converted.  They are then returned, or added to the aggregation.
+ * Nothing is listed or opened before the first fetch, or before the work is shared among workers.
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "utils/acl.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+
+#include "fdw/executor.h"
+
+/* In a parallel scan's shared memory, the reader's part follows the progress counters. */
+#define READER_OFFSET MAXALIGN(sizeof(SharedProgress))
+
+static void
+prepare_conditions(ScanExecution *scan, PlanState *parent)
+{
+	ListCell *cell;
+
+	scan->conditions = palloc(list_length(scan->plan.conditions) * sizeof(ScanCondition));
+	foreach (cell, scan->plan.conditions)
+	{
+		scan->conditions[foreach_current_index(cell)] = (ScanCondition){
+			.filter = filter_create(lfirst(cell), scan->plan.vectorize, parent),
+			.columns = columns_of(lfirst(cell)),
+		};
+	}
+}
+
+void
+scan_begin(ForeignScanState *node, int eflags)
+{
+	ScanExecution *scan = palloc0(sizeof(ScanExecution));
+	PlanState *parent = &node->ss.ps;
+	TupleTableSlot *slot = node->ss.ss_ScanTupleSlot;
+
+	node->fdw_state = scan;
+	scan->plan = scan_plan_unpack(castNode(ForeignScan, parent->plan));
+
+	/* For an aggregating scan, the server has opened no relation. */
+	scan->table = table_describe(table_open(scan->plan.table_id, AccessShareLock));
+	scan->shows_counts =
+		pg_attribute_aclcheck_all(scan->plan.table_id, GetUserId(), ACL_SELECT, ACLMASK_ANY) ==
+			ACLCHECK_OK ||
+		pg_class_aclcheck(scan->plan.table_id, GetUserId(), ACL_SELECT) == ACLCHECK_OK;
+	prepare_conditions(scan, parent);
+	if (eflags & EXEC_FLAG_EXPLAIN_ONLY)
+		return;
+
+	scan->pruner = pruner_create(scan->table, &scan->plan, parent);
+	if (scan->plan.aggregates)
+		scan->aggregation = aggregation_create(scan->plan.group_outputs, parent);
+	if (scan->plan.top.keys != NIL)
+	{
+		scan->top_n = top_n_create(&scan->plan.top, scan->table, parent);
+		scan->top_columns = columns_of((Node *) scan->plan.top.keys);
+	}
+
+	/* The columns that are never output stay NULL from here on. */
+	memset(slot->tts_isnull, true, slot->tts_tupleDescriptor->natts * sizeof(bool));
+	scan->context = AllocSetContextCreate(CurrentMemoryContext, "CSV scan", ALLOCSET_DEFAULT_SIZES);
+}
+
+static void
+open_reader(ScanExecution *scan)
+{
+	Oid user_id = OidIsValid(scan->plan.check_as_user) ? scan->plan.check_as_user : GetUserId();
+	ReaderRequest *request = palloc0(sizeof(ReaderRequest));
+
+	scan->source = scan->load ? scan->load->source
+							  : file_source_open(scan->table->settings,
+												 scan->table->relation->rd_rel->relowner, user_id);
+	request->table = scan->table;
+	request->source = scan->source;
+	request->needed = scan->plan.needed;
+	request->viewer_id = GetUserId();
+	scan->reader = reader_create(request);
+
+	scan->outputs = palloc(bms_num_members(scan->plan.outputs) * sizeof(OutputColumn));
+	for (int column = -1; (column = bms_next_member(scan->plan.outputs, column)) >= 0;)
+	{
+		scan->outputs[scan->output_count++] =
+			(OutputColumn){.column = column, .datums = palloc(MAX_BATCH_ROWS * sizeof(Datum))};
+	}
+}
+
+/* Lists the files once; rescans see the same ones. */
+static void
+ensure_listing(ScanExecution *scan)
+{
+	if (scan->listing != NULL)
+		return;
+	open_reader(scan);
+	scan->listing = pruner_list(scan->pruner, scan->source);
+}
+
+static void
+start_reader(ScanExecution *scan)
+{
+	FileChoice choice;
+
+	ensure_listing(scan);
+	choice = pruner_choose(scan->pruner, scan->listing);
+	reader_start(scan->reader, scan->listing, choice.indexes, choice.count);
+	if (scan->shows_counts)
+		progress_start(&scan->progress, scan->plan.table_id, choice.bytes,
+					   reader_counts(scan->reader));
+}
+
+/* Starts the reader on the next files to read.  Returns false if there are no more. */
+static bool
+advance_reader(ForeignScanState *node)
+{
+	ScanExecution *scan = node->fdw_state;
+
+	if (scan->phase == SCAN_IDLE && !scan->plan.aggregates)
+		scan->load =
+			load_scan_of(exec_rt_fetch(((Scan *) node->ss.ps.plan)->scanrelid, node->ss.ps.state));
+	if (scan->load != NULL)
+	{
+		if (scan->reader == NULL)
+			open_reader(scan);
+		return load_scan_next_file(scan->load, scan->reader);
+	}
+	if (scan->phase == SCAN_IDLE)
+		start_reader(scan);
+	return scan->phase == SCAN_IDLE;
+}
+
+static void
+convert_columns(Reader *reader, const Bitmapset *columns)
+{
+	for (int column = -1; (column = bms_next_member(columns, column)) >= 0;)
+		reader_column(reader, column);
+}
+
+/* Removes the unwanted rows of a batch, and converts the rest. */
+static void
+narrow_batch(ForeignScanState *node, Selection *rows)
+{
+	ScanExecution *scan = node->fdw_state;
+	int offered = rows->count;
+
+	for (int i = 0; i < list_length(scan->plan.conditions) && rows->count > 0; i++)
+	{
+		convert_columns(scan->reader, scan->conditions[i].columns);
+		filter_apply(scan->conditions[i].filter, scan->reader, rows);
+	}
+	if (scan->top_n != NULL && rows->count > 0)
+	{
+		convert_columns(scan->reader, scan->top_columns);
+		top_n_complete_batch(scan->top_n, scan->reader, rows);
+	}
+	else
+		reader_complete_batch(scan->reader);
+
+	/* The first of the two counters belongs to the node's own qual. */
+	InstrCountFiltered2(node, offered - rows->count);
+}
+
+/*
+ * The rows of the next batch that has any, or NULL at the end.  Leaves the batch's memory context
+ * current.
+ */
+static const Selection *
+next_batch(ForeignScanState *node)
+{
+	ScanExecution *scan = node->fdw_state;
+
+	while (scan->phase != SCAN_FINISHED)
+	{
+		Selection *rows = NULL;
+
+		CHECK_FOR_INTERRUPTS();
+		MemoryContextSwitchTo(scan->context);
+		if (scan->phase != SCAN_IDLE)
+			rows = reader_next_batch(scan->reader);
+		if (rows == NULL)
+		{
+			scan->phase = advance_reader(node) ? SCAN_READING : SCAN_FINISHED;
+			continue;
+		}
+		scan->phase = SCAN_READING;
+		progress_update(&scan->progress, reader_counts(scan->reader));
+		MemoryContextSwitchTo(reader_batch_context(scan->reader));
+		narrow_batch(node, rows);
+		if (rows->count > 0)
+			return rows;
+	}
+	progress_end(&scan->progress);
+	return NULL;
+}
+
+/* Makes the Datums of the next batch's rows.  Returns false at the end. */
+static pg_noinline bool
+load_rows(ForeignScanState *node)
+{
+	ScanExecution *scan = node->fdw_state;
+	MemoryContext caller = CurrentMemoryContext;
+	const Selection *rows = next_batch(node);
+
+	if (rows != NULL)
+	{
+		for (OutputColumn *output = scan->outputs; output < scan->outputs + scan->output_count;
+			 output++)
+		{
+			const ValueVector *vector = reader_column(scan->reader, output->column);
+
+			vector_datums(vector, rows, output->datums);
+			output->nulls = vector->nulls;
+		}
+		scan->next_row = rows->rows;
+		scan->rows_end = rows->rows + rows->count;
+	}
+	MemoryContextSwitchTo(caller);
+	return rows != NULL;
+}
+
+/* Adds batches until the input ends or work_mem is full. */
+static void
+fill_aggregation(ForeignScanState *node)
+{
+	ScanExecution *scan = node->fdw_state;
+	MemoryContext caller = CurrentMemoryContext;
+	const Selection *rows;
+
+	do
+		rows = next_batch(node);
+	while (rows != NULL && aggregation_add_batch(scan->aggregation, scan->reader, rows));
+	MemoryContextSwitchTo(caller);
+}
+
+static pg_noinline TupleTableSlot *
+next_group(ForeignScanState *node, TupleTableSlot *slot)
+{
+	ScanExecution *scan = node->fdw_state;
+
+	while (scan->has_groups || scan->phase != SCAN_FINISHED)
+	{
+		if (!scan->has_groups)
+			fill_aggregation(node);
+		scan->has_groups =
+			aggregation_next_group(scan->aggregation, slot->tts_values, slot->tts_isnull);
+		if (scan->has_groups)
+			return ExecStoreVirtualTuple(slot);
+	}
+	return slot;
+}
+
+TupleTableSlot *
+scan_iterate(ForeignScanState *node)
+{
+	ScanExecution *scan = node->fdw_state;
+	TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
+	Datum *values = slot->tts_values;
+	bool *nulls = slot->tts_isnull;
+	const OutputColumn *outputs_end;
+	int row;
+
+	if (unlikely(scan->next_row == scan->rows_end))
+	{
+		if (scan->aggregation != NULL)
+			return next_group(node, slot);
+		if (!load_rows(node))
+			return slot;
+	}
+
+	row = *scan->next_row++;
+	outputs_end = scan->outputs + scan->output_count;
+	for (const OutputColumn *output = scan->outputs; output < outputs_end; output++)
+	{
+		int column = output->column;
+
+		values[column] = output->datums[row];
+		nulls[column] = output->nulls[row];
+	}
+	return ExecStoreVirtualTuple(slot);
+}
+
+void
+scan_rescan(ForeignScanState *node)
+{
+	ScanExecution *scan = node->fdw_state;
+
+	/* A Gather may lay out the work afresh before this call, as well as after it. */
+	if (scan->phase != SCAN_SHARED)
+		scan->phase = SCAN_IDLE;
+	scan->next_row = scan->rows_end;
+	scan->has_groups = false;
+
+	for (int i = 0; i < list_length(scan->plan.conditions); i++)
+		filter_restart(scan->conditions[i].filter);
+	if (scan->top_n != NULL)
+		top_n_restart(scan->top_n);
+	if (scan->aggregation != NULL)
+		aggregation_restart(scan->aggregation);
+}
+
+/* Also called after each FETCH from a cursor, so the reader must stay as it is. */
+void
+scan_shutdown(ForeignScanState *node)
+{
+	ScanExecution *scan = node->fdw_state;
+
+	if (scan->reader != NULL)
+		reader_detach(scan->reader);
+	progress_detach(&scan->progress);
+	if (scan->phase == SCAN_SHARED)
+		scan->phase = SCAN_FINISHED;
+}
+
+void
+scan_end(ForeignScanState *node)
+{
+	ScanExecution *scan = node->fdw_state;
+
+	progress_end(&scan->progress);
+	if (scan->reader != NULL)
+		reader_end(scan->reader);
+	if (scan->context != NULL)
+		MemoryContextDelete(scan->context);
+	table_close(scan->table->relation, NoLock);
+}
+
+/* Makes room for all the files, since a rescan may choose others than the first run does. */
+Size
+scan_estimate_shared(ForeignScanState *node, ParallelContext *parallel)
+{
+	ScanExecution *scan = node->fdw_state;
+	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+	Size size;
+
+	ensure_listing(scan);
+	reader_start(scan->reader, scan->listing, NULL, 0);
+	size = add_size(READER_OFFSET, reader_shared_size(scan->reader));
+	MemoryContextSwitchTo(caller);
+	return size;
+}
+
+/* Lays out the work for a first run and for a rescan alike. */
+void
+scan_share(ForeignScanState *node, ParallelContext *parallel, void *shared)
+{
+	ScanExecution *scan = node->fdw_state;
+	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+
+	reader_detach(scan->reader);
+	start_reader(scan);
+	reader_share(scan->reader, (char *) shared + READER_OFFSET);
+	progress_share(&scan->progress, shared);
+	scan->phase = SCAN_SHARED;
+	MemoryContextSwitchTo(caller);
+}
+
+void
+scan_attach(ForeignScanState *node, shm_toc *toc, void *shared)
+{
+	ScanExecution *scan = node->fdw_state;
+	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+
+	open_reader(scan);
+	reader_attach(scan->reader, (char *) shared + READER_OFFSET);
+	progress_attach(&scan->progress, shared);
+	scan->phase = SCAN_SHARED;
+	MemoryContextSwitchTo(caller);
+}

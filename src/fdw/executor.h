@@ -1,0 +1,79 @@
+/*
+ * executor.h
+ *		Runs a ForeignScan node.
+ */
+#ifndef FDW_EXECUTOR_H
+#define FDW_EXECUTOR_H
+
+#include "access/parallel.h"
+#include "nodes/execnodes.h"
+
+#include "fdw/plan.h"
+#include "fdw/progress.h"
+#include "fdw/prune.h"
+#include "pushdown/aggregate.h"
+#include "pushdown/filter.h"
+#include "tools/load_scan.h"
+
+typedef struct ScanCondition
+{
+	Filter *filter;
+	Bitmapset *columns;
+} ScanCondition;
+
+/* A column of the rows that leave the scan, for the current batch. */
+typedef struct OutputColumn
+{
+	int column;
+	Datum *datums; /* by row, as is the next */
+	const bool *nulls;
+} OutputColumn;
+
+typedef enum ScanPhase
+{
+	SCAN_IDLE,   /* the next fetch starts the reader */
+	SCAN_SHARED, /* the work is laid out for parallel processes; this one has fetched nothing */
+	SCAN_READING,
+	SCAN_FINISHED
+} ScanPhase;
+
+/* The fdw_state of a ForeignScanState. */
+typedef struct ScanExecution
+{
+	/* The batch whose rows are being returned */
+	const uint16 *next_row;
+	const uint16 *rows_end;
+	OutputColumn *outputs;
+	int output_count;
+
+	ScanPlan plan;
+	Table *table;
+	bool shows_counts; /* they reveal rows and files that a view or a policy may hide */
+	ScanCondition *conditions;
+	TopN *top_n; /* NULL if there is none, as is the next */
+	Bitmapset *top_columns;
+	Aggregation *aggregation;
+	bool has_groups; /* the aggregation is giving out its groups */
+	FilePruner *pruner;
+	LoadScan *load; /* NULL unless csv_spark_load has chosen the files */
+	ScanProgress progress;
+	ScanPhase phase;
+
+	/* These are NULL until they are first needed. */
+	MemoryContext context; /* holds the others, and so all buffers and handles */
+	FileSource *source;
+	Reader *reader;
+	FileList *listing; /* never in a worker */
+} ScanExecution;
+
+extern void scan_begin(ForeignScanState *node, int eflags);
+extern TupleTableSlot *scan_iterate(ForeignScanState *node);
+extern void scan_rescan(ForeignScanState *node);
+extern void scan_shutdown(ForeignScanState *node);
+extern void scan_end(ForeignScanState *node);
+
+extern Size scan_estimate_shared(ForeignScanState *node, ParallelContext *parallel);
+extern void scan_share(ForeignScanState *node, ParallelContext *parallel, void *shared);
+extern void scan_attach(ForeignScanState *node, shm_toc *toc, void *shared);
+
+#endif

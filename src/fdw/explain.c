@@ -1,0 +1,172 @@
+/*
+ * explain.c
+ *		What EXPLAIN says of a scan: what it reads, what runs inside it, and what it found.
+ */
+#include "postgres.h"
+
+#include "commands/explain.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/ruleutils.h"
+
+#include "compat.h"
+#include "fdw/executor.h"
+#include "fdw/explain.h"
+
+/* A wrapper is not told the plan nodes above it, which it would need to name a Param's source. */
+static Node *
+show_params_by_number(Node *node, void *context)
+{
+	if (node == NULL)
+		return NULL;
+	node = expression_tree_mutator(node, show_params_by_number, context);
+	if (IsA(node, Param))
+		((Param *) node)->paramkind = PARAM_EXTERN;
+	return node;
+}
+
+static char *
+expression_text(ForeignScanState *node, Node *expr, ExplainState *es)
+{
+	List *context = set_deparse_context_plan(es->deparse_cxt, node->ss.ps.plan, NIL);
+
+	return deparse_expression(show_params_by_number(expr, NULL), context, es->verbose, false);
+}
+
+static void
+explain_list(const char *label, List *texts, ExplainState *es)
+{
+	if (texts != NIL)
+		ExplainPropertyList(label, texts, es);
+}
+
+static void
+explain_columns(const ScanExecution *scan, ExplainState *es)
+{
+	List *names = NIL;
+
+	for (int i = -1; (i = bms_next_member(scan->plan.needed, i)) >= 0;)
+	{
+		const TableColumn *column = &scan->table->columns[i];
+
+		if (column->role != COLUMN_UNUSED)
+			names = lappend(names, unconstify(char *, quote_identifier(column->name)));
+	}
+	if (names == NIL && es->format == EXPLAIN_FORMAT_TEXT)
+		names = list_make1("none");
+	ExplainPropertyList("Columns Read", names, es);
+}
+
+static void
+explain_conditions(ForeignScanState *node, const char *label, bool vectorized, ExplainState *es)
+{
+	const ScanExecution *scan = node->fdw_state;
+	List *conditions = NIL;
+	ListCell *cell;
+
+	foreach (cell, scan->plan.conditions)
+	{
+		if (filter_is_vectorized(scan->conditions[foreach_current_index(cell)].filter) ==
+			vectorized)
+			conditions = lappend(conditions, lfirst(cell));
+	}
+	if (conditions != NIL)
+		ExplainPropertyText(label,
+							expression_text(node, (Node *) make_ands_explicit(conditions), es), es);
+}
+
+static void
+explain_aggregation(ForeignScanState *node, List *outputs, ExplainState *es)
+{
+	List *keys = NIL;
+	List *aggregates = NIL;
+	ListCell *cell;
+
+	foreach (cell, outputs)
+	{
+		Node *expr = (Node *) lfirst_node(TargetEntry, cell)->expr;
+
+		if (IsA(expr, Aggref))
+			aggregates = lappend(aggregates, expression_text(node, expr, es));
+		else
+			keys = lappend(keys, expression_text(node, expr, es));
+	}
+	explain_list("Vector Group Key", keys, es);
+	explain_list("Vector Aggregates", aggregates, es);
+}
+
+static char *
+sort_key_text(ForeignScanState *node, Node *key, const SortGroupClause *clause, ExplainState *es)
+{
+	bool descending = false;
+	const char *nulls = "";
+
+	get_equality_op_for_ordering_op(clause->sortop, &descending);
+	if (clause->nulls_first != descending)
+		nulls = clause->nulls_first ? " NULLS FIRST" : " NULLS LAST";
+	return psprintf("%s%s%s", expression_text(node, key, es), descending ? " DESC" : "", nulls);
+}
+
+static void
+explain_top_n(ForeignScanState *node, const TopOrder *top, ExplainState *es)
+{
+	List *keys = NIL;
+	ListCell *key;
+	ListCell *clause;
+
+	if (top->keys == NIL)
+		return;
+	forboth (key, top->keys, clause, top->clauses)
+		keys = lappend(keys, sort_key_text(node, lfirst(key), lfirst(clause), es));
+	ExplainPropertyList("Top-N Key", keys, es);
+	ExplainPropertyInteger("Top-N Rows", NULL, top->bound, es);
+}
+
+/* As the server does with its own counts, the text format leaves out a zero. */
+static void
+explain_count(const char *label, int64 count, ExplainState *es)
+{
+	if (count > 0 || es->format != EXPLAIN_FORMAT_TEXT)
+		ExplainPropertyInteger(label, NULL, count, es);
+}
+
+/* These are totals over all loops and all processes. */
+static void
+explain_counts(ForeignScanState *node, ExplainState *es)
+{
+	const ScanExecution *scan = node->fdw_state;
+	const ReaderCounts *counts = reader_counts(scan->reader);
+	PruneCounts pruned = pruner_counts(scan->pruner);
+
+	ExplainPropertyInteger("Files Read", NULL, counts->files, es);
+	explain_count("Files Pruned", pruned.files, es);
+	explain_count("Folders Pruned", pruned.folders, es);
+	ExplainPropertyInteger("Bytes Read", NULL, counts->bytes, es);
+	ExplainPropertyInteger("Records Read", NULL, counts->records, es);
+	explain_count("Malformed Records", counts->malformed, es);
+	explain_count("Skipped Records", counts->skipped, es);
+	if (node->ss.ps.instrument != NULL)
+		explain_count("Rows Removed in Scan", (int64) node->ss.ps.instrument->nfiltered2, es);
+}
+
+void
+scan_explain(ForeignScanState *node, ExplainState *es)
+{
+	const ScanExecution *scan = node->fdw_state;
+
+	ExplainPropertyText("Path", store_display_path(scan->table->settings->path), es);
+	if (es->costs && scan->shows_counts)
+	{
+		ExplainPropertyFloat("Estimated Files", NULL, scan->plan.estimated_files, 0, es);
+		ExplainPropertyFloat("Estimated Bytes", NULL, scan->plan.estimated_bytes, 0, es);
+	}
+	explain_columns(scan, es);
+	explain_conditions(node, "Vector Filter", true, es);
+	explain_conditions(node, "Row Filter", false, es);
+	explain_aggregation(node, scan->plan.group_outputs, es);
+	explain_top_n(node, &scan->plan.top, es);
+	if (es->analyze && scan->shows_counts && scan->reader != NULL)
+		explain_counts(node, es);
+}

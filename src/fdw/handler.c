@@ -1,0 +1,78 @@
+/*
+ * handler.c
+ *		The library's entry points: its settings, and the wrapper's callbacks.
+ */
+#include "postgres.h"
+
+#include "fmgr.h"
+#include "foreign/fdwapi.h"
+#include "utils/guc.h"
+
+#include "fdw/analyze.h"
+#include "fdw/executor.h"
+#include "fdw/explain.h"
+#include "fdw/import.h"
+#include "fdw/parallel_safety.h"
+#include "fdw/plan.h"
+#include "fdw/plan_aggregate.h"
+#include "fdw/planner.h"
+
+PG_MODULE_MAGIC;
+
+/* A process holds a whole unit in memory. */
+#define MAX_WORK_UNIT_SIZE (4 * 1024 * 1024)
+
+PGDLLEXPORT void _PG_init(void);
+
+PG_FUNCTION_INFO_V1(csv_spark_fdw_handler);
+
+static const struct config_enum_entry simd_choices[] = {
+	{"auto", CSV_SIMD_AUTO, false}, {"avx512", CSV_SIMD_AVX512, false},
+	{"avx2", CSV_SIMD_AVX2, false}, {"baseline", CSV_SIMD_BASELINE, false},
+	{"off", CSV_SIMD_OFF, false},   {NULL, 0, false},
+};
+
+void
+_PG_init(void)
+{
+	DefineCustomEnumVariable(
+		"csv_spark_fdw.simd", "Sets the widest vector instructions used to split records.", NULL,
+		&scan_simd, CSV_SIMD_AUTO, simd_choices, PGC_USERSET, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable("csv_spark_fdw.enable_pushdown",
+							 "Enables vector filters, aggregates and top-N inside CSV scans.", NULL,
+							 &enable_pushdown, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
+	DefineCustomIntVariable("csv_spark_fdw.work_unit_size",
+							"Sets how much of a file a parallel process takes at a time.", NULL,
+							&scan_work_unit_size, DEFAULT_WORK_UNIT_SIZE, 1, MAX_WORK_UNIT_SIZE,
+							PGC_USERSET, GUC_UNIT_BYTE, NULL, NULL, NULL);
+	MarkGUCPrefixReserved("csv_spark_fdw");
+}
+
+Datum
+csv_spark_fdw_handler(PG_FUNCTION_ARGS)
+{
+	FdwRoutine *routine = makeNode(FdwRoutine);
+
+	routine->IsForeignScanParallelSafe = scan_is_parallel_safe;
+	routine->GetForeignRelSize = scan_estimate_size;
+	routine->GetForeignPaths = scan_add_paths;
+	routine->GetForeignUpperPaths = plan_aggregate_paths;
+	routine->GetForeignPlan = scan_plan_create;
+
+	routine->BeginForeignScan = scan_begin;
+	routine->IterateForeignScan = scan_iterate;
+	routine->ReScanForeignScan = scan_rescan;
+	routine->ShutdownForeignScan = scan_shutdown;
+	routine->EndForeignScan = scan_end;
+
+	routine->EstimateDSMForeignScan = scan_estimate_shared;
+	routine->InitializeDSMForeignScan = scan_share;
+	routine->ReInitializeDSMForeignScan = scan_share;
+	routine->InitializeWorkerForeignScan = scan_attach;
+
+	routine->ExplainForeignScan = scan_explain;
+	routine->AnalyzeForeignTable = analyze_foreign_table;
+	routine->ImportForeignSchema = import_foreign_schema;
+
+	PG_RETURN_POINTER(routine);
+}

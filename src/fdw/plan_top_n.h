@@ -1,0 +1,16 @@
+/*
+ * plan_top_n.h
+ *		Finds the ORDER BY and LIMIT that a scan may apply early.
+ */
+#ifndef FDW_PLAN_TOP_N_H
+#define FDW_PLAN_TOP_N_H
+
+#include "nodes/pathnodes.h"
+
+#include "pushdown/top_n.h"
+
+/* For a scan that applies all of rel's conditions itself.  Without keys if there is no such order.
+ */
+extern TopOrder plan_top_n(PlannerInfo *root, RelOptInfo *rel);
+
+#endif

@@ -1,0 +1,230 @@
+/*
+ * prune.c
+ *		Rules out folders and files by the conditions on partition and _file_* columns.
+ *
+ * Only the listing shows which columns come from key=value folders, so the plan offers every
+ * condition and those that apply are picked here.  The scan still applies all of them to its rows.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type_d.h"
+#include "miscadmin.h"
+#include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "fdw/prune.h"
+#include "pushdown/row_program.h"
+#include "scan/file_columns.h"
+
+/* Where a column's value comes from, if not from the partition of this number. */
+#define FROM_RECORDS (-1)
+#define FROM_ENTRY (-2)
+
+typedef struct FileCondition
+{
+	Expr *expr;
+	List *vars;
+	bool varies;
+	bool applies;         /* the files or folders at hand give all its columns */
+	RowProgram *program;  /* NULL until it first applies */
+	ValueVector **inputs; /* of one row, for each Var */
+} FileCondition;
+
+struct FilePruner
+{
+	const Table *table;
+	PlanState *parent;
+	FileCondition *conditions;
+	int condition_count;
+	int *sources;         /* by column, as is the next */
+	FileColumn **readers; /* NULL until first needed */
+	ValueVector *verdict;
+	int *chosen;
+	MemoryContext scratch; /* for one folder or file */
+	PruneCounts counts;
+};
+
+FilePruner *
+pruner_create(const Table *table, const ScanPlan *plan, PlanState *parent)
+{
+	FilePruner *pruner = palloc0(sizeof(FilePruner));
+
+	pruner->table = table;
+	pruner->parent = parent;
+	pruner->condition_count = list_length(plan->file_conditions);
+	if (pruner->condition_count == 0)
+		return pruner;
+
+	pruner->conditions = palloc(pruner->condition_count * sizeof(FileCondition));
+	for (int i = 0; i < pruner->condition_count; i++)
+	{
+		Expr *expr = list_nth(plan->file_conditions, i);
+
+		pruner->conditions[i] = (FileCondition){
+			.expr = expr,
+			.vars = list_concat_unique(NIL, pull_var_clause((Node *) expr, 0)),
+			.varies = bms_is_member(i, plan->varying),
+		};
+	}
+	pruner->sources = palloc(table->column_count * sizeof(int));
+	pruner->readers = palloc0(table->column_count * sizeof(FileColumn *));
+	pruner->verdict = vector_create(BOOLOID, 1);
+	pruner->scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "CSV pruning", ALLOCSET_SMALL_SIZES);
+	return pruner;
+}
+
+/* Notes the sources of the condition's columns.  Returns false if one is in the records. */
+static bool
+locate_columns(FilePruner *pruner, const FileCondition *condition, const SourceFile *file,
+			   int partition_count)
+{
+	ListCell *cell;
+
+	foreach (cell, condition->vars)
+	{
+		int i = lfirst_node(Var, cell)->varattno - 1;
+		const TableColumn *column = &pruner->table->columns[i];
+
+		if (file_column_is_metadata(column))
+			pruner->sources[i] = file->entry.is_folder ? FROM_RECORDS : FROM_ENTRY;
+		else
+			pruner->sources[i] = file_column_partition(column, file->partitions, partition_count);
+		if (pruner->sources[i] == FROM_RECORDS)
+			return false;
+	}
+	return true;
+}
+
+static void
+compile_condition(FilePruner *pruner, FileCondition *condition)
+{
+	MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(pruner));
+	ListCell *cell;
+
+	condition->program = row_program_create(condition->expr, condition->vars, pruner->parent);
+	condition->inputs = palloc(list_length(condition->vars) * sizeof(ValueVector *));
+	foreach (cell, condition->vars)
+	{
+		Var *var = lfirst(cell);
+		int column = var->varattno - 1;
+
+		condition->inputs[foreach_current_index(cell)] =
+			vector_create(getBaseType(var->vartype), 1);
+		if (pruner->readers[column] == NULL)
+			pruner->readers[column] = file_column_create(pruner->table, column);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+/* Finds the conditions that can judge a file or folder with these partition keys, if any. */
+static bool
+pick_conditions(FilePruner *pruner, const SourceFile *file, int partition_count)
+{
+	MemoryContext caller = MemoryContextSwitchTo(pruner->scratch);
+	bool found = false;
+
+	for (int i = 0; i < pruner->condition_count; i++)
+	{
+		FileCondition *condition = &pruner->conditions[i];
+
+		condition->applies = !(file->entry.is_folder && condition->varies) &&
+							 locate_columns(pruner, condition, file, partition_count);
+		if (condition->applies && condition->program == NULL)
+			compile_condition(pruner, condition);
+		found |= condition->applies;
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(pruner->scratch);
+	return found;
+}
+
+static bool
+condition_holds(FilePruner *pruner, const FileCondition *condition, const SourceFile *file)
+{
+	static const Selection only_row = {.count = 1};
+	ListCell *cell;
+
+	foreach (cell, condition->vars)
+	{
+		int column = lfirst_node(Var, cell)->varattno - 1;
+		int source = pruner->sources[column];
+		FileColumn *reader = pruner->readers[column];
+		bool isnull;
+		Datum value = source == FROM_ENTRY
+						  ? file_column_from_entry(reader, &file->entry, &isnull)
+						  : file_column_from_partition(reader, &file->partitions[source], &isnull);
+
+		vector_store(condition->inputs[foreach_current_index(cell)], 0, value, isnull);
+	}
+	row_program_run(condition->program, (const ValueVector *const *) condition->inputs, &only_row,
+					pruner->verdict);
+	return pruner->verdict->integers[0] != 0;
+}
+
+/* Runs the conditions that were picked last. */
+static bool
+may_hold_rows(FilePruner *pruner, const SourceFile *file)
+{
+	MemoryContext caller = MemoryContextSwitchTo(pruner->scratch);
+	bool wanted = true;
+
+	CHECK_FOR_INTERRUPTS();
+	for (int i = 0; wanted && i < pruner->condition_count; i++)
+	{
+		if (pruner->conditions[i].applies)
+			wanted = condition_holds(pruner, &pruner->conditions[i], file);
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(pruner->scratch);
+	return wanted;
+}
+
+static bool
+folder_is_wanted(void *arg, const PartitionValue *partitions, int count)
+{
+	FilePruner *pruner = arg;
+	SourceFile folder = {.entry.is_folder = true,
+						 .partitions = unconstify(PartitionValue *, partitions)};
+
+	if (!pick_conditions(pruner, &folder, count) || may_hold_rows(pruner, &folder))
+		return true;
+	pruner->counts.folders++;
+	return false;
+}
+
+FileList *
+pruner_list(FilePruner *pruner, FileSource *source)
+{
+	return files_list(source, pruner->condition_count > 0 ? folder_is_wanted : NULL, pruner);
+}
+
+FileChoice
+pruner_choose(FilePruner *pruner, const FileList *listing)
+{
+	FileChoice choice = {0};
+
+	if (pruner->condition_count == 0 || listing->count == 0 ||
+		!pick_conditions(pruner, &listing->files[0], listing->partition_count))
+		return (FileChoice){.count = listing->count, .bytes = listing->total_size};
+
+	if (pruner->chosen == NULL)
+		pruner->chosen = palloc(listing->count * sizeof(int));
+	choice.indexes = pruner->chosen;
+	for (int i = 0; i < listing->count; i++)
+	{
+		if (!may_hold_rows(pruner, &listing->files[i]))
+			continue;
+		pruner->chosen[choice.count++] = i;
+		choice.bytes += Max(0, listing->files[i].entry.size);
+	}
+	pruner->counts.files += listing->count - choice.count;
+	return choice;
+}
+
+PruneCounts
+pruner_counts(const FilePruner *pruner)
+{
+	return pruner->counts;
+}
