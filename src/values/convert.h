@@ -43,6 +43,7 @@ typedef struct ConvertInput
 	Spelling spelling;
 	bool is_ascii;       /* true only if every field is */
 	bool may_be_invalid; /* bytes that are not UTF-8, and NULs, are to become U+FFFD */
+	CsvSimd simd;        /* the widest instructions to use */
 } ConvertInput;
 
 /* Why a value failed, for a message.  No part quotes the value, which the user may not see. */

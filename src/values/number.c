@@ -78,10 +78,17 @@ scaled_length(const Number *number, int scale)
 static uint128
 leading_digits(const Number *number, int64 len)
 {
-	uint128 value = 0;
+	int written = (int) Min(len, number->count);
+	uint64 head = 0;
+	uint128 value;
+	int i = 0;
 
-	for (int i = 0; i < len; i++)
-		value = value * 10 + (i < number->count ? number->digits[i] - '0' : 0);
+	for (; i < Min(written, MAX_INTEGER_POWER); i++)
+		head = head * 10 + (number->digits[i] - '0');
+	for (value = head; i < written; i++)
+		value = value * 10 + (number->digits[i] - '0');
+	for (; i < len; i += MAX_INTEGER_POWER)
+		value *= powers_of_ten[Min(len - i, MAX_INTEGER_POWER)];
 	return value;
 }
 

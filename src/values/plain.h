@@ -13,15 +13,13 @@
 #endif
 
 #include "values/powers.h"
+#include "values/spelling.h"
 
 #ifdef WORDS_BIGENDIAN
 #error "csv_spark_fdw needs a little-endian processor"
 #endif
 
 #define LANES 16
-
-/* As a decimal mark: matches no byte. */
-#define NO_MARK (-1)
 
 typedef uint8 Bytes8 __attribute__((vector_size(8)));
 typedef uint8 Bytes16 __attribute__((vector_size(16)));

@@ -3,9 +3,11 @@
  *		For each common type, a tight loop over the values that are spelled plainly.
  *
  * A loop does not branch on whether it can take a value.  It stores something either way, and
- * notes in nulls[] that the row was declined.
+ * notes in nulls[] that the row was declined.  It returns true only if it took every row.
  */
 #include "postgres.h"
+
+#include <float.h>
 
 #include "catalog/pg_type.h"
 #include "utils/uuid.h"
@@ -15,15 +17,6 @@
 #include "values/text.h"
 
 #define LOWER_CASE_BITS UINT64CONST(0x2020202020202020)
-
-/* What every loop works on, in one place that the stores cannot alias. */
-typedef struct Batch
-{
-	const CsvField *fields;
-	const uint16 *rows;
-	int count;
-	bool *declined;
-} Batch;
 
 static inline bool
 note_row(Batch batch, int row, bool taken)
@@ -40,24 +33,53 @@ take_none(Batch batch)
 	return false;
 }
 
+/* 12.0, as data frames write the integers of a column that has NULLs. */
+static pg_noinline PlainNumber
+read_whole_decimal(CsvField field, int mark)
+{
+	PlainNumber number = read_plain_number(field.text, field.len, mark);
+	uint64 divisor = powers_of_ten[Min(number.scale, MAX_INTEGER_POWER)];
+
+	number.valid &= (number.scale <= MAX_INTEGER_POWER) & (number.magnitude % divisor == 0);
+	number.magnitude /= divisor;
+	return number;
+}
+
 static bool
-take_integers(Batch batch, uint64 max, int64 *out)
+take_integers(Batch batch, int mark, uint64 max, int64 *out)
 {
 	bool all = true;
 
 	for (int i = 0; i < batch.count; i++)
 	{
 		int row = batch.rows[i];
-		PlainNumber number =
-			read_plain_number(batch.fields[row].text, batch.fields[row].len, NO_MARK);
+		CsvField field = batch.fields[row];
+		PlainNumber number = read_plain_number(field.text, field.len, NO_MARK);
 
+		if (mark != NO_MARK && !number.valid)
+			number = read_whole_decimal(field, mark);
 		out[row] = with_sign(number.magnitude, number.negative);
 		all &= note_row(batch, row, number.valid & (number.magnitude <= max));
 	}
 	return all;
 }
 
-static pg_attribute_always_inline bool
+/* Cuts an exponent of the form e+12 off the field, and returns it; 0 if there is none. */
+static inline int
+cut_exponent(CsvField *field)
+{
+	const char *end = field->text + field->len;
+	int exponent;
+
+	if (field->len < 5 || (end[-4] | 0x20) != 'e' || (end[-3] != '-' && end[-3] != '+') ||
+		(uint8) (end[-2] - '0') > 9 || (uint8) (end[-1] - '0') > 9)
+		return 0;
+	field->len -= 4;
+	exponent = (end[-2] - '0') * 10 + (end[-1] - '0');
+	return end[-3] == '-' ? -exponent : exponent;
+}
+
+static bool
 take_floats(Batch batch, int mark, bool is_real, double *out)
 {
 	static const double signs[] = {1, -1};
@@ -66,22 +88,20 @@ take_floats(Batch batch, int mark, bool is_real, double *out)
 	for (int i = 0; i < batch.count; i++)
 	{
 		int row = batch.rows[i];
-		PlainNumber number = read_plain_number(batch.fields[row].text, batch.fields[row].len, mark);
+		CsvField field = batch.fields[row];
+		int exponent = cut_exponent(&field);
+		PlainNumber number = read_plain_number(field.text, field.len, mark);
+		int scale = (int) number.scale - exponent;
 		double value = 0;
 
-		/* Both operands are exact here, so the one division rounds correctly. */
-		if (likely(batch.fields[row].len < LANES))
-			value = (double) (int64) number.magnitude / double_powers_of_ten[number.scale];
+		/* Fifteen digits are exact, as is the power, so the one division rounds correctly. */
+		if (field.len < LANES && scale >= 0 && scale <= MAX_DOUBLE_POWER)
+			value = (double) (int64) number.magnitude / double_powers_of_ten[scale];
 		else
-		{
-			double nearest = 0;
-
-			number.valid &= nearest_double(number.magnitude, -(int64) number.scale, &nearest);
-			value = nearest;
-		}
+			number.valid &= nearest_double(number.magnitude, -scale, &value);
 		if (is_real)
 		{
-			number.valid &= rounds_to_nearest_real(value);
+			number.valid &= rounds_to_nearest_real(value) & (value <= FLT_MAX);
 			value = (float) value;
 		}
 		out[row] = value * signs[number.negative];
@@ -90,30 +110,35 @@ take_floats(Batch batch, int mark, bool is_real, double *out)
 	return all;
 }
 
-/* numeric(p,s): takes the values that need no rounding. */
+static inline PlainNumber
+with_scale(PlainNumber number, uint32 scale)
+{
+	if (likely(number.scale <= scale))
+		number.valid &= !__builtin_mul_overflow(
+			number.magnitude, powers_of_ten[scale - number.scale], &number.magnitude);
+	else if (number.scale - scale <= MAX_INTEGER_POWER)
+		number.magnitude = (number.magnitude / (powers_of_ten[number.scale - scale] / 2) + 1) / 2;
+	else
+		number.magnitude = 0;
+	return number;
+}
+
 static bool
-take_scaled_decimals(Batch batch, int mark, DecimalShape shape, ValueVector *vector)
+take_scaled_decimals(Batch batch, int mark, DecimalShape shape, int64 *out)
 {
 	uint64 limit = powers_of_ten[Min(shape.precision, MAX_DECIMAL_SCALE)];
-	uint32 scale = shape.scale;
-	int64 *out = vector->integers;
 	bool all = true;
 
 	for (int i = 0; i < batch.count; i++)
 	{
 		int row = batch.rows[i];
-		PlainNumber number = read_plain_number(batch.fields[row].text, batch.fields[row].len, mark);
-		uint32 missing = scale - number.scale;
-		uint64 scaled;
+		CsvField field = batch.fields[row];
+		PlainNumber number =
+			with_scale(read_plain_number(field.text, field.len, mark), shape.scale);
 
-		number.valid &= (missing <= scale);
-		number.valid &=
-			!__builtin_mul_overflow(number.magnitude, powers_of_ten[Min(missing, scale)], &scaled);
-		out[row] = with_sign(scaled, number.negative);
-		all &= note_row(batch, row, number.valid & (scaled < limit));
+		out[row] = with_sign(number.magnitude, number.negative);
+		all &= note_row(batch, row, number.valid & (number.magnitude < limit));
 	}
-	memset(vector->scales + batch.rows[0], shape.scale,
-		   batch.rows[batch.count - 1] - batch.rows[0] + 1);
 	return all;
 }
 
@@ -134,16 +159,6 @@ take_free_decimals(Batch batch, int mark, int64 *out, uint8 *scales)
 							(number.scale <= MAX_DECIMAL_SCALE));
 	}
 	return all;
-}
-
-static bool
-take_decimals(Batch batch, int mark, DecimalShape shape, ValueVector *vector)
-{
-	if (shape.typmod < 0)
-		return take_free_decimals(batch, mark, vector->integers, vector->scales);
-	if (shape.scale >= 0 && shape.scale <= MAX_DECIMAL_SCALE)
-		return take_scaled_decimals(batch, mark, shape, vector);
-	return take_none(batch);
 }
 
 static bool
@@ -236,21 +251,42 @@ certain_mark(const Converter *converter, Spelling spelling)
 	return spelling == SPELLING_DECIMAL_COMMA ? ',' : NO_MARK;
 }
 
-/* Returns whether every row was taken. */
+static bool
+take_numbers(const Converter *converter, const ConvertInput *input, Batch batch, ValueVector *out)
+{
+	int mark = certain_mark(converter, input->spelling);
+	DecimalShape shape = converter->shape;
+	bool has_shape = (converter->family == FAMILY_DECIMAL && shape.typmod >= 0);
+	uint16 left[MAX_BATCH_ROWS];
+	bool all;
+
+	if (has_shape && (shape.scale < 0 || shape.scale > MAX_DECIMAL_SCALE))
+		return take_none(batch);
+	if (has_shape)
+		memset(out->scales, shape.scale, batch.rows[batch.count - 1] + 1);
+
+	all = take_short_numbers(converter, &batch, mark, input->simd, out, left);
+	if (converter->family == FAMILY_INTEGER)
+		all &= take_integers(batch, converter->java_spellings ? NO_MARK : mark,
+							 converter->max_integer, out->integers);
+	else if (converter->family == FAMILY_FLOAT)
+		all &= take_floats(batch, mark, converter->type == FLOAT4OID, out->floats);
+	else if (has_shape)
+		all &= take_scaled_decimals(batch, mark, shape, out->integers);
+	else
+		all &= take_free_decimals(batch, mark, out->integers, out->scales);
+	return all;
+}
+
 static bool
 take_plain_values(Converter *converter, const ConvertInput *input, Batch batch, ValueVector *out)
 {
-	int mark = certain_mark(converter, input->spelling);
-
 	switch (converter->family)
 	{
 		case FAMILY_INTEGER:
-			return take_integers(batch, converter->max_integer, out->integers);
 		case FAMILY_FLOAT:
-			return converter->type == FLOAT4OID ? take_floats(batch, mark, true, out->floats)
-												: take_floats(batch, mark, false, out->floats);
 		case FAMILY_DECIMAL:
-			return take_decimals(batch, mark, converter->shape, out);
+			return take_numbers(converter, input, batch, out);
 		case FAMILY_BOOLEAN:
 			return take_booleans(batch, converter->java_spellings, out->integers);
 		case FAMILY_TEMPORAL:

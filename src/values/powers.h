@@ -9,7 +9,9 @@
 #define MAX_INTEGER_POWER 19
 #define MAX_DOUBLE_POWER 22
 
-#define MAX_EXACT_DOUBLE (UINT64CONST(1) << 53)
+/* The bits of a double that a real drops. */
+#define BITS_BEYOND_REAL 0x1FFFFFFF
+#define HALFWAY_BETWEEN_REALS 0x10000000
 
 extern const uint64 powers_of_ten[MAX_INTEGER_POWER + 1];
 extern const double double_powers_of_ten[MAX_DOUBLE_POWER + 1];
@@ -27,7 +29,7 @@ rounds_to_nearest_real(double value)
 	uint64 bits;
 
 	memcpy(&bits, &value, sizeof(bits));
-	return (bits & 0x1FFFFFFF) != 0x10000000;
+	return (bits & BITS_BEYOND_REAL) != HALFWAY_BETWEEN_REALS;
 }
 
 #endif

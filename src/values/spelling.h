@@ -30,6 +30,9 @@ typedef struct Number
 	char short_digits[96];
 } Number;
 
+/* As the byte of a decimal mark: matches none. */
+#define NO_MARK (-1)
+
 /* Code points.  As a grouping mark in everyday spellings, a space or an apostrophe is any such. */
 typedef struct NumberMarks
 {

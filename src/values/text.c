@@ -57,6 +57,8 @@ text_trim(CsvField field)
 	int32 end = (int32) field.len;
 	UChar32 code;
 
+	if (end == 0 || ((int8) text[0] > ' ' && (int8) text[end - 1] > ' '))
+		return field;
 	for (int32 next = start; start < end; start = next)
 	{
 		U8_NEXT(text, next, end, code);

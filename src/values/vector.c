@@ -162,8 +162,17 @@ wide_decimal_to_numeric(int128 value, int scale)
 	uint16 *stored = (uint16 *) (out + VARHDRSZ);
 
 	digits[--first] = rest % powers_of_ten[BASE_DIGITS - filling] * powers_of_ten[filling];
-	for (rest /= powers_of_ten[BASE_DIGITS - filling]; rest != 0; rest /= NUMERIC_BASE)
-		digits[--first] = rest % NUMERIC_BASE;
+	rest /= powers_of_ten[BASE_DIGITS - filling];
+
+	/* Dividing 128 bits is slow, so they are only cut into pieces of four digits. */
+	while (rest != 0)
+	{
+		uint64 piece = (uint64) (rest % powers_of_ten[4 * BASE_DIGITS]);
+
+		rest /= powers_of_ten[4 * BASE_DIGITS];
+		for (int i = 0; i < 4 && (piece != 0 || rest != 0); i++, piece /= NUMERIC_BASE)
+			digits[--first] = piece % NUMERIC_BASE;
+	}
 	weight = value == 0 ? 0 : end - first - 1 - (scale + filling) / BASE_DIGITS;
 	while (end > first && digits[end - 1] == 0)
 		end--;
