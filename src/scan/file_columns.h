@@ -24,4 +24,7 @@ extern Datum file_column_from_partition(FileColumn *column, const PartitionValue
 										bool *isnull);
 extern Datum file_column_from_entry(FileColumn *column, const StoreEntry *entry, bool *isnull);
 
+/* A size or a line number, in the column's integer type. */
+extern Datum file_column_count(const TableColumn *column, int64 count);
+
 #endif

@@ -5,6 +5,9 @@
 #ifndef SCAN_NAMES_H
 #define SCAN_NAMES_H
 
+/* A name from the catalogs, in UTF-8. */
+extern const char *name_to_utf8(const char *name);
+
 /* The name with its letter case folded. */
 extern char *name_fold_case(const char *name);
 

@@ -10,6 +10,7 @@
 
 #include "files/files.h"
 #include "scan/layout.h"
+#include "scan/work.h"
 #include "values/convert.h"
 
 /* A record that is malformed whatever its values. */
@@ -31,7 +32,23 @@ typedef struct RecordBatch
 	bool may_be_invalid;
 } RecordBatch;
 
+/* Totals over all the files of a scan.  Of a shared file, only the first unit counts the file. */
+typedef struct RecordCounts
+{
+	int64 files;
+	int64 bytes;
+	int64 records;
+	int64 skipped;
+} RecordCounts;
+
 typedef struct RecordScan RecordScan;
+
+/*
+ * A scan of a table's files.  Batches have at most batch_rows rows.  If only counts_lines, as Spark
+ * does for count(*), no record is looked into.
+ */
+extern RecordScan *records_create(FileSource *source, const Roster *roster, int batch_rows,
+								  bool counts_lines);
 
 /* A scan for files that no table describes.  It lives in the current memory context. */
 extern RecordScan *records_create_untyped(FileSource *source);
@@ -39,7 +56,14 @@ extern RecordScan *records_create_untyped(FileSource *source);
 /* Closes the previous file and reads this one's head.  NULL if it is missing and may be ignored. */
 extern const Layout *records_open(RecordScan *scan, const SourceFile *file);
 
-/* NULL at the file's end. */
+/*
+ * As records_open, for one unit of a file that several processes share; the file stays open for its
+ * later units.  Also NULL if another process has had to take the whole file.
+ */
+extern const Layout *records_open_unit(RecordScan *scan, const SourceFile *file,
+									   const WorkUnit *unit);
+
+/* NULL at the end of the file, or of the unit. */
 extern const RecordBatch *records_next(RecordScan *scan);
 
 /* Sets out[row] to the field, numbered from 0, of each chosen row of the current batch. */
@@ -50,6 +74,11 @@ extern int64 records_line(RecordScan *scan, int row);
 
 /* Looks for the file's first evidence of how this field is spelled.  Never SPELLING_UNSETTLED. */
 extern Spelling records_settle_spelling(RecordScan *scan, int field, Converter *converter);
+
+extern RecordCounts records_counts(const RecordScan *scan);
+
+/* Of the file that was opened last. */
+extern const char *records_encoding(const RecordScan *scan);
 
 extern void records_close(RecordScan *scan);
 

@@ -302,3 +302,14 @@ convert_fields(Converter *converter, const ConvertInput *input, ValueVector *out
 								: converter->shape.scale;
 	return failure_count;
 }
+
+ConvertStatus
+convert_one(Converter *converter, CsvField field, Spelling spelling, ValueVector *out)
+{
+	static const Selection only_row = {.count = 1};
+	ConvertInput input = {
+		.fields = &field, .selection = &only_row, .spelling = spelling, .may_be_invalid = true};
+	ConvertFailure failure;
+
+	return convert_fields(converter, &input, out, &failure) > 0 ? failure.status : CONVERT_OK;
+}

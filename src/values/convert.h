@@ -74,6 +74,10 @@ extern bool converter_allows_null(Converter *converter);
 extern int convert_fields(Converter *converter, const ConvertInput *input, ValueVector *out,
 						  ConvertFailure *failures);
 
+/* As convert_fields, for a lone field that may hold any bytes.  The value is row 0. */
+extern ConvertStatus convert_one(Converter *converter, CsvField field, Spelling spelling,
+								 ValueVector *out);
+
 /* The row that a type's input function is reading, for the context of what it throws; else -1. */
 extern int converter_current_row(const Converter *converter);
 

@@ -1,0 +1,301 @@
+/*
+ * binding.c
+ *		Which field of a file fills which column of the table.
+ */
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+
+#include "scan/binding.h"
+#include "scan/messages.h"
+#include "scan/names.h"
+#include "scan/separator.h"
+
+#define MAX_SHOWN_NAMES 12
+
+static const Table *
+table_of(const BindRequest *request)
+{
+	return request->roster->table;
+}
+
+static const char *
+name_of(const BindRequest *request, const RosterEntry *entry)
+{
+	return table_of(request)->columns[entry->column].name;
+}
+
+static int64
+header_line(const BindRequest *request)
+{
+	return request->layout->title_lines + 1;
+}
+
+static bool
+may_see_header(const BindRequest *request)
+{
+	return may_see_records(table_of(request)->settings->table_id, request->viewer_id);
+}
+
+/* A sentence, with a leading space, for those who may see the file's header. */
+static const char *
+describe_header(const BindRequest *request)
+{
+	const Layout *layout = request->layout;
+	StringInfoData text;
+
+	if (!layout->has_header || !may_see_header(request))
+		return "";
+
+	initStringInfo(&text);
+	appendStringInfoString(&text, " The header has");
+	for (int i = 0; i < Min(layout->field_count, MAX_SHOWN_NAMES); i++)
+		appendStringInfo(&text, "%s \"%s\"", i > 0 ? "," : "", clip_name(layout->names[i]));
+	appendStringInfoString(&text, layout->field_count > MAX_SHOWN_NAMES ? " and more." : ".");
+	return text.data;
+}
+
+static void
+raise_mismatch(const BindRequest *request, int sqlstate, const char *problem, const char *detail,
+			   const char *hint)
+{
+	raise_file_fault(request->file, header_line(request), sqlstate, problem,
+					 psprintf("%s%s", detail, describe_header(request)),
+					 psprintf("%s%s", hint, settings_spark_advice(table_of(request)->settings)));
+}
+
+static char *
+column_hint(const BindRequest *request, const RosterEntry *entry, const char *option,
+			const char *value, const char *purpose)
+{
+	return psprintf(
+		"Use %s %s.",
+		settings_alter_command(table_of(request)->settings, name_of(request, entry), option, value),
+		purpose);
+}
+
+/* A partition column's own field, where the file has one, is passed over. */
+static bool
+is_partition_field(const BindRequest *request, const RosterMatch *match, int field)
+{
+	for (int i = 0; match != NULL && i < request->roster->count; i++)
+	{
+		if (request->roster->entries[i].from_folder && match->fields[i] == field)
+			return true;
+	}
+	return false;
+}
+
+/* match is NULL for a file whose header does not count. */
+static void
+bind_in_order(const BindRequest *request, const RosterMatch *match, Binding *binding)
+{
+	const Roster *roster = request->roster;
+	bool has_all_columns = match == NULL && table_of(request)->settings->recognize_layout &&
+						   request->layout->max_fields == roster->count;
+	int field = 0;
+
+	for (int i = 0; i < roster->count; i++)
+	{
+		if (roster->entries[i].from_folder)
+		{
+			field += has_all_columns;
+			continue;
+		}
+		while (is_partition_field(request, match, field))
+			field++;
+		binding->fields[roster->entries[i].column] = field++;
+	}
+}
+
+static bool
+same_names(const Layout *one, const Layout *other)
+{
+	if (other == NULL || one->field_count != other->field_count)
+		return false;
+	for (int i = 0; i < one->field_count; i++)
+	{
+		if (strcmp(one->names[i], other->names[i]) != 0)
+			return false;
+	}
+	return true;
+}
+
+/* A table may rename all of a file's columns, so long as nothing speaks against their order. */
+static bool
+may_bind_in_order(const BindRequest *request, const RosterMatch *match)
+{
+	const Roster *roster = request->roster;
+	const Layout *layout = request->layout;
+	int partition_fields = 0;
+
+	if (match->matched > 0 || roster->named_count == 0)
+		return false;
+	if (roster_reads_as_data(roster, layout->names, layout->field_count))
+		raise_mismatch(request, ERRCODE_BAD_COPY_FILE_FORMAT, "missing header",
+					   "The first record spells no column name, and reads as data.",
+					   option_hint(table_of(request)->settings, "header", "false",
+								   "if the files have no header"));
+
+	for (int i = 0; i < roster->count; i++)
+	{
+		/* Such a column has said which name it wants. */
+		if (table_of(request)->columns[roster->entries[i].column].settings->header_name != NULL)
+			return false;
+		partition_fields += roster->entries[i].from_folder && match->fields[i] >= 0;
+	}
+	return layout->field_count - partition_fields == roster->width &&
+		   same_names(layout, request->first_layout(request->first_layout_arg));
+}
+
+static void
+list_unbound(const BindRequest *request, const RosterMatch *match, Binding *binding)
+{
+	const Layout *layout = request->layout;
+	bool *taken = palloc0(Max(layout->max_fields, layout->field_count) * sizeof(bool));
+
+	for (int i = 0; i < request->roster->count; i++)
+	{
+		const RosterEntry *entry = &request->roster->entries[i];
+		int *field = &binding->fields[entry->column];
+
+		if (entry->from_folder)
+			continue;
+		if (entry->position > 0)
+			*field = entry->position - 1;
+		if (*field >= layout->max_fields)
+			*field = FIELD_MISSING;
+
+		if (*field >= 0)
+			taken[*field] = true;
+		else if (*field == FIELD_MISSING)
+			binding->missing_columns =
+				lappend(binding->missing_columns, pstrdup(name_of(request, entry)));
+	}
+
+	for (int field = 0; layout->has_header && field < layout->field_count; field++)
+	{
+		if (!taken[field] && !is_partition_field(request, match, field))
+			binding->extra_columns =
+				lappend(binding->extra_columns,
+						text_for_server(layout->names[field], strlen(layout->names[field])));
+	}
+}
+
+static void
+raise_repeated(const BindRequest *request, const RosterEntry *entry)
+{
+	int field = 0;
+
+	while (field + 1 < request->layout->field_count &&
+		   strcmp(name_loose_key(request->layout->names[field]), entry->key) != 0)
+		field++;
+	raise_mismatch(request, ERRCODE_AMBIGUOUS_COLUMN,
+				   psprintf("more than one column \"%s\"", name_of(request, entry)),
+				   "Several fields of the header have this name.",
+				   column_hint(request, entry, "position", psprintf("%d", field + 1),
+							   "to read the first, or give another's position"));
+}
+
+static void
+raise_missing(const BindRequest *request, const RosterEntry *entry, const Binding *binding)
+{
+	const Layout *layout = request->layout;
+	const char *hint = column_hint(request, entry, "optional", "true",
+								   "to get NULL from files that lack it, or set columnName if the "
+								   "header has another name for it");
+
+	/* One name gone and one new is most likely a renaming. */
+	if (entry->position == 0 && list_length(binding->missing_columns) == 1 &&
+		list_length(binding->extra_columns) == 1 && may_see_header(request) &&
+		*(const char *) linitial(binding->extra_columns) != '\0')
+		hint = column_hint(request, entry, "columnName", linitial(binding->extra_columns),
+						   "if that is its name in every file, or set optional 'true' to get NULL "
+						   "from files that lack it");
+	else if (layout->field_count == 1 && request->roster->min_width > 1)
+		hint = "The header has only one field. Set sep if the file has an unusual separator, or "
+			   "narrow the path if the file is not meant to be read.";
+
+	raise_mismatch(request, ERRCODE_UNDEFINED_COLUMN,
+				   psprintf("missing column \"%s\"", name_of(request, entry)),
+				   entry->position > 0 || !layout->has_header
+					   ? psprintf("The file has only %d fields.", layout->max_fields)
+					   : "No field of the header has this name.",
+				   hint);
+}
+
+/* Spark's enforceSchema 'false'.  With pruning, it looks only at the needed columns. */
+static void
+check_names_in_order(const BindRequest *request, const Binding *binding)
+{
+	const Settings *settings = table_of(request)->settings;
+	const Layout *layout = request->layout;
+	const char *hint = option_hint(settings, "enforceSchema", "true", "to ignore the header");
+	bool checks_all = true;
+
+	for (int i = 0; i < request->roster->count; i++)
+	{
+		const RosterEntry *entry = &request->roster->entries[i];
+		int field = binding->fields[entry->column];
+
+		if (entry->from_folder || field < 0)
+			continue;
+		if (settings->column_pruning && !bms_is_member(entry->column, request->needed))
+			checks_all = false;
+		else if (field >= layout->field_count ||
+				 strcmp(name_fold_case(entry->name), name_fold_case(layout->names[field])) != 0)
+			raise_mismatch(
+				request, ERRCODE_UNDEFINED_COLUMN, "header does not match the table",
+				psprintf("Field %d should be \"%s\".", field + 1, name_of(request, entry)), hint);
+	}
+	if (checks_all && layout->field_count != layout->max_fields)
+		raise_mismatch(
+			request, ERRCODE_BAD_COPY_FILE_FORMAT, "header does not match the table",
+			psprintf("Expected %d fields, found %d.", layout->max_fields, layout->field_count),
+			hint);
+}
+
+void
+binding_settle(const BindRequest *request, Binding *binding)
+{
+	const Roster *roster = request->roster;
+	const Layout *layout = request->layout;
+	const Settings *settings = roster->table->settings;
+	RosterMatch found;
+	const RosterMatch *match = NULL;
+
+	*binding = (Binding){.fields = palloc(roster->table->column_count * sizeof(int))};
+	for (int column = 0; column < roster->table->column_count; column++)
+		binding->fields[column] = FIELD_MISSING;
+
+	if (layout->has_header && (settings->match_by_name || settings->recognize_layout))
+	{
+		found = roster_match(roster, layout->names, layout->field_count);
+		match = &found;
+	}
+
+	if (match != NULL && settings->match_by_name && !may_bind_in_order(request, match))
+	{
+		for (int i = 0; i < roster->count; i++)
+		{
+			if (!roster->entries[i].from_folder)
+				binding->fields[roster->entries[i].column] = match->fields[i];
+		}
+	}
+	else
+		bind_in_order(request, match, binding);
+
+	list_unbound(request, match, binding);
+	for (int i = 0; i < roster->count; i++)
+	{
+		const RosterEntry *entry = &roster->entries[i];
+
+		if (binding->fields[entry->column] == FIELD_REPEATED)
+			raise_repeated(request, entry);
+		if (binding->fields[entry->column] == FIELD_MISSING && !entry->optional &&
+			!entry->from_folder)
+			raise_missing(request, entry, binding);
+	}
+	if (layout->has_header && settings->check_header_in_order)
+		check_names_in_order(request, binding);
+}

@@ -1,0 +1,35 @@
+/*
+ * binding.h
+ *		Which field of a file fills which column of the table.
+ */
+#ifndef SCAN_BINDING_H
+#define SCAN_BINDING_H
+
+#include "nodes/bitmapset.h"
+
+#include "scan/layout.h"
+
+typedef struct Binding
+{
+	int *fields;           /* for each column of the table; FIELD_MISSING if it takes none */
+	List *missing_columns; /* names of columns that the file lacks, optional ones too */
+	List *extra_columns;   /* names in the header that no column takes */
+} Binding;
+
+typedef struct BindRequest
+{
+	const Roster *roster;
+	const SourceFile *file;
+	const Layout *layout;
+	Bitmapset *needed;
+	Oid viewer_id;
+
+	/* The layout of the listing's first file with a header; called only if no name matches. */
+	const Layout *(*first_layout)(void *arg);
+	void *first_layout_arg;
+} BindRequest;
+
+/* Fills in the binding, and only then fails if the file does not fit the table. */
+extern void binding_settle(const BindRequest *request, Binding *binding);
+
+#endif

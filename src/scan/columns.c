@@ -1,0 +1,236 @@
+/*
+ * columns.c
+ *		Fills the column vectors of a batch: from fields, folders, or facts about the file.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "scan/columns.h"
+#include "scan/messages.h"
+
+Columns *
+columns_create(Feed *feed)
+{
+	const Table *table = feed->request->table;
+	Columns *columns = palloc0(sizeof(Columns));
+	int column = -1;
+
+	columns->table = table;
+	columns->feed = feed;
+	columns->context = CurrentMemoryContext;
+	columns->constants_context =
+		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw file", ALLOCSET_SMALL_SIZES);
+	columns->fillers = palloc0(table->column_count * sizeof(ColumnFiller));
+	columns->vectors = palloc0(table->column_count * sizeof(ValueVector *));
+	columns->fields = palloc(feed->batch_rows * sizeof(CsvField));
+
+	while ((column = bms_next_member(feed->judged, column)) >= 0)
+	{
+		const TableColumn *described = &table->columns[column];
+		ColumnFiller *filler = &columns->fillers[column];
+		Oid type = OidIsValid(described->type) ? getBaseType(described->type) : BOOLOID;
+
+		columns->vectors[column] = vector_create(type, feed->batch_rows);
+		filler->refuses_null = described->not_null;
+		if (described->role != COLUMN_DATA)
+			continue;
+		filler->converter =
+			converter_create(described->type, described->typmod, &described->settings->values);
+		filler->refuses_null |= !converter_allows_null(filler->converter);
+		filler->hides_values =
+			!may_see_column(table->settings->table_id, column, feed->request->viewer_id);
+	}
+	return columns;
+}
+
+bool
+columns_takes_field(const Columns *columns, int column)
+{
+	return columns->feed->binding.fields[column] >= 0;
+}
+
+CsvField
+columns_field(const Columns *columns, int column, int row)
+{
+	Selection only_row = {.count = 1, .rows = {(uint16) row}};
+
+	records_fetch(columns->feed->records, columns->feed->binding.fields[column], &only_row,
+				  columns->fields);
+	return columns->fields[row];
+}
+
+/* The value, for the whole of the current file, of a column that takes no field. */
+static void
+find_constant(Columns *columns, int column)
+{
+	const Feed *feed = columns->feed;
+	const TableColumn *described = &columns->table->columns[column];
+	ColumnFiller *filler = &columns->fillers[column];
+	MemoryContext caller = CurrentMemoryContext;
+	int partition;
+
+	if (columns->constants_serial != feed->file_serial)
+		MemoryContextReset(columns->constants_context);
+	columns->constants_serial = feed->file_serial;
+
+	MemoryContextSwitchTo(columns->context);
+	if (filler->file_column == NULL)
+		filler->file_column = file_column_create(columns->table, column);
+
+	MemoryContextSwitchTo(columns->constants_context);
+	partition =
+		file_column_partition(described, feed->file->partitions, feed->listing->partition_count);
+	filler->constant_is_null = true;
+	if (partition >= 0)
+		filler->constant = file_column_from_partition(
+			filler->file_column, &feed->file->partitions[partition], &filler->constant_is_null);
+	else if (file_column_is_metadata(described))
+		filler->constant = file_column_from_entry(filler->file_column, &feed->file->entry,
+												  &filler->constant_is_null);
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+fill_constant(ValueVector *vector, int row_count, Datum value, bool isnull)
+{
+	vector_reset(vector);
+	vector_store(vector, 0, value, isnull);
+
+	memset(vector->nulls, isnull, row_count);
+	if (vector->kind == VECTOR_DECIMAL)
+		memset(vector->scales, vector->scales[0], row_count);
+	for (int row = 1; row < row_count; row++)
+	{
+		if (vector->kind == VECTOR_TEXT)
+			vector->texts[row] = vector->texts[0];
+		else
+			vector->integers[row] = vector->integers[0];
+	}
+}
+
+static void
+fill_lines(Columns *columns, int column, const Selection *selection)
+{
+	ValueVector *vector = columns->vectors[column];
+
+	vector_reset(vector);
+	for (int i = 0; i < selection->count; i++)
+	{
+		int64 line = records_line(columns->feed->records, selection->rows[i]);
+
+		vector_store(vector, selection->rows[i],
+					 file_column_count(&columns->table->columns[column], line), false);
+	}
+}
+
+/* Gives its place to whatever a type's input function or a domain's constraint throws. */
+static void
+describe_conversion(void *arg)
+{
+	const Columns *columns = arg;
+	const ColumnFiller *filler = &columns->fillers[columns->converting];
+	int row = converter_current_row(filler->converter);
+	const char *value = "";
+
+	if (row < 0)
+		return;
+	if (!filler->hides_values)
+		value =
+			psprintf(": \"%s\"", clip_text(columns->fields[row].text, columns->fields[row].len));
+	errcontext("%s, column \"%s\"%s",
+			   file_place(columns->feed->file, records_line(columns->feed->records, row)),
+			   columns->table->columns[columns->converting].name, value);
+}
+
+/* The messages of input functions quote the value, so they are replaced. */
+static int
+convert_discreetly(Converter *converter, const ConvertInput *input, ValueVector *vector,
+				   ConvertFailure *failures)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	volatile int failure_count = 0;
+
+	PG_TRY();
+	{
+		failure_count = convert_fields(converter, input, vector, failures);
+	}
+	PG_CATCH();
+	{
+		ErrorData *error;
+		int category = ERRCODE_TO_CATEGORY(geterrcode());
+
+		if (category == ERRCODE_OPERATOR_INTERVENTION || converter_current_row(converter) < 0)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(caller);
+		error = CopyErrorData();
+		FlushErrorState();
+		ereport(ERROR, errcode(error->sqlerrcode), errmsg("invalid value for the column's type"));
+	}
+	PG_END_TRY();
+	return failure_count;
+}
+
+static int
+convert_column(Columns *columns, int column, const ConvertInput *input, ConvertFailure *failures)
+{
+	ColumnFiller *filler = &columns->fillers[column];
+	ErrorContextCallback callback = {error_context_stack, describe_conversion, columns};
+	int failure_count;
+
+	columns->converting = column;
+	error_context_stack = &callback;
+	failure_count = (filler->hides_values ? convert_discreetly : convert_fields)(
+		filler->converter, input, columns->vectors[column], failures);
+	error_context_stack = callback.previous;
+	return failure_count;
+}
+
+static int
+fill_from_fields(Columns *columns, int column, const RecordBatch *batch, const Selection *selection,
+				 ConvertFailure *failures)
+{
+	ColumnFiller *filler = &columns->fillers[column];
+	RecordScan *records = columns->feed->records;
+	int field = columns->feed->binding.fields[column];
+	ConvertInput input = {columns->fields, selection, filler->spelling, batch->is_ascii,
+						  batch->may_be_invalid};
+	int failure_count;
+
+	records_fetch(records, field, selection, columns->fields);
+	failure_count = convert_column(columns, column, &input, failures);
+	if (failure_count == 0 || failures[failure_count - 1].status != CONVERT_NEEDS_SPELLING)
+		return failure_count;
+
+	input.spelling = filler->spelling = records_settle_spelling(records, field, filler->converter);
+	return convert_column(columns, column, &input, failures);
+}
+
+int
+columns_fill(Columns *columns, int column, const RecordBatch *batch, const Selection *selection,
+			 ConvertFailure *failures)
+{
+	ColumnFiller *filler = &columns->fillers[column];
+
+	if (columns->table->columns[column].role == COLUMN_LINE)
+	{
+		fill_lines(columns, column, selection);
+		return 0;
+	}
+
+	if (filler->file_serial != columns->feed->file_serial)
+	{
+		filler->spelling = SPELLING_UNSETTLED;
+		if (!columns_takes_field(columns, column))
+			find_constant(columns, column);
+		filler->file_serial = columns->feed->file_serial;
+	}
+
+	if (columns_takes_field(columns, column))
+		return fill_from_fields(columns, column, batch, selection, failures);
+	fill_constant(columns->vectors[column], batch->row_count, filler->constant,
+				  filler->constant_is_null);
+	return 0;
+}

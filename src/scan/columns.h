@@ -1,0 +1,51 @@
+/*
+ * columns.h
+ *		Fills the column vectors of a batch: from fields, folders, or facts about the file.
+ */
+#ifndef SCAN_COLUMNS_H
+#define SCAN_COLUMNS_H
+
+#include "scan/feed.h"
+#include "scan/file_columns.h"
+
+typedef struct ColumnFiller
+{
+	Converter *converter; /* NULL unless it is a data column */
+	bool refuses_null;    /* by NOT NULL, or by its domain */
+	bool hides_values;    /* the viewer may not select it */
+
+	/* What holds for the current file. */
+	int64 file_serial;
+	Spelling spelling;
+	FileColumn *file_column; /* made when first needed */
+	Datum constant;
+	bool constant_is_null;
+} ColumnFiller;
+
+typedef struct Columns
+{
+	const Table *table;
+	Feed *feed;
+	MemoryContext context;
+	MemoryContext constants_context; /* reset for each file */
+	int64 constants_serial;
+	ColumnFiller *fillers; /* for each column of the table, as are the vectors */
+	ValueVector **vectors; /* NULL for a column that is never read */
+	int converting;        /* the column whose converter is running */
+	CsvField *fields;      /* of the column converted last */
+} Columns;
+
+/* Prepares the feed's judged columns. */
+extern Columns *columns_create(Feed *feed);
+
+/* Does the column take a field of the current file? */
+extern bool columns_takes_field(const Columns *columns, int column);
+
+/* Fills any but the corrupt-record column for the chosen rows, and lists those that fail. */
+extern int columns_fill(Columns *columns, int column, const RecordBatch *batch,
+						const Selection *selection, ConvertFailure *failures);
+
+/* One field of the current batch, of a column that takes one. */
+extern CsvField columns_field(const Columns *columns, int column, int row);
+
+#endif

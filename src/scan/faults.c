@@ -1,0 +1,200 @@
+/*
+ * faults.c
+ *		Puts a malformed record into words, with a hint that can be pasted.
+ */
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+
+#include "scan/faults.h"
+#include "scan/messages.h"
+
+typedef struct Account
+{
+	int sqlstate;
+	int column;           /* -1 if no one column is to blame */
+	const char *headline; /* before "in file ..." */
+	const char *reason;   /* a phrase that quotes nothing from the file */
+	const char *remedy;   /* a hint for this record's own trouble, or NULL */
+} Account;
+
+static const char *
+column_name(const Columns *columns, int column)
+{
+	return columns->table->columns[column].name;
+}
+
+static int
+column_of_field(const Columns *columns, int field)
+{
+	for (int column = 0; field >= 0 && column < columns->table->column_count; column++)
+	{
+		if (columns->feed->binding.fields[column] == field)
+			return column;
+	}
+	return -1;
+}
+
+static Account
+account_for_shape(const Columns *columns, const RecordFault *fault)
+{
+	const Settings *settings = columns->table->settings;
+	Account account = {ERRCODE_BAD_COPY_FILE_FORMAT, column_of_field(columns, fault->faulty_field),
+					   "malformed record"};
+
+	if (fault->oddity == CSV_OTHER_WIDTH)
+	{
+		int expected = columns->feed->layout->max_fields;
+
+		account.reason = psprintf("expected %d field%s, found %d", expected,
+								  expected == 1 ? "" : "s", fault->field_count);
+		account.column = column_of_field(columns, fault->field_count);
+	}
+	else if (fault->oddity == CSV_UNCLOSED_QUOTE)
+		account.reason = "a quote is not closed";
+	else
+	{
+		account.reason = "a quoted field has a quote that is not escaped";
+		account.remedy = option_hint(settings, "unescapedQuoteHandling", "STOP_AT_DELIMITER",
+									 "to read such a field as text, up to the next separator");
+	}
+	return account;
+}
+
+static Account
+account_for_value(const Columns *columns, int row, Fault fault)
+{
+	const ColumnFiller *filler = &columns->fillers[fault.column];
+	const Settings *settings = columns->table->settings;
+	const Layout *layout = columns->feed->layout;
+	const char *name = column_name(columns, fault.column);
+	ConvertProblem problem = converter_explain(
+		filler->converter, columns_field(columns, fault.column, row), filler->spelling);
+	Account account = {problem.sqlstate, fault.column,
+					   psprintf("%s value for column \"%s\"",
+								fault.kind == FAULT_SPELLING ? "unclear" : "invalid", name),
+					   problem.reason};
+
+	if (problem.option != NULL && !(problem.option_shows_value && filler->hides_values))
+		account.remedy =
+			psprintf("Use %s if that is how the file writes this column.",
+					 settings_alter_command(settings, name, problem.option, problem.option_value));
+	else if (settings->header == CHOICE_UNSET && !layout->has_header &&
+			 records_line(columns->feed->records, row) == layout->data_line)
+		account.remedy = option_hint(settings, "header", "true", "if this line is a header");
+	return account;
+}
+
+static Account
+account_for(const Columns *columns, int row, Fault fault)
+{
+	if (fault.kind == FAULT_SHAPE)
+		return account_for_shape(columns, fault.shape);
+	if (fault.kind == FAULT_NULL)
+		return (Account){
+			ERRCODE_NOT_NULL_VIOLATION, fault.column,
+			psprintf("null value for column \"%s\"", column_name(columns, fault.column)),
+			"the column is NOT NULL"};
+	if (fault.kind == FAULT_CHECK)
+	{
+		const Bitmapset *checked = fault.check->columns;
+
+		return (Account){ERRCODE_CHECK_VIOLATION,
+						 bms_num_members(checked) == 1 ? bms_singleton_member(checked) : -1,
+						 "malformed record",
+						 psprintf("check constraint \"%s\" is violated", fault.check->name)};
+	}
+	return account_for_value(columns, row, fault);
+}
+
+MalformedRecord
+fault_describe(const Columns *columns, int row, Fault fault)
+{
+	RecordScan *records = columns->feed->records;
+	Account account = account_for(columns, row, fault);
+	CsvField text = records_text(records, row);
+
+	return (MalformedRecord){columns->feed->file, records_line(records, row),
+							 account.column >= 0 ? column_name(columns, account.column) : NULL,
+							 account.reason, text_for_server(text.text, text.len)};
+}
+
+/* The column's value in quotes, after a space; empty if there is none for this viewer. */
+static const char *
+shown_value(const Columns *columns, int column, int row)
+{
+	CsvField field;
+
+	if (column < 0 || !columns_takes_field(columns, column) ||
+		columns->fillers[column].hides_values)
+		return "";
+	field = columns_field(columns, column, row);
+	return psprintf(" \"%s\"", clip_text(field.text, field.len));
+}
+
+static char *
+detail_of(const Columns *columns, int row, Fault fault, const Account *account)
+{
+	StringInfoData detail;
+	CsvField text = records_text(columns->feed->records, row);
+
+	if (fault.kind == FAULT_VALUE || fault.kind == FAULT_SPELLING)
+		return psprintf("The value%s is %s.", shown_value(columns, fault.column, row),
+						account->reason);
+
+	initStringInfo(&detail);
+	appendStringInfo(&detail, "%c%s", pg_ascii_toupper(account->reason[0]), account->reason + 1);
+	if (account->column >= 0 && fault.kind != FAULT_NULL)
+		appendStringInfo(&detail, ", at column \"%s\"", column_name(columns, account->column));
+	appendStringInfoChar(&detail, '.');
+
+	if (may_see_records(columns->table->settings->table_id, columns->feed->request->viewer_id))
+		appendStringInfo(&detail, " The record is: %s", clip_text(text.text, text.len));
+	else if (fault.kind == FAULT_CHECK && *shown_value(columns, account->column, row) != '\0')
+		appendStringInfo(&detail, " The value is%s.", shown_value(columns, account->column, row));
+	return detail.data;
+}
+
+/* How the mode could let the query go on. */
+static const char *
+mode_advice(const Table *table, Fault fault, bool over_limit)
+{
+	const Settings *settings = table->settings;
+
+	if (fault.kind == FAULT_SPELLING)
+		return settings_spark_advice(settings);
+	if (over_limit)
+		return psprintf(
+			" %s csv_spark_rejects() lists them.",
+			option_hint(settings, "rejectLimit",
+						psprintf("%lld", (long long) Max(settings->reject_limit, 1) * 10),
+						"to allow more malformed records"));
+	if (table->mode != MODE_UNSET)
+		return psprintf(
+			" %s csv_spark_rejects() lists them.",
+			option_hint(settings, "mode", "DROPMALFORMED", "to leave out such records"));
+	return psprintf(" %s csv_spark_rejects() lists them.%s",
+					option_hint(settings, "mode", "DROPMALFORMED",
+								"to leave out such records, mode 'PERMISSIVE' to keep them with "
+								"NULLs, or mode 'FAILFAST' to stop at them"),
+					settings_spark_advice(settings));
+}
+
+void
+fault_raise(const Columns *columns, int row, Fault fault, bool over_limit)
+{
+	const Table *table = columns->table;
+	Account account = account_for(columns, row, fault);
+	char *detail = detail_of(columns, row, fault, &account);
+	char *hint = psprintf("%s%s", account.remedy && !over_limit ? account.remedy : "",
+						  mode_advice(table, fault, over_limit));
+
+	if (over_limit)
+	{
+		detail = psprintf("More records are malformed than rejectLimit, which is %lld, allows. %s",
+						  (long long) table->settings->reject_limit, detail);
+	}
+	hint += hint[0] == ' ';
+	raise_file_fault(columns->feed->file, records_line(columns->feed->records, row),
+					 account.sqlstate, account.headline, detail, hint[0] != '\0' ? hint : NULL);
+}

@@ -1,0 +1,38 @@
+/*
+ * faults.h
+ *		What is wrong with a record, and how to tell the user.
+ */
+#ifndef SCAN_FAULTS_H
+#define SCAN_FAULTS_H
+
+#include "scan/columns.h"
+#include "scan/constraints.h"
+
+typedef enum FaultKind
+{
+	FAULT_NONE,
+	FAULT_SHAPE, /* the field count or the quoting */
+	FAULT_VALUE,
+	FAULT_SPELLING, /* a value that is ambiguous, or contradicts the file: no mode hides it */
+	FAULT_NULL,
+	FAULT_CHECK
+} FaultKind;
+
+typedef struct Fault
+{
+	FaultKind kind;
+	int column; /* for a value, a spelling or a NULL */
+	union
+	{
+		const RecordFault *shape;
+		const CheckConstraint *check;
+	};
+} Fault;
+
+/* Both take a row of the current batch.  over_limit says that it is one too many for rejectLimit.
+ */
+extern MalformedRecord fault_describe(const Columns *columns, int row, Fault fault);
+extern void fault_raise(const Columns *columns, int row, Fault fault, bool over_limit)
+	pg_attribute_noreturn();
+
+#endif

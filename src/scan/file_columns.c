@@ -1,0 +1,127 @@
+/*
+ * file_columns.c
+ *		The values of partition columns and of the _file_* columns.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/timestamp.h"
+
+#include "scan/file_columns.h"
+#include "scan/messages.h"
+#include "scan/names.h"
+#include "values/text.h"
+
+struct FileColumn
+{
+	const TableColumn *column;
+	Converter *converter; /* for a folder's value; NULL for a _file_* column */
+	ValueVector *vector;
+};
+
+int
+file_column_partition(const TableColumn *column, const PartitionValue *partitions, int count)
+{
+	const char *name;
+
+	if (count == 0 || column->role != COLUMN_DATA || column->settings->position > 0)
+		return -1;
+
+	name = name_fold_case(column->settings->header_name ? column->settings->header_name
+														: name_to_utf8(column->name));
+	for (int i = 0; i < count; i++)
+	{
+		if (strcmp(name, name_fold_case(partitions[i].key)) == 0)
+			return i;
+	}
+	return -1;
+}
+
+bool
+file_column_is_metadata(const TableColumn *column)
+{
+	return column->role == COLUMN_FILE_PATH || column->role == COLUMN_FILE_NAME ||
+		   column->role == COLUMN_FILE_SIZE || column->role == COLUMN_FILE_MODIFICATION_TIME;
+}
+
+FileColumn *
+file_column_create(const Table *table, int column)
+{
+	FileColumn *result = palloc0(sizeof(FileColumn));
+	const TableColumn *described = &table->columns[column];
+
+	result->column = described;
+	if (described->role == COLUMN_DATA)
+	{
+		/* Programs name folders, so the options about how people spell values do not apply. */
+		ValueSettings *settings = palloc0(sizeof(ValueSettings));
+
+		settings->java_spellings = described->settings->values.java_spellings;
+		settings->time_zone = described->settings->values.time_zone;
+		settings->prefer_date = true;
+		result->converter = converter_create(described->type, described->typmod, settings);
+		result->vector = vector_create(getBaseType(described->type), 1);
+	}
+	return result;
+}
+
+Datum
+file_column_from_partition(FileColumn *column, const PartitionValue *partition, bool *isnull)
+{
+	const char *value = partition->value ? partition->value : "";
+	CsvField field = padded_field(value, strlen(value));
+
+	if (convert_one(column->converter, field, SPELLING_POINT_ASSUMED, column->vector) != CONVERT_OK)
+	{
+		ConvertProblem problem =
+			converter_explain(column->converter, field, SPELLING_POINT_ASSUMED);
+
+		ereport(ERROR, errcode(problem.sqlstate),
+				errmsg("invalid value for partition column \"%s\" in folder \"%s=%s\"",
+					   column->column->name, clip_name(partition->key), clip_name(value)),
+				errdetail("The value is %s.", problem.reason),
+				errhint("Rename the folder, or give the column another type."));
+	}
+
+	*isnull = column->vector->nulls[0];
+	return *isnull ? (Datum) 0 : vector_datum(column->vector, 0);
+}
+
+Datum
+file_column_count(const TableColumn *column, int64 count)
+{
+	if (column->type == INT8OID)
+		return Int64GetDatum(count);
+	return DirectFunctionCall1(int84, Int64GetDatum(count));
+}
+
+/* The last segment of a path, or of a URL without its query. */
+static const char *
+base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+Datum
+file_column_from_entry(FileColumn *column, const StoreEntry *entry, bool *isnull)
+{
+	*isnull = false;
+	switch (column->column->role)
+	{
+		case COLUMN_FILE_PATH:
+			return CStringGetTextDatum(store_display_path(entry->path));
+		case COLUMN_FILE_NAME:
+			return CStringGetTextDatum(base_name(store_display_path(entry->path)));
+		case COLUMN_FILE_SIZE:
+			*isnull = entry->size == SIZE_UNKNOWN;
+			return file_column_count(column->column, entry->size);
+		default:
+			Assert(column->column->role == COLUMN_FILE_MODIFICATION_TIME);
+			*isnull = TIMESTAMP_IS_NOBEGIN(entry->modified);
+			return TimestampTzGetDatum(entry->modified);
+	}
+}

@@ -1,0 +1,21 @@
+/*
+ * header.h
+ *		Finds a file's separator and its header.
+ */
+#ifndef SCAN_HEADER_H
+#define SCAN_HEADER_H
+
+#include "scan/head.h"
+#include "scan/roster.h"
+
+typedef struct HeaderChoice
+{
+	const HeadRecord *record; /* the header, else the first record; NULL in an empty file */
+	bool is_header;
+	bool is_certain; /* nothing after the header had a say */
+} HeaderChoice;
+
+/* The separator is recognised unless the head's shape has one.  Without a table, roster is NULL. */
+extern HeaderChoice header_find(Head *head, const Roster *roster);
+
+#endif

@@ -1,0 +1,274 @@
+/*
+ * reader.c
+ *		A table's rows, a batch at a time: joins the feed, the columns and the judge.
+ *
+ * A pass is one trip over the files, from a start or rescan to the next.  Its queue and tally are
+ * the reader's own, or lie in shared memory.
+ */
+#include "postgres.h"
+
+#include "access/parallel.h"
+#include "optimizer/optimizer.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+
+#include "scan/judge.h"
+#include "scan/messages.h"
+
+/* The queue follows it, and then the leader's listing. */
+typedef struct SharedPass
+{
+	Tally tally;
+	Size listing_offset;
+} SharedPass;
+
+#define QUEUE_OFFSET MAXALIGN(sizeof(SharedPass))
+
+struct Reader
+{
+	ReaderRequest request;
+	MemoryContext context;
+	MemoryContext batch_context;
+	Feed *feed;
+	Columns *columns;
+	Judge *judge;
+
+	const FileList *listing;
+	int *chosen;
+	int chosen_count;
+	WorkQueue *own_queue;
+	Tally own_tally;
+	Tally *tally;     /* the pass's */
+	bool is_attached; /* as a worker, to a leader's pass */
+
+	ReaderCounts ended; /* of workers, and of the malformed records of earlier passes */
+	ReaderCounts counts;
+
+	/* A rescan meets the same records again, so the warning is about the worst pass alone. */
+	int64 worst_malformed;
+	char *worst_place;
+};
+
+Reader *
+reader_create(const ReaderRequest *request)
+{
+	Reader *reader = palloc0(sizeof(Reader));
+
+	reader->request = *request;
+	reader->context = CurrentMemoryContext;
+	reader->batch_context =
+		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw batch", 0,
+							  ALLOCSET_DEFAULT_INITSIZE, ALLOCSET_DEFAULT_MAXSIZE);
+
+	reader->feed = feed_create(&reader->request, judge_columns_for(request));
+	reader->columns = columns_create(reader->feed);
+	reader->judge = judge_create(reader->columns);
+	reader->tally = &reader->own_tally;
+	tally_init(reader->tally);
+	return reader;
+}
+
+/* Takes over the pass's tally, and leaves the reader with an empty one of its own. */
+static void
+end_pass(Reader *reader)
+{
+	Tally tally;
+
+	judge_end_batch(reader->judge, false);
+	feed_stop(reader->feed);
+	tally = tally_read(reader->tally);
+	reader->tally = &reader->own_tally;
+	tally_init(reader->tally);
+	if (reader->is_attached)
+		return;
+
+	counts_add(&reader->ended, &tally.handed_in);
+	reader->ended.malformed += tally.malformed;
+	if (tally.malformed > reader->worst_malformed && !reader->request.audit)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(reader->context);
+
+		reader->worst_malformed = tally.malformed;
+		reader->worst_place =
+			file_place(&reader->listing->files[tally.first_file], tally.first_line);
+		MemoryContextSwitchTo(caller);
+	}
+}
+
+static void
+start_pass(Reader *reader, WorkQueue *queue, bool is_shared)
+{
+	work_queue_init(queue, reader->request.source, reader->listing, reader->chosen,
+					reader->chosen_count, is_shared);
+	feed_start(reader->feed, reader->listing, queue);
+}
+
+void
+reader_start(Reader *reader, const FileList *listing, const int *chosen, int count)
+{
+	end_pass(reader);
+	if (reader->own_queue != NULL)
+	{
+		pfree(reader->own_queue);
+		pfree(reader->chosen);
+	}
+
+	reader->listing = listing;
+	reader->chosen_count = chosen ? count : listing->count;
+	reader->chosen = MemoryContextAlloc(reader->context, reader->chosen_count * sizeof(int));
+	for (int i = 0; i < reader->chosen_count; i++)
+		reader->chosen[i] = chosen ? chosen[i] : i;
+	reader->own_queue = MemoryContextAlloc(reader->context, work_queue_size(reader->chosen_count));
+	start_pass(reader, reader->own_queue, false);
+}
+
+static Size
+listing_offset(const Reader *reader)
+{
+	return QUEUE_OFFSET + work_queue_size(reader->listing->count);
+}
+
+Size
+reader_shared_size(Reader *reader)
+{
+	return listing_offset(reader) + file_list_flat_size(reader->listing);
+}
+
+void
+reader_share(Reader *reader, void *shared)
+{
+	SharedPass *pass = shared;
+
+	end_pass(reader);
+	reader->tally = &pass->tally;
+	tally_init(reader->tally);
+	pass->listing_offset = listing_offset(reader);
+	file_list_flatten(reader->listing, (char *) shared + listing_offset(reader));
+	start_pass(reader, (WorkQueue *) ((char *) shared + QUEUE_OFFSET), true);
+}
+
+void
+reader_attach(Reader *reader, void *shared)
+{
+	SharedPass *pass = shared;
+	MemoryContext caller = MemoryContextSwitchTo(reader->context);
+
+	reader->is_attached = true;
+	reader->tally = &pass->tally;
+	reader->listing = file_list_restore((char *) shared + pass->listing_offset);
+	feed_start(reader->feed, reader->listing, (WorkQueue *) ((char *) shared + QUEUE_OFFSET));
+	MemoryContextSwitchTo(caller);
+}
+
+void
+reader_detach(Reader *reader)
+{
+	Tally *shared = reader->tally;
+
+	if (shared == &reader->own_tally)
+		return;
+	end_pass(reader);
+	if (reader->is_attached)
+		tally_hand_in(shared, reader_counts(reader));
+}
+
+Selection *
+reader_next_batch(Reader *reader)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
+	const RecordBatch *batch;
+	Selection *selection = NULL;
+
+	judge_end_batch(reader->judge, true);
+	MemoryContextReset(reader->batch_context);
+	batch = feed_next(reader->feed);
+	if (batch != NULL)
+		selection = judge_begin_batch(reader->judge, batch, reader->tally);
+	MemoryContextSwitchTo(caller);
+	return selection;
+}
+
+const ValueVector *
+reader_column(Reader *reader, int column)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
+
+	Assert(bms_is_member(column, reader->request.needed));
+	judge_column(reader->judge, column);
+	MemoryContextSwitchTo(caller);
+	return reader->columns->vectors[column];
+}
+
+void
+reader_complete_batch(Reader *reader)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
+
+	judge_complete_batch(reader->judge);
+	MemoryContextSwitchTo(caller);
+}
+
+MemoryContext
+reader_batch_context(Reader *reader)
+{
+	return reader->batch_context;
+}
+
+const ReaderCounts *
+reader_counts(Reader *reader)
+{
+	RecordCounts own =
+		reader->feed->records ? records_counts(reader->feed->records) : (RecordCounts){0};
+
+	reader->counts = (ReaderCounts){own.files, own.bytes, own.records,
+									tally_read(reader->tally).malformed, own.skipped};
+	counts_add(&reader->counts, &reader->ended);
+	return &reader->counts;
+}
+
+FileReport
+reader_file_report(Reader *reader)
+{
+	const Feed *feed = reader->feed;
+
+	if (feed->layout == NULL)
+		return (FileReport){0};
+	return (FileReport){feed->layout, records_encoding(feed->records),
+						feed->binding.missing_columns, feed->binding.extra_columns};
+}
+
+/*
+ * A scan that is not parallel-aware runs whole in each process, and one of them is enough to say
+ * what it met.
+ */
+static bool
+is_spokesman(void)
+{
+	return !IsParallelWorker() || (ParallelWorkerNumber == 0 && !parallel_leader_participation);
+}
+
+void
+reader_end(Reader *reader)
+{
+	int64 count;
+
+	reader_detach(reader);
+	end_pass(reader);
+	count = reader->worst_malformed;
+	reader->worst_malformed = 0;
+	if (count == 0 || !is_spokesman())
+		return;
+
+	ereport(WARNING, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+			reader->request.table->mode == MODE_DROPMALFORMED
+				? errmsg_plural("dropped %lld malformed record of foreign table \"%s\"",
+								"dropped %lld malformed records of foreign table \"%s\"", count,
+								(long long) count,
+								RelationGetRelationName(reader->request.table->relation))
+				: errmsg_plural("read %lld malformed record of foreign table \"%s\"",
+								"read %lld malformed records of foreign table \"%s\"", count,
+								(long long) count,
+								RelationGetRelationName(reader->request.table->relation)),
+			errdetail("The first is in %s.", reader->worst_place),
+			errhint("csv_spark_rejects() lists them."));
+}

@@ -1,0 +1,191 @@
+/*
+ * roster.c
+ *		The columns that a table expects, and how well a record spells their names.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/lsyscache.h"
+
+#include "scan/file_columns.h"
+#include "scan/names.h"
+#include "scan/roster.h"
+#include "values/convert.h"
+#include "values/text.h"
+
+/* A header field, for a sorted look-up. */
+typedef struct Label
+{
+	const char *text;
+	int field;
+} Label;
+
+Roster *
+roster_create(const Table *table, const PartitionValue *partitions, int count)
+{
+	Roster *roster = palloc0(sizeof(Roster));
+
+	roster->table = table;
+	roster->entries = palloc0(table->column_count * sizeof(RosterEntry));
+	for (int i = 0; i < table->column_count; i++)
+	{
+		const TableColumn *column = &table->columns[i];
+		RosterEntry *entry = &roster->entries[roster->count];
+
+		if (column->role != COLUMN_DATA)
+			continue;
+		roster->count++;
+		entry->column = i;
+		entry->name = column->settings->header_name ? column->settings->header_name
+													: name_to_utf8(column->name);
+		entry->key = name_loose_key(entry->name);
+		entry->position = column->settings->position;
+		entry->optional = column->settings->optional;
+		entry->from_folder = file_column_partition(column, partitions, count) >= 0;
+		if (entry->from_folder)
+			continue;
+
+		roster->width++;
+		roster->named_count += entry->position == 0;
+		roster->has_positions |= entry->position > 0;
+		if (!entry->optional)
+			roster->min_width =
+				Max(roster->min_width, entry->position > 0 ? entry->position : roster->width);
+	}
+	return roster;
+}
+
+static int
+compare_labels(const void *left, const void *right)
+{
+	return strcmp(((const Label *) left)->text, ((const Label *) right)->text);
+}
+
+static int
+find_label(const Label *labels, int count, const char *text)
+{
+	Label wanted = {text, 0};
+	const Label *found = bsearch(&wanted, labels, count, sizeof(Label), compare_labels);
+
+	if (found == NULL || text[0] == '\0')
+		return FIELD_MISSING;
+	if ((found > labels && compare_labels(found - 1, found) == 0) ||
+		(found + 1 < labels + count && compare_labels(found + 1, found) == 0))
+		return FIELD_REPEATED;
+	return found->field;
+}
+
+/* Matches the entries that are still missing with the fields that are still free. */
+static void
+match_loosely(const Roster *roster, char **names, int count, int *fields)
+{
+	Label *labels = palloc(count * sizeof(Label));
+	bool *taken = palloc0(count * sizeof(bool));
+	int free_count = 0;
+
+	for (int i = 0; i < roster->count; i++)
+	{
+		int field = roster->entries[i].position > 0 ? roster->entries[i].position - 1 : fields[i];
+
+		if (field >= 0 && field < count)
+			taken[field] = true;
+	}
+	for (int field = 0; field < count; field++)
+	{
+		if (!taken[field])
+			labels[free_count++] = (Label){name_loose_key(names[field]), field};
+	}
+	qsort(labels, free_count, sizeof(Label), compare_labels);
+
+	for (int i = 0; i < roster->count; i++)
+	{
+		if (fields[i] != FIELD_MISSING || roster->entries[i].position > 0)
+			continue;
+		fields[i] = find_label(labels, free_count, roster->entries[i].key);
+
+		/* Two columns whose names differ only in punctuation cannot share a field. */
+		for (int earlier = 0; fields[i] >= 0 && taken[fields[i]] && earlier < i; earlier++)
+		{
+			if (fields[earlier] == fields[i] &&
+				strcmp(roster->entries[earlier].name, roster->entries[i].name) != 0)
+				fields[earlier] = fields[i] = FIELD_MISSING;
+		}
+		if (fields[i] >= 0)
+			taken[fields[i]] = true;
+	}
+}
+
+RosterMatch
+roster_match(const Roster *roster, char **names, int count)
+{
+	RosterMatch match = {.fields = palloc(roster->count * sizeof(int)), .is_complete = true};
+	Label *labels = palloc(count * sizeof(Label));
+	bool all_exact = true;
+
+	for (int field = 0; field < count; field++)
+		labels[field] = (Label){names[field], field};
+	qsort(labels, count, sizeof(Label), compare_labels);
+
+	for (int i = 0; i < roster->count; i++)
+	{
+		match.fields[i] = find_label(labels, count, roster->entries[i].name);
+		all_exact &= match.fields[i] != FIELD_MISSING;
+	}
+	if (!all_exact)
+		match_loosely(roster, names, count, match.fields);
+
+	for (int i = 0; i < roster->count; i++)
+	{
+		const RosterEntry *entry = &roster->entries[i];
+
+		if (entry->from_folder || entry->position > 0)
+			continue;
+		if (match.fields[i] != FIELD_MISSING)
+			match.matched++;
+		else if (!entry->optional)
+			match.is_complete = false;
+	}
+	match.is_complete &= match.matched > 0;
+	return match;
+}
+
+/* Ambiguous spellings are still values. */
+static bool
+is_value_of(const TableColumn *column, Oid base_type, const char *text)
+{
+	Converter *converter = converter_create(base_type, -1, &column->settings->values);
+	ValueVector *vector = vector_create(base_type, 1);
+
+	return convert_one(converter, padded_field(text, strlen(text)), SPELLING_NO_EVIDENCE, vector) !=
+		   CONVERT_MALFORMED;
+}
+
+bool
+roster_reads_as_data(const Roster *roster, char **fields, int count)
+{
+	bool saw_value = false;
+	int next_field = 0;
+
+	for (int i = 0; i < roster->count; i++)
+	{
+		const RosterEntry *entry = &roster->entries[i];
+		const TableColumn *column = &roster->table->columns[entry->column];
+		Oid base_type = getBaseType(column->type);
+		VectorKind kind = vector_kind_of(base_type);
+		int field;
+
+		if (entry->from_folder)
+			continue;
+		field = entry->position > 0 ? entry->position - 1 : next_field;
+		next_field++;
+
+		/* The input functions of other types might throw on a name. */
+		if (field >= count || fields[field][0] == '\0' || kind == VECTOR_TEXT ||
+			(kind == VECTOR_DATUM && base_type != UUIDOID))
+			continue;
+		if (!is_value_of(column, base_type, fields[field]))
+			return false;
+		saw_value = true;
+	}
+	return saw_value;
+}

@@ -1,0 +1,52 @@
+/*
+ * roster.h
+ *		The columns that a table expects to find in each of its files.
+ */
+#ifndef SCAN_ROSTER_H
+#define SCAN_ROSTER_H
+
+#include "files/files.h"
+#include "scan/table.h"
+
+typedef struct RosterEntry
+{
+	int column;
+	const char *name; /* as a header would have it, in UTF-8 */
+	const char *key;  /* its loose key */
+	int position;     /* from the column's option; 0 if unset */
+	bool optional;
+	bool from_folder; /* a partition column: it takes no field, but the file may have one for it */
+} RosterEntry;
+
+typedef struct Roster
+{
+	const Table *table;
+	RosterEntry *entries; /* the data columns, in the table's order */
+	int count;
+	int width;       /* entries that take a field */
+	int min_width;   /* fields that a file must have */
+	int named_count; /* entries that take a field and have no position */
+	bool has_positions;
+} Roster;
+
+/* In a match: no field has the entry's name, or several do. */
+#define FIELD_MISSING (-1)
+#define FIELD_REPEATED (-2)
+
+typedef struct RosterMatch
+{
+	int *fields;      /* for each entry, by name alone */
+	int matched;      /* of the named_count entries */
+	bool is_complete; /* some name matched, and only optional ones did not */
+} RosterMatch;
+
+/* The partitions are those of any one file of the listing. */
+extern Roster *roster_create(const Table *table, const PartitionValue *partitions, int count);
+
+/* Matches names exactly, else by their loose keys. */
+extern RosterMatch roster_match(const Roster *roster, char **names, int count);
+
+/* Taken by position, are these values of the table's types, at least one of them not text? */
+extern bool roster_reads_as_data(const Roster *roster, char **fields, int count);
+
+#endif

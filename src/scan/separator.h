@@ -1,0 +1,17 @@
+/*
+ * separator.h
+ *		Judges the separator of a file where no header settles it.
+ */
+#ifndef SCAN_SEPARATOR_H
+#define SCAN_SEPARATOR_H
+
+#include "scan/head.h"
+#include "scan/roster.h"
+
+/* Fails if two separators fit equally.  Without a table, roster is NULL. */
+extern Mark separator_judge(Head *head, const Roster *roster);
+
+/* A hint to set this separator. */
+extern char *separator_hint(const Settings *settings, char sep, const char *purpose);
+
+#endif

@@ -1,0 +1,18 @@
+/*
+ * spelling.h
+ *		Looks for a file's first evidence of a column's decimal mark, or order of day and month.
+ */
+#ifndef SCAN_SPELLING_H
+#define SCAN_SPELLING_H
+
+#include "scan/cursor.h"
+#include "values/convert.h"
+
+/*
+ * Leaves the cursor as it is.  The probe is a spare cursor, closed or on the same file, and may be
+ * left open for the next column.
+ */
+extern Spelling spelling_settle(const Cursor *cursor, Cursor *probe, int field,
+								Converter *converter);
+
+#endif

@@ -1,0 +1,108 @@
+/*
+ * table.c
+ *		Describes a foreign table's columns for the reader.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "foreign/foreign.h"
+#include "utils/builtins.h"
+#include "utils/rel.h"
+
+#include "scan/table.h"
+
+/* The columns that take no field, and the types that each may have. */
+typedef struct SpecialColumn
+{
+	const char *name; /* NULL where an option gives it */
+	Oid type;
+	Oid other_type;
+} SpecialColumn;
+
+static const SpecialColumn special_columns[] = {
+	[COLUMN_CORRUPT_RECORD] = {NULL, TEXTOID, VARCHAROID},
+	[COLUMN_LINE] = {"_line", INT8OID, INT4OID},
+	[COLUMN_FILE_PATH] = {"_file_path", TEXTOID, VARCHAROID},
+	[COLUMN_FILE_NAME] = {"_file_name", TEXTOID, VARCHAROID},
+	[COLUMN_FILE_SIZE] = {"_file_size", INT8OID, INT4OID},
+	[COLUMN_FILE_MODIFICATION_TIME] = {"_file_modification_time", TIMESTAMPTZOID, TIMESTAMPTZOID},
+};
+
+ColumnRole
+column_role_of(const Settings *settings, const char *name)
+{
+	if (strcmp(name, settings->corrupt_column) == 0)
+		return COLUMN_CORRUPT_RECORD;
+	for (size_t role = 0; role < lengthof(special_columns); role++)
+	{
+		if (special_columns[role].name != NULL && strcmp(name, special_columns[role].name) == 0)
+			return (ColumnRole) role;
+	}
+	return COLUMN_DATA;
+}
+
+static void
+check_special_type(const TableColumn *column)
+{
+	const SpecialColumn *special = &special_columns[column->role];
+
+	if ((column->type != special->type && column->type != special->other_type) ||
+		column->typmod >= 0)
+		ereport(
+			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg("column \"%s\" must be of type %s", column->name, format_type_be(special->type)),
+			errdetail("A column of this name is filled by the reader, not from a field."));
+}
+
+static void
+describe_column(TableColumn *column, const Settings *settings, Form_pg_attribute attribute)
+{
+	column->name = pstrdup(NameStr(attribute->attname));
+	column->type = attribute->atttypid;
+	column->typmod = attribute->atttypmod;
+
+	if (attribute->attisdropped || attribute->attgenerated)
+	{
+		column->role = COLUMN_UNUSED;
+		column->settings = settings_for_column(settings, NIL);
+		return;
+	}
+
+	column->not_null = attribute->attnotnull;
+	column->settings = settings_for_column(
+		settings, GetForeignColumnOptions(attribute->attrelid, attribute->attnum));
+
+	/* A column that names its field is data, whatever it is called. */
+	if (column->settings->header_name != NULL || column->settings->position > 0)
+		column->role = COLUMN_DATA;
+	else
+		column->role = column_role_of(settings, column->name);
+
+	if (column->role != COLUMN_DATA)
+		check_special_type(column);
+}
+
+Table *
+table_describe(Relation relation)
+{
+	TupleDesc descriptor = RelationGetDescr(relation);
+	Table *table = palloc0(sizeof(Table));
+
+	table->relation = relation;
+	table->settings = settings_for_table(RelationGetRelid(relation));
+	table->column_count = descriptor->natts;
+	table->columns = palloc0(descriptor->natts * sizeof(TableColumn));
+	table->corrupt_column = -1;
+
+	for (int i = 0; i < table->column_count; i++)
+	{
+		describe_column(&table->columns[i], table->settings, TupleDescAttr(descriptor, i));
+		if (table->columns[i].role == COLUMN_CORRUPT_RECORD)
+			table->corrupt_column = i;
+	}
+
+	table->mode = table->settings->mode;
+	if (table->mode == MODE_UNSET && table->corrupt_column >= 0)
+		table->mode = MODE_PERMISSIVE;
+	return table;
+}

@@ -1,0 +1,32 @@
+/*
+ * tally.h
+ *		The malformed records of one pass over the files, counted across processes.
+ */
+#ifndef SCAN_TALLY_H
+#define SCAN_TALLY_H
+
+#include "storage/spin.h"
+
+#include "scan/reader.h"
+
+/* Pointer-free, so that it can lie in shared memory. */
+typedef struct Tally
+{
+	slock_t mutex;
+	int64 malformed;
+	int first_file; /* in the listing */
+	int64 first_line;
+	ReaderCounts handed_in; /* by workers that have finished */
+} Tally;
+
+extern void tally_init(Tally *tally);
+
+/* Adds malformed records, given the place of the first, and returns the total. */
+extern int64 tally_add(Tally *tally, int count, int file, int64 line);
+
+extern void tally_hand_in(Tally *tally, const ReaderCounts *counts);
+extern Tally tally_read(Tally *tally);
+
+extern void counts_add(ReaderCounts *total, const ReaderCounts *more);
+
+#endif

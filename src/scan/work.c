@@ -1,0 +1,231 @@
+/*
+ * work.c
+ *		Hands out a scan's work: runs of whole files, and units of large ones.
+ */
+#include "postgres.h"
+
+#include "pgstat.h"
+#include "port/atomics.h"
+#include "storage/condition_variable.h"
+#include "storage/spin.h"
+
+#include "scan/reader.h"
+#include "scan/work.h"
+#include "stream/stream.h"
+
+/*
+ * Every process that shares a file reads its head, so only files with more than one part in this
+ * many of the data are cut up.  That also bounds their number.
+ */
+#define MAX_SHARED_FILES 32
+
+/* A remote unit costs a round trip, so it is larger.  A remote run is fetched all at once. */
+#define REMOTE_UNIT_FACTOR 16
+#define MAX_RUN_FILES 64
+#define MIN_RUNS 16
+
+/* The unit before ours was claimed earlier, so it is nearly always just about to be passed on. */
+#define SPINS_BEFORE_SLEEP 4000
+
+#define FILE_TAKEN PG_UINT64_MAX
+
+struct Relay
+{
+	pg_atomic_uint64 next_unit; /* whose start the boundary is, or FILE_TAKEN */
+	Boundary boundary;
+	ConditionVariable passed_on;
+};
+
+struct WorkQueue
+{
+	slock_t mutex; /* guards the next three */
+	int next_file;
+	int64 next_unit;
+	int relays_used;
+
+	int64 unit_size; /* 0 unless the queue is shared */
+	int64 min_shared_size;
+	Relay relays[MAX_SHARED_FILES];
+	int count;
+	struct
+	{
+		int index;
+		bool can_share;
+	} files[FLEXIBLE_ARRAY_MEMBER];
+};
+
+Size
+work_queue_size(int file_count)
+{
+	return MAXALIGN(offsetof(WorkQueue, files) +
+					file_count * sizeof(((WorkQueue *) NULL)->files[0]));
+}
+
+/* What can be told without opening the file. */
+static bool
+can_share(const WorkQueue *queue, const Settings *settings, const SourceFile *file)
+{
+	/* A file that vanished for one process only would be read in part. */
+	return file->entry.size > queue->min_shared_size && settings->skip_footer == 0 &&
+		   !settings->ignore_missing_files && !stream_is_compressed(settings, file->entry.path);
+}
+
+void
+work_queue_init(WorkQueue *queue, const FileSource *source, const FileList *listing,
+				const int *chosen, int count, bool is_shared)
+{
+	int64 total_size = 0;
+
+	memset(queue, 0, offsetof(WorkQueue, files));
+	SpinLockInit(&queue->mutex);
+	queue->count = count;
+	for (int i = 0; i < count; i++)
+	{
+		queue->files[i].index = chosen ? chosen[i] : i;
+		total_size += Max(listing->files[queue->files[i].index].entry.size, 0);
+	}
+	if (!is_shared)
+		return;
+
+	queue->unit_size =
+		(int64) scan_work_unit_size * (store_is_remote(source->store) ? REMOTE_UNIT_FACTOR : 1);
+	queue->min_shared_size = Max(queue->unit_size, total_size / MAX_SHARED_FILES);
+	for (int i = 0; i < count; i++)
+		queue->files[i].can_share =
+			can_share(queue, source->settings, &listing->files[queue->files[i].index]);
+	for (int i = 0; i < MAX_SHARED_FILES; i++)
+	{
+		pg_atomic_init_u64(&queue->relays[i].next_unit, 0);
+		ConditionVariableInit(&queue->relays[i].passed_on);
+	}
+}
+
+int
+work_file_index(const WorkQueue *queue, int chosen)
+{
+	return queue->files[chosen].index;
+}
+
+static int64
+size_of(const WorkQueue *queue, const FileList *listing, int chosen)
+{
+	int64 size = listing->files[queue->files[chosen].index].entry.size;
+
+	return size == SIZE_UNKNOWN ? queue->unit_size : size;
+}
+
+static void
+claim_unit(WorkQueue *queue, const FileList *listing, Claim *claim)
+{
+	WorkUnit *unit = &claim->unit;
+
+	claim->count = 1;
+	unit->relay = &queue->relays[queue->relays_used];
+	unit->number = queue->next_unit++;
+	unit->start = unit->number * queue->unit_size;
+	unit->end = unit->start + queue->unit_size;
+	if (unit->end >= size_of(queue, listing, claim->first))
+	{
+		unit->end = PG_INT64_MAX;
+		queue->next_file++;
+		queue->next_unit = 0;
+		queue->relays_used++;
+	}
+}
+
+static void
+claim_run(WorkQueue *queue, const FileList *listing, Claim *claim)
+{
+	int most = Min(MAX_RUN_FILES, queue->count / MIN_RUNS);
+	int64 bytes = 0;
+
+	do
+	{
+		bytes += size_of(queue, listing, queue->next_file++);
+		claim->count++;
+	} while (queue->next_file < queue->count && !queue->files[queue->next_file].can_share &&
+			 claim->count < most && bytes < queue->unit_size);
+}
+
+bool
+work_claim(WorkQueue *queue, const FileList *listing, Claim *claim)
+{
+	*claim = (Claim){.unit.end = PG_INT64_MAX};
+
+	SpinLockAcquire(&queue->mutex);
+	claim->first = queue->next_file;
+	if (queue->unit_size == 0 || claim->first == queue->count)
+	{
+		claim->count = queue->count - claim->first;
+		queue->next_file = queue->count;
+	}
+	else if (queue->files[claim->first].can_share)
+		claim_unit(queue, listing, claim);
+	else
+		claim_run(queue, listing, claim);
+	SpinLockRelease(&queue->mutex);
+
+	return claim->count > 0;
+}
+
+static bool
+has_reached(Relay *relay, int64 number)
+{
+	bool reached = pg_atomic_read_u64(&relay->next_unit) >= (uint64) number;
+
+	pg_read_barrier();
+	return reached;
+}
+
+static void
+wait_for(Relay *relay, int64 number)
+{
+	for (int spins = 0; spins < SPINS_BEFORE_SLEEP; spins++)
+	{
+		if (has_reached(relay, number))
+			return;
+		pg_spin_delay();
+	}
+	while (!has_reached(relay, number))
+		ConditionVariableSleep(&relay->passed_on, PG_WAIT_EXTENSION);
+	ConditionVariableCancelSleep();
+}
+
+static void
+announce(Relay *relay, uint64 next_unit)
+{
+	pg_write_barrier();
+	pg_atomic_write_u64(&relay->next_unit, next_unit);
+	ConditionVariableBroadcast(&relay->passed_on);
+}
+
+bool
+relay_file_is_taken(const WorkUnit *unit)
+{
+	wait_for(unit->relay, 1);
+	return pg_atomic_read_u64(&unit->relay->next_unit) == FILE_TAKEN;
+}
+
+void
+relay_take_file(const WorkUnit *unit)
+{
+	announce(unit->relay, FILE_TAKEN);
+}
+
+bool
+relay_receive(const WorkUnit *unit, bool wait, Boundary *start)
+{
+	if (wait)
+		wait_for(unit->relay, unit->number);
+	else if (!has_reached(unit->relay, unit->number))
+		return false;
+	*start = unit->relay->boundary;
+	return true;
+}
+
+void
+relay_pass_on(const WorkUnit *unit, Boundary end)
+{
+	unit->relay->boundary = end;
+	announce(unit->relay, unit->number + 1);
+}

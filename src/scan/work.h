@@ -1,0 +1,64 @@
+/*
+ * work.h
+ *		Hands out a scan's work: runs of whole files, and units of large ones.
+ *
+ * See the README for how the processes of a parallel scan agree on where records start.
+ */
+#ifndef SCAN_WORK_H
+#define SCAN_WORK_H
+
+#include "csv/splitter.h"
+#include "files/files.h"
+
+/* A place between two records, and what the text before it has settled. */
+typedef struct Boundary
+{
+	int64 offset;
+	int64 line;
+	CsvEscape escape;
+} Boundary;
+
+/* Passes each unit's end on to the next unit of the same file. */
+typedef struct Relay Relay;
+
+/* The records of a file that start in a range of its bytes. */
+typedef struct WorkUnit
+{
+	Relay *relay; /* NULL if the file is read whole */
+	int64 number; /* from 0 */
+	int64 start;
+	int64 end; /* PG_INT64_MAX for the last */
+} WorkUnit;
+
+/* Chosen files first to first + count - 1; just one if it is read in units. */
+typedef struct Claim
+{
+	int first;
+	int count;
+	WorkUnit unit;
+} Claim;
+
+/* Pointer-free, so that it can lie in shared memory. */
+typedef struct WorkQueue WorkQueue;
+
+extern Size work_queue_size(int file_count);
+
+/* Without a shared queue, one claim takes all the files. */
+extern void work_queue_init(WorkQueue *queue, const FileSource *source, const FileList *listing,
+							const int *chosen, int count, bool is_shared);
+
+/* False when no work is left. */
+extern bool work_claim(WorkQueue *queue, const FileList *listing, Claim *claim);
+
+/* The index in the listing of one of a claim's files. */
+extern int work_file_index(const WorkQueue *queue, int chosen);
+
+/* Waits for the file's first unit, and tells whether its owner took the whole file instead. */
+extern bool relay_file_is_taken(const WorkUnit *unit);
+extern void relay_take_file(const WorkUnit *unit);
+
+/* Where the unit's first record starts.  False if that is not known yet, unless it may wait. */
+extern bool relay_receive(const WorkUnit *unit, bool wait, Boundary *start);
+extern void relay_pass_on(const WorkUnit *unit, Boundary end);
+
+#endif
