@@ -9,6 +9,8 @@
 #define MAX_INTEGER_POWER 19
 #define MAX_DOUBLE_POWER 22
 
+#define MAX_EXACT_DOUBLE (UINT64CONST(1) << 53)
+
 /* The bits of a double that a real drops. */
 #define BITS_BEYOND_REAL 0x1FFFFFFF
 #define HALFWAY_BETWEEN_REALS 0x10000000
