@@ -195,8 +195,12 @@ fill_from_fields(Columns *columns, int column, const RecordBatch *batch, const S
 	ColumnFiller *filler = &columns->fillers[column];
 	RecordScan *records = columns->feed->records;
 	int field = columns->feed->binding.fields[column];
-	ConvertInput input = {columns->fields, selection, filler->spelling, batch->is_ascii,
-						  batch->may_be_invalid};
+	ConvertInput input = {.fields = columns->fields,
+						  .selection = selection,
+						  .spelling = filler->spelling,
+						  .is_ascii = batch->is_ascii,
+						  .may_be_invalid = batch->may_be_invalid,
+						  .simd = scan_simd};
 	int failure_count;
 
 	records_fetch(records, field, selection, columns->fields);

@@ -1,0 +1,74 @@
+"""The statement in each kind of hint runs, and lets the query go on."""
+
+import gzip
+import re
+
+import pytest
+
+HINTS = {
+    "mode": ("a integer", "a\n1\nx\n", {}, [(1,)]),
+    "mode-set": ("a integer", "a\n1\nx\n", {"MODE": "FAILFAST"}, [(1,)]),
+    "not-null": ("a integer, b text NOT NULL", "a,b\n1,x\n2,\n", {"mode": "PERMISSIVE"}, [(1, "x")]),
+    "reject-limit": ("a integer", "a\n1\nx\ny\n", {"mode": "DROPMALFORMED", "rejectLimit": 1}, [(1,)]),
+    "null-marker": ("a integer", "a\n1\nNA\n", {}, [(1,), (None,)]),
+    "header-true": ("a integer, b text", "Nr,Teil\n1,x\n", {}, [(1, "x")]),
+    "header-false": ("a integer, b text", "1,x\n", {"header": "true"}, [(1, "x")]),
+    "partial-header": ("a text, b text", "a,x\n", {}, [("a", "x")]),
+    "skip-rows": ("a integer, b text", "7,x\na,b\n1,y\n", {"header": "true"}, [(1, "y")]),
+    "separator": ("a text, b text", "x,y;z\n", {}, [("x,y", "z")]),
+    "tab-separator": ("a text, b text", "x,y\tz\n", {}, [("x,y", "z")]),
+    "unusual-separator": ("a integer, b text", "a^b\n1^x\n", {"header": "true"}, [(1, "x")]),
+    "escape": ("a integer, b text", 'a,b\n1,"x\\\\y"\n', {}, [(1, "x\\\\y")]),
+    "stray-quote": ("a integer, b text", 'a,b\n1,"x" y\n', {}, [(1, '"x" y')]),
+    "raise-error": ("b text", 'b\n"x" y"\n', {"unescapedQuoteHandling": "RAISE_ERROR"}, [('x" y',)]),
+    "column-name": ("a integer, b text", "a,it's\n1,x\n", {"header": "true"}, [(1, "x")]),
+    "optional": ('a integer, b text, "C c" text', "a,b\n1,x\n", {"header": "true"}, [(1, "x", None)]),
+    "position": ("a integer, b text", "a,b,b\n1,x,y\n", {}, [(1, "x")]),
+    "encoding": ("a text", b"a\ncaf\xe9\n", {}, [("café",)]),
+    "encoding-alias": ("a text", b"a\ncaf\xe9\n", {"charset": "UTF-8"}, [("café",)]),
+    "utf-16": ("a text", "a\nx\n".encode("utf-16-le"), {}, [("x",)]),
+    "compression": ("a integer", gzip.compress(b"a\n1\n"), {}, [(1,)]),
+    "record-size": ("a text", "a\n" + "x" * 3000, {"maxRecordSize": "1kB"}, [("x" * 3000,)]),
+    "max-columns": ("a integer", "a,b,c\n1,2,3\n", {"maxColumns": 2, "header": "true"}, [(1,)]),
+    "max-chars": ("a text", "a\nlong\n", {"maxCharsPerColumn": 2}, [("long",)]),
+    "enforce-schema": (
+        "a integer",
+        "b\n1\n",
+        {"defaults": "spark", "header": "true", "enforceSchema": "false"},
+        [(1,)],
+    ),
+}
+
+
+def run_hint(db, sql):
+    hint = db.error(sql).message_hint
+    db.run(re.search(r"ALTER FOREIGN TABLE .*?\);", hint).group())
+
+
+@pytest.mark.parametrize("columns, content, options, rows", HINTS.values(), ids=HINTS)
+def test_hint_runs(db, columns, content, options, rows):
+    db.table(columns, db.write("t.csv", content), **options)
+    run_hint(db, "SELECT * FROM t")
+    assert db.rows() == rows
+
+
+@pytest.mark.parametrize(
+    "kind, text, readings",
+    [
+        ("date", "03/04/2025", ["2025-04-03", "2025-03-04"]),
+        ("timestamp", "03/04/2025 10:15", ["2025-04-03 10:15:00", "2025-03-04 10:15:00"]),
+        ("numeric", '"1,250"', ["1.250", "1250"]),
+    ],
+)
+def test_hint_settles_an_ambiguous_value(db, kind, text, readings):
+    db.table(f"a {kind}", db.write("t.csv", f"a\n{text}\n"), mode="PERMISSIVE")
+    run_hint(db, "SELECT * FROM t")
+    assert db.value("SELECT a::text FROM t") in readings
+
+
+def test_hint_names_spark_only_where_spark_would_go_on(db):
+    file = db.write("t.csv", "a\nx\n")
+    db.table("a integer", file, header="true")
+    assert "defaults 'spark'" in db.error().message_hint
+    db.table("a integer", file, header="true", mode="FAILFAST")
+    assert "defaults 'spark'" not in db.error().message_hint
