@@ -89,4 +89,27 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #define compat_analyze_delay_point() vacuum_delay_point()
 #endif
 
+/* A wait event set that its maker frees.  Needs storage/latch.h. */
+#if PG_VERSION_NUM >= 170000
+#define compat_create_wait_event_set(count) CreateWaitEventSet(NULL, count)
+#else
+#define compat_create_wait_event_set(count) CreateWaitEventSet(CurrentMemoryContext, count)
+#endif
+
+/* The JSON parser, and what its callbacks return.  Needs common/jsonapi.h. */
+#if PG_VERSION_NUM >= 170000
+#define compat_make_json_lexer(text, length, encoding) \
+	makeJsonLexContextCstringLen(NULL, text, length, encoding, true)
+#else
+#define compat_make_json_lexer(text, length, encoding) \
+	makeJsonLexContextCstringLen(text, length, encoding, true)
+#endif
+#if PG_VERSION_NUM >= 160000
+#define JsonActionResult JsonParseErrorType
+#define JSON_ACTION_DONE JSON_SUCCESS
+#else
+#define JsonActionResult void
+#define JSON_ACTION_DONE
+#endif
+
 #endif

@@ -140,6 +140,7 @@ files_check_options(const Settings *settings)
 		pattern_parse_folder("basePath", settings->base_path);
 	foreach (cell, settings->server.roots)
 		pattern_parse_folder("root", lfirst(cell));
+	remote_check_server(&settings->server);
 	selection_create(settings);
 }
 

@@ -66,6 +66,7 @@ struct StoreFile
 {
 	const StoreOps *ops;
 	bool can_seek;
+	Compression content_encoding; /* as the server declares it; else COMPRESSION_BY_EXTENSION */
 };
 
 /* For every store: the file is not the version that was listed.  The detail is a sentence. */

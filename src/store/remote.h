@@ -7,6 +7,11 @@
 
 #include "store/backend.h"
 
+#define REMOTE_DEFAULT_TIMEOUT_MS 20000
+
+/* csv_spark_fdw.remote_timeout: how long a server may stay silent. */
+extern int remote_timeout_ms;
+
 /*
  * By its text alone, refuses a URL with an unknown scheme, a bad authority or a password.  Its path
  * may be a glob; an http(s) list has been expanded.
@@ -19,7 +24,13 @@ extern void remote_check_url(const char *url);
  */
 extern bool remote_roots_hold(const List *roots, const char *url);
 
-/* The URL without password and query.  Never fails, whatever the text. */
+/* By their text alone, refuses an endpoint, region or proxy that cannot be used. */
+extern void remote_check_server(const ServerSettings *server);
+
+/*
+ * The URL without its password, signature or token.  Those that differ in the rest of their query
+ * still differ.  Never fails, whatever the text.
+ */
 extern char *remote_strip_secrets(const char *url);
 
 /*

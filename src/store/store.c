@@ -84,6 +84,13 @@ store_can_seek(const StoreFile *file)
 	return file->can_seek;
 }
 
+Compression
+store_content_encoding(const StoreFile *file)
+{
+	return file->content_encoding == COMPRESSION_BY_EXTENSION ? COMPRESSION_NONE
+															  : file->content_encoding;
+}
+
 void
 store_close_file(StoreFile *file)
 {

@@ -52,6 +52,9 @@ extern size_t store_read(StoreFile *file, int64 offset, char *buffer, size_t siz
 /* False if the file can only be read from front to back.  Known after the first read. */
 extern bool store_can_seek(const StoreFile *file);
 
+/* The codec that the server says the file's bytes are in; COMPRESSION_NONE if it names none. */
+extern Compression store_content_encoding(const StoreFile *file);
+
 extern void store_close_file(StoreFile *file);
 
 #endif

@@ -57,6 +57,8 @@ stream_open(FileSource *source, const SourceFile *file)
 	stream->raw.read_ahead_end = PG_INT64_MAX;
 	stream->raw.file =
 		store_open_file(source->store, &file->entry, source->settings->ignore_missing_files);
+	if (stream->raw.file != NULL && compression == COMPRESSION_NONE)
+		compression = store_content_encoding(stream->raw.file);
 	if (stream->raw.file != NULL && compression != COMPRESSION_NONE)
 		stream->decoder = decoder_create(compression, &stream->raw, &stream->fault);
 	MemoryContextSwitchTo(caller);

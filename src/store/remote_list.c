@@ -1,0 +1,251 @@
+/*
+ * remote_list.c
+ *		Describing and listing remote paths, several at a time.
+ */
+#include "postgres.h"
+
+#include "store/remote_list.h"
+#include "store/request_error.h"
+#include "store/service.h"
+
+#define DESCRIPTIONS_AT_ONCE 32
+#define LISTINGS_AT_ONCE 16
+
+/* What Hadoop's first S3 connector appends to a folder's name. */
+#define FOLDER_SUFFIX "_$folder$"
+
+static void
+reject_answer(Request *request, const char *reason)
+{
+	request->state = REQUEST_FAILED;
+	request->failure = FAILURE_PROTOCOL;
+	request->reason = reason;
+}
+
+/* The page lives as long as the request. */
+static bool
+await_page(Request *request, Page *page)
+{
+	MemoryContext caller = MemoryContextSwitchTo(request->context);
+
+	request_await(request, TO_THE_END);
+	if (request->state == REQUEST_DONE &&
+		!request->store->service->parse_page(request->buffer, request->length, page))
+		reject_answer(request, "The server's answer is not a listing of this kind of store.");
+	MemoryContextSwitchTo(caller);
+	return request->state == REQUEST_DONE;
+}
+
+static StoreEntry *
+copy_entry(const StoreEntry *item, const char *path)
+{
+	StoreEntry *entry = palloc(sizeof(StoreEntry));
+
+	*entry = *item;
+	entry->path = path;
+	entry->version = pstrdup(item->version);
+	return entry;
+}
+
+static StoreEntry *
+await_described_page(Request *request)
+{
+	Page page;
+
+	if (!await_page(request, &page))
+		return NULL;
+	if (list_length(page.items) == 1)
+		return copy_entry(linitial(page.items), pstrdup(request->entry.path));
+	reject_answer(request, "The server's answer does not describe one file.");
+	return NULL;
+}
+
+static StoreEntry *
+await_headers(Request *request)
+{
+	const Response *response = &request->response;
+	StoreEntry item = {.version = response->etag};
+
+	request_await(request, TO_THE_END);
+
+	/* Only an empty file has no first byte. */
+	if (request->failure == FAILURE_STATUS && response->status == HTTP_RANGE_NOT_SATISFIABLE)
+		request->state = REQUEST_DONE;
+	else
+		item.size = response->total_size;
+	if (request->state != REQUEST_DONE)
+		return NULL;
+	item.is_folder = response->is_folder && request->store->service->lists_deep;
+	item.modified = response->modified;
+	return copy_entry(&item, pstrdup(request->entry.path));
+}
+
+/* Where rights are given by prefix, a folder's own name lies outside them. */
+static bool
+is_refused_folder(const Request *request)
+{
+	StoreListing listing = {
+		.folder = psprintf("%s/", request->entry.path), .name_prefix = "", .is_sample = true};
+
+	if (!request->store->service->lists_deep || !request_was_forbidden(request))
+		return false;
+	remote_list(&request->store->base, &listing, 1);
+	return listing.entries != NIL || listing.has_marker;
+}
+
+StoreEntry *
+remote_await_description(Request *request)
+{
+	const Service *service = request->store->service;
+	StoreEntry *entry =
+		service->describes_by_page ? await_described_page(request) : await_headers(request);
+
+	if (request->state == REQUEST_FAILED && !request->is_sample &&
+		!request_found_nothing(request) && !is_refused_folder(request))
+		request_raise(request);
+	return entry;
+}
+
+void
+remote_describe(Store *base, const char *const *paths, int count, bool is_sample,
+				StoreEntry **entries)
+{
+	RemoteStore *store = (RemoteStore *) base;
+	Request *requests[DESCRIPTIONS_AT_ONCE];
+	int started = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		Request *request;
+		size_t key_length;
+
+		for (; started < Min(count, i + DESCRIPTIONS_AT_ONCE); started++)
+		{
+			request = request_create(store, REQUEST_DESCRIBE, paths[started]);
+			request->is_sample = is_sample;
+			requests[started % DESCRIPTIONS_AT_ONCE] = request;
+		}
+		request = requests[i % DESCRIPTIONS_AT_ONCE];
+		key_length = strlen(request->key);
+
+		/* Asked for such a key, an object store would send the bucket's listing or a marker. */
+		if (store->service->lists_deep && (key_length == 0 || request->key[key_length - 1] == '/'))
+			entries[i] = NULL;
+		else
+			entries[i] = remote_await_description(request);
+		request_free(request);
+	}
+}
+
+static Request *
+request_page(RemoteStore *store, const StoreListing *listing, const char *token)
+{
+	Request *request = request_create(store, REQUEST_LIST, listing->folder);
+	MemoryContext caller = MemoryContextSwitchTo(request->context);
+
+	if (store->service->lists_deep)
+		request->key = psprintf("%s%s", request->key, listing->name_prefix);
+	request->deep = listing->deep;
+	request->is_sample = listing->is_sample;
+	request->page_token = token ? pstrdup(token) : NULL;
+	MemoryContextSwitchTo(caller);
+	return request;
+}
+
+static bool
+ends_with(const char *text, size_t length, const char *suffix)
+{
+	return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+static void
+add_item(StoreListing *listing, const StoreEntry *item, const char *name, bool has_markers)
+{
+	size_t length = strlen(name);
+	bool has_slash = ends_with(name, length, "/");
+
+	listing->has_marker |= has_markers && length == 0;
+
+	/* An object that stands for a folder says nothing that the keys below it do not. */
+	if (has_markers && (item->is_folder ? listing->deep || !has_slash
+										: has_slash || ends_with(name, length, FOLDER_SUFFIX)))
+		return;
+	length -= has_slash;
+	if (length > 0 && strncmp(name, listing->name_prefix, strlen(listing->name_prefix)) == 0)
+		listing->entries =
+			lappend(listing->entries,
+					copy_entry(item, psprintf("%s%.*s", listing->folder, (int) length, name)));
+}
+
+/* An object store lists whole keys, and WebHDFS just names. */
+static void
+add_page(StoreListing *listing, Request *request, const Page *page)
+{
+	bool lists_keys = request->store->service->lists_deep;
+	size_t folder_length = lists_keys ? strlen(request->key) - strlen(listing->name_prefix) : 0;
+	ListCell *cell;
+
+	foreach (cell, page->items)
+	{
+		const StoreEntry *item = lfirst(cell);
+
+		if (strncmp(item->path, request->key, folder_length) != 0 ||
+			(!lists_keys && strchr(item->path, '/')))
+			reject_answer(request, "The server listed a file from another folder.");
+		else
+			add_item(listing, item, item->path + folder_length, lists_keys);
+	}
+	if (page->next && request->page_token && strcmp(page->next, request->page_token) == 0)
+		reject_answer(request, "The server sent the same page of the listing again.");
+}
+
+/* An object store's 404 is about the bucket. */
+static bool
+failure_means_empty(const Request *request)
+{
+	return request->is_sample ||
+		   (request_found_nothing(request) && !request->store->service->lists_deep);
+}
+
+/* Returns the request for the next page, if there is one. */
+static Request *
+take_page(StoreListing *listing, Request *request)
+{
+	Page page = {0};
+	Request *next = NULL;
+
+	if (await_page(request, &page))
+		add_page(listing, request, &page);
+	if (request->state == REQUEST_FAILED && !failure_means_empty(request))
+		request_raise(request);
+	if (listing->is_sample)
+		listing->is_partial = page.next != NULL;
+	else if (page.next)
+		next = request_page(request->store, listing, page.next);
+	request_free(request);
+	return next;
+}
+
+void
+remote_list(Store *store, StoreListing *listings, int count)
+{
+	Request *requests[LISTINGS_AT_ONCE] = {0};
+	StoreListing *askers[LISTINGS_AT_ONCE];
+	int started = 0;
+	int finished = 0;
+
+	for (int slot = 0; finished < count; slot = (slot + 1) % LISTINGS_AT_ONCE)
+	{
+		if (requests[slot])
+		{
+			requests[slot] = take_page(askers[slot], requests[slot]);
+			finished += requests[slot] == NULL;
+		}
+		if (!requests[slot] && started < count)
+		{
+			askers[slot] = &listings[started++];
+			askers[slot]->entries = NIL;
+			requests[slot] = request_page((RemoteStore *) store, askers[slot], NULL);
+		}
+	}
+}

@@ -1,0 +1,44 @@
+/*
+ * service_http.c
+ *		Files on a web server, which cannot be listed.
+ */
+#include "postgres.h"
+
+#include "store/service.h"
+
+void
+http_authorize(Request *request)
+{
+	const Credentials *credentials = &request->store->credentials;
+	Transfer *transfer = &request->transfer;
+
+	if (credentials->bearer_token)
+		transfer_add_header(transfer, "Authorization",
+							psprintf("Bearer %s", credentials->bearer_token));
+	else if (credentials->user && credentials->password)
+	{
+		curl_easy_setopt(transfer->handle, CURLOPT_USERNAME, credentials->user);
+		curl_easy_setopt(transfer->handle, CURLOPT_PASSWORD, credentials->password);
+	}
+}
+
+static void
+locate(const Request *request, StringInfo url)
+{
+	appendStringInfoString(url, request->entry.path);
+}
+
+/* The credentials of a server that has an endpoint are for that host, whatever a path names. */
+static void
+authorize(Request *request)
+{
+	const Url *endpoint = &request->store->endpoint;
+
+	if (!endpoint->host || url_same_origin(endpoint, &request->target))
+		http_authorize(request);
+}
+
+const Service http_service = {
+	.locate = locate,
+	.authorize = authorize,
+};
