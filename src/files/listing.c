@@ -261,6 +261,23 @@ child_entries(FileSource *source)
 	return entries;
 }
 
+static PathChild *
+make_child(const FileSource *source, const StoreEntry *entry, const char *name)
+{
+	PathChild *child = palloc(sizeof(PathChild));
+	const char *path = pattern_naming(entry->path);
+
+	if (store_is_remote(source->store))
+		path = pg_any_to_server(path, strlen(path), PG_UTF8);
+	else if (!pg_verifymbstr(path, strlen(path), true))
+		ereport(ERROR, errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
+				errmsg("the name of \"%s\" is not valid in the database's encoding",
+					   store_display_path(entry->path)),
+				errhint("Rename it, or leave it out with a glob."));
+	*child = (PathChild){name, path, entry->is_folder};
+	return child;
+}
+
 List *
 files_list_children(FileSource *source)
 {
@@ -275,23 +292,13 @@ files_list_children(FileSource *source)
 	{
 		const StoreEntry *entry = lfirst(cell);
 		const char *name = strrchr(store_display_path(entry->path), '/') + 1;
-		bool is_repeat = strcmp(previous, entry->path) == 0;
 
+		if (strcmp(previous, entry->path) != 0 &&
+			(entry->is_folder
+				 ? !name_is_hidden(name)
+				 : selection_takes_name(selection, name) && selection_takes_time(selection, entry)))
+			children = lappend(children, make_child(source, entry, name));
 		previous = entry->path;
-		if (is_repeat || (entry->is_folder ? name_is_hidden(name)
-										   : !selection_takes_name(selection, name) ||
-												 !selection_takes_time(selection, entry)))
-			continue;
-		if (!pg_verifymbstr(entry->path, strlen(entry->path), true))
-			ereport(ERROR, errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
-					errmsg("the name of \"%s\" is not valid in the database's encoding",
-						   store_display_path(entry->path)),
-					errhint("Rename it, or leave it out with a glob."));
-
-		PathChild *child = palloc(sizeof(PathChild));
-
-		*child = (PathChild){name, pattern_naming(entry->path), entry->is_folder};
-		children = lappend(children, child);
 	}
 	return children;
 }

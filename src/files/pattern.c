@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
 #include "files/glob.h"
@@ -30,6 +31,12 @@ path_kind(const char *path)
 	if (scheme_len > 0 && starts_with(path + scheme_len, "://") && !starts_with(path, "file:"))
 		return PATH_REMOTE;
 	return PATH_LOCAL;
+}
+
+const char *
+path_in_store_encoding(PathKind kind, const char *text)
+{
+	return kind == PATH_LOCAL ? text : pg_server_to_any(text, strlen(text), PG_UTF8);
 }
 
 /* The absolute path that a local path or a file: URL spells. */
@@ -139,6 +146,7 @@ parse_alternative(const char *option, const char *path)
 	if (path_kind(path) == PATH_LOCAL)
 		return parse_segments(absolute_path(option, path), 0);
 
+	path = path_in_store_encoding(path_kind(path), path);
 	remote_check_url(path);
 	if (path_kind(path) == PATH_REMOTE)
 		return parse_segments(path, origin_length(path));

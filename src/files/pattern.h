@@ -34,6 +34,9 @@ typedef enum PathKind
 
 extern PathKind path_kind(const char *path);
 
+/* An option's text as names are spelled in the store: unconverted if local, else UTF-8. */
+extern const char *path_in_store_encoding(PathKind kind, const char *text);
+
 /* PathPattern pointers.  Text that is no valid path is an error. */
 extern List *pattern_parse(const char *path);
 

@@ -58,7 +58,12 @@ selection_create(const Settings *settings)
 
 	*selection = (FileSelection){settings, NIL, DT_NOBEGIN, DT_NOEND};
 	if (settings->path_glob_filter != NULL)
-		selection->name_globs = pattern_expand("pathGlobFilter", settings->path_glob_filter);
+	{
+		PathKind kind = settings->path == NULL ? PATH_LOCAL : path_kind(settings->path);
+
+		selection->name_globs = pattern_expand(
+			"pathGlobFilter", path_in_store_encoding(kind, settings->path_glob_filter));
+	}
 	if (settings->modified_after != NULL)
 		selection->after = parse_time(settings, "modifiedAfter", settings->modified_after);
 	if (settings->modified_before != NULL)
@@ -80,7 +85,9 @@ name_is_hidden(const char *name)
 	size_t len = strlen(name);
 	size_t suffix_len = strlen(COPYING_SUFFIX);
 
-	return name[0] == '.' || (name[0] == '_' && strchr(name, '=') == NULL) ||
+	/* Only root may open lost+found, which any folder that is a mount point has. */
+	return name[0] == '.' || strcmp(name, "lost+found") == 0 ||
+		   (name[0] == '_' && strchr(name, '=') == NULL) ||
 		   (len >= suffix_len && strcmp(name + len - suffix_len, COPYING_SUFFIX) == 0);
 }
 

@@ -54,17 +54,21 @@ prefixes_of(const List *patterns, PathKind kind, bool follow_links)
 	return prefixes;
 }
 
+/* The server's local roots, or its others, spelled like the prefixes that they are to hold. */
 static List *
-local_roots(const Settings *settings, bool follow_links)
+roots_of(const Settings *settings, bool local, bool follow_links)
 {
 	List *roots = NIL;
 	ListCell *cell;
 
 	foreach (cell, settings->server.roots)
 	{
-		if (path_kind(lfirst(cell)) == PATH_LOCAL)
-			roots = lappend(roots, local_path_resolve(pattern_parse_folder("root", lfirst(cell)),
-													  follow_links));
+		if ((path_kind(lfirst(cell)) == PATH_LOCAL) != local)
+			continue;
+
+		const char *root = pattern_parse_folder("root", lfirst(cell));
+
+		roots = lappend(roots, local ? local_path_resolve(root, follow_links) : pstrdup(root));
 	}
 	return roots;
 }
@@ -93,7 +97,7 @@ may_read(const Settings *settings, Oid role_id, const List *prefixes, bool follo
 	if (!may_use_roots(settings, role_id))
 		return false;
 
-	List *roots = is_local ? local_roots(settings, follow_links) : settings->server.roots;
+	List *roots = roots_of(settings, is_local, follow_links);
 
 	foreach (cell, prefixes)
 	{
@@ -181,10 +185,10 @@ file_source_try(const Settings *settings, const char *path, Oid owner_id, Oid us
 		source->store = local_store_create(prefixes);
 	}
 	else
-		source->store =
-			remote_store_create(linitial(prefixes), &settings->server,
-								credentials_for(settings->server_id, user_id, owner_id),
-								may_read_anything(owner_id) ? NIL : settings->server.roots);
+		source->store = remote_store_create(
+			linitial(prefixes), &settings->server,
+			credentials_for(settings->server_id, user_id, owner_id),
+			may_read_anything(owner_id) ? NIL : roots_of(settings, false, false));
 	return source;
 }
 

@@ -105,8 +105,11 @@ wants_child(const StoreListing *listing, const char *name, bool is_file)
 	const Visit *visit = listing->arg;
 	const Walk *walk = visit->walk;
 
+	/* An object's key can have segments that no folder could be named. */
+	if (name[0] == '\0' || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+		return false;
 	if (is_matched(visit))
-		return name[0] != '\0' && !name_is_hidden(name) &&
+		return !name_is_hidden(name) &&
 			   (!is_file || walk->selection == NULL || selection_takes_name(walk->selection, name));
 
 	const PatternStep *step = &visit->pattern->steps[visit->step];

@@ -32,6 +32,18 @@ store_escape_invalid(const char *text, int encoding)
 	return escaped.data;
 }
 
+/* URLs are UTF-8, which another encoding would garble. */
+static char *
+escape_non_ascii(const char *url)
+{
+	StringInfoData escaped;
+
+	initStringInfo(&escaped);
+	for (; *url != '\0'; url++)
+		appendStringInfo(&escaped, IS_HIGHBIT_SET(*url) ? "%%%02X" : "%c", (unsigned char) *url);
+	return escaped.data;
+}
+
 char *
 store_display_path(const char *path)
 {
@@ -40,7 +52,11 @@ store_display_path(const char *path)
 	/* SQL_ASCII holds any bytes, but a client is sent only what is valid in its own encoding. */
 	if (encoding == PG_SQL_ASCII)
 		encoding = PG_UTF8;
-	return store_escape_invalid(path[0] == '/' ? path : remote_strip_secrets(path), encoding);
+	if (path[0] == '/')
+		return store_escape_invalid(path, encoding);
+	if (encoding == PG_UTF8)
+		return store_escape_invalid(remote_strip_secrets(path), encoding);
+	return escape_non_ascii(remote_strip_secrets(path));
 }
 
 void

@@ -1,0 +1,84 @@
+"""key=value folders under the wrapper's own defaults. Spark's rules are among the recorded cases."""
+
+import pytest
+
+from support.database import report
+from support.listing import follow_hint, write_named
+
+
+def test_escapes_are_utf8_where_they_can_be(db):
+    for number, value in enumerate(["caf%C3%A9", "th%E9", "%E6%9D%B1", "a%00b", "100%25"]):
+        db.write(f"k={value}/f.csv", f"{number}\n")
+    db.table("n int, k text")
+    assert db.rows("SELECT k FROM t ORDER BY n") == [("café",), ("thé",), ("東",), ("a%00b",), ("100%",)]
+
+
+@pytest.mark.parametrize(
+    "path, options", [("y=*/*/*.csv", {}), ("*", {}), ("", {"recursiveFileLookup": "true"})]
+)
+def test_folders_on_the_way_fill_columns(db, path, options):
+    db.write("y=1/m=2/f.csv", "a\n")
+    db.write("y=3/m=4/f.csv", "b\n")
+    db.table("name text, y int, m int", path=f"{db.folder}/{path}", **options)
+    assert db.rows() == [("a", 1, 2), ("b", 3, 4)]
+    assert db.rows("SELECT name FROM t WHERE y = 3") == [("b",)]
+
+
+def test_folder_in_the_fixed_prefix_fills_nothing(db):
+    db.write("run=5/f.csv", "name,run\na,6\n")
+    db.table("name text, run int", path=db.folder / "run=5")
+    assert db.rows() == [("a", 6)]
+
+
+def test_irregular_tree_has_no_partition_columns_whatever_the_query(db):
+    db.write("k=1/f.csv", "name,k\na,7\n")
+    db.write("misc/f.csv", "name,k\nb,7\n")
+    db.table("name text, k int", recursiveFileLookup="true")
+    assert db.rows() == db.rows("SELECT * FROM t WHERE k = 7") == [("a", 7), ("b", 7)]
+
+
+@pytest.mark.parametrize("stray", ["top.csv", "misc/f.csv"])
+def test_file_beside_partitions_is_not_left_out_unasked(db, stray):
+    write_named(db, "k=1/f.csv", stray)
+    db.table("name text, k int", recursiveFileLookup="false")
+    assert db.rows() == [("k=1/f.csv", 1)]
+    assert db.rows("SELECT * FROM t WHERE k = 2") == []
+    db.table("name text, k int")
+    assert stray in db.error("SELECT * FROM t WHERE k = 2").message_primary
+    db.table("name text")
+    follow_hint(db, db.error())
+    assert db.rows() == [("k=1/f.csv",), (stray,)]
+
+
+@pytest.mark.parametrize("other", ["j=2/f.csv", "k=2/j=1/f.csv"])
+def test_conflicting_keys_name_both_files(db, other):
+    write_named(db, "k=1/f.csv", other)
+    db.table("name text")
+    error = db.error()
+    assert "k=1/f.csv" in report(error) and other in report(error)
+    follow_hint(db, error)
+    assert len(db.rows()) == 2
+
+
+def test_repeated_key_is_an_error(db):
+    write_named(db, "k=1/K=2/f.csv")
+    db.table("name text, k int")
+    assert db.error().sqlstate == "42701"
+
+
+@pytest.mark.parametrize("path", ["", "k=*/*.csv"])
+def test_folder_that_a_condition_rules_out_is_not_listed(db, path):
+    write_named(db, "k=1/f.csv", "k=2/f.csv")
+    (db.folder / "k=2").chmod(0)
+    db.table("name text, k int", path=f"{db.folder}/{path}")
+    assert db.rows("SELECT name FROM t WHERE k = 1") == [("k=1/f.csv",)]
+    assert db.rows("SELECT name FROM t WHERE k = 3") == []
+    assert db.error().sqlstate == "42501"
+    (db.folder / "k=2").chmod(0o755)
+
+
+@pytest.mark.parametrize("path", ["y=1", "y=1/*", "y=1/m=2/a=b.csv", "y=1/*/a=b.csv", "{y=1,y=9}/m=2/"])
+def test_base_path_restores_the_columns_above_the_path(db, path):
+    db.write("y=1/m=2/a=b.csv", "x\n")
+    db.table("a text, y int, m int", path=f"{db.folder}/{path}", basePath=f"file://{db.folder}/")
+    assert db.rows() == [("x", 1, 2)]
