@@ -190,23 +190,6 @@ take_booleans(Batch batch, bool java_spellings, int64 *out)
 }
 
 static bool
-take_temporals(Batch batch, TemporalReader *reader, Spelling spelling, int64 *out)
-{
-	bool all = true;
-
-	for (int i = 0; i < batch.count; i++)
-	{
-		int row = batch.rows[i];
-		CsvField field = batch.fields[row];
-
-		all &= note_row(batch, row,
-						field.len > 0 && temporal_read(reader, field.text, field.len, spelling,
-													   &out[row]) == CONVERT_OK);
-	}
-	return all;
-}
-
-static bool
 take_texts(Batch batch, uint32 max_len, CsvField *out)
 {
 	bool all = true;
@@ -290,7 +273,8 @@ take_plain_values(Converter *converter, const ConvertInput *input, Batch batch, 
 		case FAMILY_BOOLEAN:
 			return take_booleans(batch, converter->java_spellings, out->integers);
 		case FAMILY_TEMPORAL:
-			return take_temporals(batch, converter->temporal, input->spelling, out->integers);
+			return temporal_read_rows(converter->temporal, batch.fields, batch.rows, batch.count,
+									  input->spelling, out->integers, batch.declined);
 		case FAMILY_TEXT:
 			if (input->may_be_invalid || !(input->is_ascii || server_takes_utf8()))
 				return take_none(batch);

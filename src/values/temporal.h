@@ -16,11 +16,21 @@ extern TemporalReader *temporal_create(Oid type, int32 typmod, const ValueSettin
 extern ConvertStatus temporal_read(TemporalReader *reader, const char *text, uint32 len,
 								   Spelling spelling, int64 *result);
 
+/*
+ * Reads the chosen fields as temporal_read does, but takes empty ones too.  Sets declined[row] to
+ * whether the row is still to be dealt with.  Returns true only if none is.
+ */
+extern bool temporal_read_rows(TemporalReader *reader, const CsvField *fields, const uint16 *rows,
+							   int count, Spelling spelling, int64 *results, bool *declined);
+
 /* As converter_evidence and converter_explain. */
 extern Spelling temporal_evidence(TemporalReader *reader, CsvField field);
 extern ConvertProblem temporal_explain(TemporalReader *reader, CsvField field, Spelling spelling);
 
 /* A pattern for a value whose day and month stand in this order; NULL if it is no such value. */
 extern char *temporal_pattern_of(CsvField field, Spelling spelling);
+
+/* Does this everyday spelling have a time of day, even midnight? */
+extern bool temporal_has_time(CsvField field);
 
 #endif
