@@ -13,6 +13,7 @@
 #include "files/glob.h"
 #include "files/pattern.h"
 #include "files/selection.h"
+#include "options/zones.h"
 
 #define COPYING_SUFFIX "._COPYING_"
 
@@ -35,8 +36,7 @@ parse_time(const Settings *settings, const char *option, const char *text)
 				errmsg("invalid value for option \"%s\": \"%s\"", option, text),
 				errhint("Write a time as 2025-03-04T12:00:00."));
 
-	if (settings->values.time_zone != NULL && pg_tzset(settings->values.time_zone) != NULL)
-		session_timezone = pg_tzset(settings->values.time_zone);
+	session_timezone = zone_rules(zone_of_settings(&settings->values));
 	PG_TRY();
 	{
 		error_context_stack = &context;
