@@ -16,6 +16,7 @@
 #include "fdw/plan.h"
 #include "fdw/plan_aggregate.h"
 #include "fdw/planner.h"
+#include "store/remote.h"
 
 PG_MODULE_MAGIC;
 
@@ -45,6 +46,10 @@ _PG_init(void)
 							"Sets how much of a file a parallel process takes at a time.", NULL,
 							&scan_work_unit_size, DEFAULT_WORK_UNIT_SIZE, 1, MAX_WORK_UNIT_SIZE,
 							PGC_USERSET, GUC_UNIT_BYTE, NULL, NULL, NULL);
+	DefineCustomIntVariable("csv_spark_fdw.remote_timeout",
+							"Sets how long a remote server may stay silent.", NULL,
+							&remote_timeout_ms, REMOTE_DEFAULT_TIMEOUT_MS, 1, PG_INT32_MAX,
+							PGC_USERSET, GUC_UNIT_MS, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("csv_spark_fdw");
 }
 
