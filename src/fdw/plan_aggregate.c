@@ -56,8 +56,8 @@ static double
 count_emitted_groups(const Grouping *grouping, double rows)
 {
 	double groups = count_groups(grouping, rows);
-	double capacity =
-		work_mem * 1024.0 / (GROUP_BYTES + OUTPUT_BYTES * list_length(grouping->target->exprs));
+	double group_bytes = GROUP_BYTES + OUTPUT_BYTES * list_length(grouping->target->exprs);
+	double capacity = Max(work_mem * 1024.0 / group_bytes, MAX_BATCH_ROWS);
 
 	/* Without statistics, the server takes each of a few rows for a group, which is seldom so. */
 	if (rows <= DEFAULT_NUM_DISTINCT)
