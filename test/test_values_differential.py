@@ -9,7 +9,12 @@ import pytest
 
 from support.values import MALFORMED, read_column
 
-COUNT = 3000
+COUNT = 2000
+
+
+@pytest.fixture(params=["auto", "baseline"])
+def each_kernel(db, request):
+    db.run(f"SET csv_spark_fdw.simd = '{request.param}'")
 
 
 def by_input_function(db, kind, texts):
@@ -63,13 +68,13 @@ def near_tie(rng, code):
 
 @pytest.mark.parametrize("kind", ["smallint", "integer", "bigint"])
 @pytest.mark.parametrize("defaults", ["safe", "spark"])
-def test_integers(db, kind, defaults):
+def test_integers(db, each_kernel, kind, defaults):
     rng = random.Random(kind)
     assert disagreements(db, kind, [integer(rng) for _ in range(COUNT)], defaults=defaults) == []
 
 
 @pytest.mark.parametrize("kind, code", [("real", "f"), ("double precision", "d")])
-def test_floats(db, kind, code):
+def test_floats(db, each_kernel, kind, code):
     rng = random.Random(kind)
     texts = [decimal(rng) for _ in range(COUNT)] + [near_tie(rng, code) for _ in range(4 * COUNT)]
     texts += [repr(rng.random() * 10 ** rng.randint(-5, 16)) for _ in range(COUNT)]
@@ -79,7 +84,7 @@ def test_floats(db, kind, code):
 @pytest.mark.parametrize(
     "shape", ["", "(5,2)", "(12,2)", "(18,0)", "(19,4)", "(38,18)", "(60,25)", "(6,-3)", "(3,5)", "(200,100)"]
 )
-def test_numerics(db, shape):
+def test_numerics(db, each_kernel, shape):
     rng = random.Random(shape)
     texts = [decimal(rng) for _ in range(COUNT)] + ["NaN", "Infinity", "-inf"]
     assert disagreements(db, f"numeric{shape}", texts) == []
@@ -124,7 +129,7 @@ def test_strings(db, kind):
 
 @pytest.mark.parametrize("kind", ["bigint", "double precision", "numeric", "numeric(20,3)"])
 @pytest.mark.parametrize("locale, point", [("en-US", "."), ("de-DE", ",")])
-def test_damaged_numbers_are_refused(db, kind, locale, point):
+def test_damaged_numbers_are_refused(db, each_kernel, kind, locale, point):
     """One foreign byte, or a second mark, at every place of numbers of every length."""
     texts = [
         "7" * before + intruder + "7" * after

@@ -287,6 +287,14 @@ take_plain_values(Converter *converter, const ConvertInput *input, Batch batch, 
 	}
 }
 
+/* Only the loop for dates and times takes values with spaces around them. */
+static inline bool
+may_be_marker(const Converter *converter, CsvField field)
+{
+	return find_marker(converter, field) ||
+		   (converter->family == FAMILY_TEMPORAL && find_marker(converter, text_trim(field)));
+}
+
 bool
 convert_plain_values(Converter *converter, const ConvertInput *input, ValueVector *out)
 {
@@ -295,7 +303,7 @@ convert_plain_values(Converter *converter, const ConvertInput *input, ValueVecto
 
 	if (converter->has_plain_marker)
 		for (int i = 0; i < batch.count; i++)
-			if (find_marker(converter, batch.fields[batch.rows[i]]))
+			if (may_be_marker(converter, batch.fields[batch.rows[i]]))
 				all = note_row(batch, batch.rows[i], false);
 	return !all;
 }
