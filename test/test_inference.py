@@ -73,6 +73,7 @@ TYPES = [
     (["2025-03-04", "2025-02-30"], "text"),
     (["2025-03-04", "2025-03-04 10:00:00"], "timestamp with time zone"),
     (["25/12/2025 10:00", "03/04/2025 9:30"], "timestamp with time zone"),
+    (["2025-03-04 00:00:00"], "timestamp with time zone"),
     (["", ""], "text"),
 ]
 
@@ -143,7 +144,7 @@ def test_sampling_leaves_rows_unread(db):
 
 def test_columns_are_united_by_name(db):
     db.write("1.csv", "Order ID,Old\n1,a\n")
-    db.write("2.csv", "new;order_id\n2.5;2\n")
+    db.write("2.csv", "new|order_id\n2.5|2\n")
     db.write("3.csv", "")
     assert infer(db) == [("order_id", "integer"), ("old", "text"), ("new", "double precision")]
     assert column_options(db) == {"old": ["optional=true"], "new": ["optional=true"]}

@@ -5,13 +5,13 @@
 #include "postgres.h"
 
 #include "foreign/fdwapi.h"
-#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
 #include "fdw/import.h"
+#include "scan/names.h"
 #include "stream/stream.h"
 #include "tools/infer.h"
 #include "tools/naming.h"
@@ -49,7 +49,7 @@ table_name_for(const Settings *settings, const PathChild *child)
 			cut_extension(name);
 		cut_extension(name);
 	}
-	name = name_snake_case(pg_server_to_any(name, (int) strlen(name), PG_UTF8));
+	name = name_snake_case(name_to_utf8(name));
 	return name[0] != '\0' ? name : "_";
 }
 

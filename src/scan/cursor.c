@@ -30,14 +30,19 @@ resize_in_context(void *context, void *memory, size_t size)
 	return NULL;
 }
 
+CsvAllocator
+allocator_for(MemoryContext context)
+{
+	return (CsvAllocator){resize_in_context, context};
+}
+
 Cursor *
 cursor_create(FileSource *source)
 {
 	Cursor *cursor = palloc0(sizeof(Cursor));
 
 	window_init(&cursor->window, source);
-	cursor->splitter =
-		csv_splitter_create((CsvAllocator){resize_in_context, CurrentMemoryContext}, scan_simd);
+	cursor->splitter = csv_splitter_create(allocator_for(CurrentMemoryContext), scan_simd);
 	cursor->stream_context =
 		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw stream", ALLOCSET_DEFAULT_SIZES);
 	cursor->overhang = MIN_OVERHANG;

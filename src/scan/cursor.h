@@ -21,6 +21,9 @@ typedef struct Cursor
 	size_t overhang; /* how much is read past a unit's end, to finish its last record */
 } Cursor;
 
+/* Gives csv/ its memory from this context. */
+extern CsvAllocator allocator_for(MemoryContext context);
+
 /* The cursor lives in the current memory context. */
 extern Cursor *cursor_create(FileSource *source);
 

@@ -46,6 +46,15 @@ file_column_is_metadata(const TableColumn *column)
 		   column->role == COLUMN_FILE_SIZE || column->role == COLUMN_FILE_MODIFICATION_TIME;
 }
 
+/* Programs name folders, so the options about how people spell values do not apply. */
+ValueSettings
+partition_value_settings(const ValueSettings *values)
+{
+	return (ValueSettings){.java_spellings = values->java_spellings,
+						   .time_zone = values->time_zone,
+						   .prefer_date = true};
+}
+
 FileColumn *
 file_column_create(const Table *table, int column)
 {
@@ -55,12 +64,9 @@ file_column_create(const Table *table, int column)
 	result->column = described;
 	if (described->role == COLUMN_DATA)
 	{
-		/* Programs name folders, so the options about how people spell values do not apply. */
-		ValueSettings *settings = palloc0(sizeof(ValueSettings));
+		ValueSettings *settings = palloc(sizeof(ValueSettings));
 
-		settings->java_spellings = described->settings->values.java_spellings;
-		settings->time_zone = described->settings->values.time_zone;
-		settings->prefer_date = true;
+		*settings = partition_value_settings(&described->settings->values);
 		result->converter = converter_create(described->type, described->typmod, settings);
 		result->vector = vector_create(getBaseType(described->type), 1);
 	}

@@ -15,6 +15,9 @@ extern int file_column_partition(const TableColumn *column, const PartitionValue
 /* Is the column one of the _file_* ones? */
 extern bool file_column_is_metadata(const TableColumn *column);
 
+/* How the values in folder names are read, for a column or table with these settings. */
+extern ValueSettings partition_value_settings(const ValueSettings *values);
+
 typedef struct FileColumn FileColumn;
 
 extern FileColumn *file_column_create(const Table *table, int column);

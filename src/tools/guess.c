@@ -5,12 +5,11 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
+#include "scan/file_columns.h"
+#include "scan/messages.h"
 #include "tools/guess.h"
-
-#define MAX_CITED_BYTES 100
 
 Oid
 guess_type(GuessKind kind)
@@ -32,11 +31,8 @@ guesser_create(const Settings *settings, bool for_folders)
 	Guesser *guesser = palloc0(sizeof(Guesser));
 
 	guesser->context = CurrentMemoryContext;
-	guesser->settings = settings->values;
-	if (for_folders)
-		guesser->settings = (ValueSettings){.java_spellings = settings->values.java_spellings,
-											.time_zone = settings->values.time_zone,
-											.prefer_date = true};
+	guesser->settings =
+		for_folders ? partition_value_settings(&settings->values) : settings->values;
 	guesser->lossless = settings->lossless_inference;
 	guesser->for_folders = for_folders;
 	return guesser;
@@ -81,10 +77,8 @@ char *
 guesser_cite(Guesser *guesser, const Sample *sample, int row)
 {
 	CsvField field = sample->input.fields[row];
-	int shown = pg_encoding_mbcliplen(PG_UTF8, field.text, (int) field.len, MAX_CITED_BYTES);
-	char *value = psprintf("\"%s%s\"", text_for_server(field.text, shown),
-						   (uint32) shown < field.len ? "..." : "");
-	char *path = store_display_path(sample->file->entry.path);
+	char *value = psprintf("\"%s\"", clip_text(field.text, field.len));
+	char *path = file_name(sample->file);
 	char *citation = sample->scan == NULL ? psprintf("%s in the path %s", value, path)
 										  : psprintf("%s at line " INT64_FORMAT " of %s", value,
 													 records_line(sample->scan, row), path);

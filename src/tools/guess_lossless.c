@@ -17,6 +17,7 @@
 #include "values/text.h"
 
 #define ALL_FIT (-1)
+#define FIRST_ROWS 8
 
 /* The locales that stand for the two decimal marks. */
 #define POINT_LOCALE "en-US"
@@ -180,6 +181,13 @@ has_full_year(CsvField field)
 	return run == 4 && field.len > 4;
 }
 
+/* A date converter takes midnight, but other values of such a column need not be midnight. */
+static inline bool
+has_time(CsvField field)
+{
+	return field.len > strlen("yyyy-MM-dd") && temporal_has_time(field);
+}
+
 /* The other spellings of a boolean, such as 1, y and no, are too often something else. */
 static inline bool
 is_true_or_false(CsvField field)
@@ -219,7 +227,7 @@ first_loss(const Trial *trial)
 		else if (kind == GUESS_BOOLEAN)
 			fits = is_true_or_false(fields[row]);
 		else
-			fits = has_full_year(fields[row]);
+			fits = has_full_year(fields[row]) && (kind != GUESS_DATE || !has_time(fields[row]));
 		if (!fits)
 			return row;
 	}
@@ -304,6 +312,7 @@ pin_format(Guesser *guesser, Guess *guess, const char *format)
 	Pin *pin = &guess->pin;
 
 	*settings = guesser->settings;
+	settings->datetime_fallback = CHOICE_TRUE;
 	pin->value = pstrdup(format);
 	if (guess->kind == GUESS_DATE)
 	{
@@ -410,12 +419,39 @@ first_value(const Trial *trial)
 	return -1;
 }
 
+/* Returns the row to blame: the one that stopped the type that got furthest, or else culprit. */
+static int
+widen_to_fit(Trial *trial, int culprit)
+{
+	int row;
+
+	while (trial->guess->kind != GUESS_TEXT && (row = first_misfit(trial)) != ALL_FIT)
+	{
+		culprit = Max(culprit, row);
+		try_next_kind(trial->guesser, trial->guess);
+	}
+	return culprit;
+}
+
+/* A value that fails is slow to convert, so a new column is first tried on a few rows. */
+static int
+widen_to_fit_first_rows(Trial trial)
+{
+	Sample sample = *trial.sample;
+	Selection rows;
+
+	rows.count = Min(sample.input.selection->count, FIRST_ROWS);
+	memcpy(rows.rows, sample.input.selection->rows, rows.count * sizeof(uint16));
+	sample.input.selection = &rows;
+	trial.sample = &sample;
+	return widen_to_fit(&trial, -1);
+}
+
 void
 guess_add_lossless(Guesser *guesser, Guess *guess, const Sample *sample)
 {
 	Trial trial = {guesser, guess, sample, NULL};
-	int culprit = -1;
-	int row;
+	int culprit;
 
 	if (guess->file != sample->file)
 	{
@@ -423,16 +459,11 @@ guess_add_lossless(Guesser *guesser, Guess *guess, const Sample *sample)
 		guess->spelling = SPELLING_UNSETTLED;
 	}
 
-	/* The value to blame is the one that stopped the type that got furthest. */
-	while (guess->kind != GUESS_TEXT && (row = first_misfit(&trial)) != ALL_FIT)
-	{
-		culprit = Max(culprit, row);
-		try_next_kind(guesser, guess);
-	}
-
+	culprit = widen_to_fit(&trial, guess->has_values ? -1 : widen_to_fit_first_rows(trial));
 	if (!guess->has_values)
 	{
-		row = guess->kind == GUESS_TEXT ? culprit : first_value(&trial);
+		int row = guess->kind == GUESS_TEXT ? culprit : first_value(&trial);
+
 		guess->has_values = row >= 0;
 		culprit = Max(culprit, row);
 	}

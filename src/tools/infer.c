@@ -205,6 +205,10 @@ describe_column(const Survey *survey, FoundColumn *found, const char *name)
 		char *format = for_server(guess->pin.value);
 
 		column->options = add_option(column->options, guess->pin.option, format);
+
+		/* The pattern is to settle the order of day and month, not to refuse other spellings. */
+		if (guess->kind >= GUESS_DATE)
+			column->options = add_option(column->options, "enableDateTimeParsingFallback", "true");
 		column->reason = psprintf("%s, read with %s %s", column->reason, guess->pin.option,
 								  quote_literal_cstr(format));
 	}

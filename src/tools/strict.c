@@ -7,21 +7,11 @@
 #include "miscadmin.h"
 
 #include "csv/rfc4180.h"
+#include "scan/cursor.h"
 #include "stream/stream.h"
 #include "tools/strict.h"
 
 #define BLOCK_SIZE 131072
-
-static void *
-resize_in_context(void *context, void *memory, size_t size)
-{
-	if (memory == NULL)
-		return size > 0 ? MemoryContextAlloc(context, size) : NULL;
-	if (size > 0)
-		return repalloc(memory, size);
-	pfree(memory);
-	return NULL;
-}
 
 static char *
 describe_breach(int64 line, const char *reason)
@@ -33,8 +23,7 @@ static char *
 first_breach_in_text(FileSource *source, const SourceFile *file)
 {
 	Stream *stream = stream_open(source, file);
-	CsvRfcChecker *checker =
-		csv_rfc4180_create((CsvAllocator){resize_in_context, CurrentMemoryContext});
+	CsvRfcChecker *checker = csv_rfc4180_create(allocator_for(CurrentMemoryContext));
 	char *block = palloc(BLOCK_SIZE);
 	const CsvBreach *breach = NULL;
 	size_t len = BLOCK_SIZE;

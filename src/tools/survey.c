@@ -9,6 +9,7 @@
 #include "utils/memutils.h"
 
 #include "scan/names.h"
+#include "scan/reader.h"
 #include "tools/survey.h"
 #include "values/text.h"
 
@@ -78,6 +79,7 @@ surveyor_show(Surveyor *surveyor, const RecordBatch *batch, const Selection *row
 	Mark separator = surveyor->layout->shape.dialect.sep;
 	Sample sample = {
 		.input = {.fields = surveyor->fields,
+				  .simd = scan_simd,
 				  .selection = rows,
 				  .spelling = SPELLING_UNSETTLED,
 				  .is_ascii = batch->is_ascii,
