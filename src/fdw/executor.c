@@ -330,7 +330,7 @@ scan_end(ForeignScanState *node)
 	table_close(scan->table->relation, NoLock);
 }
 
-/* Makes room for all the files, since a rescan may choose others than the first run does. */
+/* The size depends on the listing alone, so it also suits a rescan that chooses other files. */
 Size
 scan_estimate_shared(ForeignScanState *node, ParallelContext *parallel)
 {

@@ -1,0 +1,64 @@
+"""Row estimates, from file sizes and from ANALYZE."""
+
+import pytest
+
+from support.database import report
+from support.plans import planned_scan
+
+ROWS = 50_000
+
+
+def write_rows(db, name, count=ROWS):
+    return db.write(name, "".join(f"{n},{n % 4},{'' if n % 2 else 'x' * 150}\n" for n in range(count)))
+
+
+def estimate(db, sql="SELECT * FROM t"):
+    return planned_scan(db, sql)["Plan Rows"]
+
+
+def test_estimate_follows_the_files(db):
+    file = write_rows(db, "a.csv", 1000)
+    db.table("n int, k int, filler text")
+    one = estimate(db)
+    write_rows(db, "b.csv", 1000)
+    assert estimate(db) == pytest.approx(2 * one, abs=2)
+    scan = planned_scan(db, "SELECT * FROM t")
+    assert (scan["Estimated Files"], scan["Estimated Bytes"]) == (2, 2 * file.stat().st_size)
+
+
+def test_analyze_counts_and_samples(db):
+    write_rows(db, "a.csv")
+    db.table("n int, gone int, k int, filler text")
+    db.run("ALTER FOREIGN TABLE t DROP COLUMN gone; SET default_statistics_target = 10; ANALYZE t")
+    assert estimate(db) == ROWS
+    assert estimate(db, "SELECT * FROM t WHERE k = 1") == pytest.approx(ROWS / 4, rel=0.2)
+    assert estimate(db, "SELECT * FROM t WHERE filler IS NULL") == pytest.approx(ROWS / 2, rel=0.2)
+    assert estimate(db, f"SELECT * FROM t WHERE n > {ROWS // 2}") == pytest.approx(ROWS / 2, rel=0.2)
+
+    write_rows(db, "b.csv")
+    assert estimate(db) == pytest.approx(2 * ROWS, rel=0.01)
+
+
+def test_analyze_of_a_parent(db):
+    write_rows(db, "a.csv", 100)
+    db.table("n int, k int, filler text")
+    db.run("CREATE TABLE parent (k int); ALTER FOREIGN TABLE t INHERIT parent; ANALYZE parent")
+    assert db.value("SELECT n_distinct FROM pg_stats WHERE tablename = 'parent' AND inherited") == 4
+
+
+def test_analyze_follows_the_mode(db):
+    db.write("a.csv", "1\nbad\n3\n")
+    db.table("n int")
+    assert "line 2" in report(db.error("ANALYZE t"))
+    db.table("n int", mode="DROPMALFORMED")
+    db.run("ANALYZE t")
+    assert (estimate(db), len(db.notices)) == (2, 1)
+
+
+def test_analyze_of_no_rows_and_of_no_files(db):
+    db.table("n int", db.write("a.csv", ""))
+    db.run("ANALYZE t")
+    assert db.value("SELECT reltuples FROM pg_class WHERE oid = 't'::regclass") == 0
+    (db.folder / "a.csv").unlink()
+    assert "a.csv" in db.error("ANALYZE t").message_primary
+    assert estimate(db) >= 1

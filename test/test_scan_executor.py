@@ -1,0 +1,198 @@
+"""A scan among the executor's other nodes: columns, rescans, cursors, inheritance and rechecks."""
+
+import threading
+import time
+
+import pytest
+
+from support.database import Database
+from support.plans import executed_scan, plan_nodes, planned_scan, scans
+
+ROWS = 5000
+
+
+@pytest.fixture
+def numbers(db):
+    db.write("a.csv", "n,word\n" + "".join(f"{n},w{n}\n" for n in range(ROWS)))
+    db.table("n int, word text")
+
+
+def test_columns_come_from_the_target_and_the_conditions(db):
+    db.write("a.csv", "1,bad,3\n")
+    db.table("a int, b int, c int")
+    sql = "SELECT a FROM t WHERE c + random() > 0"
+    assert db.rows(sql) == [(1,)]
+    assert planned_scan(db, sql)["Columns Read"] == ["a", "c"]
+    assert db.rows("SELECT FROM t") == [()]
+
+
+def test_whole_row_and_system_columns(db):
+    db.write("a.csv", "1,x\n")
+    db.table("a int, gone text, b text")
+    db.run("ALTER FOREIGN TABLE t DROP COLUMN gone")
+    assert db.rows("SELECT t::text, tableoid::regclass::text FROM t") == [("(1,x)", "t")]
+    assert db.rows("SELECT a FROM t FOR UPDATE") == [(1,)]
+    assert db.error("SELECT xmin FROM t").sqlstate == "0A000"
+
+
+def test_limit_reads_little(db):
+    file = db.write("a.csv", "".join(f"{n},some words to fill the line\n" for n in range(100_000)))
+    db.table("n int, word text")
+    assert executed_scan(db, "SELECT * FROM t LIMIT 5")["Bytes Read"] < file.stat().st_size / 10
+
+
+def test_a_scan_that_never_runs_needs_no_files(db):
+    db.table("a int", db.folder / "absent.csv")
+    assert db.rows("SELECT * FROM t LIMIT 0") == []
+    assert db.rows("SELECT * FROM t WHERE now() IS NULL") == []
+    assert "Foreign Scan" in db.plan("SELECT sum(a) FROM t WHERE a > 1 / (SELECT 0)", "VERBOSE")
+    assert "absent.csv" in db.error().message_primary
+
+
+@pytest.mark.parametrize("pushdown", ["on", "off"])
+@pytest.mark.parametrize(
+    "subquery, values",
+    [
+        ("SELECT word FROM t WHERE n >= x LIMIT 1", ["w4000", "w3", None, None, "w3"]),
+        ("SELECT count(*) FROM t WHERE n < x", [4000, 3, 0, ROWS, 3]),
+        ("SELECT count(*) FROM t WHERE word LIKE 'w' || x || '%'", [1, 1111, 0, 0, 1111]),
+        ("SELECT count(*) FROM t WHERE n IN (x, x + 1, 0)", [3, 3, 1, 1, 3]),
+        ("SELECT count(*) FROM t WHERE x > 5", [ROWS, 0, 0, ROWS, 0]),
+        ("SELECT max(n + x) FROM t", [8999, 5002, None, 14998, 5002]),
+        ("SELECT n % 2 FROM t WHERE n = x GROUP BY 1 LIMIT 1", [0, 1, None, None, 1]),
+    ],
+)
+def test_rescans_see_new_parameters(db, numbers, pushdown, subquery, values):
+    db.run(f"SET csv_spark_fdw.enable_pushdown = {pushdown}")
+    rows = db.rows(f"SELECT ({subquery}) FROM unnest(ARRAY[4000, 3, NULL, 9999, 3]) x")
+    assert [value for (value,) in rows] == values
+
+
+def test_a_bare_parameter_as_condition_of_an_aggregate(db, numbers):
+    sql = "SELECT (SELECT count(*) FROM t WHERE b) FROM unnest(ARRAY[true, false, true]) b"
+    assert db.rows(sql) == [(ROWS,), (0,), (ROWS,)]
+    assert "Vector Aggregates" in planned_scan(db, sql)
+
+
+def test_lateral_reference_in_the_target(db, numbers):
+    sql = """SELECT x, s.* FROM unnest(ARRAY[2, 1]) x
+             LEFT JOIN LATERAL (SELECT word, coalesce(x, n) + n AS total FROM t WHERE n = x) s ON true"""
+    assert db.rows(sql) == [(2, "w2", 4), (1, "w1", 2)]
+    assert "$" in planned_scan(db, sql)["Vector Filter"]
+
+
+def test_rescans_keep_the_listing_and_executions_do_not(db, cluster):
+    db.write("a.csv", "1\n")
+    db.table("n int")
+    query = "SELECT (SELECT count(*) FROM t WHERE n <= x) FROM generate_series(5, 6) x"
+    db.run(f"PREPARE counts AS {query}")
+    assert db.rows("EXECUTE counts") == [(1,), (1,)]
+    with db.connection.transaction():
+        db.run(f"DECLARE c NO SCROLL CURSOR FOR {query}")
+        assert db.value("FETCH c") == 1
+        db.write("b.csv", "2\n")
+        assert db.value("FETCH c") == 1
+    assert db.rows("EXECUTE counts") == [(2,), (2,)]
+
+
+def test_a_cached_plan_follows_functions_and_settings(db, numbers):
+    define = "CREATE OR REPLACE FUNCTION bound() RETURNS int STABLE LANGUAGE sql AS 'SELECT (SELECT {})'"
+    db.run(define.format(3))
+    db.run("SET test.low = 0")
+    db.run("PREPARE q AS SELECT count(*) FROM t WHERE n < bound() AND n >= current_setting('test.low')::int")
+    assert db.value("EXECUTE q") == 3
+    db.run(define.format(10))
+    db.run("SET test.low = 2")
+    assert db.value("EXECUTE q") == 8
+
+
+def test_cursor_survives_fetches_and_a_rolled_back_savepoint(db, numbers):
+    with db.connection.transaction():
+        db.run("DECLARE c NO SCROLL CURSOR FOR SELECT n FROM t; SAVEPOINT s")
+        assert db.rows("FETCH 2 FROM c") == [(0,), (1,)]
+        db.run("ROLLBACK TO s")
+        assert [n for (n,) in db.rows("FETCH ALL FROM c")] == list(range(2, ROWS))
+        assert db.rows("FETCH c") == []
+
+
+def test_scrolling_and_held_cursors(db, numbers):
+    db.run("DECLARE c SCROLL CURSOR WITH HOLD FOR SELECT word FROM t WHERE n % 1000 = 0")
+    assert [db.value(f"FETCH {where} FROM c") for where in ("LAST", "PRIOR", "FIRST")] == [
+        "w4000",
+        "w3000",
+        "w0",
+    ]
+
+
+@pytest.mark.parametrize("method", ["nestloop", "hashjoin", "mergejoin"])
+def test_self_join(db, numbers, method):
+    db.run("SET enable_nestloop = off; SET enable_hashjoin = off; SET enable_mergejoin = off")
+    db.run(f"SET enable_{method} = on; SET enable_material = off")
+    sql = "SELECT a.word, b.word FROM t a JOIN t b ON b.n = a.n * 2000 WHERE a.n < 4 ORDER BY a.n"
+    assert db.rows(sql) == [("w0", "w0"), ("w1", "w2000"), ("w2", "w4000")]
+
+
+@pytest.mark.parametrize("partitionwise", ["on", "off"])
+def test_partitions_have_their_own_column_numbers(db, partitionwise):
+    db.run(f"SET enable_partitionwise_aggregate = {partitionwise}")
+    db.run("CREATE TABLE parent (k int, word text, n int) PARTITION BY LIST (k)")
+    db.table("k int, word text, n int", db.write("a.csv", "1,x,10\n1,y,40\n" + "1,z,0\n" * ROWS))
+    reordered = db.write("b.csv", "20,2,x\n30,2,y\n" + "0,2,z\n" * ROWS)
+    db.table("n int, gone int, k int, word text", reordered, name="u")
+    db.run("ALTER FOREIGN TABLE u DROP COLUMN gone")
+    db.run("ALTER TABLE parent ATTACH PARTITION t FOR VALUES IN (1)")
+    db.run("ALTER TABLE parent ATTACH PARTITION u FOR VALUES IN (2)")
+
+    assert db.rows("SELECT parent::text FROM parent WHERE word = 'y'") == [("(1,y,40)",), ("(2,y,30)",)]
+    assert db.rows("SELECT n FROM parent ORDER BY n DESC LIMIT 1 OFFSET 1") == [(30,)]
+    assert db.rows("SELECT k, sum(n) FROM parent WHERE n > 10 GROUP BY k ORDER BY k") == [(1, 40), (2, 50)]
+    by_word = "SELECT word, sum(n) FROM parent GROUP BY word ORDER BY word"
+    assert db.rows(by_word) == [("x", 30), ("y", 70), ("z", 0)]
+    assert ["Vector Aggregates" in scan for scan in scans(db, by_word)] == [partitionwise == "on"] * 2
+
+
+def test_foreign_table_as_a_parent(db):
+    db.table("n int", db.write("a.csv", "1\n2\n"))
+    db.run("CREATE TABLE child (word text) INHERITS (t); INSERT INTO child VALUES (7)")
+    assert db.rows("SELECT sum(n), count(*) FROM t WHERE n > 1") == [(9, 2)]
+    assert db.value("SELECT sum(n) FROM ONLY t") == 3
+    assert db.value("SELECT n FROM t ORDER BY n DESC LIMIT 1") == 7
+
+
+def test_a_concurrent_update_rechecks_the_scans_conditions(db, cluster):
+    """The lateral reference puts the join condition, on the row that changes, inside the scan."""
+    db.table("n int, word text", db.write("a.csv", "1,one\n2,two\n"))
+    db.run("CREATE TABLE target (id int, n int); INSERT INTO target VALUES (1, 1), (2, 2)")
+    sql = """SELECT id, word, echo FROM target
+             LEFT JOIN LATERAL (SELECT word, coalesce(target.n, 0) AS echo FROM t WHERE t.n = target.n) s
+             ON true FOR UPDATE OF target"""
+    assert "Vector Filter" in planned_scan(db, sql)
+
+    writer = Database(cluster, db.folder)
+    writer.run("BEGIN; UPDATE test.target SET n = 9 WHERE id = 1; UPDATE test.target SET n = 2 WHERE id = 2")
+
+    def commit_once_waited_for():
+        while not writer.value("SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted)"):
+            time.sleep(0.01)
+        writer.run("COMMIT")
+
+    thread = threading.Thread(target=commit_once_waited_for, daemon=True)
+    thread.start()
+    assert db.rows(sql) == [(1, None, None), (2, "two", 2)]
+    thread.join()
+    writer.connection.close()
+
+
+def test_a_thousand_partitions(db):
+    file = db.write("a.csv", "1\n2\n")
+    db.run("CREATE TABLE parent (n int)")
+    create = f"CREATE FOREIGN TABLE p{{}} (n int) INHERITS (parent) SERVER csv OPTIONS (path '{file}')"
+    db.run(";".join(create.format(number) for number in range(1000)))
+    assert db.value("SELECT sum(n) FROM parent WHERE n > 1") == 2000
+
+
+def test_cancel_while_no_row_leaves(db, numbers):
+    db.run("CREATE FUNCTION slow(int) RETURNS bool STABLE LANGUAGE sql AS 'SELECT pg_sleep(0.05) IS NULL'")
+    db.run("SET statement_timeout = '100ms'")
+    assert db.error("SELECT n FROM t WHERE slow(n)").sqlstate == "57014"
+    assert "Row Filter" in plan_nodes(db, "SELECT n FROM t WHERE slow(n)")[0]
