@@ -2,8 +2,10 @@
 
 import ctypes
 import io
+import resource
 import struct
 import subprocess
+import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -59,6 +61,11 @@ def unpack_snappy(path: Path) -> int:
     return sum(map(len, snappy_blocks("snappy_uncompress", hadoop_blocks(path))))
 
 
+def cpu_time_with_children() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def codecs(bench: Bench) -> None:
     """each codec, against its library's own decompression"""
     plain = bench.data.medium()
@@ -74,12 +81,13 @@ def codecs(bench: Bench) -> None:
         "snappy": (hadoop_snappy, unpack_snappy),
         "zip": (zipped, tested_by("bsdtar", "-xOf")),
     }
+    clock = cpu_time_with_children if bench.arguments.cpu_time else time.perf_counter
     report.cost_table("Codecs, on one core")
     scan = bench.time_table(plain, SUMS)
     for extension, (compress, decompress) in formats.items():
         if bench.wants("file", extension):
             data = bench.data.derived(f"medium.csv.{extension}", plain, compress)
-            alone = best_of(lambda: [[decompress(data.path)]]).seconds
+            alone = best_of(lambda: [[decompress(data.path)]], clock).seconds
             ours = bench.time_table(data, SUMS)
             check_agreement(extension, {extension: ours, "plain": scan})
             report.cost_row(f".{extension}", ours.seconds, "library + plain scan", alone + scan.seconds, 1.3)

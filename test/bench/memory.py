@@ -12,20 +12,20 @@ from bench.workloads import MIXED_QUERIES
 LIMIT_MB = 32
 
 
-def peak_mb(bench: Bench) -> float:
-    return int(re.findall(r"VmHWM:\s*(\d+)", bench.backend_file("status"))[0]) / 1024
+def status_mb(bench: Bench, name: str) -> float:
+    return int(re.findall(rf"{name}:\s*(\d+)", bench.backend_file("status"))[0]) / 1024
 
 
 def growth_mb(bench: Bench, data: Dataset, sql: str) -> float:
-    """What a serial scan adds to the peak of a new backend that has loaded the code."""
+    """How far a serial scan raises the resident size of a new backend that has loaded the code."""
     bench.use_cores(1)
     bench.run("SET max_parallel_workers_per_gather = 0; SET jit = off")
     bench.table(bench.data.tiny())
     bench.run(sql)
     bench.table(data)
-    before = peak_mb(bench)
+    before = status_mb(bench, "VmRSS")
     bench.run(sql)
-    return peak_mb(bench) - before
+    return status_mb(bench, "VmHWM") - before
 
 
 def memory(bench: Bench) -> None:
@@ -39,7 +39,7 @@ def memory(bench: Bench) -> None:
         large.path.chmod(0o644)
 
         sizes = (f"{data.size / 1e6:,.0f} MB file" for data in (mixed, large))
-        report.table("Memory that a scan adds to its backend's peak, in MB", "query", *sizes, "target")
+        report.table("Peak memory that a scan adds to its backend, in MB", "query", *sizes, "target")
         for name in ("sums", "group-arithmetic", "every-column", "top-10"):
             if bench.wants("query", name):
                 peaks = [growth_mb(bench, data, MIXED_QUERIES[name]) for data in (mixed, large)]
