@@ -87,7 +87,7 @@ def test_rejects_are_the_same_in_every_mode(db, mode):
     rejects = db.rows("SELECT file_path, line, record, column_name, reason FROM csv_spark_rejects('t')")
     lines = [(3, '"2",x'), (4, "3"), (5, ",4"), (6, "5,-1"), (7, "x,y")]
     assert [row[:3] for row in rejects] == [(str(file), *line) for line in lines]
-    assert [row[3] for row in rejects[:3]] == ["qty", None, "id"]
+    assert [row[3] for row in rejects[:3]] == ["qty", "qty", "id"]
     assert "integer" in rejects[0][4]
 
 

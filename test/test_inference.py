@@ -180,6 +180,13 @@ def test_partition_columns(db):
     assert db.rows() == [(1, "x", date(2025, 3, 4), "03"), (2, "y", date(2025, 3, 5), "12")]
 
 
+@pytest.mark.parametrize("content", ["k,a\n9,x\n", "a,k\nx,9\n"])
+def test_spark_partition_column_that_the_header_has_too(db, content):
+    db.write("k=1/a.csv", content)
+    infer(db, defaults="spark", mode="FAILFAST")
+    assert db.rows("SELECT k, a FROM t") == [(1, "x")]
+
+
 NAMES = {
     "Order ID": "order_id",
     "unitPrice": "unit_price",

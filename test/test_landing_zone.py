@@ -31,7 +31,7 @@ def test_parquet_keeps_types_nulls_and_empty_strings():
     with Cluster() as cluster:
         check_examples(cluster, [*WALK_THROUGH, Example(rows, False, None), PARQUET_RECIPE])
         file = f"'{cluster.dir}/samples/orders.parquet'"
-        types = [column["column_type"] for column in duckdb(f"DESCRIBE FROM {file}")]
+        types = [column["column_type"] for column in duckdb(f"FROM (DESCRIBE FROM {file})")]
         read = duckdb(f"""SELECT customer, [day::text, amount::text, paid::text] AS others,
                                  abs(epoch(now()) - epoch(exported)) < 600 AS is_now
                           FROM {file} ORDER BY order_id""")

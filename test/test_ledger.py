@@ -92,7 +92,7 @@ def test_renames(loaded):
     assert load(loaded, """'"t; --"', '"Odd ""name"'""") == {"c.csv": 1}
 
 
-@pytest.mark.parametrize("objects", ["TABLE work", "OWNED BY CURRENT_USER", "SCHEMA test CASCADE"])
+@pytest.mark.parametrize("objects", ["TABLE work", "OWNED BY CURRENT_USER CASCADE", "SCHEMA test CASCADE"])
 def test_dropping_a_target_purges_its_entries(loaded, clerk, objects):
     loaded.run(f"ALTER TABLE work OWNER TO {clerk}; ALTER SCHEMA test OWNER TO {clerk}")
     assert entries(loaded) == 2

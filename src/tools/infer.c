@@ -158,6 +158,22 @@ position_option(const Survey *survey, const FoundColumn *column)
 	return add_option(NIL, "position", psprintf("%d", column->position));
 }
 
+/* Spark's scan gives a partition column no field, so one that has a field would shift the rest. */
+static bool
+partition_shifts_fields(const Survey *survey)
+{
+	ListCell *cell;
+
+	foreach (cell, survey->columns)
+	{
+		const FoundColumn *column = lfirst(cell);
+
+		if (column->is_partition && column->position > 0)
+			return !survey->settings->recognize_layout && !survey->settings->match_by_name;
+	}
+	return false;
+}
+
 /* The options by which a scan finds the column. */
 static List *
 placing_options(const Survey *survey, const FoundColumn *column, const char *name)
@@ -167,6 +183,8 @@ placing_options(const Survey *survey, const FoundColumn *column, const char *nam
 	bool can_be_named;
 	List *options = NIL;
 
+	if (!column->is_partition && partition_shifts_fields(survey))
+		return position_option(survey, column);
 	if (column->header == NULL ||
 		!(by_name || column->is_partition || settings->check_header_in_order))
 		return NIL;
