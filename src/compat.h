@@ -98,10 +98,10 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 
 /* The JSON parser, and what its callbacks return.  Needs common/jsonapi.h. */
 #if PG_VERSION_NUM >= 170000
-#define compat_make_json_lexer(text, length, encoding) \
+#define compat_make_json_lexer(text, length, encoding)                                             \
 	makeJsonLexContextCstringLen(NULL, text, length, encoding, true)
 #else
-#define compat_make_json_lexer(text, length, encoding) \
+#define compat_make_json_lexer(text, length, encoding)                                             \
 	makeJsonLexContextCstringLen(text, length, encoding, true)
 #endif
 #if PG_VERSION_NUM >= 160000

@@ -33,6 +33,6 @@ typedef struct Fault
  */
 extern MalformedRecord fault_describe(const Columns *columns, int row, Fault fault);
 extern void fault_raise(const Columns *columns, int row, Fault fault, bool over_limit)
-	pg_attribute_noreturn();
+	__attribute__((noreturn));
 
 #endif

@@ -27,6 +27,6 @@ extern char *option_hint(const Settings *settings, const char *name, const char 
 
 /* Raises a fault of a whole file.  The line may be 0, and the hint NULL. */
 extern void raise_file_fault(const SourceFile *file, int64 line, int sqlstate, const char *problem,
-							 const char *detail, const char *hint) pg_attribute_noreturn();
+							 const char *detail, const char *hint) __attribute__((noreturn));
 
 #endif

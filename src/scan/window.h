@@ -50,7 +50,7 @@ extern void window_move(Window *window, int64 offset, int64 line);
 /* Fails, unless the options allow it, if the block that was split from text has invalid bytes. */
 extern void window_check_encoding(const Window *window, const char *text, const CsvBlock *block);
 
-extern void window_raise_too_long(const Window *window, int64 line) pg_attribute_noreturn();
+extern void window_raise_too_long(const Window *window, int64 line) __attribute__((noreturn));
 
 /* Of all the files so far. */
 extern int64 window_bytes_fetched(const Window *window);
