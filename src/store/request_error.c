@@ -81,7 +81,8 @@ basic_token(const Credentials *credentials)
 	int length = pg_b64_enc_len((int) strlen(plain));
 	char *token = palloc0(length + 1);
 
-	pg_b64_encode((void *) plain, (int) strlen(plain), token, length);
+	if (pg_b64_encode((void *) plain, (int) strlen(plain), token, length) < 0)
+		elog(ERROR, "could not encode in base64");
 	return token;
 }
 

@@ -155,7 +155,8 @@ sign(const char *text, const char *account_key)
 		pg_hmac_final(hmac, digest, sizeof(digest)) < 0)
 		elog(ERROR, "could not sign a request: %s", pg_hmac_error(hmac));
 	pg_hmac_free(hmac);
-	pg_b64_encode((void *) digest, sizeof(digest), signature, signature_length);
+	if (pg_b64_encode((void *) digest, sizeof(digest), signature, signature_length) < 0)
+		elog(ERROR, "could not encode in base64");
 	return signature;
 }
 
