@@ -15,6 +15,8 @@ HINTS = {
     "header-false": ("a integer, b text", "1,x\n", {"header": "true"}, [(1, "x")]),
     "partial-header": ("a text, b text", "a,x\n", {}, [("a", "x")]),
     "skip-rows": ("a integer, b text", "7,x\na,b\n1,y\n", {"header": "true"}, [(1, "y")]),
+    "title": ("a integer, b text", "Stock\n1,y\n", {}, [(1, "y")]),
+    "space-before-quote": ("a integer, b text", 'a, b\n1, "x, y"\n', {}, [(1, "x, y")]),
     "separator": ("a text, b text", "x,y;z\n", {}, [("x,y", "z")]),
     "tab-separator": ("a text, b text", "x,y\tz\n", {}, [("x,y", "z")]),
     "unusual-separator": ("a integer, b text", "a^b\n1^x\n", {"header": "true"}, [(1, "x")]),

@@ -1,5 +1,7 @@
 """Separators, headers, titles and filler rows, as people really save them."""
 
+import gzip
+
 import pytest
 
 from support.database import report
@@ -67,7 +69,9 @@ def test_each_file_is_recognised_alone(db):
 
 
 def test_names_match_in_any_script(db):
-    db.table('"straße" text, "café" text, "όνομα" text', db.write("t.csv", "ΌΝΟΜΑ,Cafe\u0301,STRASSE\na,b,c\n"))
+    db.table(
+        '"straße" text, "café" text, "όνομα" text', db.write("t.csv", "ΌΝΟΜΑ,Cafe\u0301,STRASSE\na,b,c\n")
+    )
     assert db.rows() == [("c", "b", "a")]
 
 
@@ -105,7 +109,9 @@ def test_partition_column_in_the_file_shifts_nothing(db, text):
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_skip_rows_and_footer(db, unit, ending):
     text = '"id,name,qty\n\n' + CLEAN + 'Total,,"7\n\n2 rows'
-    db.table(COLUMNS + ", _line bigint", db.write("t.csv", text.replace("\n", ending)), skipRows=2, skipFooter=3)
+    db.table(
+        COLUMNS + ", _line bigint", db.write("t.csv", text.replace("\n", ending)), skipRows=2, skipFooter=3
+    )
     db.run(f"SET csv_spark_fdw.work_unit_size = {unit}")
     assert db.rows() == [(1, "bolt", 3, 4), (2, "nut", 4, 5)]
 
@@ -163,3 +169,24 @@ def test_one_column_with_commas_is_not_taken_for_a_title(db):
     file = db.write("t.csv", "name\nBerg, Ada\nRoy, Ian\n")
     error = db.error(f"CREATE FOREIGN TABLE t () SERVER csv OPTIONS (path '{file}', header 'true')")
     assert "skipRows" in error.message_hint
+
+
+@pytest.mark.parametrize("defaults", ["safe", "spark"])
+def test_more_blank_and_comment_lines_than_a_record_may_hold(db, defaults):
+    file = db.write("t.csv.gz", gzip.compress(b"\n# remark ........\n" * 1_000_000 + CLEAN.encode()))
+    db.table(
+        COLUMNS + ", _line bigint", file, header="true", comment="#", maxRecordSize="1kB", defaults=defaults
+    )
+    assert db.rows("SELECT id, _line FROM t") == [(1, 2_000_002), (2, 2_000_003)]
+
+
+def test_blank_lines_before_one_column_are_no_rows(db):
+    db.table("id integer", db.write("t.csv", "\n\n1\n\n2\n"))
+    assert db.rows() == [(1,), (None,), (2,)]
+
+
+@pytest.mark.parametrize("condition", ["true", "id = 2"])
+def test_first_decimal_mark_comes_late(db, condition):
+    db.write("t.csv", "id;price\n" + "0;7\n" * 50000 + "1;2,5\n" + "0;7\n" * 50000 + "2;1.250\n")
+    db.table("id integer, price numeric")
+    assert db.value(f"SELECT max(price) FROM t WHERE {condition}") == 1250

@@ -53,7 +53,11 @@ def test_one_warning_with_the_count_and_first_place(db, dirty, mode, rows):
 
 def test_rescans_count_each_record_once(db, dirty):
     db.table(COLUMNS, dirty, mode="DROPMALFORMED", rejectLimit=2)
-    assert db.rows("SELECT (SELECT count(*) FROM t WHERE id >= n) FROM generate_series(1, 3) n") == [(3,), (2,), (2,)]
+    assert db.rows("SELECT (SELECT count(*) FROM t WHERE id >= n) FROM generate_series(1, 3) n") == [
+        (3,),
+        (2,),
+        (2,),
+    ]
     (warning,) = db.notices
     assert "2 malformed records" in warning
 
@@ -92,7 +96,10 @@ def test_permissive_never_returns_null_for_not_null(db, dirty, defaults, qty):
 
 
 def test_dropped_and_generated_columns_take_no_field(db):
-    db.table("id integer, gone text, twice integer GENERATED ALWAYS AS (id * 2) STORED, item text", db.write("t.csv", "1,bolt\n"))
+    db.table(
+        "id integer, gone text, twice integer GENERATED ALWAYS AS (id * 2) STORED, item text",
+        db.write("t.csv", "1,bolt\n"),
+    )
     db.run("ALTER FOREIGN TABLE t DROP COLUMN gone")
     assert db.rows("SELECT t::text FROM t") == [("(1,,bolt)",)]
 

@@ -75,7 +75,7 @@ def damage(rng, line, sep):
         at = rng.randint(0, len(line))
         return line[:at] + mark + line[at:]
     at = rng.choice([i for i, character in enumerate(line) if character == mark])
-    return line[:at] + line[at + 1:]
+    return line[:at] + line[at + 1 :]
 
 
 @pytest.mark.parametrize("convention", ["doubled", "backslash"])
@@ -85,16 +85,28 @@ def test_damage_costs_one_record(db, convention):
     dropped = 0
     for _ in range(500):
         sep = rng.choice(SEPARATORS)
-        rows = [(str(i), *(value or "x" for value in row)) for i, row in enumerate(random_rows(rng, 2, pieces))]
+        rows = [
+            (str(i), *(value or "x" for value in row)) for i, row in enumerate(random_rows(rng, 2, pieces))
+        ]
         table = [("id", "a", "b"), *rows]
-        text = by_python(table, sep, "\n", csv.QUOTE_ALL) if convention == "doubled" else as_spark(table, sep, "\n", True)
+        text = (
+            by_python(table, sep, "\n", csv.QUOTE_ALL)
+            if convention == "doubled"
+            else as_spark(table, sep, "\n", True)
+        )
         lines = text.splitlines()
         victim = rng.randrange(len(rows))
         lines[victim + 1] = damage(rng, lines[victim + 1], sep)
         file = db.write("t.csv", "\n".join(lines) + "\n")
 
         db.table("id text, a text, b text, _line bigint", file, header="true", mode="DROPMALFORMED")
-        found = db.rows(f"SELECT id, a, b FROM t WHERE _line <> {victim + 2}")
-        assert found == rows[:victim] + rows[victim + 1:], lines
+        try:
+            found = db.rows(f"SELECT id, a, b FROM t WHERE _line <> {victim + 2}")
+        except psycopg.errors.BadCopyFileFormat as error:
+            # The damaged record can be sound evidence for doubled quotes, which the others contradict.
+            assert convention == "backslash" and re.search(r'""|\\[^"]', lines[victim + 1]), (lines, error)
+            assert "escape" in error.diag.message_hint
+            continue
+        assert found == rows[:victim] + rows[victim + 1 :], lines
         dropped += bool(db.notices)
     assert dropped > 300

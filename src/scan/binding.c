@@ -9,7 +9,6 @@
 #include "scan/binding.h"
 #include "scan/messages.h"
 #include "scan/names.h"
-#include "scan/separator.h"
 
 #define MAX_SHOWN_NAMES 12
 
@@ -61,7 +60,7 @@ raise_mismatch(const BindRequest *request, int sqlstate, const char *problem, co
 {
 	raise_file_fault(request->file, header_line(request), sqlstate, problem,
 					 psprintf("%s%s", detail, describe_header(request)),
-					 psprintf("%s%s", hint, settings_spark_advice(table_of(request)->settings)));
+					 with_spark_advice(table_of(request)->settings, hint));
 }
 
 static char *

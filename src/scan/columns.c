@@ -205,11 +205,14 @@ fill_from_fields(Columns *columns, int column, const RecordBatch *batch, const S
 
 	records_fetch(records, field, selection, columns->fields);
 	failure_count = convert_column(columns, column, &input, failures);
-	if (failure_count == 0 || failures[failure_count - 1].status != CONVERT_NEEDS_SPELLING)
-		return failure_count;
-
-	input.spelling = filler->spelling = records_settle_spelling(records, field, filler->converter);
-	return convert_column(columns, column, &input, failures);
+	if (failure_count > 0 && failures[failure_count - 1].status == CONVERT_NEEDS_SPELLING)
+	{
+		input.spelling = filler->spelling =
+			records_settle_spelling(records, field, filler->converter, filler->rows_converted);
+		failure_count = convert_column(columns, column, &input, failures);
+	}
+	filler->rows_converted += selection->count;
+	return failure_count;
 }
 
 int
@@ -227,6 +230,7 @@ columns_fill(Columns *columns, int column, const RecordBatch *batch, const Selec
 	if (filler->file_serial != columns->feed->file_serial)
 	{
 		filler->spelling = SPELLING_UNSETTLED;
+		filler->rows_converted = 0;
 		if (!columns_takes_field(columns, column))
 			find_constant(columns, column);
 		filler->file_serial = columns->feed->file_serial;

@@ -17,6 +17,7 @@ typedef struct ColumnFiller
 	/* What holds for the current file. */
 	int64 file_serial;
 	Spelling spelling;
+	int64 rows_converted;
 	FileColumn *file_column; /* made when first needed */
 	Datum constant;
 	bool constant_is_null;

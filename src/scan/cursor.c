@@ -120,13 +120,12 @@ seek_escape(const Cursor *cursor)
 			cursor->window.file, start.line, ERRCODE_BAD_COPY_FILE_FORMAT, "ambiguous backslash",
 			"A backslash inside quotes can be an escape or plain text, and nothing in the file "
 			"tells which.",
-			psprintf(
-				"%s%s",
+			with_spark_advice(
+				settings,
 				option_hint(settings, "escape",
 							pnstrdup(settings->dialect.quote.text, settings->dialect.quote.len),
 							"if backslashes are plain text, or escape '\\' if the file was "
-							"written by Spark"),
-				settings_spark_advice(settings)));
+							"written by Spark")));
 	return found;
 }
 

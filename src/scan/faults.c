@@ -35,6 +35,34 @@ column_of_field(const Columns *columns, int field)
 	return -1;
 }
 
+static bool
+has_space_before_quote(const Dialect *dialect, CsvField record)
+{
+	char *pattern = psprintf("%.*s %.*s", (int) dialect->sep.len, dialect->sep.text,
+							 (int) dialect->quote.len, dialect->quote.text);
+
+	return dialect->quote.len > 0 && !dialect->trim_leading &&
+		   strstr(pnstrdup(record.text, record.len), pattern) != NULL;
+}
+
+static const char *
+remedy_for_width(const Columns *columns, const RecordFault *fault)
+{
+	const Settings *settings = columns->table->settings;
+	const Layout *layout = columns->feed->layout;
+	RecordScan *records = columns->feed->records;
+	int64 line = records_line(records, fault->row);
+
+	if (fault->field_count > layout->max_fields &&
+		has_space_before_quote(&layout->shape.dialect, records_text(records, fault->row)))
+		return option_hint(settings, "ignoreLeadingWhiteSpace", "true",
+						   "if a quote after a space opens a quoted field");
+	if (fault->field_count == 1 && !layout->has_header && line == layout->data_line)
+		return option_hint(settings, "skipRows", psprintf("%lld", (long long) line),
+						   "if this line is a title");
+	return NULL;
+}
+
 static Account
 account_for_shape(const Columns *columns, const RecordFault *fault)
 {
@@ -49,6 +77,7 @@ account_for_shape(const Columns *columns, const RecordFault *fault)
 		account.reason = psprintf("expected %d field%s, found %d", expected,
 								  expected == 1 ? "" : "s", fault->field_count);
 		account.column = column_of_field(columns, fault->field_count);
+		account.remedy = remedy_for_width(columns, fault);
 	}
 	else if (fault->oddity == CSV_UNCLOSED_QUOTE)
 		account.reason = "a quote is not closed";

@@ -112,12 +112,12 @@ raise_unclear_titles(const Head *head, const HeadRecord *header, const char *det
 					 const char *other_way)
 {
 	int64 line = line_of(head, header);
+	char *hint = option_hint(settings_of(head), "skipRows", psprintf("%lld", (long long) line - 1),
+							 psprintf("if the lines above this one are titles%s", other_way));
 
 	raise_file_fault(head->window->file, line, ERRCODE_BAD_COPY_FILE_FORMAT,
 					 "unclear place of the header", detail,
-					 option_hint(settings_of(head), "skipRows",
-								 psprintf("%lld", (long long) line - 1),
-								 psprintf("if the lines above this one are titles%s", other_way)));
+					 with_spark_advice(settings_of(head), hint));
 }
 
 static const HeadRecord *
@@ -151,7 +151,7 @@ find_by_names(Head *head, const Roster *roster, Mark known_sep)
 static bool
 looks_typed(const char *field)
 {
-	size_t end = strlen(field);
+	size_t end;
 
 	field += strspn(field, " +-.");
 	if (!isdigit((unsigned char) field[0]))
@@ -285,14 +285,14 @@ refuse_partial_header(const Head *head, const Roster *roster, const HeadRecord *
 		if (match.fields[i] != FIELD_MISSING || entry->optional || entry->from_folder ||
 			entry->position > 0)
 			continue;
-		raise_file_fault(head->window->file, line_of(head, record), ERRCODE_BAD_COPY_FILE_FORMAT,
-						 "unclear whether there is a header",
-						 psprintf("The first record spells %d of the column names, but not \"%s\".",
-								  match.matched, roster->table->columns[entry->column].name),
-						 psprintf("%s%s",
-								  option_hint(settings, "header", "false",
-											  "if the record is data, or 'true' if it is a header"),
-								  settings_spark_advice(settings)));
+		raise_file_fault(
+			head->window->file, line_of(head, record), ERRCODE_BAD_COPY_FILE_FORMAT,
+			"unclear whether there is a header",
+			psprintf("The first record spells %d of the column names, but not \"%s\".",
+					 match.matched, roster->table->columns[entry->column].name),
+			with_spark_advice(settings,
+							  option_hint(settings, "header", "false",
+										  "if the record is data, or 'true' if it is a header")));
 	}
 }
 

@@ -43,7 +43,7 @@ skip_lines(Window *window, int64 count)
 }
 
 /* Excel's first line: sep=; alone, in quotes, or padded with the separator. */
-static void
+static bool
 take_sep_line(Head *head)
 {
 	static const char prefix[] = "sep=";
@@ -53,18 +53,55 @@ take_sep_line(Head *head)
 	size_t end = mark + 1 + (view.text[0] == '"');
 
 	if (view.len < end || pg_strncasecmp(view.text + mark - strlen(prefix), prefix, strlen(prefix)))
-		return;
+		return false;
 	if (IS_HIGHBIT_SET(view.text[mark]) || isalnum((unsigned char) view.text[mark]) ||
 		strchr("\r\n\"", view.text[mark]))
-		return;
+		return false;
 	while (end < view.len && view.text[end] == view.text[mark])
 		end++;
 	if (end < view.len && view.text[end] != '\r' && view.text[end] != '\n')
-		return;
+		return false;
 
 	if (dialect->sep.len == 0)
 		dialect->sep = (Mark){pnstrdup(view.text + mark, 1), 1};
 	skip_lines(head->window, 1);
+	return true;
+}
+
+/* Blank and comment lines at the very start, however many, take up none of the head. */
+static void
+skip_leading_blanks(Head *head)
+{
+	Head any_sep = *head;
+	Mark comment = head->shape.dialect.comment;
+
+	if (any_sep.shape.dialect.sep.len == 0)
+		any_sep.shape.dialect.sep = csv_separators[0];
+
+	for (;;)
+	{
+		CsvInput view = head_view(head);
+		const CsvBlock *block;
+		CsvEscape evidence;
+		int blanks = 0;
+
+		if (view.len == 0 || ((unsigned char) view.text[0] > ' ' &&
+							  (comment.len == 0 || view.text[0] != comment.text[0])))
+			return;
+
+		block = head_split(&any_sep, 0, 0, &evidence);
+		while (blanks < block->record_count && block->odd[blanks].oddity == CSV_BLANK)
+			blanks++;
+		if (blanks < block->record_count)
+		{
+			window_advance(head->window, csv_record_text(head->splitter, blanks).text - view.text,
+						   csv_record_line(head->splitter, blanks));
+			return;
+		}
+		window_advance(head->window, block->consumed, block->lines);
+		if (block->consumed == 0)
+			return;
+	}
 }
 
 static void
@@ -221,6 +258,7 @@ layout_recognize(Window *window, CsvSplitter *splitter, const Roster *roster, co
 	Layout *layout = palloc0(sizeof(Layout));
 	Head head = {.window = window, .splitter = splitter, .size = HEAD_SIZE};
 	HeaderChoice choice;
+	bool has_sep_line = false;
 
 	head.shape.dialect = settings->dialect;
 	head.shape.mark_fillers = settings->recognize_layout;
@@ -228,15 +266,14 @@ layout_recognize(Window *window, CsvSplitter *splitter, const Roster *roster, co
 	if (settings->recognize_layout)
 		refuse_other_formats(settings, window->file, head_view(&head));
 	if (settings->recognize_layout && settings->skip_rows == 0)
-		take_sep_line(&head);
+		has_sep_line = take_sep_line(&head);
 	if (settings->dialect.lines == LINES_FIRST_ENDING && settings->dialect.line_sep.len == 0)
 		settle_first_ending(&head);
 	skip_lines(window, settings->skip_rows);
 	layout->shape = head.shape;
+	skip_leading_blanks(&head);
 
-	if (known != NULL && known->choice.is_certain && starts_as_known(&head, known) &&
-		(head.shape.dialect.sep.len == 0 ||
-		 head.shape.dialect.sep.text[0] == known->shape.dialect.sep.text[0]))
+	if (known != NULL && known->choice.is_certain && !has_sep_line && starts_as_known(&head, known))
 	{
 		choice = known->choice;
 		layout->repeats_known = true;
@@ -244,6 +281,7 @@ layout_recognize(Window *window, CsvSplitter *splitter, const Roster *roster, co
 	else
 		choice = header_find(&head, roster);
 
+	choice.is_certain &= !has_sep_line;
 	layout->choice = choice;
 	layout->is_empty = choice.record == NULL;
 	if (!layout->is_empty)

@@ -76,6 +76,12 @@ option_hint(const Settings *settings, const char *name, const char *value, const
 	return psprintf("Use %s %s.", settings_alter_command(settings, NULL, name, value), purpose);
 }
 
+char *
+with_spark_advice(const Settings *settings, const char *hint)
+{
+	return psprintf("%s%s", hint, settings_spark_advice(settings));
+}
+
 void
 raise_file_fault(const SourceFile *file, int64 line, int sqlstate, const char *problem,
 				 const char *detail, const char *hint)

@@ -25,6 +25,9 @@ extern bool may_see_column(Oid table_id, int column, Oid role_id);
 extern char *option_hint(const Settings *settings, const char *name, const char *value,
 						 const char *purpose);
 
+/* The hint, and that Spark's defaults would let the query go on, unless they are in force. */
+extern char *with_spark_advice(const Settings *settings, const char *hint);
+
 /* Raises a fault of a whole file.  The line may be 0, and the hint NULL. */
 extern void raise_file_fault(const SourceFile *file, int64 line, int sqlstate, const char *problem,
 							 const char *detail, const char *hint) __attribute__((noreturn));

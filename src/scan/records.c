@@ -30,6 +30,7 @@ struct RecordScan
 	int first; /* the batch's row 0, as a record of the block */
 	int next;  /* the first record after the batch */
 	int next_odd;
+	int64 file_rows; /* in this file's batches so far */
 	RecordBatch batch;
 	RecordCounts counts;
 };
@@ -174,6 +175,7 @@ open_file(RecordScan *scan, const SourceFile *file, int64 read_ahead_end)
 		raise_oddity(scan, layout->choice.record->oddity, layout->title_lines + 1);
 
 	scan->has_more_blocks = !layout->is_empty;
+	scan->file_rows = 0;
 	return layout;
 }
 
@@ -347,6 +349,7 @@ records_next(RecordScan *scan)
 	batch->is_ascii = cursor->block->is_ascii;
 	batch->may_be_invalid = cursor->block->first_invalid < cursor->block->consumed;
 
+	scan->file_rows += batch->rows.count;
 	scan->counts.records += batch->rows.count;
 	scan->counts.skipped += batch->row_count - batch->rows.count;
 	return batch;
@@ -372,7 +375,7 @@ records_line(RecordScan *scan, int row)
 }
 
 Spelling
-records_settle_spelling(RecordScan *scan, int field, Converter *converter)
+records_settle_spelling(RecordScan *scan, int field, Converter *converter, int64 rows_seen)
 {
 	if (scan->probe == NULL)
 	{
@@ -381,7 +384,9 @@ records_settle_spelling(RecordScan *scan, int field, Converter *converter)
 		scan->probe = cursor_create(scan->cursor->window.source);
 		MemoryContextSwitchTo(caller);
 	}
-	return spelling_settle(scan->cursor, scan->probe, field, converter);
+	return spelling_settle(scan->cursor, scan->probe, field, converter,
+						   scan->cursor->end == PG_INT64_MAX &&
+							   rows_seen == scan->file_rows - scan->batch.rows.count);
 }
 
 RecordCounts

@@ -72,8 +72,13 @@ extern void records_fetch(RecordScan *scan, int field, const Selection *selectio
 extern CsvField records_text(RecordScan *scan, int row);
 extern int64 records_line(RecordScan *scan, int row);
 
-/* Looks for the file's first evidence of how this field is spelled.  Never SPELLING_UNSETTLED. */
-extern Spelling records_settle_spelling(RecordScan *scan, int field, Converter *converter);
+/*
+ * Looks for the file's first evidence of how this field is spelled.  Never SPELLING_UNSETTLED.
+ * rows_seen is how many of the file's rows before this batch were converted without needing it: if
+ * that is all of them, they are not read again.
+ */
+extern Spelling records_settle_spelling(RecordScan *scan, int field, Converter *converter,
+										int64 rows_seen);
 
 extern RecordCounts records_counts(const RecordScan *scan);
 

@@ -21,10 +21,11 @@ typedef struct Candidate
 	double score;
 } Candidate;
 
-char *
+static char *
 separator_hint(const Settings *settings, char sep, const char *purpose)
 {
-	return option_hint(settings, "sep", sep == '\t' ? "\\t" : psprintf("%c", sep), purpose);
+	return with_spark_advice(
+		settings, option_hint(settings, "sep", sep == '\t' ? "\\t" : psprintf("%c", sep), purpose));
 }
 
 static bool

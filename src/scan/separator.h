@@ -11,7 +11,4 @@
 /* Fails if two separators fit equally.  Without a table, roster is NULL. */
 extern Mark separator_judge(Head *head, const Roster *roster);
 
-/* A hint to set this separator. */
-extern char *separator_hint(const Settings *settings, char sep, const char *purpose);
-
 #endif

@@ -2,8 +2,8 @@
  * spelling.c
  *		Looks for a file's first evidence of a column's decimal mark, or order of day and month.
  *
- * The search always starts at the file's first record, so that its outcome does not depend on the
- * rows that a query has filtered out, or on the unit that a worker has.
+ * The search covers the file from its first record, so that its outcome does not depend on the rows
+ * that a query has filtered out, or on the unit that a worker has.
  */
 #include "postgres.h"
 
@@ -57,27 +57,29 @@ search_block(const Cursor *cursor, Search *search)
 }
 
 static bool
-is_at_first_block(const Cursor *cursor)
+has_block_at(const Cursor *cursor, int64 offset)
 {
-	return cursor->block != NULL && cursor->window.offset == cursor->layout->data_offset;
+	return cursor->block != NULL && cursor->window.offset == offset;
 }
 
 Spelling
-spelling_settle(const Cursor *cursor, Cursor *probe, int field, Converter *converter)
+spelling_settle(const Cursor *cursor, Cursor *probe, int field, Converter *converter,
+				bool none_before)
 {
 	const Layout *layout = cursor->layout;
 	Mark sep = layout->shape.dialect.sep;
-	Search start = {field, converter, sep.len != 1 || sep.text[0] != ';', SPELLING_NO_EVIDENCE};
-	Search search = start;
+	Search fresh = {field, converter, sep.len != 1 || sep.text[0] != ';', SPELLING_NO_EVIDENCE};
+	Search search = fresh;
+	Boundary start = {none_before ? cursor->window.offset : layout->data_offset,
+					  none_before ? cursor->window.line : layout->data_line, layout->shape.escape};
 
-	if (is_at_first_block(cursor) && search_block(cursor, &search))
+	if (has_block_at(cursor, start.offset) && search_block(cursor, &search))
 		return search.found;
 
-	search = start;
-	if (!is_at_first_block(probe))
+	search = fresh;
+	if (!has_block_at(probe, start.offset))
 	{
-		cursor_open_twin(probe, cursor,
-						 (Boundary){layout->data_offset, layout->data_line, layout->shape.escape});
+		cursor_open_twin(probe, cursor, start);
 		cursor_next_block(probe);
 	}
 	while (probe->block != NULL && !search_block(probe, &search))

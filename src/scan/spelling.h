@@ -10,9 +10,9 @@
 
 /*
  * Leaves the cursor as it is.  The probe is a spare cursor, closed or on the same file, and may be
- * left open for the next column.
+ * left open for the next column.  If none_before, the blocks before the cursor's hold no evidence.
  */
 extern Spelling spelling_settle(const Cursor *cursor, Cursor *probe, int field,
-								Converter *converter);
+								Converter *converter, bool none_before);
 
 #endif

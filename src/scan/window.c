@@ -251,10 +251,9 @@ window_check_encoding(const Window *window, const char *text, const CsvBlock *bl
 	}
 	raise_file_fault(window->file, line_at(window, byte), ERRCODE_CHARACTER_NOT_IN_REPERTOIRE,
 					 psprintf("invalid byte 0x%02x", (unsigned char) *byte), detail,
-					 psprintf("%s%s",
-							  option_hint(settings, "encoding", likely,
-										  "if that is the file's encoding, or name another"),
-							  settings_spark_advice(settings)));
+					 with_spark_advice(
+						 settings, option_hint(settings, "encoding", likely,
+											   "if that is the file's encoding, or name another")));
 }
 
 void

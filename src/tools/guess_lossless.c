@@ -260,7 +260,7 @@ first_failure(Trial *trial)
 			return failure.row;
 		if (failure.status == CONVERT_NEEDS_SPELLING)
 		{
-			guess->spelling = records_settle_spelling(sample->scan, sample->field, converter);
+			guess->spelling = records_settle_spelling(sample->scan, sample->field, converter, 0);
 			return first_failure(trial);
 		}
 		if (failure.status != CONVERT_AMBIGUOUS)

@@ -35,7 +35,9 @@ def by_copy(db, rows, sep, ending):
     lines = []
     for row in rows:
         select = "SELECT " + ", ".join(["%s::text"] * len(row))
-        with db.connection.cursor().copy(f"COPY ({select}) TO STDOUT (FORMAT csv, DELIMITER '{sep}')", row) as copy:
+        with db.connection.cursor().copy(
+            f"COPY ({select}) TO STDOUT (FORMAT csv, DELIMITER '{sep}')", row
+        ) as copy:
             lines.append(b"".join(copy).decode().removesuffix("\n") + ending)
     return "".join(lines)
 
