@@ -183,7 +183,7 @@ def test_shards_follow_the_documented_hash_of_the_relative_path(db):
         ("{a,b}" * 40, "10000 paths"),
         ("{" * 100 + "}" * 100, "nest"),
         ("*/" * 65, "64 segments"),
-        ("a" * 20000, "16384 bytes"),
+        ("a" * 200_000, "131072 bytes"),
         ("{a,b", "not closed"),
         ("[z-a]", "backwards"),
         ("a\\", "backslash"),
@@ -218,12 +218,29 @@ def test_link_loop_is_an_error(db, links):
     assert db.error().sqlstate == "42P19"
 
 
-def test_glob_through_link_loops_can_be_cancelled(db):
+def test_glob_through_a_link_loop_is_an_error(db):
     for n in range(10):
         (db.folder / f"loop{n}").symlink_to(".")
     db.table("name text", path=f"{db.folder}/{'*/' * 20}a")
-    db.run("SET statement_timeout = '200ms'")
+    assert db.error().sqlstate == "42P19"
+
+
+def test_links_that_multiply_folders_meet_the_limit_or_a_cancel(db):
+    for level in range(8):
+        (db.folder / f"{level}").mkdir()
+        for n in range(30):
+            (db.folder / f"{level}/{n}").symlink_to(f"../{level + 1}")
+    db.table("name text", path=f"{db.folder}/{'*/' * 8}a")
+    assert "200000 folders" in db.error().message_primary
+    db.run("SET statement_timeout = '100ms'")
     assert db.error().sqlstate == "57014"
+
+
+def test_long_list_of_names(db):
+    names = [f"a-name-of-some-length-{n:04}.csv" for n in range(1000)]
+    write_named(db, *names, "other.csv")
+    assert names_read(db, "{" + ",".join(names[:20]) + "}") == names[:20]
+    assert names_read(db, "{" + ",".join(names) + "}") == names
 
 
 @pytest.mark.parametrize("path", ["{}", "{}/pipe.csv", "/dev/zero"])

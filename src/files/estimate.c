@@ -57,7 +57,7 @@ static bool
 may_match(const PathPattern *pattern, const FileSelection *selection, const char *path)
 {
 	const char *next = path + strlen(pattern->prefix);
-	const char *name = strrchr(path, '/') + 1;
+	const char *name = path_last_segment(path);
 
 	for (int i = 0; i < pattern->step_count && *next == '/'; i++)
 	{

@@ -42,7 +42,7 @@ typedef bool (*FolderFilter)(void *arg, const PartitionValue *partitions, int co
 
 /*
  * Checks that owner_id may read settings->path, and prepares the store with user_id's credentials.
- * Sends no request and opens no file.
+ * Sends no request and reads no file, but looks up the local path.
  */
 extern FileSource *file_source_open(const Settings *settings, Oid owner_id, Oid user_id);
 

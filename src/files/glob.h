@@ -7,7 +7,7 @@
 
 #include "nodes/pg_list.h"
 
-#define MAX_GLOB_LENGTH 16384
+#define MAX_GLOB_LENGTH 131072
 #define MAX_GLOB_ALTERNATIVES 10000
 
 /*

@@ -291,7 +291,7 @@ files_list_children(FileSource *source)
 	foreach (cell, entries)
 	{
 		const StoreEntry *entry = lfirst(cell);
-		const char *name = strrchr(store_display_path(entry->path), '/') + 1;
+		const char *name = path_last_segment(store_display_path(entry->path));
 
 		if (strcmp(previous, entry->path) != 0 &&
 			(entry->is_folder

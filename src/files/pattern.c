@@ -13,6 +13,8 @@
 #include "store/local.h"
 #include "store/remote.h"
 
+#define MAX_SHOWN_LENGTH 300
+
 #define SCHEME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-."
 
 static bool
@@ -31,6 +33,17 @@ path_kind(const char *path)
 	if (scheme_len > 0 && starts_with(path + scheme_len, "://") && !starts_with(path, "file:"))
 		return PATH_REMOTE;
 	return PATH_LOCAL;
+}
+
+const char *
+path_last_segment(const char *path)
+{
+	if (path[0] != '/' && path_kind(path) == PATH_HTTP)
+		path = pnstrdup(path, strcspn(path, "?#"));
+
+	const char *slash = strrchr(path, '/');
+
+	return slash == NULL ? path : slash + 1;
 }
 
 const char *
@@ -62,8 +75,12 @@ absolute_path(const char *option, const char *path)
 static void
 refuse_glob(const char *option, const char *glob, const char *problem)
 {
+	char *shown = store_display_path(glob);
+	int len = pg_mbcliplen(shown, strlen(shown), MAX_SHOWN_LENGTH);
+
 	ereport(ERROR, errcode(ERRCODE_FDW_INVALID_ATTRIBUTE_VALUE),
-			errmsg("%s \"%s\" is not a valid glob", option, store_display_path(glob)),
+			errmsg("%s \"%.*s%s\" is not a valid glob", option, len, shown,
+				   shown[len] == '\0' ? "" : "..."),
 			errdetail_internal("%s", problem),
 			path_kind(glob) == PATH_HTTP
 				? errhint("In a URL, write a brace that is part of a name as %%7B.")

@@ -34,6 +34,9 @@ typedef enum PathKind
 
 extern PathKind path_kind(const char *path);
 
+/* A file's or folder's own name, without a URL's query. */
+extern const char *path_last_segment(const char *path);
+
 /* An option's text as names are spelled in the store: unconverted if local, else UTF-8. */
 extern const char *path_in_store_encoding(PathKind kind, const char *text);
 

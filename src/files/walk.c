@@ -16,8 +16,12 @@
 #include "files/walk.h"
 #include "store/local_path.h"
 
-#define MAX_FOLDERS 250000
+#define MAX_FOLDERS 200000
 #define MAX_FILES 5000000
+
+/* Listings are asked for this many at a time, so that the limits above act before memory runs out.
+ */
+#define BATCH_SIZE 256
 
 /* How many folders of each level a sample visits. */
 #define SAMPLE_FOLDERS 8
@@ -55,12 +59,6 @@ typedef struct Visit
 	const Subtree *subtree; /* holds all that is below, if set */
 	Place place;
 } Visit;
-
-static const char *
-last_segment(const char *path)
-{
-	return strrchr(path, '/') + 1;
-}
 
 static bool
 is_matched(const Visit *visit)
@@ -146,7 +144,7 @@ add_matched_file(const Visit *folder, StoreEntry *entry)
 	if (pattern->only_folders)
 		return;
 	walk->result.exists = true;
-	if (!takes_matched_file(walk, step, last_segment(entry->path)))
+	if (!takes_matched_file(walk, step, path_last_segment(entry->path)))
 		return;
 	if (walk->selection == NULL)
 		walk->matches = lappend(walk->matches, entry);
@@ -200,8 +198,7 @@ check_descent(const Visit *visit)
 					   store_display_path(visit->path), MAX_FOLDER_DEPTH));
 	if (visit->version[0] == '\0' || store_is_remote(visit->walk->store))
 		return;
-	for (const Visit *above = visit->parent; above != NULL && is_matched(above);
-		 above = above->parent)
+	for (const Visit *above = visit->parent; above != NULL; above = above->parent)
 	{
 		if (strcmp(above->version, visit->version) == 0)
 			ereport(ERROR, errcode(ERRCODE_INVALID_RECURSION),
@@ -247,13 +244,11 @@ add_folder(const Visit *parent, StoreEntry *entry)
 		walk->matches = lappend(walk->matches, entry);
 		return false;
 	}
-	if (!enter_partition(visit, last_segment(visit->path), is_matched(parent)))
+	if (!enter_partition(visit, path_last_segment(visit->path), is_matched(parent)))
 		return false;
+	check_descent(visit);
 	if (is_matched(visit))
-	{
-		check_descent(visit);
 		walk->folders = lappend(walk->folders, visit);
-	}
 	else
 		advance(visit);
 	return true;
@@ -278,7 +273,7 @@ subfolders_matter(const Visit *visit, const List *entries)
 	{
 		const StoreEntry *entry = lfirst(cell);
 
-		if (entry->is_folder && name_is_partition(last_segment(entry->path)))
+		if (entry->is_folder && name_is_partition(path_last_segment(entry->path)))
 			return true;
 		has_files |= !entry->is_folder;
 	}
@@ -296,7 +291,7 @@ wanted_entries(const StoreListing *listing)
 		StoreEntry *entry = lfirst(cell);
 
 		CHECK_FOR_INTERRUPTS();
-		if (wants_child(listing, last_segment(entry->path), !entry->is_folder))
+		if (wants_child(listing, path_last_segment(entry->path), !entry->is_folder))
 			wanted = lappend(wanted, entry);
 	}
 	return wanted;
@@ -323,7 +318,7 @@ take_listing(Visit *visit, const StoreListing *listing)
 		if (entry->is_folder)
 		{
 			if (descend && add_folder(visit, entry))
-				entered = lappend(entered, (void *) last_segment(entry->path));
+				entered = lappend(entered, (void *) path_last_segment(entry->path));
 		}
 		else if (is_matched(visit))
 			add_file(visit->walk, entry, &visit->place);
@@ -373,8 +368,8 @@ plan_deep_listing(Visit *visit, const StoreListing *shallow, const List *entered
 	char *start = common_start(entered);
 
 	foreach (cell, shallow->entries)
-		covered +=
-			strncmp(last_segment(((StoreEntry *) lfirst(cell))->path), start, strlen(start)) == 0;
+		covered += strncmp(path_last_segment(((StoreEntry *) lfirst(cell))->path), start,
+						   strlen(start)) == 0;
 
 	/* A page holds a thousand names, so a few unwanted folders cost less than a request each. */
 	if (covered > 16 * list_length(entered))
@@ -404,12 +399,34 @@ listing_for(Visit *visit)
 						  .arg = visit};
 }
 
+/* Asks the store for these listings, and then for the deep ones that they call for. */
+static void
+fetch_listings(Store *store, StoreListing *listings, int count)
+{
+	int deep_count = 0;
+
+	if (count > 0)
+		store->ops->list(store, listings, count);
+	for (int i = 0; i < count; i++)
+	{
+		StoreListing shallow = listings[i];
+		List *entered = take_listing(shallow.arg, &shallow);
+
+		deep_count += plan_deep_listing(shallow.arg, &shallow, entered, &listings[deep_count]);
+		list_free(entered);
+		list_free(shallow.entries);
+	}
+	if (deep_count > 0)
+		store->ops->list(store, listings, deep_count);
+	for (int i = 0; i < deep_count; i++)
+		((Visit *) listings[i].arg)->subtree = subtree_create(listings[i].entries);
+}
+
 static void
 list_folders(Walk *walk, const List *visits)
 {
-	StoreListing *listings = palloc(list_length(visits) * sizeof(StoreListing));
+	StoreListing listings[BATCH_SIZE];
 	int count = 0;
-	int deep_count = 0;
 	ListCell *cell;
 
 	foreach (cell, visits)
@@ -425,22 +442,13 @@ list_folders(Walk *walk, const List *visits)
 			subtree_list(visit->subtree, &listing);
 			take_listing(visit, &listing);
 		}
+		if (count == BATCH_SIZE)
+		{
+			fetch_listings(walk->store, listings, count);
+			count = 0;
+		}
 	}
-	if (count > 0)
-		walk->store->ops->list(walk->store, listings, count);
-
-	for (int i = 0; i < count; i++)
-	{
-		StoreListing shallow = listings[i];
-		List *entered = take_listing(shallow.arg, &shallow);
-
-		deep_count += plan_deep_listing(shallow.arg, &shallow, entered, &listings[deep_count]);
-	}
-	if (deep_count > 0)
-		walk->store->ops->list(walk->store, listings, deep_count);
-	for (int i = 0; i < deep_count; i++)
-		((Visit *) listings[i].arg)->subtree = subtree_create(listings[i].entries);
-	pfree(listings);
+	fetch_listings(walk->store, listings, count);
 }
 
 /* Takes in what is at a path that the pattern names in full.  The entry is NULL if nothing is. */
@@ -478,7 +486,7 @@ take_probe(Visit *visit, StoreEntry *entry)
 	bool is_fixed = visit->parent == NULL;
 	bool name_counts = !is_fixed || (walk->base != NULL && strcmp(visit->path, walk->base) != 0);
 
-	if (!name_counts || enter_partition(visit, last_segment(visit->path), false))
+	if (!name_counts || enter_partition(visit, path_last_segment(visit->path), false))
 		walk->folders = lappend(walk->folders, visit);
 }
 

@@ -59,7 +59,7 @@ local_report_failure(const char *action, const char *path)
 static bool
 is_missing(int failure)
 {
-	return failure == ENOENT || failure == ENOTDIR;
+	return failure == ENOENT || failure == ENOTDIR || failure == ENAMETOOLONG;
 }
 
 static int
@@ -126,7 +126,7 @@ enter_folder(const LocalStore *store, const char *path, size_t len, const char *
 	if (len >= sizeof(current_folder.path))
 	{
 		errno = ENAMETOOLONG;
-		return false;
+		local_report_failure("open the folder of", path);
 	}
 	current_folder.is_within = is_within_bounds(store, resolved);
 	current_folder.fd = local_folder_open(resolved);
@@ -174,12 +174,19 @@ approach_directly(const LocalStore *store, const char *path)
 static const char *
 approach_through_links(const LocalStore *store, const char *path)
 {
-	char *resolved = resolve_within_bounds(store, path);
-	const char *name = strrchr(resolved, '/') + 1;
+	char *folder = resolve_within_bounds(store, path);
+	char *end = strrchr(folder, '/') + 1;
+	const char *name = *end == '\0' ? "." : pstrdup(end);
 
-	if (!enter_folder(store, resolved, name - resolved, pnstrdup(resolved, name - resolved)))
-		return NULL;
-	return name[0] == '\0' ? "." : name;
+	*end = '\0';
+	if (!enter_folder(store, folder, end - folder, folder))
+		name = NULL;
+
+	int failure = errno;
+
+	pfree(folder);
+	errno = failure;
+	return name;
 }
 
 int

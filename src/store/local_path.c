@@ -37,6 +37,7 @@ char *
 local_path_resolve(const char *path, bool follow_links)
 {
 	StringInfoData resolved;
+	char *rewritten = pstrdup(""); /* holds the rest of the path, after a link */
 	int links_left = follow_links ? MAX_LINKS : 0;
 
 	initStringInfo(&resolved);
@@ -65,7 +66,11 @@ local_path_resolve(const char *path, bool follow_links)
 			resetStringInfo(&resolved);
 		else
 			drop_last_segment(&resolved);
-		path = psprintf("%.*s%s", (int) target_len, target, path);
+
+		char *rest = psprintf("%.*s%s", (int) target_len, target, path);
+
+		pfree(rewritten);
+		path = rewritten = rest;
 	}
 	if (resolved.len == 0)
 		appendStringInfoChar(&resolved, '/');
@@ -73,6 +78,7 @@ local_path_resolve(const char *path, bool follow_links)
 	char *result = pstrdup(resolved.data);
 
 	pfree(resolved.data);
+	pfree(rewritten);
 	return result;
 }
 

@@ -30,8 +30,10 @@ static const struct
 				  {".snappy", COMPRESSION_SNAPPY},   {".zip", COMPRESSION_ZIP}};
 
 Compression
-compression_of_name(const char *name, size_t len)
+compression_of_name(const char *name)
 {
+	size_t len = strlen(name);
+
 	for (size_t i = 0; i < lengthof(extensions); i++)
 	{
 		size_t suffix_len = strlen(extensions[i].suffix);

@@ -21,7 +21,7 @@ typedef struct RawInput
 extern size_t raw_read(RawInput *raw, char *buffer, size_t size);
 
 /* COMPRESSION_NONE unless the name ends in a codec's extension. */
-extern Compression compression_of_name(const char *name, size_t len);
+extern Compression compression_of_name(const char *name);
 
 typedef struct Decoder Decoder;
 

@@ -32,8 +32,7 @@ compression_of(const Settings *settings, const char *path)
 {
 	if (settings->compression != COMPRESSION_BY_EXTENSION)
 		return settings->compression;
-	return compression_of_name(path,
-							   path_kind(path) == PATH_HTTP ? strcspn(path, "?#") : strlen(path));
+	return compression_of_name(path_last_segment(path));
 }
 
 bool
