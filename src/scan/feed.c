@@ -6,6 +6,7 @@
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
+#include "utils/rel.h"
 
 #include "scan/feed.h"
 
@@ -56,6 +57,15 @@ create_records(Feed *feed, const SourceFile *file)
 	MemoryContext caller = MemoryContextSwitchTo(feed->context);
 	bool prunes = settings->query_decides_malformed && settings->column_pruning && !request->audit;
 	int needed_fields = 0;
+
+	if (request->table->column_count == 0 && settings->recognize_layout)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_TABLE_DEFINITION),
+			errmsg("foreign table \"%s\" has no columns",
+				   RelationGetRelationName(request->table->relation)),
+			errdetail(
+				"Columns are inferred by an event trigger, which did not fire when the table was created."),
+			errhint("Create the table again, or add the columns that csv_spark_schema() lists."));
 
 	feed->roster = roster_create(request->table, file->partitions, feed->listing->partition_count);
 	for (int i = 0; i < feed->roster->count; i++)

@@ -303,6 +303,7 @@ recognize(Head *head, const Roster *roster)
 	bool has_names = roster != NULL && roster->named_count > 0;
 	Mark sep = head->shape.dialect.sep;
 	const HeadRecord *record = NULL;
+	HeaderChoice choice;
 
 	if (has_names && header != CHOICE_FALSE)
 		record = find_by_names(head, roster, sep);
@@ -323,7 +324,11 @@ recognize(Head *head, const Roster *roster)
 	}
 	if (roster != NULL && header == CHOICE_UNSET)
 		return (HeaderChoice){record, false};
-	return find_by_look(head, roster, record);
+	choice = find_by_look(head, roster, record);
+
+	/* The table that is inferred from this header will know it by its names in any other file. */
+	choice.is_certain = roster == NULL && choice.is_header && choice.record->filled > 1;
+	return choice;
 }
 
 HeaderChoice

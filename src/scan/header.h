@@ -12,7 +12,7 @@ typedef struct HeaderChoice
 {
 	const HeadRecord *record; /* the header, else the first record; NULL in an empty file */
 	bool is_header;
-	bool is_certain; /* nothing after the header had a say */
+	bool is_certain; /* any file that starts with the same text has this header */
 } HeaderChoice;
 
 /* The separator is recognised unless the head's shape has one.  Without a table, roster is NULL. */

@@ -231,29 +231,39 @@ window_move(Window *window, int64 offset, int64 line)
 	window->line = line;
 }
 
+static const char *
+encoding_hint(const Settings *settings, const char *likely)
+{
+	return with_spark_advice(settings,
+							 option_hint(settings, "encoding", likely,
+										 "if that is the file's encoding, or name another"));
+}
+
 void
 window_check_encoding(const Window *window, const char *text, const CsvBlock *block)
 {
 	const Settings *settings = window->source->settings;
 	const char *byte = text + block->first_invalid;
-	const char *detail = "The text is not valid UTF-8.";
-	const char *likely = "windows-1252";
+	int64 offset = window->offset + (byte - (window->buffer + window->start));
+	const char *detail = "The text has a zero byte, so it is damaged or in another encoding.";
+	const char *hint = "Have the file written again.";
+	int64 line;
 
 	if (block->first_invalid == block->consumed || settings->replace_invalid_bytes)
 		return;
 
-	if (*byte == '\0')
+	/* In UTF-16, the first line end at the latest has a zero byte. */
+	line = line_at(window, byte);
+	if (*byte != '\0')
 	{
-		bool is_odd = (window->offset + (byte - (window->buffer + window->start))) % 2 == 1;
-
-		detail = "The text has a zero byte, so it is in another encoding, or damaged.";
-		likely = is_odd ? "UTF-16LE" : "UTF-16BE";
+		detail = "The text is not valid UTF-8.";
+		hint = encoding_hint(settings, "windows-1252");
 	}
-	raise_file_fault(window->file, line_at(window, byte), ERRCODE_CHARACTER_NOT_IN_REPERTOIRE,
-					 psprintf("invalid byte 0x%02x", (unsigned char) *byte), detail,
-					 with_spark_advice(
-						 settings, option_hint(settings, "encoding", likely,
-											   "if that is the file's encoding, or name another")));
+	else if (line <= 2 && (offset < 2 || byte[2] == '\0' || byte[-1] == '\n' || byte[1] == '\n'))
+		hint = encoding_hint(settings, offset % 2 == 1 ? "UTF-16LE" : "UTF-16BE");
+
+	raise_file_fault(window->file, line, ERRCODE_CHARACTER_NOT_IN_REPERTOIRE,
+					 psprintf("invalid byte 0x%02x", (unsigned char) *byte), detail, hint);
 }
 
 void
