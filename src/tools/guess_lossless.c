@@ -29,6 +29,8 @@
 /* Up to this length, a number has too few digits to be rounded by a double. */
 #define SHORT_NUMBER_LEN DBL_DIG
 
+#define ISO_DATE_LEN 10
+
 /* One attempt to read a sample as the guess has it. */
 typedef struct Trial
 {
@@ -67,17 +69,6 @@ is_code(const NumberText *number)
 {
 	return number->has_leading_zero || (number->has_plus && number->points + number->commas == 0 &&
 										number->precision >= MIN_TELEPHONE_DIGITS);
-}
-
-/* Is the field nothing but the digits of its value, and perhaps a minus? */
-static inline bool
-is_plain_integer(CsvField field, int64 value)
-{
-	uint32 digits = field.len - (value < 0);
-	uint64 magnitude = value < 0 ? -(uint64) value : (uint64) value;
-
-	return digits == 1 ||
-		   (digits > 1 && digits <= SHORT_NUMBER_LEN && magnitude >= powers_of_ten[digits - 1]);
 }
 
 static bool
@@ -127,16 +118,6 @@ names_special_number(const ValueSettings *settings, CsvField field)
 	return false;
 }
 
-/* Is the field short, and without any start that is_code would object to? */
-static inline bool
-is_plain_fraction(CsvField field)
-{
-	const char *text = field.text + (field.text[0] == '-');
-
-	return field.len <= SHORT_NUMBER_LEN && is_digit(text[0]) &&
-		   (text[0] != '0' || !is_digit(text[1]));
-}
-
 static bool
 fraction_fits(const Trial *trial, int row)
 {
@@ -164,7 +145,7 @@ fraction_fits(const Trial *trial, int row)
 }
 
 /* Without a year in full, 10-11-12 could be anything; nor is 20250304 more than a number. */
-static inline bool
+static bool
 has_full_year(CsvField field)
 {
 	uint32 run = 0;
@@ -181,56 +162,124 @@ has_full_year(CsvField field)
 	return run == 4 && field.len > 4;
 }
 
-/* A date converter takes midnight, but other values of such a column need not be midnight. */
-static inline bool
-has_time(CsvField field)
+/* Would the guess's type lose anything of a value that its converter has read? */
+static bool
+value_fits(const Trial *trial, int row)
 {
-	return field.len > strlen("yyyy-MM-dd") && temporal_has_time(field);
+	CsvField field = trial->sample->input.fields[row];
+	GuessKind kind = trial->guess->kind;
+
+	if (kind <= GUESS_WHOLE)
+		return whole_number_fits(trial, row);
+	if (kind <= GUESS_NUMERIC)
+		return fraction_fits(trial, row);
+
+	/* The other spellings of a boolean, such as 1, y and no, are too often something else. */
+	if (kind == GUESS_BOOLEAN)
+		return text_trim(field).len >= strlen("true");
+
+	/* A date may be spelled with midnight, but the next value of such a column need not be. */
+	return has_full_year(field) && (kind != GUESS_DATE || !temporal_has_time(field));
 }
 
-/* The other spellings of a boolean, such as 1, y and no, are too often something else. */
 static inline bool
-is_true_or_false(CsvField field)
+is_year(const char *text, char neighbor)
 {
-	return text_trim(field).len >= strlen("true");
+	return is_digit(text[0]) & is_digit(text[1]) & is_digit(text[2]) & is_digit(text[3]) &
+		   !is_digit(neighbor);
 }
 
-/* Looks closer at the values that were read.  Plain ones, which most are, take a short cut. */
-static int
-first_loss(const Trial *trial)
+/*
+ * A test without branches that most values pass, and that none passes unless it fits.  It may read
+ * into the field's padding.
+ */
+static pg_attribute_always_inline bool
+is_plain(GuessKind kind, CsvField field, const ValueVector *vector, int row)
 {
-	const Guess *guess = trial->guess;
+	bool negative = field.text[0] == '-';
+	const char *text = field.text + negative;
+	uint32 len = field.len - negative;
+
+	if (kind == GUESS_INTEGER)
+	{
+		uint64 value = vector->integers[row];
+
+		/* The value has as many digits as the text has characters. */
+		return (len == 1) | ((len <= SHORT_NUMBER_LEN) &
+							 ((negative ? -value : value) >= powers_of_ten[(len - 1) % 16]));
+	}
+	if (kind == GUESS_DOUBLE)
+		return (len <= SHORT_NUMBER_LEN) & is_digit(text[0]) &
+			   ((text[0] != '0') | !is_digit(text[1]));
+	if (kind == GUESS_BOOLEAN)
+		return (len >= 4) & (((text[2] | 0x20) == 'u') | ((text[2] | 0x20) == 'l')) &
+			   (((text[0] | 0x20) == 't') | ((text[0] | 0x20) == 'f'));
+
+	/* A year first, as in ISO 8601, or last in a date of that length. */
+	return ((kind != GUESS_DATE) | (len == ISO_DATE_LEN)) & (len >= ISO_DATE_LEN) &
+		   (is_year(text, text[4]) | (is_year(text + 6, text[5]) & !is_digit(text[2])));
+}
+
+static pg_attribute_always_inline int
+select_unusual(GuessKind kind, const Trial *trial, uint16 *unusual)
+{
 	const Selection *rows = trial->sample->input.selection;
 	const CsvField *fields = trial->sample->input.fields;
-	const ValueVector *vector = trial->vector;
-	GuessKind kind = guess->kind;
-	bool marks_known =
-		guess->has_values && guess->has_fraction && guess->spelling != SPELLING_DECIMAL_COMMA;
-
-	if (given_pattern(&trial->guesser->settings, kind) != NULL)
-		return ALL_FIT;
+	const ValueVector vector = *trial->vector;
+	int count = 0;
 
 	for (int i = 0; i < rows->count; i++)
 	{
 		int row = rows->rows[i];
-		bool fits;
 
-		if (vector->nulls[row])
-			continue;
-		if (kind <= GUESS_BIGINT)
-			fits = is_plain_integer(fields[row], vector->integers[row]) ||
-				   whole_number_fits(trial, row);
-		else if (kind == GUESS_WHOLE)
-			fits = whole_number_fits(trial, row);
-		else if (kind <= GUESS_NUMERIC)
-			fits = (marks_known && is_plain_fraction(fields[row])) || fraction_fits(trial, row);
-		else if (kind == GUESS_BOOLEAN)
-			fits = is_true_or_false(fields[row]);
-		else
-			fits = has_full_year(fields[row]) && (kind != GUESS_DATE || !has_time(fields[row]));
-		if (!fits)
-			return row;
+		unusual[count] = row;
+		count += !(vector.nulls[row] | is_plain(kind, fields[row], &vector, row));
 	}
+	return count;
+}
+
+/* Is there nothing more to learn from the points and commas of this column's numbers? */
+static bool
+are_marks_known(const Trial *trial)
+{
+	const Guess *guess = trial->guess;
+
+	return guess->has_values && guess->has_fraction &&
+		   (guess->spelling != SPELLING_DECIMAL_COMMA || trial->sample->separator != ',');
+}
+
+/* The first row whose value was read, but with a loss; else ALL_FIT. */
+static int
+first_loss(const Trial *trial)
+{
+	const Guess *guess = trial->guess;
+	GuessKind kind = guess->kind;
+	uint16 unusual[MAX_BATCH_ROWS];
+	const uint16 *rows = unusual;
+	int count;
+
+	if (given_pattern(&trial->guesser->settings, kind) != NULL)
+		return ALL_FIT;
+
+	if (kind <= GUESS_BIGINT)
+		count = select_unusual(GUESS_INTEGER, trial, unusual);
+	else if (kind == GUESS_DATE)
+		count = select_unusual(GUESS_DATE, trial, unusual);
+	else if (kind == GUESS_TIMESTAMPTZ)
+		count = select_unusual(GUESS_TIMESTAMPTZ, trial, unusual);
+	else if (kind == GUESS_BOOLEAN)
+		count = select_unusual(GUESS_BOOLEAN, trial, unusual);
+	else if (kind != GUESS_WHOLE && are_marks_known(trial))
+		count = select_unusual(GUESS_DOUBLE, trial, unusual);
+	else
+	{
+		rows = trial->sample->input.selection->rows;
+		count = trial->sample->input.selection->count;
+	}
+
+	for (int i = 0; i < count; i++)
+		if (!trial->vector->nulls[rows[i]] && !value_fits(trial, rows[i]))
+			return rows[i];
 	return ALL_FIT;
 }
 
