@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include <float.h>
+#include <math.h>
 
 #include "tools/guess.h"
 #include "tools/number_text.h"
@@ -196,21 +197,25 @@ is_year(const char *text, char neighbor)
 static pg_attribute_always_inline bool
 is_plain(GuessKind kind, CsvField field, const ValueVector *vector, int row)
 {
-	bool negative = field.text[0] == '-';
-	const char *text = field.text + negative;
-	uint32 len = field.len - negative;
+	const char *text = field.text;
+	uint32 len = field.len;
 
 	if (kind == GUESS_INTEGER)
 	{
-		uint64 value = vector->integers[row];
+		int64 value = vector->integers[row];
+		uint32 last = len - 1 - (value < 0);
 
-		/* The value has as many digits as the text has characters. */
-		return (len == 1) | ((len <= SHORT_NUMBER_LEN) &
-							 ((negative ? -value : value) >= powers_of_ten[(len - 1) % 16]));
+		/* The value has as many digits as the text has room for. */
+		return (len == 1) |
+			   ((last < SHORT_NUMBER_LEN) &
+				((value < 0 ? -(uint64) value : (uint64) value) >= powers_of_ten[last % 16]));
 	}
 	if (kind == GUESS_DOUBLE)
+	{
+		text += signbit(vector->floats[row]) != 0;
 		return (len <= SHORT_NUMBER_LEN) & is_digit(text[0]) &
 			   ((text[0] != '0') | !is_digit(text[1]));
+	}
 	if (kind == GUESS_BOOLEAN)
 		return (len >= 4) & (((text[2] | 0x20) == 'u') | ((text[2] | 0x20) == 'l')) &
 			   (((text[0] | 0x20) == 't') | ((text[0] | 0x20) == 'f'));
@@ -226,14 +231,15 @@ select_unusual(GuessKind kind, const Trial *trial, uint16 *unusual)
 	const Selection *rows = trial->sample->input.selection;
 	const CsvField *fields = trial->sample->input.fields;
 	const ValueVector vector = *trial->vector;
+	int row_count = rows->count;
 	int count = 0;
 
-	for (int i = 0; i < rows->count; i++)
+	for (int i = 0; i < row_count; i++)
 	{
 		int row = rows->rows[i];
 
-		unusual[count] = row;
-		count += !(vector.nulls[row] | is_plain(kind, fields[row], &vector, row));
+		if (unlikely(!is_plain(kind, fields[row], &vector, row)))
+			unusual[count++] = row;
 	}
 	return count;
 }

@@ -27,6 +27,13 @@
 
 PG_FUNCTION_INFO_V1(csv_spark_load);
 
+/*
+ * Under skip_bad, small files are tried in groups, since a subtransaction and a statement cost as
+ * much as reading one.  The files of a group that fails are then tried singly.
+ */
+#define MAX_GROUP_FILES 32
+#define MAX_GROUP_BYTES 1048576
+
 /* A listed file that the target does not hold as it is now. */
 typedef struct NewFile
 {
@@ -246,26 +253,53 @@ return_files(const Load *load, const char *problem, ReturnSetInfo *result)
 	}
 }
 
+/* Where the statement that starts at load->first ends. */
+static int
+end_of_group(const Load *load, bool skip_bad)
+{
+	int64 bytes = 0;
+	int end = load->first;
+
+	if (load->transfer->supplies_path)
+		return load->first + 1;
+	if (!skip_bad)
+		return load->count;
+
+	while (end < load->count && load->files[end].entry.identity.size != SIZE_UNKNOWN &&
+		   end - load->first < MAX_GROUP_FILES &&
+		   (bytes += load->files[end].entry.identity.size) <= MAX_GROUP_BYTES)
+		end++;
+	return Max(end, load->first + 1);
+}
+
 static void
 load_new_files(Load *load, bool skip_bad, ReturnSetInfo *result)
 {
 	const Transfer *transfer = load->transfer;
+	int suspect_end = 0; /* the files before this belong to a group that has failed */
 
 	if (load->count > 0 && transfer->left_out != NULL)
 		ereport(WARNING, errmsg("columns that \"%s\" lacks are not loaded: %s",
 								RelationGetRelationName(transfer->target), transfer->left_out));
 
-	for (load->first = 0; load->first < load->count; load->first = load->end)
+	while (load->first < load->count)
 	{
 		char *problem = NULL;
 
 		CHECK_FOR_INTERRUPTS();
-		load->end = skip_bad || transfer->supplies_path ? load->first + 1 : load->count;
+		load->end = load->first < suspect_end ? load->first + 1 : end_of_group(load, skip_bad);
 		if (skip_bad)
 			problem = attempt(load_files, load);
 		else
 			load_files(load);
-		return_files(load, problem, result);
+
+		if (problem != NULL && load->end > load->first + 1)
+			suspect_end = load->end;
+		else
+		{
+			return_files(load, problem, result);
+			load->first = load->end;
+		}
 	}
 }
 
