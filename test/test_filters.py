@@ -1,6 +1,6 @@
 """Conditions inside the scan: their answers, their order, and what they save."""
 
-from itertools import product
+from itertools import permutations, product
 
 import pytest
 
@@ -86,6 +86,29 @@ def test_like_agrees_on_every_short_pattern(db, new_database, encoding):
     )
     assert differences == []
     assert other.value("SELECT count(*) FROM t WHERE s LIKE 'b%a§a%'") == 10
+
+
+@pytest.mark.parametrize(
+    "collation, pattern, ids",
+    [("C", "%is%", [1, 2]), ("und-x-icu", "k%", [3, 4]), ("tr-x-icu", "is%", [2]), ("und-x-icu", "É_", [5])],
+)
+def test_ilike_folds_as_the_collation_does(db, collation, pattern, ids):
+    db.write("a.csv", "1,ISTANBUL\n2,istanbul\n3,\u212aelvin\n4,KELVIN\n5,éa\n6,[@`{\n")
+    db.table(f'id int, s text COLLATE "{collation}"')
+    assert column(db, f"SELECT id FROM t WHERE s ILIKE '{pattern}'") == ids
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/Sao_Paulo", "<far>-167"])
+def test_dates_and_timestamps_of_different_types(db, zone):
+    days = ["-infinity", "infinity", "0001-01-01", *(f"2018-11-{day:02}" for day in range(1, 15))]
+    db.write("a.csv", "".join(f"{a},{a},{b}\n" for a, b in product(days, repeat=2)))
+    db.run(f"SET timezone = '{zone}'")
+    db.table("d date, ts timestamp, tz timestamptz")
+    db.run("CREATE TABLE ordinary AS TABLE t")
+    for left, right in permutations(["d", "ts", "tz"], 2):
+        counts = ", ".join(f"count(*) FILTER (WHERE {left} {operator} {right})" for operator in "<=>")
+        assert db.rows(f"SELECT {counts} FROM t") == db.rows(f"SELECT {counts} FROM ordinary")
+        assert "Vector Filter" in planned_scan(db, f"SELECT FROM t WHERE {left} < {right}")
 
 
 def test_like_pattern_that_ends_in_an_escape(db):

@@ -10,13 +10,14 @@
 
 #include <math.h>
 
+#include "access/table.h"
 #include "catalog/pg_type_d.h"
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
 #include "fdw/estimate.h"
-#include "scan/reader.h"
+#include "scan/table.h"
 #include "stream/stream.h"
 
 #define ASSUMED_COMPRESSION_RATIO 4
@@ -25,6 +26,16 @@
 #define SPLIT_PAGE_COST 0.5
 #define DECOMPRESS_PAGE_COST 3.0
 #define OPEN_FILE_COST 8.0
+
+typedef struct KnownEstimate
+{
+	Oid table_id;
+	ReadEstimate read;
+} KnownEstimate;
+
+/* The statement that was planned last, and its KnownEstimates, which live as long as it does. */
+static PlannerGlobal *known_planning = NULL;
+static List *known_estimates = NIL;
 
 /* The bytes that a value of this type usually takes in a file, with its separator. */
 static int
@@ -92,10 +103,51 @@ estimate_read(Relation relation, Oid user_id)
 		read.records = text_bytes / typical_record_width(relation, settings);
 	read.records = clamp_row_est(read.records);
 
-	read.pieces =
-		Max(1, compressed ? size.files : Max(size.files, size.bytes / scan_work_unit_size));
+	read.pieces = compressed ? size.files : HUGE_VAL;
 	read.startup_cost = seq_page_cost * OPEN_FILE_COST;
 	read.cost =
 		seq_page_cost * (OPEN_FILE_COST * Max(0, size.files - 1) + page_cost * text_bytes / BLCKSZ);
 	return read;
+}
+
+static void
+forget_planning(void *planning)
+{
+	if (known_planning == planning)
+		known_planning = NULL;
+}
+
+static void
+remember_planning(PlannerGlobal *planning)
+{
+	MemoryContextCallback *callback = palloc(sizeof(MemoryContextCallback));
+
+	*callback = (MemoryContextCallback){.func = forget_planning, .arg = planning};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, callback);
+	known_planning = planning;
+	known_estimates = NIL;
+}
+
+ReadEstimate
+estimate_read_once(PlannerGlobal *planning, Oid table_id, Oid user_id)
+{
+	KnownEstimate *known;
+	Relation relation;
+	ListCell *cell;
+
+	if (known_planning != planning)
+		remember_planning(planning);
+	foreach (cell, known_estimates)
+	{
+		known = lfirst(cell);
+		if (known->table_id == table_id)
+			return known->read;
+	}
+
+	known = palloc(sizeof(KnownEstimate));
+	relation = table_open(table_id, NoLock);
+	*known = (KnownEstimate){table_id, estimate_read(relation, user_id)};
+	table_close(relation, NoLock);
+	known_estimates = lappend(known_estimates, known);
+	return known->read;
 }

@@ -48,9 +48,9 @@ scan_begin(ForeignScanState *node, int eflags)
 	/* For an aggregating scan, the server has opened no relation. */
 	scan->table = table_describe(table_open(scan->plan.table_id, AccessShareLock));
 	scan->shows_counts =
+		pg_class_aclcheck(scan->plan.table_id, GetUserId(), ACL_SELECT) == ACLCHECK_OK ||
 		pg_attribute_aclcheck_all(scan->plan.table_id, GetUserId(), ACL_SELECT, ACLMASK_ANY) ==
-			ACLCHECK_OK ||
-		pg_class_aclcheck(scan->plan.table_id, GetUserId(), ACL_SELECT) == ACLCHECK_OK;
+			ACLCHECK_OK;
 	prepare_conditions(scan, parent);
 	if (eflags & EXEC_FLAG_EXPLAIN_ONLY)
 		return;

@@ -5,9 +5,10 @@
 #include "postgres.h"
 
 #include <math.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include "access/sysattr.h"
-#include "access/table.h"
 #include "miscadmin.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
@@ -48,12 +49,11 @@ void
 scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
 {
 	ScanInfo *info = palloc0(sizeof(ScanInfo));
-	Relation relation = table_open(table_id, NoLock);
 	ListCell *cell;
 
 	info->table_id = table_id;
-	info->read = estimate_read(relation, OidIsValid(rel->userid) ? rel->userid : GetUserId());
-	table_close(relation, NoLock);
+	info->read = estimate_read_once(root->glob, table_id,
+									OidIsValid(rel->userid) ? rel->userid : GetUserId());
 
 	info->outputs = scan_columns_in(rel, (Node *) rel->reltarget->exprs);
 	info->needed = bms_copy(info->outputs);
@@ -104,11 +104,36 @@ startup_cost(RelOptInfo *rel)
 	return ((ScanInfo *) rel->fdw_private)->read.startup_cost + rel->baserestrictcost.startup;
 }
 
+static int
+count_processors(void)
+{
+#ifdef CPU_COUNT
+	cpu_set_t allowed;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
+		return CPU_COUNT(&allowed);
+#endif
+	return (int) Max(1, sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+/*
+ * A scan keeps a processor busy, so a process without one only adds its start-up time.  Where the
+ * settings say that this is nothing, there is no reason to hold back.
+ */
+static double
+count_useful_processes(RelOptInfo *rel)
+{
+	double pieces = ((ScanInfo *) rel->fdw_private)->read.pieces;
+
+	return parallel_setup_cost > 0 ? Min(pieces, count_processors()) : pieces;
+}
+
 int
 scan_parallel_workers(RelOptInfo *rel)
 {
 	ScanInfo *info = rel->fdw_private;
 	double pages = info->read.pages;
+	double helpers;
 	int workers;
 
 	if (!rel->consider_parallel || !bms_is_empty(rel->lateral_relids))
@@ -118,9 +143,10 @@ scan_parallel_workers(RelOptInfo *rel)
 	if (seq_page_cost > 0)
 		pages = Max(pages, info->read.cost / seq_page_cost);
 	workers = compute_parallel_worker(rel, pages, -1, max_parallel_workers_per_gather);
+	helpers = ceil(count_useful_processes(rel)) - (parallel_leader_participation ? 1 : 0);
 
 	/* Even a small table gets a partial path: without one it could join no parallel plan. */
-	return (int) Max(1, Min(workers, ceil(info->read.pieces) - 1));
+	return (int) Max(1, Min(workers, helpers));
 }
 
 double
@@ -129,7 +155,7 @@ scan_parallel_divisor(RelOptInfo *rel, int workers)
 	/* As in the server's own costs, a leader has less time to scan the more workers it serves. */
 	double leader = parallel_leader_participation ? Max(0, 1 - 0.3 * workers) : 0;
 
-	return Max(1, Min(workers + leader, ((ScanInfo *) rel->fdw_private)->read.pieces));
+	return workers > 0 ? Min(workers + leader, count_useful_processes(rel)) : 1;
 }
 
 /*

@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type_d.h"
 #include "common/int.h"
 #include "utils/date.h"
 #include "utils/float.h"
@@ -13,12 +14,16 @@
 #include "utils/fmgrprotos.h"
 #include "utils/lsyscache.h"
 #include "utils/pg_locale.h"
+#include "utils/timestamp.h"
 #include "utils/varlena.h"
 
 #include "compat.h"
 #include "pushdown/compare.h"
 #include "pushdown/text_words.h"
 #include "values/powers.h"
+
+/* A time zone can be set a week away from UTC, and counting in whole days adds to that. */
+#define MAX_ZONE_SHIFT_DAYS 10
 
 /* The functions of <, =, <=, >, <> and >=: in this order, each one's outcomes are its place + 1. */
 typedef struct OperatorFamily
@@ -52,10 +57,12 @@ static const OperatorFamily families[] = {
 	{COMPARE_FLOATS, FUNCTIONS(F_FLOAT84, )},
 	{COMPARE_FLOATS, FUNCTIONS(F_FLOAT8, )},
 	{COMPARE_DECIMALS, FUNCTIONS(F_NUMERIC_, )},
-	{COMPARE_DATE_TIMESTAMP, FUNCTIONS(F_DATE_, _TIMESTAMP)},
-	{COMPARE_DATE_TIMESTAMPTZ, FUNCTIONS(F_DATE_, _TIMESTAMPTZ)},
-	{COMPARE_TIMESTAMP_DATE, FUNCTIONS(F_TIMESTAMP_, _DATE)},
-	{COMPARE_TIMESTAMPTZ_DATE, FUNCTIONS(F_TIMESTAMPTZ_, _DATE)},
+	{COMPARE_MOMENTS, FUNCTIONS(F_DATE_, _TIMESTAMP)},
+	{COMPARE_MOMENTS, FUNCTIONS(F_DATE_, _TIMESTAMPTZ)},
+	{COMPARE_MOMENTS, FUNCTIONS(F_TIMESTAMP_, _DATE)},
+	{COMPARE_MOMENTS, FUNCTIONS(F_TIMESTAMP_, _TIMESTAMPTZ)},
+	{COMPARE_MOMENTS, FUNCTIONS(F_TIMESTAMPTZ_, _DATE)},
+	{COMPARE_MOMENTS, FUNCTIONS(F_TIMESTAMPTZ_, _TIMESTAMP)},
 	{COMPARE_COLLATED, {F_TEXT_LT, F_TEXTEQ, F_TEXT_LE, F_TEXT_GT, F_TEXTNE, F_TEXT_GE}},
 };
 
@@ -132,6 +139,30 @@ compare_bytes(const CsvField *left, const CsvField *right)
 	}
 }
 
+static int
+compare_moments_exactly(Oid left_type, int64 left, Oid right_type, int64 right)
+{
+	if (right_type == DATEOID || left_type == TIMESTAMPTZOID)
+		return -compare_moments_exactly(right_type, right, left_type, left);
+	if (left_type == TIMESTAMPOID)
+		return timestamp_cmp_timestamptz_internal(left, right);
+	return right_type == TIMESTAMPOID ? date_cmp_timestamp_internal((DateADT) left, right)
+									  : date_cmp_timestamptz_internal((DateADT) left, right);
+}
+
+/* Looking up the time zone is slow, and cannot change the order of moments that are far apart. */
+static inline int
+compare_moments(Oid left_type, int64 left, Oid right_type, int64 right)
+{
+	int64 left_day = left_type == DATEOID ? left : left / USECS_PER_DAY;
+	int64 right_day = right_type == DATEOID ? right : right / USECS_PER_DAY;
+
+	if (llabs(left_day - right_day) > MAX_ZONE_SHIFT_DAYS && !TIMESTAMP_NOT_FINITE(left) &&
+		!TIMESTAMP_NOT_FINITE(right))
+		return THREE_WAY(left_day, right_day);
+	return compare_moments_exactly(left_type, left, right_type, right);
+}
+
 static pg_attribute_always_inline int
 compare_by(CompareMethod method, const Comparison *comparison, const ValueVector *left,
 		   int left_row, const ValueVector *right, int right_row)
@@ -150,18 +181,9 @@ compare_by(CompareMethod method, const Comparison *comparison, const ValueVector
 			return varstr_cmp(left->texts[left_row].text, (int) left->texts[left_row].len,
 							  right->texts[right_row].text, (int) right->texts[right_row].len,
 							  comparison->collation);
-		case COMPARE_DATE_TIMESTAMP:
-			return date_cmp_timestamp_internal((DateADT) left->integers[left_row],
-											   right->integers[right_row]);
-		case COMPARE_DATE_TIMESTAMPTZ:
-			return date_cmp_timestamptz_internal((DateADT) left->integers[left_row],
-												 right->integers[right_row]);
-		case COMPARE_TIMESTAMP_DATE:
-			return -date_cmp_timestamp_internal((DateADT) right->integers[right_row],
-												left->integers[left_row]);
-		case COMPARE_TIMESTAMPTZ_DATE:
-			return -date_cmp_timestamptz_internal((DateADT) right->integers[right_row],
-												  left->integers[left_row]);
+		case COMPARE_MOMENTS:
+			return compare_moments(left->type, left->integers[left_row], right->type,
+								   right->integers[right_row]);
 		case COMPARE_SORT_SUPPORT:
 			return comparison->sort_support->comparator(vector_datum(left, left_row),
 														vector_datum(right, right_row),

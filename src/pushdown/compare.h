@@ -22,10 +22,7 @@ typedef enum CompareMethod
 	COMPARE_DECIMALS,
 	COMPARE_BYTES, /* text, in the C collation or for equality in any deterministic one */
 	COMPARE_COLLATED,
-	COMPARE_DATE_TIMESTAMP,
-	COMPARE_DATE_TIMESTAMPTZ,
-	COMPARE_TIMESTAMP_DATE,
-	COMPARE_TIMESTAMPTZ_DATE,
+	COMPARE_MOMENTS,     /* two different types of date, timestamp and timestamptz */
 	COMPARE_SORT_SUPPORT /* any type, as Datums */
 } CompareMethod;
 

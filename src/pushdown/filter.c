@@ -46,7 +46,8 @@ struct Filter
 	VectorExpr *right; /* also the array of IN, and the pattern of LIKE */
 	bool right_is_constant;
 	Comparison comparison;
-	Oid collation; /* of LIKE */
+	Oid collation; /* of LIKE, as is the next */
+	bool ignore_case;
 
 	/* IN's ValueSet or the LikePattern: made from right when first needed, in this memory */
 	void *prepared;
@@ -131,7 +132,7 @@ compile_null_test(NullTest *test, bool wanted, PlanState *parent)
 }
 
 static Filter *
-compile_like(OpExpr *call, bool wanted, PlanState *parent)
+compile_like(OpExpr *call, bool wanted, bool ignore_case, PlanState *parent)
 {
 	Filter *filter;
 
@@ -139,6 +140,7 @@ compile_like(OpExpr *call, bool wanted, PlanState *parent)
 		return NULL;
 	filter = make_test(FILTER_LIKE, wanted, linitial(call->args), lsecond(call->args), parent);
 	filter->collation = call->inputcollid;
+	filter->ignore_case = ignore_case;
 	return filter;
 }
 
@@ -150,7 +152,9 @@ compile_operator(OpExpr *call, bool wanted, PlanState *parent)
 	Filter *filter;
 
 	if (function == F_TEXTLIKE || function == F_TEXTNLIKE)
-		return compile_like(call, wanted == (function == F_TEXTLIKE), parent);
+		return compile_like(call, wanted == (function == F_TEXTLIKE), false, parent);
+	if (function == F_TEXTICLIKE || function == F_TEXTICNLIKE)
+		return compile_like(call, wanted == (function == F_TEXTICLIKE), true, parent);
 	if (!comparison_for_function(function, call->inputcollid, &comparison))
 		return NULL;
 	filter =
@@ -314,7 +318,7 @@ prepare_constant(Filter *filter, const ValueVector *constant)
 		filter->prepared =
 			value_set_create(&filter->comparison, DatumGetArrayTypeP(constant->datums[0]));
 	else
-		filter->prepared = like_compile(constant->texts[0], filter->collation);
+		filter->prepared = like_compile(constant->texts[0], filter->ignore_case, filter->collation);
 	MemoryContextSwitchTo(caller);
 }
 

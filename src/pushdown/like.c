@@ -1,20 +1,23 @@
 /*
  * like.c
- *		LIKE with one pattern for many texts.
+ *		LIKE and ILIKE with one pattern for many texts.
  *
  * The % signs cut a pattern into pieces, each of a fixed number of characters.  The first piece
  * must match at the text's start and the last at its end.  The others are searched for in turn, and
  * since the leftmost match of each leaves the most room for the rest, nothing is ever tried twice.
+ * ILIKE is matched so on ASCII text; folding any other is left to the server.
  */
 #include "postgres.h"
 
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/formatting.h"
 #include "utils/lsyscache.h"
 
 #include "pushdown/like.h"
 #include "pushdown/text_words.h"
+#include "values/text.h"
 
 /* Stands for _ in a piece: no text holds a zero byte. */
 #define ANY_CHARACTER '\0'
@@ -33,8 +36,9 @@ struct LikePattern
 	int count;
 	bool is_utf8;
 
-	/* A pattern that ends in a lone backslash is an error, but only for some texts. */
-	Datum broken_pattern; /* 0 if it does not */
+	bool ignore_case;
+	bool needs_server; /* for every text */
+	Datum original;
 	Oid collation;
 };
 
@@ -64,10 +68,35 @@ add_byte(const LikePattern *pattern, Piece *piece, char *room, char byte)
 	piece->characters += !continues_character(pattern, byte);
 }
 
-LikePattern *
-like_compile(CsvField text, Oid collation)
+/* Not so in Turkish, where the small I has no dot. */
+static bool
+folds_ascii_plainly(Oid collation)
 {
-	LikePattern *pattern = palloc0(sizeof(LikePattern));
+	static const char capitals[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+	return strcmp(str_tolower(capitals, strlen(capitals), collation),
+				  asc_tolower(capitals, strlen(capitals))) == 0;
+}
+
+/* room is padded, and at least as long as the text. */
+static inline CsvField
+fold_ascii(CsvField text, char *room)
+{
+	for (size_t done = 0; done < text.len; done += sizeof(ByteVector))
+	{
+		ByteVector bytes;
+
+		memcpy(&bytes, text.text + done, sizeof(bytes));
+		bytes |= (ByteVector) ((bytes >= 'A') & (bytes <= 'Z')) & ('a' - 'A');
+		memcpy(room + done, &bytes, sizeof(bytes));
+	}
+	text.text = room;
+	return text;
+}
+
+static void
+cut_into_pieces(LikePattern *pattern, CsvField text)
+{
 	char *room = palloc0((Size) text.len + CSV_PADDING);
 	Piece *piece;
 	int capacity = 1;
@@ -76,8 +105,6 @@ like_compile(CsvField text, Oid collation)
 		capacity += text.text[i] == '%';
 	piece = pattern->pieces = palloc0(capacity * sizeof(Piece));
 	piece->bytes = room;
-	pattern->is_utf8 = GetDatabaseEncoding() == PG_UTF8;
-	pattern->collation = collation;
 
 	for (size_t i = 0; i < text.len; i++)
 	{
@@ -93,10 +120,27 @@ like_compile(CsvField text, Oid collation)
 		else if (++i < text.len)
 			add_byte(pattern, piece, room++, text.text[i]);
 		else
-			pattern->broken_pattern =
-				PointerGetDatum(cstring_to_text_with_len(text.text, (int) text.len));
+			pattern->needs_server =
+				true; /* a lone backslash is an error, but only for some texts */
 	}
 	pattern->count = (int) (piece - pattern->pieces) + 1;
+}
+
+LikePattern *
+like_compile(CsvField text, bool ignore_case, Oid collation)
+{
+	LikePattern *pattern = palloc0(sizeof(LikePattern));
+
+	pattern->is_utf8 = GetDatabaseEncoding() == PG_UTF8;
+	pattern->ignore_case = ignore_case;
+	pattern->original = PointerGetDatum(cstring_to_text_with_len(text.text, (int) text.len));
+	pattern->collation = collation;
+	if (ignore_case)
+	{
+		pattern->needs_server = !text_is_ascii(text) || !folds_ascii_plainly(collation);
+		text = fold_ascii(text, palloc((Size) text.len + CSV_PADDING));
+	}
+	cut_into_pieces(pattern, text);
 	return pattern;
 }
 
@@ -222,23 +266,38 @@ like_matches(const LikePattern *pattern, CsvField text)
 static pg_noinline bool
 server_matches(const LikePattern *pattern, const ValueVector *texts, int row)
 {
-	return DatumGetBool(DirectFunctionCall2Coll(textlike, pattern->collation,
-												vector_datum(texts, row), pattern->broken_pattern));
+	return DatumGetBool(DirectFunctionCall2Coll(pattern->ignore_case ? texticlike : textlike,
+												pattern->collation, vector_datum(texts, row),
+												pattern->original));
+}
+
+static char *
+make_folding_room(const ValueVector *texts, const Selection *rows)
+{
+	Size longest = 0;
+
+	for (int i = 0; i < rows->count; i++)
+		longest = Max(longest, texts->texts[rows->rows[i]].len);
+	return palloc0(longest + CSV_PADDING);
 }
 
 void
 like_select(const LikePattern *pattern, bool wanted, const ValueVector *texts, Selection *rows)
 {
+	char *room = pattern->ignore_case ? make_folding_room(texts, rows) : NULL;
 	int count = rows->count;
 	int kept = 0;
 
 	for (int i = 0; i < count; i++)
 	{
 		int row = rows->rows[i];
-		bool matches = unlikely(pattern->broken_pattern != 0)
-						   ? server_matches(pattern, texts, row)
-						   : like_matches(pattern, texts->texts[row]);
+		CsvField text = texts->texts[row];
+		bool matches;
 
+		if (pattern->needs_server || (room != NULL && !text_is_ascii(text)))
+			matches = server_matches(pattern, texts, row);
+		else
+			matches = like_matches(pattern, room != NULL ? fold_ascii(text, room) : text);
 		rows->rows[kept] = row;
 		kept += matches == wanted;
 	}

@@ -5,7 +5,7 @@ from support.cluster import literal
 SETUP = """CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
            CREATE DOMAIN label AS varchar(40)"""
 
-WORDS = ["a", "A", "ab", "abc", "aBc", "abcdefgh", "abcdefghi", "b", "ba", "é", "éa", "aé", "日本語", "z z"]
+WORDS = ["a", "A", "ab", "abc", "aBc", "abcdefgh", "abcdefghi", "b", "ba", "é", "Éa", "aé", "日本語", "z z"]
 WORDS += ["50%", "a_c", "x,y", "two\nlines", "abababab abababc and the rest of it"]
 DECIMALS = ["0", "0.00", "1", "1.0", "1.50", "1.5", "-1.5", "2.25", "100", "0.0001", "9223372036854775807"]
 DECIMALS += ["1.500000000000000000000", "123456789012345678901234.5", "NaN"]
@@ -39,7 +39,7 @@ DECLARATION = "id integer, " + ", ".join(f"{name} {kind}" for name, (kind, _) in
 NUMBERS = ["small", "n", "big", "r", "f", "d", "price"]
 COMPARABLE = [NUMBERS, ["day", "ts", "tz"], ["flag"], ["s", "v", "icu"], ["folded", "s"], ["padded"], ["u"]]
 ARITHMETIC = ["n + small", "n * 2", "price * (1 - price)", "d + price", "f * 2", "n % 3", "price + n"]
-OTHER_CONDITIONS = ["length(s) > 2", "s ~ 'b.$'", "s ILIKE 'AB%'", "n IS DISTINCT FROM 1", "s LIKE v"]
+OTHER_CONDITIONS = ["length(s) > 2", "s ~ 'b.$'", "n IS DISTINCT FROM 1", "s LIKE v"]
 OTHER_CONDITIONS += ["(n <> 0 AND 100 / n > 30)", "n < ALL ('{3,100}')", "coalesce(flag, n > 1)"]
 OPERATORS = ["=", "<>", "<", "<=", ">", ">="]
 
@@ -91,9 +91,10 @@ def in_list(random):
 
 
 def like(random):
-    parts = ["%", "%", "%", "_", "_", "a", "ab", "b", "c", "é", "本", "\\%", "\\_", "abc", "rest of it"]
+    parts = ["%", "%", "%", "_", "_", "a", "ab", "B", "c", "é", "本", "\\%", "\\_", "abc", "rest of it"]
     pattern = "".join(random.choices(parts, k=random.randint(0, 4)))
-    return f"{random.choice(['s', 'v', 'icu'])} {random.choice(['LIKE', 'NOT LIKE'])} {literal(pattern)}"
+    operator = random.choice(["", "NOT "]) + random.choice(["LIKE", "LIKE", "ILIKE"])
+    return f"{random.choice(['s', 'v', 'icu'])} {operator} {literal(pattern)}"
 
 
 def null_test(random):
