@@ -56,7 +56,8 @@ def test_arithmetic_gives_the_servers_results_and_errors(db, left):
         rows = [(id, *pair) for id, pair in enumerate(pairs)]
         make_twins(db, f"id integer, a {left}, b {right}", rows * 2)
         operators = "+-*/" if {left, right} & {"real", "float8"} else "+-*/%"
-        expressions = [f"a {operator} b".replace("%", "%%") for operator in operators] + [f"a::{right}", "-a"]
+        expressions = [f"a {operator} b".replace("%", "%%") for operator in operators]
+        expressions += [f"a::{right}", "-a", "abs(a)"]
         check_outcomes(db, [f"min({expression})" for expression in expressions], pairs)
 
 
@@ -97,6 +98,22 @@ def test_sums_of_every_scale_and_size(db):
     ]
     make_twins(db, "k integer, a numeric", rows)
     check(db, "SELECT k, sum(a), avg(a), min(a), max(a), sum(a::float8) FROM {t} GROUP BY k")
+    for rounded in ["round(a)", "round(a, 2)", "round(a, k % 19)", "round(a, -1)", "round(a - 0.5)"]:
+        for condition in ["k % 20 < 9 AND k < 9 * 20", "k % 20 < 18 AND k < 19 * 20", "true"]:
+            check(db, f"SELECT k, sum({rounded}) FROM {{t}} WHERE ({condition}) IS NOT FALSE GROUP BY k")
+
+
+@pytest.mark.parametrize("most_digits, most_decimals", [(4, 5), (10, 10), (18, 18)])
+def test_quotients_have_the_servers_scale_and_rounding(db, most_digits, most_decimals):
+    rng = random.Random(most_digits)
+
+    def number():
+        limit = 10 ** rng.randint(0, most_digits)
+        digits = rng.choice([limit, limit - 1, 2 ** rng.randint(0, 3 * most_digits), rng.randrange(limit)])
+        return f"{rng.choice('+-')}{digits}e-{rng.randint(0, most_decimals)}"
+
+    make_twins(db, "id integer, a numeric, b numeric", [(id, number(), number()) for id in range(3000)])
+    check(db, "SELECT id, min(a / nullif(b, 0)), min(a % nullif(b, 0)) FROM {t} GROUP BY id")
 
 
 def test_infinite_dates_and_times(db):

@@ -106,6 +106,13 @@ def test_filter_and_case(compare):
                   count(CASE WHEN flag THEN CASE WHEN i4 > 0 THEN doc END END)
            FROM {t} GROUP BY 1"""
     )
+    compare(
+        """SELECT CASE short WHEN 'a1' THEN 1 WHEN 'A2' THEN 2 END, nullif(word, 'a'),
+                  count(nullif(short, word)), max(coalesce(word, icu)),
+                  sum(coalesce(price, mixed, 1)), avg(coalesce(i2, i4)), sum(coalesce(part, 1 / (id - id))),
+                  sum(CASE i2 + 1 WHEN 1 THEN 5 ELSE part END), sum(CASE i2 WHEN part THEN 1 END)
+           FROM {t} GROUP BY 1, 2"""
+    )
 
 
 def test_other_functions(compare):
@@ -134,7 +141,7 @@ def random_expression(rng, operands, depth):
     return rng.choice(
         [f"({left} {operator} {right})" for operator in "+-*"]
         + [f"({left} {operator} nullif({right}, 0))" for operator in "/%"]
-        + [f"(- {left})", f"{left}::numeric"]
+        + [f"(- {left})", f"{left}::numeric", f"abs({left})", f"round({left}, {rng.randrange(5)})"]
     )
 
 

@@ -14,7 +14,9 @@
 #include "datatype/timestamp.h"
 #include "mb/pg_wchar.h"
 #include "pgtime.h"
+#include "port/pg_bitutils.h"
 #include "utils/fmgroids.h"
+#include "utils/numeric.h"
 
 #include "pushdown/arithmetic.h"
 #include "pushdown/text_words.h"
@@ -27,6 +29,7 @@ typedef enum Operation
 	DIVIDE,
 	MODULO,
 	NEGATE,
+	ABSOLUTE,
 	CAST
 } Operation;
 
@@ -44,6 +47,9 @@ integer_operation_fails(Operation operation, int64 left, int64 right, int64 *res
 			return pg_mul_s64_overflow(left, right, result);
 		case NEGATE:
 			return pg_sub_s64_overflow(0, left, result);
+		case ABSOLUTE:
+			*result = left < 0 ? -left : left;
+			return left == PG_INT64_MIN;
 		case CAST:
 			*result = left;
 			return false;
@@ -111,6 +117,7 @@ float_loop(Operation operation, const ValueVector *left, const ValueVector *righ
 						: operation == MULTIPLY ? a * b
 						: operation == DIVIDE   ? a / b
 						: operation == NEGATE   ? -a
+						: operation == ABSOLUTE ? fabs(a)
 												: a;
 
 		if (is_real)
@@ -211,18 +218,130 @@ DEFINE_KERNEL(multiply_integers, integer_loop, MULTIPLY)
 DEFINE_KERNEL(divide_integers, integer_loop, DIVIDE)
 DEFINE_KERNEL(modulo_integers, integer_loop, MODULO)
 DEFINE_KERNEL(negate_integers, integer_loop, NEGATE)
+DEFINE_KERNEL(absolute_integers, integer_loop, ABSOLUTE)
 DEFINE_KERNEL(cast_integers, integer_loop, CAST)
 DEFINE_KERNEL(add_floats, float_loop, ADD)
 DEFINE_KERNEL(subtract_floats, float_loop, SUBTRACT)
 DEFINE_KERNEL(multiply_floats, float_loop, MULTIPLY)
 DEFINE_KERNEL(divide_floats, float_loop, DIVIDE)
 DEFINE_KERNEL(negate_floats, float_loop, NEGATE)
+DEFINE_KERNEL(absolute_floats, float_loop, ABSOLUTE)
 DEFINE_KERNEL(cast_floats, float_loop, CAST)
 DEFINE_KERNEL(add_decimals, decimal_loop, ADD)
 DEFINE_KERNEL(subtract_decimals, decimal_loop, SUBTRACT)
 DEFINE_KERNEL(multiply_decimals, decimal_loop, MULTIPLY)
 DEFINE_KERNEL(modulo_decimals, decimal_loop, MODULO)
 DEFINE_KERNEL(negate_decimals, decimal_loop, NEGATE)
+DEFINE_KERNEL(absolute_decimals, decimal_loop, ABSOLUTE)
+
+/* To as many places as right says, or to none; a half goes away from zero. */
+static bool
+round_decimals(const ValueVector *left, const ValueVector *right, const Selection *rows,
+			   ValueVector *out)
+{
+	ValueVector in = *left;
+	bool failed = false;
+
+	for (int i = 0, count = rows->count; i < count; i++)
+	{
+		int row = rows->rows[i];
+		int64 places = right ? right->integers[row] : 0;
+		int64 value = in.integers[row];
+		int scale = in.scales[row];
+
+		if (scale == SCALE_BOXED || places < 0 || places > MAX_DECIMAL_SCALE)
+			return false;
+		if (places >= scale)
+			failed |= pg_mul_s64_overflow(value, ten_to_the((int) places - scale), &value);
+		else
+		{
+			uint64 unit = powers_of_ten[scale - places];
+			int64 magnitude = (int64) (((uint64) llabs(value) + unit / 2) / unit);
+
+			value = value < 0 ? -magnitude : magnitude;
+		}
+		out->integers[row] = value;
+		out->scales[row] = places;
+	}
+	out->common_scale = SCALE_MIXED;
+	return !failed;
+}
+
+/* The first digit of a numeric as the server keeps it, in base 10000, and that digit's power. */
+typedef struct LeadingDigit
+{
+	int digit;
+	int weight;
+} LeadingDigit;
+
+static inline LeadingDigit
+leading_digit(uint64 magnitude, int scale)
+{
+	int power;
+	int weight;
+	int shift;
+
+	if (magnitude == 0)
+		return (LeadingDigit){0, 0};
+	power = (pg_leftmost_one_pos64(magnitude) + 1) * 1233 >> 12; /* times log10(2) */
+	power -= magnitude < powers_of_ten[power];
+	weight = (power - scale) >> 2;
+	shift = scale + 4 * weight;
+	return (LeadingDigit){
+		(int) (shift >= 0 ? magnitude / powers_of_ten[shift] : magnitude * powers_of_ten[-shift]),
+		weight};
+}
+
+/* The server's choice: enough for sixteen significant digits, and no less than either operand's. */
+static inline int
+quotient_scale(uint64 dividend, int dividend_scale, uint64 divisor, int divisor_scale)
+{
+	LeadingDigit top = leading_digit(dividend, dividend_scale);
+	LeadingDigit bottom = leading_digit(divisor, divisor_scale);
+	int weight = top.weight - bottom.weight - (top.digit <= bottom.digit);
+
+	return Max(NUMERIC_MIN_SIG_DIGITS - 4 * weight, Max(dividend_scale, divisor_scale));
+}
+
+static inline bool
+divide_decimal(int64 left, int left_scale, int64 right, int right_scale, ValueVector *out, int row)
+{
+	uint64 divisor = llabs(right);
+	int scale = quotient_scale(llabs(left), left_scale, divisor, right_scale);
+	int128 quotient = llabs(left);
+
+	for (int shift = scale + right_scale - left_scale; shift > 0; shift -= MAX_DECIMAL_SCALE)
+		if (__builtin_mul_overflow(quotient, ten_to_the(Min(shift, MAX_DECIMAL_SCALE)), &quotient))
+			return false;
+	quotient = (int128) (((uint128) quotient + divisor / 2) / divisor);
+
+	out->scales[row] = scale > MAX_DECIMAL_SCALE || quotient > PG_INT64_MAX ? SCALE_BOXED : scale;
+	if ((left < 0) != (right < 0))
+		quotient = -quotient;
+	if (out->scales[row] == SCALE_BOXED)
+		out->datums[row] = decimal_to_numeric(quotient, scale);
+	else
+		out->integers[row] = (int64) quotient;
+	return true;
+}
+
+static bool
+divide_decimals(const ValueVector *left, const ValueVector *right, const Selection *rows,
+				ValueVector *out)
+{
+	for (int i = 0; i < rows->count; i++)
+	{
+		int row = rows->rows[i];
+
+		if (left->scales[row] == SCALE_BOXED || right->scales[row] == SCALE_BOXED ||
+			right->integers[row] == 0 ||
+			!divide_decimal(left->integers[row], left->scales[row], right->integers[row],
+							right->scales[row], out, row))
+			return false;
+	}
+	out->common_scale = SCALE_MIXED;
+	return true;
+}
 
 static bool
 integers_to_decimals(const ValueVector *left, const ValueVector *right, const Selection *rows,
@@ -380,6 +499,7 @@ static const struct
 	{modulo_integers,
 	 {F_INT2MOD, F_INT4MOD, F_INT8MOD, F_MOD_INT2_INT2, F_MOD_INT4_INT4, F_MOD_INT8_INT8}},
 	{negate_integers, {F_INT2UM, F_INT4UM, F_INT8UM}},
+	{absolute_integers, {F_ABS_INT2, F_ABS_INT4, F_ABS_INT8}},
 	{cast_integers,
 	 {F_INT2_INT4, F_INT2_INT8, F_INT4_INT2, F_INT4_INT8, F_INT8_INT2, F_INT8_INT4, F_INT4_BOOL}},
 	{add_floats, {F_FLOAT4PL, F_FLOAT48PL, F_FLOAT84PL, F_FLOAT8PL}},
@@ -387,12 +507,16 @@ static const struct
 	{multiply_floats, {F_FLOAT4MUL, F_FLOAT48MUL, F_FLOAT84MUL, F_FLOAT8MUL}},
 	{divide_floats, {F_FLOAT4DIV, F_FLOAT48DIV, F_FLOAT84DIV, F_FLOAT8DIV}},
 	{negate_floats, {F_FLOAT4UM, F_FLOAT8UM}},
+	{absolute_floats, {F_ABS_FLOAT4, F_ABS_FLOAT8}},
 	{cast_floats, {F_FLOAT4_FLOAT8, F_FLOAT8_FLOAT4}},
 	{add_decimals, {F_NUMERIC_ADD}},
 	{subtract_decimals, {F_NUMERIC_SUB}},
 	{multiply_decimals, {F_NUMERIC_MUL}},
+	{divide_decimals, {F_NUMERIC_DIV}},
 	{modulo_decimals, {F_NUMERIC_MOD, F_MOD_NUMERIC_NUMERIC}},
 	{negate_decimals, {F_NUMERIC_UMINUS}},
+	{absolute_decimals, {F_ABS_NUMERIC}},
+	{round_decimals, {F_ROUND_NUMERIC, F_ROUND_NUMERIC_INT4}},
 	{integers_to_decimals, {F_NUMERIC_INT2, F_NUMERIC_INT4, F_NUMERIC_INT8}},
 	{integers_to_floats,
 	 {F_FLOAT4_INT2, F_FLOAT4_INT4, F_FLOAT4_INT8, F_FLOAT8_INT2, F_FLOAT8_INT4, F_FLOAT8_INT8}},

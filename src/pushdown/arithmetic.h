@@ -14,6 +14,7 @@
  * Computes the given rows, in which no argument is NULL; right is NULL for a unary function.  It
  * returns false if any row is out of the ordinary (an overflow, a zero divisor, a boxed numeric).
  * The server's own function must then compute the batch, and gives the exact result or error.
+ * A boxed result is allocated in the current context.
  */
 typedef bool (*Kernel)(const ValueVector *left, const ValueVector *right, const Selection *rows,
 					   ValueVector *out);

@@ -2,8 +2,8 @@
  * expression.c
  *		Expressions over a table's columns, evaluated a batch at a time.
  *
- * Arithmetic runs in kernels, and CASE by filtering the rows.  Whatever has no vector form, and any
- * batch that a kernel gives up on, is left to the server's executor.
+ * Arithmetic runs in kernels, and conditionals by filtering the rows.  Whatever has no vector form,
+ *and any batch that a kernel gives up on, is left to the server's executor.
  */
 #include "postgres.h"
 
@@ -15,6 +15,7 @@
 
 #include "pushdown/arithmetic.h"
 #include "pushdown/calendar.h"
+#include "pushdown/conditionals.h"
 #include "pushdown/expression.h"
 #include "pushdown/filter.h"
 #include "pushdown/memo.h"
@@ -26,7 +27,7 @@ typedef enum VectorExprKind
 	EXPR_COLUMN,
 	EXPR_CONSTANT, /* has no columns */
 	EXPR_CALL,
-	EXPR_CASE
+	EXPR_CONDITIONAL
 } VectorExprKind;
 
 struct VectorExpr
@@ -35,9 +36,9 @@ struct VectorExpr
 	int column;       /* of a column */
 	ValueVector *out; /* of all others */
 
-	List *inputs;               /* VectorExprs: a call's operands, or a CASE's results, ELSE last */
+	List *inputs;               /* VectorExprs: a call's operands, or the branches' results */
 	const ValueVector **values; /* room for those of the inputs */
-	List *conditions;           /* a CASE's Filters */
+	List *conditions;           /* the branches' Filters, NULL for one without */
 	Kernel kernel;              /* a call's, if it has one */
 	Memo *memo;                 /* a call's, if it has no kernel */
 	RowProgram *program;        /* of a call or a constant */
@@ -146,25 +147,26 @@ prepare_call(VectorExpr *call, Expr *expr, PlanState *parent)
 }
 
 static void
-prepare_case(VectorExpr *choice, CaseExpr *expr, PlanState *parent)
+prepare_conditional(VectorExpr *choice, List *branches, PlanState *parent)
 {
 	ListCell *cell;
 
-	choice->kind = EXPR_CASE;
-	foreach (cell, expr->args)
+	choice->kind = EXPR_CONDITIONAL;
+	foreach (cell, branches)
 	{
-		CaseWhen *when = lfirst_node(CaseWhen, cell);
+		CaseWhen *branch = lfirst_node(CaseWhen, cell);
 
-		choice->conditions = lappend(choice->conditions, filter_create(when->expr, true, parent));
-		choice->inputs = lappend(choice->inputs, vector_expr_create(when->result, parent));
+		choice->conditions = lappend(
+			choice->conditions, branch->expr ? filter_create(branch->expr, true, parent) : NULL);
+		choice->inputs = lappend(choice->inputs, vector_expr_create(branch->result, parent));
 	}
-	choice->inputs = lappend(choice->inputs, vector_expr_create(expr->defresult, parent));
 }
 
 VectorExpr *
 vector_expr_create(Expr *expr, PlanState *parent)
 {
 	VectorExpr *result = palloc0(sizeof(VectorExpr));
+	List *branches;
 
 	check_stack_depth();
 	expr = strip_relabelling(expr);
@@ -183,8 +185,8 @@ vector_expr_create(Expr *expr, PlanState *parent)
 		result->memory =
 			AllocSetContextCreate(CurrentMemoryContext, "csv constant", ALLOCSET_SMALL_SIZES);
 	}
-	else if (IsA(expr, CaseExpr) && ((CaseExpr *) expr)->arg == NULL)
-		prepare_case(result, (CaseExpr *) expr, parent);
+	else if ((branches = conditional_branches(expr)) != NIL)
+		prepare_conditional(result, branches, parent);
 	else
 		prepare_call(result, expr, parent);
 	return result;
@@ -199,7 +201,7 @@ vector_expr_is_vectorized(const VectorExpr *expr)
 	foreach (cell, expr->inputs)
 		is_vectorized &= vector_expr_is_vectorized(lfirst(cell));
 	foreach (cell, expr->conditions)
-		is_vectorized &= filter_is_vectorized(lfirst(cell));
+		is_vectorized &= lfirst(cell) == NULL || filter_is_vectorized(lfirst(cell));
 	return is_vectorized;
 }
 
@@ -214,20 +216,28 @@ vector_expr_restart(VectorExpr *expr)
 	foreach (cell, expr->inputs)
 		vector_expr_restart(lfirst(cell));
 	foreach (cell, expr->conditions)
-		filter_restart(lfirst(cell));
+		if (lfirst(cell))
+			filter_restart(lfirst(cell));
 }
 
-/* The two vectors are of one kind.  Leaves common_scale to the caller. */
+/* The two vectors are of one kind. */
 static inline void
-copy_value(ValueVector *to, int to_row, const ValueVector *from, int from_row)
+copy_value(ValueVector to, int to_row, ValueVector from, int from_row)
 {
-	to->nulls[to_row] = from->has_nulls && from->nulls[from_row];
-	if (to->kind == VECTOR_TEXT)
-		to->texts[to_row] = from->texts[from_row];
+	to.nulls[to_row] = from.nulls[from_row];
+	if (to.kind == VECTOR_TEXT)
+		to.texts[to_row] = from.texts[from_row];
 	else
-		to->integers[to_row] = from->integers[from_row];
-	if (to->kind == VECTOR_DECIMAL)
-		to->scales[to_row] = from->scales[from_row];
+		to.integers[to_row] = from.integers[from_row];
+	if (to.kind == VECTOR_DECIMAL)
+		to.scales[to_row] = from.scales[from_row];
+}
+
+static void
+copy_rows(ValueVector to, ValueVector from, const Selection *rows)
+{
+	for (int i = 0, count = rows->count; i < count; i++)
+		copy_value(to, rows->rows[i], from, rows->rows[i]);
 }
 
 static void
@@ -240,7 +250,7 @@ evaluate_constant(VectorExpr *constant)
 	vector_reset(constant->out);
 	row_program_run(constant->program, NULL, &first_row, constant->out);
 	for (int row = 1; row < MAX_BATCH_ROWS; row++)
-		copy_value(constant->out, row, constant->out, 0);
+		copy_value(*constant->out, row, *constant->out, 0);
 	constant->is_evaluated = true;
 	MemoryContextSwitchTo(caller);
 }
@@ -279,42 +289,48 @@ evaluate_call(VectorExpr *call, Reader *reader, const Selection *rows)
 	foreach (cell, call->inputs)
 		call->values[foreach_current_index(cell)] =
 			vector_expr_evaluate(lfirst(cell), reader, rows);
-	if (call->kernel && run_kernel(call, rows))
-		return;
 
 	caller = MemoryContextSwitchTo(reader_batch_context(reader));
-	vector_reset(call->out);
-	if (call->memo)
-		memo_run(call->memo, call->values, rows, call->out);
-	else
-		row_program_run(call->program, call->values, rows, call->out);
+	if (call->kernel == NULL || !run_kernel(call, rows))
+	{
+		vector_reset(call->out);
+		if (call->memo)
+			memo_run(call->memo, call->values, rows, call->out);
+		else
+			row_program_run(call->program, call->values, rows, call->out);
+	}
 	MemoryContextSwitchTo(caller);
 }
 
-/* A condition or a result is evaluated only for the rows that reach it, as it may fail for others.
- */
+/* Each branch is evaluated only for the rows that reach it, as it may fail for the others. */
 static void
-evaluate_case(VectorExpr *choice, Reader *reader, const Selection *rows)
+evaluate_conditional(VectorExpr *choice, Reader *reader, const Selection *rows)
 {
 	ValueVector *out = choice->out;
+	int last = list_length(choice->inputs) - 1;
 	Selection undecided = *rows;
 
 	out->has_nulls = false;
 	out->common_scale = SCALE_MIXED;
-	for (int branch = 0; undecided.count > 0; branch++)
+	for (int branch = 0; branch <= last; branch++)
 	{
+		Filter *condition = list_nth(choice->conditions, branch);
 		Selection chosen = undecided;
 		const ValueVector *result;
 
-		if (branch < list_length(choice->conditions))
-			filter_apply(list_nth(choice->conditions, branch), reader, &chosen);
+		if (condition)
+			filter_apply(condition, reader, &chosen);
 		if (chosen.count == 0)
 			continue;
 
 		result = vector_expr_evaluate(list_nth(choice->inputs, branch), reader, &chosen);
-		for (int i = 0; i < chosen.count; i++)
-			copy_value(out, chosen.rows[i], result, chosen.rows[i]);
-		out->has_nulls |= result->has_nulls;
+		if (condition == NULL && branch < last)
+			rows_with_values(result, &chosen, &chosen);
+		else
+			out->has_nulls |= result->has_nulls;
+		copy_rows(*out, *result, &chosen);
+		if (chosen.count == undecided.count)
+			break;
 		remove_rows(&undecided, &chosen);
 	}
 }
@@ -330,8 +346,8 @@ vector_expr_evaluate(VectorExpr *expr, Reader *reader, const Selection *rows)
 	check_stack_depth();
 	if (expr->kind == EXPR_CALL)
 		evaluate_call(expr, reader, rows);
-	else if (expr->kind == EXPR_CASE)
-		evaluate_case(expr, reader, rows);
+	else if (expr->kind == EXPR_CONDITIONAL)
+		evaluate_conditional(expr, reader, rows);
 	else if (!expr->is_evaluated)
 		evaluate_constant(expr);
 	return expr->out;

@@ -6,7 +6,7 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
+#include "common/hashfn.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/float.h"
@@ -222,6 +222,62 @@ text_max_step(Accumulator *accumulator, void *state, const ValueVector *values, 
 	keep_text(accumulator, state, values->texts[row], true);
 }
 
+/*
+ * Leaves out most of the rows whose text comes again later in their group.  Finding them takes a
+ * small part of the time that a collation takes to compare them.
+ */
+static void
+drop_repeated_texts(const AccumulatorInput *input, Selection *remaining)
+{
+	const CsvField *texts = input->values.texts;
+	uint16 seen[MAX_BATCH_ROWS] = {0}; /* by hash, a row plus one */
+	int first = MAX_BATCH_ROWS;
+
+	for (int i = input->rows->count - 1; i >= 0; i--)
+	{
+		int row = input->rows->rows[i];
+		CsvField value = texts[row];
+		uint64 sample = load_text_word(value.text, value.len) + value.len +
+						(input->states ? (uintptr_t) input->states[row] : 0);
+		uint16 *slot = &seen[murmurhash32((uint32) (sample ^ sample >> 29)) % lengthof(seen)];
+		int other = *slot - 1;
+
+		if (other >= 0 && texts[other].len == value.len &&
+			(input->states == NULL || input->states[other] == input->states[row]) &&
+			memcmp(texts[other].text, value.text, value.len) == 0)
+			continue;
+		*slot = row + 1;
+		remaining->rows[--first] = row;
+	}
+	remaining->count = MAX_BATCH_ROWS - first;
+	memmove(remaining->rows, remaining->rows + first, remaining->count * sizeof(uint16));
+}
+
+static pg_attribute_always_inline void
+add_texts(Accumulator *accumulator, AccumulatorInput input, AccumulatorStep step)
+{
+	Selection remaining;
+
+	if (!accumulator->orders_by_bytes)
+	{
+		drop_repeated_texts(&input, &remaining);
+		input.rows = &remaining;
+	}
+	accumulate(accumulator, &input, sizeof(KeptText), step);
+}
+
+static void
+text_min_add(Accumulator *accumulator, const AccumulatorInput *input)
+{
+	add_texts(accumulator, *input, text_min_step);
+}
+
+static void
+text_max_add(Accumulator *accumulator, const AccumulatorInput *input)
+{
+	add_texts(accumulator, *input, text_max_step);
+}
+
 static Datum
 text_emit(const Accumulator *accumulator, const void *state, bool *isnull)
 {
@@ -280,7 +336,7 @@ DEFINE_ACCUMULATOR(float_min_methods, KeptNumber, float_min_step, number_emit);
 DEFINE_ACCUMULATOR(float_max_methods, KeptNumber, float_max_step, number_emit);
 DEFINE_ACCUMULATOR(numeric_min_methods, KeptNumber, numeric_min_step, number_emit);
 DEFINE_ACCUMULATOR(numeric_max_methods, KeptNumber, numeric_max_step, number_emit);
-DEFINE_ACCUMULATOR(text_min_methods, KeptText, text_min_step, text_emit);
-DEFINE_ACCUMULATOR(text_max_methods, KeptText, text_max_step, text_emit);
+const AccumulatorMethods text_min_methods = {sizeof(KeptText), text_min_add, text_emit};
+const AccumulatorMethods text_max_methods = {sizeof(KeptText), text_max_add, text_emit};
 DEFINE_ACCUMULATOR(reduce_methods, KeptDatum, reduce_step, datum_emit);
 DEFINE_ACCUMULATOR(first_methods, KeptDatum, first_step, datum_emit);

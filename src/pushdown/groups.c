@@ -16,13 +16,13 @@
 #include "fmgr.h"
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
+#include "port/pg_bswap.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
 #include "compat.h"
 #include "pushdown/groups.h"
-#include "pushdown/text_words.h"
 
 #define CHUNK_BYTES 8192
 #define INITIAL_SLOTS (4 * MAX_BATCH_ROWS)
@@ -165,12 +165,15 @@ long_key(GroupTable *table, const char *data, uint32 len)
 static inline Key
 text_key(GroupTable *table, const char *padded, uint32 len)
 {
+	static const uint64 masks[] = {PG_UINT64_MAX, PG_UINT64_MAX, 0, 0};
+	Key key;
+	Key mask;
+
 	if (len > MAX_INLINE_BYTES)
 		return long_key(table, padded, len);
-	return (Key){
-		load_text_word(padded, len),
-		load_text_word(padded + sizeof(uint64), Max(len, sizeof(uint64)) - sizeof(uint64)) |
-			TAG_WORD(len)};
+	memcpy(&key, padded, sizeof(Key));
+	memcpy(&mask, (const char *) masks + sizeof(Key) - len, sizeof(Key));
+	return (Key){key.first & mask.first, (key.second & mask.second) | TAG_WORD(len)};
 }
 
 /* Even a short value goes in the dictionary, where it is aligned.  It must not be toasted. */

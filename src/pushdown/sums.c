@@ -115,15 +115,13 @@ bigint_sum_emit(const Accumulator *accumulator, const void *state, bool *isnull)
 static void
 add_to_rest(Accumulator *accumulator, DecimalSum *total, Datum value)
 {
-	MemoryContext caller;
+	MemoryContext caller = MemoryContextSwitchTo(accumulator->context);
+	Datum before = total->rest;
 
-	if (total->rest)
-	{
-		value = DirectFunctionCall2(numeric_add, total->rest, value);
-		pfree(DatumGetPointer(total->rest));
-	}
-	caller = MemoryContextSwitchTo(accumulator->context);
-	total->rest = datumCopy(value, false, -1);
+	total->rest =
+		before ? DirectFunctionCall2(numeric_add, before, value) : datumCopy(value, false, -1);
+	if (before)
+		pfree(DatumGetPointer(before));
 	MemoryContextSwitchTo(caller);
 }
 
