@@ -104,7 +104,7 @@ def test_damage_costs_one_record(db, convention):
             found = db.rows(f"SELECT id, a, b FROM t WHERE _line <> {victim + 2}")
         except psycopg.errors.BadCopyFileFormat as error:
             # The damaged record can be sound evidence for doubled quotes, which the others contradict.
-            assert convention == "backslash" and re.search(r'""|\\[^"]', lines[victim + 1]), (lines, error)
+            assert convention == "backslash" and reading(lines[victim + 1] + "\n", sep, r'[^"]|""'), lines
             assert "escape" in error.diag.message_hint
             continue
         assert found == rows[:victim] + rows[victim + 1 :], lines
