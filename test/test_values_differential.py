@@ -7,7 +7,7 @@ from decimal import Decimal, localcontext
 
 import pytest
 
-from support.values import MALFORMED, read_column
+from support.values import MALFORMED, by_input_function, read_column
 
 COUNT = 2000
 
@@ -15,19 +15,6 @@ COUNT = 2000
 @pytest.fixture(params=["auto", "baseline"])
 def each_kernel(db, request):
     db.run(f"SET csv_spark_fdw.simd = '{request.param}'")
-
-
-def by_input_function(db, kind, texts):
-    db.run(f"""CREATE FUNCTION pg_temp.read(spelling text) RETURNS text LANGUAGE plpgsql AS $$
-               DECLARE value {kind};
-               BEGIN
-                 value := spelling;
-                 RETURN format('%s', value);
-               EXCEPTION WHEN data_exception THEN
-                 RETURN '{MALFORMED}';
-               END $$""")
-    sql = "SELECT pg_temp.read(s) FROM unnest(%s::text[]) WITH ORDINALITY u (s, n) ORDER BY n"
-    return [value for (value,) in db.rows(sql, [texts])]
 
 
 def disagreements(db, kind, texts, **options):

@@ -76,12 +76,15 @@ spelling_distance(const char *given, const char *word)
 	int distance = varstr_levenshtein(lower_given, given_len, lower_word, word_len, 1, 1, 1, true);
 	int tolerance = Max(given_len / 2, 2);
 
-	if (distance <= tolerance && distance < word_len)
+	/* Letters were only left out, as in "gz", "bz2" and "drop": better than any slip. */
+	if (given_len >= 2 && lower_given[0] == lower_word[0] && distance == word_len - given_len)
 		return distance;
-
-	/* A part of the word, such as "drop" or "corruptRecord", ranks after every near miss. */
-	if (given_len >= 3 && strstr(lower_word, lower_given))
+	if (distance <= tolerance && distance < word_len)
 		return MAX_MISSPELLING_LENGTH + distance;
+
+	/* A part of the word, such as "corruptRecord", ranks after every near miss. */
+	if (given_len >= 3 && strstr(lower_word, lower_given))
+		return 2 * MAX_MISSPELLING_LENGTH + distance;
 	return INT_MAX;
 }
 

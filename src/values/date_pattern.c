@@ -342,7 +342,7 @@ date_pattern_compile(const char *option, const char *source, DateNames *names, b
 	if (len > MAX_PATTERN_LENGTH)
 		refuse(&compiler, psprintf("A pattern has at most %d bytes.", MAX_PATTERN_LENGTH),
 			   "Shorten it.");
-	if (!java_spellings && strchr(source, '%') && is_ascii_letter(strchr(source, '%')[1]))
+	if (strstr(source, "%Y") || (!java_spellings && strstr(source, "%d")))
 		refuse(&compiler, "The pattern is written for strftime.",
 			   "Use Java's letters, as in 'yyyy-MM-dd HH:mm:ss'.");
 

@@ -27,3 +27,16 @@ def error_for(db, kind, *texts, **options):
     write_column(db, texts)
     db.table(f"n integer, v {kind}", header="false", sep=",", escape='"', **options)
     return db.error()
+
+
+def by_input_function(db, kind, texts):
+    db.run(f"""CREATE FUNCTION pg_temp.read(spelling text) RETURNS text LANGUAGE plpgsql AS $$
+               DECLARE value {kind};
+               BEGIN
+                 value := spelling;
+                 RETURN format('%s', value);
+               EXCEPTION WHEN data_exception THEN
+                 RETURN '{MALFORMED}';
+               END $$""")
+    sql = "SELECT pg_temp.read(s) FROM unnest(%s::text[]) WITH ORDINALITY u (s, n) ORDER BY n"
+    return [value for (value,) in db.rows(sql, [texts])]
