@@ -120,6 +120,12 @@ def test_import_does_not_open_what_it_leaves_out(db, choice):
     assert run_import(db, choice) == ["a"]
 
 
+def test_import_warns_of_a_name_that_no_file_gives(db):
+    db.write("order.csv", CONTENT)
+    assert run_import(db, 'LIMIT TO ("order")') == []
+    assert len(db.notices) == 1 and 'gives a table "order"' in db.notices[0]
+
+
 def test_import_takes_a_glob(db):
     for name in ["a.csv", "b.csv", "notes.txt"]:
         db.write(name, CONTENT)

@@ -1,7 +1,12 @@
 """The ledger through TRUNCATE, rewrites, renames, DROP, and dump and restore."""
 
+import shutil
+import subprocess
+
 import pytest
 
+from support.cluster import SERVER_USER, SETUP, Cluster, link_missing
+from support.database import Database
 from support.landing import COLUMNS, entries, ids, load, load_error, prepare, publish
 
 PARTITIONED = f"""CREATE TABLE work ({COLUMNS}) PARTITION BY LIST (id);
@@ -114,6 +119,33 @@ def test_dump_and_restore(new_database, is_truncated):
         new.run("TRUNCATE work")
     assert "truncated" in load_error(new).message_primary
     new.run("DROP SERVER csv CASCADE; DROP EXTENSION csv_spark_fdw; TRUNCATE work")
+
+
+def test_pg_upgrade_with_the_files_absent():
+    with Cluster() as old, Cluster() as new:
+        old.query(SETUP)
+        db = Database(old, old.dir / "files")
+        publish(db, "a.csv", 1)
+        prepare(db, source="", inferSchema="true")
+        load(db)
+        hidden = db.folder.rename(old.dir / "hidden")
+
+        command = [old.bin / "pg_upgrade", "-U", "postgres", "--no-sync"]
+        for cluster, flags in ((old, ("-b", "-d")), (new, ("-B", "-D"))):
+            cluster.stop()
+            for program in ("pg_ctl", "pg_controldata", "pg_resetwal"):
+                shutil.copy(cluster.bin / program, cluster.postgres.parent)
+            link_missing(cluster.bin, cluster.postgres.parent)
+            command += [flags[0], cluster.postgres.parent, flags[1], cluster.dir / "data"]
+        done = subprocess.run(command, cwd=new.dir, user=SERVER_USER, capture_output=True, text=True)
+        old.start()
+        new.start()
+        assert done.returncode == 0, done.stdout
+
+        db = Database(new, hidden.rename(db.folder))
+        assert (load(db), ids(db), ids(db, "t")) == ({}, [1], [1])
+        db.run("TRUNCATE work")
+        assert "truncated" in load_error(db).message_primary
 
 
 def test_any_schema_under_any_search_path_and_nothing_left_behind(new_database):

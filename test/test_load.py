@@ -1,5 +1,6 @@
 """csv_spark_load: which files it takes, and how their rows reach the target."""
 
+import gzip
 import os
 import shutil
 
@@ -71,6 +72,35 @@ def test_republished_file_whose_rows_cannot_be_found_is_an_error(db, change):
     db.run("DELETE FROM work")
     assert db.value(error.message_hint.split("use ")[1]) == 1
     assert load(db) == {"a.csv": 1}
+
+
+def test_rows_that_have_lost_their_path_are_not_doubled(db):
+    prepare(db, TAGGED)
+    publish(db, "a.csv", 1, 2)
+    load(db)
+    db.run("DELETE FROM work WHERE id = 1")
+    publish(db, "a.csv", 3)
+    assert (load(db), ids(db)) == ({"a.csv": 1}, [3])
+    db.run("ALTER TABLE work DROP _file_path, ADD _file_path text")
+    publish(db, "a.csv", 4)
+    assert "is NULL" in load_error(db).message_detail
+
+
+def test_damaged_file_is_bad_even_if_queries_ignore_the_damage(db):
+    prepare(db, ignoreCorruptFiles="true")
+    db.write("a.csv.gz", gzip.compress(b"id,qty\n" + b"1,2\n" * 500000)[:-20])
+    assert db.value("SELECT count(*) FROM t") > 0
+    assert "a.csv.gz" in db.value("SELECT problem FROM csv_spark_check('t')")
+    assert "a.csv.gz" in load(db, SKIPPING)["a.csv.gz"] and ids(db) == []
+
+
+def test_skip_bad_finds_the_bad_ones_among_many_small_files(db):
+    prepare(db)
+    bad = {0, 31, 32, 70, 99}
+    for number in range(100):
+        publish(db, f"{number:02}.csv", number, *(["x"] if number in bad else []))
+    assert [outcome == 1 for outcome in load(db, SKIPPING).values()] == [n not in bad for n in range(100)]
+    assert ids(db) == sorted(set(range(100)) - bad) and entries(db) == 95
 
 
 def test_file_that_had_no_rows_may_grow(db):

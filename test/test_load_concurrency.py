@@ -72,6 +72,19 @@ def test_old_snapshot_cannot_replace_rows_that_it_does_not_see(db, connect, leve
     assert other.error(f"SELECT {call}").sqlstate == "40001"
 
 
+def test_loads_into_different_targets_neither_wait_nor_conflict(db, connect):
+    prepare(db)
+    db.run("CREATE TABLE other (LIKE work)")
+    publish(db, "a.csv", 1)
+    loaders = {"work": connect(), "other": connect()}
+    for target, loader in loaders.items():
+        loader.run("BEGIN ISOLATION LEVEL SERIALIZABLE")
+        load(loader, f"'t', '{target}'")
+    for loader in loaders.values():
+        loader.run("COMMIT")
+    assert entries(db) == 2
+
+
 def test_many_loaders_while_files_arrive_and_change(db, connect):
     prepare(db, TAGGED)
 

@@ -118,6 +118,24 @@ append_command(List *commands, Import *import)
 	return commands;
 }
 
+/* A table's name need not be its file's, so a miss is easily made. */
+static void
+warn_of_unknown_tables(const ImportForeignSchemaStmt *statement, HTAB *taken)
+{
+	ListCell *cell;
+
+	foreach (cell, statement->table_list)
+	{
+		const char *name = lfirst_node(RangeVar, cell)->relname;
+
+		if (hash_search(taken, name_to_utf8(name), HASH_FIND, NULL) == NULL)
+			ereport(
+				WARNING, errmsg("no file or folder gives a table \"%s\"", name),
+				errdetail(
+					"Tables are named in lower_snake_case, without the file's extension, and with \"_\" after a reserved word."));
+	}
+}
+
 List *
 import_foreign_schema(ImportForeignSchemaStmt *statement, Oid server_id)
 {
@@ -138,5 +156,6 @@ import_foreign_schema(ImportForeignSchemaStmt *statement, Oid server_id)
 		if (IsImportableForeignTable(import.table_name, statement))
 			commands = append_command(commands, &import);
 	}
+	warn_of_unknown_tables(statement, taken);
 	return commands;
 }

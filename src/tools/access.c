@@ -116,6 +116,16 @@ open_target(Oid table_id)
 	return relation;
 }
 
+FileSource *
+open_files_of(const Table *table, bool whole_files)
+{
+	Settings *settings = palloc(sizeof(Settings));
+
+	*settings = *table->settings;
+	settings->ignore_corrupt_files &= !whole_files;
+	return file_source_open(settings, table->relation->rd_rel->relowner, GetUserId());
+}
+
 char *
 qualified_table_name(Oid table_id)
 {

@@ -5,6 +5,7 @@
 #ifndef TOOLS_ACCESS_H
 #define TOOLS_ACCESS_H
 
+#include "files/files.h"
 #include "scan/table.h"
 
 extern bool is_our_server(Oid server_id);
@@ -18,6 +19,9 @@ extern Oid usable_server(const char *name);
 extern Table *open_source(Oid table_id);     /* one of ours, which the user may read */
 extern Table *open_own_source(Oid table_id); /* one of ours, which the user owns */
 extern Relation open_target(Oid table_id);   /* a table into which the user may insert */
+
+/* With its owner's rights.  If whole_files, damage is an error even under ignoreCorruptFiles. */
+extern FileSource *open_files_of(const Table *table, bool whole_files);
 
 /* Quoted for SQL, with its schema. */
 extern char *qualified_table_name(Oid table_id);

@@ -53,7 +53,7 @@ typedef struct Audit
 } Audit;
 
 static void
-audit_begin(Audit *audit, FunctionCallInfo fcinfo,
+audit_begin(Audit *audit, FunctionCallInfo fcinfo, bool whole_files,
 			void (*on_malformed)(void *arg, const MalformedRecord *record))
 {
 	ReaderRequest *request = palloc0(sizeof(ReaderRequest));
@@ -64,8 +64,7 @@ audit_begin(Audit *audit, FunctionCallInfo fcinfo,
 	audit->scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw audit", ALLOCSET_DEFAULT_SIZES);
 	audit->table = table;
-	audit->source =
-		file_source_open(table->settings, table->relation->rd_rel->relowner, GetUserId());
+	audit->source = open_files_of(table, whole_files);
 	audit->listing = files_list(audit->source, NULL, NULL);
 
 	request->table = table;
@@ -115,7 +114,7 @@ csv_spark_rejects(PG_FUNCTION_ARGS)
 {
 	Audit audit = {0};
 
-	audit_begin(&audit, fcinfo, return_reject);
+	audit_begin(&audit, fcinfo, false, return_reject);
 	reader_start(audit.reader, audit.listing, NULL, 0);
 	read_to_end(audit.reader);
 	audit_end(&audit);
@@ -218,7 +217,7 @@ csv_spark_check(PG_FUNCTION_ARGS)
 {
 	Audit audit = {.rfc4180 = PG_GETARG_BOOL(1)};
 
-	audit_begin(&audit, fcinfo, NULL);
+	audit_begin(&audit, fcinfo, true, NULL);
 	for (audit.file = 0; audit.file < audit.listing->count; audit.file++)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(audit.scratch);

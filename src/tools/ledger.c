@@ -56,8 +56,12 @@ open_ledger_table(Oid ledger_id, LOCKMODE lock)
 	return relation;
 }
 
+/*
+ * Sees all that is committed.  Locks keep writers of this target away, so an MVCC snapshot would
+ * only add conflicts between serializable loads into different targets.
+ */
 static SysScanDesc
-scan_target(Relation relation, Oid target_id, Snapshot snapshot)
+scan_target(Relation relation, Oid target_id)
 {
 	List *indexes = RelationGetIndexList(relation); /* which sets rd_pkindex */
 	Oid index_id = relation->rd_pkindex;
@@ -66,19 +70,17 @@ scan_target(Relation relation, Oid target_id, Snapshot snapshot)
 	list_free(indexes);
 	ScanKeyInit(&key, LEDGER_TARGET + 1, BTEqualStrategyNumber, F_OIDEQ,
 				ObjectIdGetDatum(target_id));
-	return systable_beginscan(relation, index_id, OidIsValid(index_id), snapshot, 1, &key);
+	return systable_beginscan(relation, index_id, OidIsValid(index_id), SnapshotSelf, 1, &key);
 }
 
 bool
 ledger_knows_target(Oid ledger_id, Oid target_id)
 {
 	Relation relation = open_ledger_table(ledger_id, AccessShareLock);
-	Snapshot latest = RegisterSnapshot(GetLatestSnapshot());
-	SysScanDesc scan = scan_target(relation, target_id, latest);
+	SysScanDesc scan = scan_target(relation, target_id);
 	bool known = systable_getnext(scan) != NULL;
 
 	systable_endscan(scan);
-	UnregisterSnapshot(latest);
 	table_close(relation, AccessShareLock);
 	return known;
 }
@@ -113,8 +115,7 @@ compare_paths(const void *a, const void *b)
 static void
 read_entries(Ledger *ledger)
 {
-	Snapshot latest = RegisterSnapshot(GetLatestSnapshot());
-	SysScanDesc scan = scan_target(ledger->relation, ledger->target_id, latest);
+	SysScanDesc scan = scan_target(ledger->relation, ledger->target_id);
 	Size capacity = 64;
 	HeapTuple tuple;
 
@@ -128,7 +129,6 @@ read_entries(Ledger *ledger)
 			entry_from_tuple(tuple, RelationGetDescr(ledger->relation));
 	}
 	systable_endscan(scan);
-	UnregisterSnapshot(latest);
 	qsort(ledger->entries, ledger->count, sizeof(LedgerEntry), compare_paths);
 }
 

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "access/table.h"
+#include "catalog/namespace.h"
 #include "catalog/pg_inherits.h"
 #include "funcapi.h"
 #include "miscadmin.h"
@@ -129,7 +130,12 @@ find_new_files(Load *load)
 static char *
 forget_command(const Load *load, const char *file_path)
 {
-	return psprintf("SELECT csv_spark_forget(%s%s%s);",
+	Relation ledger = load->ledger->relation;
+	char *schema = RelationIsVisible(RelationGetRelid(ledger))
+					   ? NULL
+					   : get_namespace_name(RelationGetNamespace(ledger));
+
+	return psprintf("SELECT %s(%s%s%s);", quote_qualified_identifier(schema, "csv_spark_forget"),
 					quote_literal_cstr(qualified_table_name(load->ledger->target_id)),
 					file_path != NULL ? ", " : "",
 					file_path != NULL ? quote_literal_cstr(file_path) : "");
@@ -167,6 +173,27 @@ check_loadable(const Load *load, const NewFile *file)
 	ledger_require_visible(load->ledger, earlier);
 }
 
+/* Earlier rows may be missing because the user has deleted them, but not because they are hidden.
+ */
+static void
+refuse_hidden_rows(const Load *load, List *paths)
+{
+	const char *target = RelationGetRelationName(load->transfer->target);
+	bool by_policy = check_enable_rls(load->ledger->target_id, InvalidOid, true) == RLS_ENABLED;
+
+	if (!by_policy && !transfer_has_untagged_rows(load->transfer))
+		return;
+	ereport(
+		ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+		list_length(paths) == 1
+			? errmsg("cannot find all the earlier rows of file \"%s\"", (char *) linitial(paths))
+			: errmsg("cannot find all the earlier rows of %d changed files", list_length(paths)),
+		by_policy ? errdetail("Row-level security on \"%s\" may be hiding some.", target)
+				  : errdetail("They may be the rows of \"%s\" whose _file_path is NULL.", target),
+		errhint("Make sure that the earlier rows are deleted, and use %s",
+				forget_command(load, linitial(paths))));
+}
+
 static void
 remove_earlier_versions(Load *load)
 {
@@ -185,15 +212,8 @@ remove_earlier_versions(Load *load)
 		expected += earlier->truncated ? 0 : earlier->rows;
 	}
 
-	/* Rows may be missing because the user has deleted them, but not because a policy hides them.
-	 */
-	if (paths != NIL && transfer_delete(load->transfer, paths) < expected &&
-		check_enable_rls(load->ledger->target_id, InvalidOid, true) == RLS_ENABLED)
-		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-				errmsg("cannot replace all the earlier rows of the files that have changed"),
-				errdetail("Row-level security on \"%s\" may be hiding some of them.",
-						  RelationGetRelationName(load->transfer->target)),
-				errhint("Load as a role that can delete every row of the table."));
+	if (paths != NIL && transfer_delete(load->transfer, paths) < expected)
+		refuse_hidden_rows(load, paths);
 }
 
 static void
@@ -201,7 +221,7 @@ record_file(Load *load, NewFile *file, const ReaderCounts *counts)
 {
 	const Table *source = load->transfer->source;
 
-	/* ignoreMissingFiles and ignoreCorruptFiles let a scan pass over a file. */
+	/* ignoreMissingFiles lets a scan pass over a file. */
 	if (counts->files == 0)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_FILE),
 				errmsg("file \"%s\" was listed but not read", file->entry.file_path));
@@ -320,8 +340,7 @@ csv_spark_load(PG_FUNCTION_ARGS)
 	target = open_target(PG_GETARG_OID(1));
 	target_tables = tables_of_target(target);
 	load.transfer = transfer_create(source, target);
-	load.source =
-		file_source_open(source->settings, source->relation->rd_rel->relowner, GetUserId());
+	load.source = open_files_of(source, true);
 
 	load.ledger = ledger_open(ledger_id, RelationGetRelid(target));
 	load.listing = files_list(load.source, NULL, NULL);

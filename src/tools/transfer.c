@@ -167,3 +167,12 @@ transfer_delete(Transfer *transfer, List *file_paths)
 	SPI_execute_with_args(sql, 1, &array_type, &array, NULL, false, 0);
 	return SPI_processed;
 }
+
+bool
+transfer_has_untagged_rows(const Transfer *transfer)
+{
+	SPI_execute(psprintf("SELECT FROM %s WHERE " PATH_COLUMN " IS NULL",
+						 qualified_table_name(RelationGetRelid(transfer->target))),
+				false, 1);
+	return SPI_processed > 0;
+}

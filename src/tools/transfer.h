@@ -31,4 +31,7 @@ extern void transfer_insert(Transfer *transfer, LoadScan *load);
 /* Deletes the rows of the files with these paths, and returns their number. */
 extern uint64 transfer_delete(Transfer *transfer, List *file_paths);
 
+/* Has the target a row whose _file_path is NULL? */
+extern bool transfer_has_untagged_rows(const Transfer *transfer);
+
 #endif
