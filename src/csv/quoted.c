@@ -8,10 +8,12 @@
 
 typedef struct QuotedField
 {
-	const char *start;   /* after the opening quote */
-	bool has_strayed;    /* it went on after a stray quote with text right behind it */
-	bool loses_prefixes; /* see loses_lone_prefixes */
-	uint32_t recut;      /* so much of the value is known to hold no separator */
+	const char *start;       /* after the opening quote */
+	bool has_strayed;        /* it went on after a stray quote with text right behind it */
+	bool loses_prefixes;     /* see loses_lone_prefixes */
+	uint32_t recut;          /* so much of the value is known to hold no separator */
+	const char *first_break; /* its first line end, or NULL */
+	uint32_t first_line_len; /* of the value up to there */
 } QuotedField;
 
 static void
@@ -43,7 +45,7 @@ take_escaped(Parser *parser, Mark prefix, Mark mark)
 
 /* False if the record cannot go on past this line end. */
 static bool
-take_line_break(Parser *parser, size_t len)
+take_line_break(Parser *parser, QuotedField *field, size_t len)
 {
 	int max_width = parser->syntax->shape.max_width;
 
@@ -53,6 +55,11 @@ take_line_break(Parser *parser, size_t len)
 	{
 		parser->first_break = parser->at;
 		parser->first_break_field = parser->reading.field_count;
+	}
+	if (field->first_break == NULL)
+	{
+		field->first_break = parser->at;
+		field->first_line_len = parser->value.len;
 	}
 	if (max_width > 0 && parser->reading.field_count >= max_width)
 		return false;
@@ -144,13 +151,38 @@ prepend_quote(Parser *parser)
 	memcpy(copy, quote.text, quote.len);
 }
 
+/*
+ * After a stray quote, spaces, one character and another quote, Spark takes that quote for an
+ * opening one if the field then runs to the end of its input, and puts it back there.
+ */
+static bool
+gains_quote(Parser *parser, const QuotedField *field, const char *after_spaces)
+{
+	const char *second = after_spaces + 1;
+
+	while (second < parser->at && ((uint8_t) *second & 0xC0) == 0x80)
+		second++;
+	return !field->has_strayed && !parser->quoting->unclosed_is_malformed &&
+		   at_input_end(parser, parser->at) &&
+		   starts_with_mark(second, parser->at, parser->dialect->quote) &&
+		   !starts_with_mark(after_spaces, parser->at, parser->dialect->quote);
+}
+
 /* STOP_AT_DELIMITER: the field keeps its quotes, and ends as an unquoted one does. */
 static void
-stop_at_delimiter(Parser *parser, const char *stray)
+stop_at_delimiter(Parser *parser, const QuotedField *field, const char *stray)
 {
+	const char *after_spaces = parser->at;
+
 	csv_skip_unquoted(parser, true);
-	append_text(parser, stray,
-				parser->dialect->trim_trailing ? trim_spaces(stray, parser->at) : parser->at);
+	if (gains_quote(parser, field, after_spaces))
+	{
+		append_text(parser, stray, parser->at);
+		append_text(parser, stray, stray + parser->dialect->quote.len);
+	}
+	else
+		append_text(parser, stray,
+					parser->dialect->trim_trailing ? trim_spaces(stray, parser->at) : parser->at);
 	prepend_quote(parser);
 }
 
@@ -198,8 +230,14 @@ pass_stray_quote(Parser *parser, QuotedField *field, const char *stray)
 	}
 	if (rule == STRAY_BACK_TO_DELIMITER && !has_spaces)
 	{
+		/* A line end in the value turns out to have ended the record. */
+		if (field->first_break != NULL)
+		{
+			parser->at = field->first_break;
+			parser->value.len = field->first_line_len;
+		}
 		recut_value(parser, field);
-		return true;
+		return field->first_break == NULL;
 	}
 	if (rule == STRAY_SKIP_VALUE)
 	{
@@ -207,7 +245,7 @@ pass_stray_quote(Parser *parser, QuotedField *field, const char *stray)
 		parser->value = (Span){.flags = CSV_FIELD_ABSENT};
 	}
 	else
-		stop_at_delimiter(parser, stray);
+		stop_at_delimiter(parser, field, stray);
 	return false;
 }
 
@@ -266,7 +304,7 @@ csv_parse_quoted(Parser *parser)
 		size_t ending = ending_at(parser, at, false);
 
 		take_text(parser, at - parser->at);
-		if (at_limit(parser, at) || (ending > 0 && !take_line_break(parser, ending)))
+		if (at_limit(parser, at) || (ending > 0 && !take_line_break(parser, &field, ending)))
 			return end_unclosed(parser, &field);
 		if (ending > 0)
 			continue;

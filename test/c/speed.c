@@ -1,6 +1,8 @@
 /*
  * speed.c
  *		Times the splitter alone, on blocks that are in the cache, as they are after a read.
+ *
+ * An argument chooses one of the files.
  */
 #include <stdio.h>
 #include <time.h>
@@ -162,7 +164,7 @@ best_timing(CsvSimd simd, CsvShape shape, const Text *file, int step)
 }
 
 int
-main(void)
+main(int argc, char **argv)
 {
 	printf("%-22s %-9s %10s %16s %16s\n", "file", "kernel", "split GB/s", "ns a field: all",
 		   "two of a record");
@@ -172,6 +174,8 @@ main(void)
 		CsvShape shape = safe_shape(sample->width);
 		Text file = {0};
 
+		if (argc > 1 && strcmp(argv[1], sample->name) != 0)
+			continue;
 		shape.dialect.sep = mark(sample->sep);
 		shape.header_line = mark("id,name,city");
 		while (file.len < (size_t) BLOCKS * BLOCK_SIZE)

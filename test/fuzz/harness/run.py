@@ -18,7 +18,9 @@ SANITIZERS = {
 }
 
 
-def run_as_server(folder: Path, program: str, *args: str, script: str = "", **variables: str) -> tuple[int, str]:
+def run_as_server(
+    folder: Path, program: str, *args: str, script: str = "", **variables: str
+) -> tuple[int, str]:
     if SERVER_USER:
         subprocess.run(["chown", "-R", SERVER_USER, folder], check=True)
     done = subprocess.run(
