@@ -7,7 +7,7 @@
 static Mask
 switch_mask(bool is_on)
 {
-	return is_on ? ~(Mask) 0 : 0;
+	return is_on ? ALL_BITS : 0;
 }
 
 /* Whether no byte has two roles, which would make masks overlap. */

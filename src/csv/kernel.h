@@ -15,6 +15,8 @@
 /* A bit for each byte of a chunk, the first byte's lowest. */
 typedef uint64_t Mask;
 
+#define ALL_BITS (~(Mask) 0)
+
 /* A syntax in the kernels' terms.  Each Mask is a switch: all ones or all zeros. */
 typedef struct KernelRules
 {
@@ -59,9 +61,7 @@ typedef struct Carries
 /* A pass over the text from a record's start, a stride at a time. */
 typedef struct KernelScan
 {
-	uint32_t offset;
-	uint32_t fields;
-	uint32_t lines;
+	RecordEnd at; /* where it has got to */
 	Carries carries;
 	bool met_trouble; /* in the record after the last end, which is the scalar splitter's */
 } KernelScan;
@@ -100,7 +100,7 @@ typedef struct Kernel
 	const char *name;
 	bool (*is_supported)(void);
 
-	/* Indexes up to limit, a chunk's edge or the text's end.  ends needs one spare entry. */
+	/* Indexes up to limit, a chunk's edge or the text's end, and lists the records' ends. */
 	int (*scan)(Index *index, KernelScan *scan, uint32_t limit, RecordEnd *ends);
 
 	/* As csv_fetch_fields, for a field below the width. */
@@ -153,7 +153,7 @@ load_word(const void *bytes)
 #define WINDOW_MASK (((Mask) 1 << WINDOW_BITS) - 1)
 
 static inline Mask
-bitmap_window(const Mask *bitmap, uint32_t offset)
+bitmap_window(const Mask *bitmap, size_t offset)
 {
 	return load_word((const char *) bitmap + offset / 8) >> (offset % 8);
 }

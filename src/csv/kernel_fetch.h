@@ -7,8 +7,8 @@
  */
 
 /* The offset of the bound that has n others between offset and itself. */
-KERNEL_INLINE uint32_t
-find_nth_bound(const Mask *bounds, uint32_t offset, int n)
+KERNEL_INLINE size_t
+find_nth_bound(const Mask *bounds, size_t offset, int n)
 {
 	for (;; offset += WINDOW_BITS)
 	{
@@ -21,8 +21,8 @@ find_nth_bound(const Mask *bounds, uint32_t offset, int n)
 	}
 }
 
-KERNEL_INLINE uint32_t
-find_next_bound(const Mask *bounds, uint32_t offset)
+KERNEL_INLINE size_t
+find_next_bound(const Mask *bounds, size_t offset)
 {
 	Mask window;
 
@@ -31,8 +31,8 @@ find_next_bound(const Mask *bounds, uint32_t offset)
 	return offset + __builtin_ctzll(window);
 }
 
-KERNEL_INLINE uint32_t
-find_field(const Mask *bounds, const Record *record, int field, int sep_len)
+KERNEL_INLINE size_t
+find_field(const Mask *bounds, const Record *record, int field, size_t sep_len)
 {
 	if (record->cursor_field == field)
 		return record->cursor;
@@ -68,7 +68,7 @@ fetch_fields(Index *index, int field, Record *records, const uint16_t *rows, int
 			 CsvField *out, bool is_plain, bool has_escaped)
 {
 	const KernelRules rules = index->rules;
-	const int sep_len = is_plain ? 1 : rules.sep_len;
+	const size_t sep_len = is_plain ? 1 : rules.sep_len;
 	const char *text = index->text;
 	const Mask *bounds = index->bounds;
 
@@ -77,8 +77,8 @@ fetch_fields(Index *index, int field, Record *records, const uint16_t *rows, int
 		size_t row = rows[i];
 		Record *record = &records[row];
 		CsvField found;
-		uint32_t start;
-		uint32_t end;
+		size_t start;
+		size_t end;
 
 		if (CSV_UNLIKELY(record->cursor_field < 0))
 		{

@@ -3,6 +3,15 @@
  *		Indexes text a chunk at a time, over the primitives of kernel_template.h.
  */
 
+/* What a stretch of text may need.  Always a constant, so that each loop has only its own work. */
+typedef enum Needs
+{
+	NEEDS_LITTLE, /* plain rules, and neither a CR nor an escape in the text */
+	NEEDS_CR,
+	NEEDS_ESCAPES,
+	NEEDS_ALL
+} Needs;
+
 /* What one chunk holds, before and after its quotes are understood. */
 typedef struct ChunkMasks
 {
@@ -75,26 +84,26 @@ find_long_seps(const KernelRules *rules, const char *text, Mask seps, Mask *carr
 
 /* Finds the separators and line ends, as if there were no quotes.  Returns the LFs of CRLFs. */
 KERNEL_INLINE Mask
-find_edges(const KernelRules *rules, const char *text, Mask valid, bool is_plain, Carries *carries,
+find_edges(const KernelRules *rules, const char *text, Mask valid, Needs needs, Carries *carries,
 		   ChunkMasks *masks)
 {
 	Chunk chunk = chunk_load(text);
-	Mask crs = chunk_equal(chunk, rules->cr) & valid;
+	Mask crs = needs >= NEEDS_CR ? chunk_equal(chunk, rules->cr) & valid : 0;
 	Mask lfs = chunk_equal(chunk, rules->lf) & valid;
 	Mask crlfs;
 
 	masks->seps = chunk_equal(chunk, rules->sep[0]) & valid;
-	if (!is_plain)
+	if (needs == NEEDS_ALL)
 	{
 		crs &= rules->has_cr;
 		if (rules->sep_len > 1)
 			masks->seps = find_long_seps(rules, text, masks->seps, &carries->in_sep);
 	}
-	crlfs = lfs & follow(crs, &carries->after_cr);
+	crlfs = needs >= NEEDS_CR ? lfs & follow(crs, &carries->after_cr) : 0;
 	masks->breaks = (crs | lfs) ^ crlfs;
 	masks->edges = masks->seps | crs | lfs;
 	masks->spaces = 0;
-	if (is_plain)
+	if (needs < NEEDS_ALL)
 	{
 		masks->starts = follow(masks->edges, &carries->field_start);
 		return crlfs;
@@ -114,12 +123,19 @@ find_edges(const KernelRules *rules, const char *text, Mask valid, bool is_plain
  * one that closes them before anything but a field's end is trouble.
  */
 KERNEL_INLINE void
-pair_quotes(const KernelRules *rules, bool is_plain, Carries *carries, ChunkMasks *masks)
+pair_quotes(const KernelRules *rules, Needs needs, Carries *carries, ChunkMasks *masks)
 {
 	Mask closes;
 	Mask after_close;
 	Mask doubled;
 
+	if (CSV_LIKELY((masks->quotes | carries->after_close) == 0) &&
+		(needs < NEEDS_ALL || carries->past_close == 0))
+	{
+		masks->inside = carries->inside;
+		masks->escaped = masks->trouble = 0;
+		return;
+	}
 	for (;;)
 	{
 		Mask texts;
@@ -137,7 +153,7 @@ pair_quotes(const KernelRules *rules, bool is_plain, Carries *carries, ChunkMask
 
 	doubled = after_close & masks->quotes & rules->doubles;
 	after_close ^= doubled;
-	if (!is_plain)
+	if (needs == NEEDS_ALL)
 	{
 		after_close |= carries->past_close;
 		carries->past_close = 0;
@@ -148,127 +164,127 @@ pair_quotes(const KernelRules *rules, bool is_plain, Carries *carries, ChunkMask
 }
 
 KERNEL_INLINE ChunkMasks
-read_chunk(const KernelRules *rules, const char *text, Mask valid, bool is_plain, Carries *carries)
+read_chunk(const KernelRules *rules, const char *text, Mask valid, Needs needs, Carries *carries)
 {
 	Chunk chunk = chunk_load(text);
 	ChunkMasks masks;
-	Mask crlfs = find_edges(rules, text, valid, is_plain, carries, &masks);
+	Mask crlfs = find_edges(rules, text, valid, needs, carries, &masks);
 
 	masks.quotes = chunk_equal(chunk, rules->quote) & valid;
-	if (!is_plain)
+	if (needs == NEEDS_ALL)
 		masks.quotes &= rules->has_quote;
 
-	if (rules->has_escape && (chunk_has(chunk, rules->escape) || carries->escaped))
+	if (needs >= NEEDS_ESCAPES && rules->has_escape &&
+		(chunk_has(chunk, rules->escape) || carries->escaped))
 	{
 		Mask escapes = chunk_equal(chunk, rules->escape) & valid;
 		Mask escaped = find_escaped(escapes, &carries->escaped) & (escapes | masks.quotes);
 
 		masks.quotes &= ~escaped;
-		pair_quotes(rules, is_plain, carries, &masks);
+		pair_quotes(rules, needs, carries, &masks);
 		masks.escaped |= escaped & masks.inside;
 		masks.trouble |= escapes & masks.inside & rules->escape_is_trouble;
 	}
 	else
-		pair_quotes(rules, is_plain, carries, &masks);
+		pair_quotes(rules, needs, carries, &masks);
 
 	masks.escaped |= crlfs & masks.inside & rules->crlf_becomes_lf;
 	masks.trouble |= masks.breaks & masks.inside & rules->break_is_trouble;
 	return masks;
 }
 
-/* Whether a chunk has a record's end is a coin toss, so the first is written without asking. */
+/* Appends the line ends of a chunk that end records. */
 KERNEL_INLINE RecordEnd *
-list_ends(const KernelScan *scan, Mask bounds, Mask breaks, Mask ends, RecordEnd *out)
+list_ends(RecordEnd *out, RecordEnd before, Mask ends, Mask bounds, Mask breaks)
 {
-	do
+	for (; ends != 0; ends &= ends - 1)
 	{
 		Mask through = ends ^ (ends - 1);
 
-		out->offset = scan->offset + __builtin_ctzll(ends | (Mask) 1 << 63);
-		out->fields = scan->fields + __builtin_popcountll(bounds & through);
-		out->lines = scan->lines + __builtin_popcountll(breaks & through);
-		out += ends != 0;
-		ends &= ends - 1;
-	} while (ends != 0);
+		*out++ = (RecordEnd){before.offset + __builtin_ctzll(ends),
+							 before.fields + __builtin_popcountll(bounds & through),
+							 before.lines + __builtin_popcountll(breaks & through)};
+	}
 	return out;
 }
 
-/* What a stride works on, in locals that no store to the index can alias. */
-typedef struct Stride
+/*
+ * Indexes the valid bytes of so many chunks, or stops at trouble.  What it needs is in locals,
+ * which its stores cannot alias.
+ */
+KERNEL_INLINE RecordEnd *
+index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, RecordEnd *out, Needs needs)
 {
-	KernelRules rules;
-	KernelScan scan;
-	const char *text;
-	Mask *bounds;
-	Mask *escaped;
-	Mask any_escaped;
-	RecordEnd *out;
-} Stride;
+	const KernelRules rules = index->rules;
+	const char *text = index->text;
+	Mask *word = index->bounds + scan->at.offset / CHUNK_SIZE;
+	Mask *const limit = word + count;
+	const ptrdiff_t to_escaped = index->escaped - index->bounds;
+	Carries carries = scan->carries;
+	RecordEnd at = scan->at;
 
-/* Indexes the valid bytes of the chunk at the scan's offset.  False if it met trouble. */
-KERNEL_INLINE bool
-index_chunk(Stride *stride, Mask valid, bool is_plain)
-{
-	KernelScan *scan = &stride->scan;
-	ChunkMasks masks =
-		read_chunk(&stride->rules, stride->text + scan->offset, valid, is_plain, &scan->carries);
-	Mask bounds = (masks.seps | masks.breaks) & ~masks.inside;
-	Mask ends = masks.breaks & ~masks.inside;
-	Mask *bounds_word = &stride->bounds[scan->offset / CHUNK_SIZE];
-	Mask *escaped_word = &stride->escaped[scan->offset / CHUNK_SIZE];
-
-	/* Bytes before the valid ones belong to records that are already indexed. */
-	*bounds_word = little_endian((little_endian(*bounds_word) & ~valid) | bounds);
-	*escaped_word = little_endian((little_endian(*escaped_word) & ~valid) | masks.escaped);
-	stride->any_escaped |= masks.escaped;
-
-	if (CSV_UNLIKELY(masks.trouble))
+	for (; word < limit; word++, at.offset += CHUNK_SIZE)
 	{
-		ends &= (masks.trouble & -masks.trouble) - 1;
-		stride->out = list_ends(scan, bounds, masks.breaks, ends, stride->out);
-		scan->met_trouble = true;
-		return false;
+		ChunkMasks masks = read_chunk(&rules, text + at.offset, valid, needs, &carries);
+		Mask bounds = (masks.seps | masks.breaks) & ~masks.inside;
+		Mask ends = masks.breaks & ~masks.inside;
+
+		/* Bytes before the valid ones belong to records that are already indexed. */
+		word[0] = (word[0] & little_endian(~valid)) | little_endian(bounds);
+		word[to_escaped] =
+			(word[to_escaped] & little_endian(~valid)) | little_endian(masks.escaped);
+		if (CSV_UNLIKELY(masks.trouble))
+		{
+			scan->met_trouble = true;
+			return list_ends(out, at, ends & ((masks.trouble & -masks.trouble) - 1), bounds,
+							 masks.breaks);
+		}
+		out = list_ends(out, at, ends, bounds, masks.breaks);
+		at.fields += __builtin_popcountll(bounds);
+		at.lines += __builtin_popcountll(masks.breaks);
 	}
-	stride->out = list_ends(scan, bounds, masks.breaks, ends, stride->out);
-	scan->fields += __builtin_popcountll(bounds);
-	scan->lines += __builtin_popcountll(masks.breaks);
-	scan->offset += CHUNK_SIZE;
-	return true;
+	scan->at = at;
+	scan->carries = carries;
+	return out;
 }
 
-/* Indexes the part of a chunk that lies between the scan's offset and limit. */
-KERNEL_INLINE bool
-index_partial_chunk(Stride *stride, uint32_t limit)
+static KERNEL_TARGET __attribute__((noinline)) RecordEnd *
+index_partial_chunk(Index *index, KernelScan *scan, uint32_t limit, RecordEnd *out)
 {
-	Mask valid = ~(Mask) 0 << (stride->scan.offset % CHUNK_SIZE);
+	Mask valid = ALL_BITS << scan->at.offset % CHUNK_SIZE;
 
-	stride->scan.offset -= stride->scan.offset % CHUNK_SIZE;
-	if (limit - stride->scan.offset < CHUNK_SIZE)
-		valid &= ((Mask) 1 << (limit % CHUNK_SIZE)) - 1;
-	return index_chunk(stride, valid, false);
+	scan->at.offset -= scan->at.offset % CHUNK_SIZE;
+	if (limit - scan->at.offset < CHUNK_SIZE)
+		valid &= ~(ALL_BITS << limit % CHUNK_SIZE);
+	return index_chunks(index, scan, 1, valid, out, NEEDS_ALL);
 }
 
-KERNEL_INLINE int
-scan_stride(Index *index, KernelScan *scan, uint32_t limit, RecordEnd *ends, bool is_plain)
+static KERNEL_TARGET __attribute__((noinline)) RecordEnd *
+index_whole_chunks(Index *index, KernelScan *scan, size_t count, RecordEnd *out)
 {
-	Stride stride = {index->rules, *scan, index->text, index->bounds, index->escaped, 0, ends};
-	bool is_regular = true;
+	const KernelRules *rules = &index->rules;
+	const char *text = index->text + scan->at.offset;
+	size_t len = count * CHUNK_SIZE;
 
-	if (stride.scan.offset % CHUNK_SIZE != 0)
-		is_regular = index_partial_chunk(&stride, limit);
-	while (is_regular && stride.scan.offset + CHUNK_SIZE <= limit)
-		is_regular = index_chunk(&stride, ~(Mask) 0, is_plain);
-	if (is_regular && stride.scan.offset < limit)
-		index_partial_chunk(&stride, limit);
-
-	*scan = stride.scan;
-	index->has_escaped |= stride.any_escaped != 0;
-	return stride.out - ends;
+	if (!rules->is_plain)
+		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ALL);
+	if (rules->has_escape && (scan->carries.escaped || memchr(text, rules->escape, len) != NULL))
+		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ESCAPES);
+	if (scan->carries.after_cr || memchr(text, rules->cr, len) != NULL)
+		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_CR);
+	return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_LITTLE);
 }
 
 static KERNEL_TARGET int
 kernel_scan(Index *index, KernelScan *scan, uint32_t limit, RecordEnd *ends)
 {
-	return index->rules.is_plain ? scan_stride(index, scan, limit, ends, true)
-								 : scan_stride(index, scan, limit, ends, false);
+	RecordEnd *out = ends;
+
+	if (scan->at.offset % CHUNK_SIZE != 0)
+		out = index_partial_chunk(index, scan, limit, out);
+	if (!scan->met_trouble && scan->at.offset + CHUNK_SIZE <= limit)
+		out = index_whole_chunks(index, scan, (limit - scan->at.offset) / CHUNK_SIZE, out);
+	if (!scan->met_trouble && scan->at.offset < limit)
+		out = index_partial_chunk(index, scan, limit, out);
+	return (int) (out - ends);
 }

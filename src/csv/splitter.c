@@ -12,7 +12,7 @@
 
 /* Strides start short, because the rest of one is wasted when the scalar splitter disagrees. */
 #define FIRST_STRIDE (4 * CHUNK_SIZE)
-#define MAX_STRIDE (64 * CHUNK_SIZE)
+#define MAX_STRIDE (128 * CHUNK_SIZE)
 
 /* How far past maxRecordSize it takes to see that a record ends there. */
 #define ENDING_ROOM 16
@@ -20,9 +20,14 @@
 /* What a record that the kernel proposes must be like to be taken without a closer look. */
 typedef struct Ordinary
 {
+	uint32_t width;
 	uint32_t min_len;
-	uint32_t max_len;
-	uint64_t header_start; /* the header's first bytes, under this mask */
+	uint32_t lengths; /* how many there are, from min_len up */
+	uint32_t crlf;    /* the two bytes that make one line end, or no two bytes */
+	uint32_t ending;  /* its line end's first byte, plus 256 if it has two; 0: any will do */
+
+	/* A closer look is also taken at one that starts as the header does. */
+	uint64_t header_start;
 	uint64_t header_mask;
 } Ordinary;
 
@@ -41,10 +46,10 @@ struct CsvSplitter
 	Index index;
 	CsvBlock block;
 	uint32_t kernel_limit; /* 0 if the kernel is not used */
-	uint32_t start_limit;
+
 	int record_limit;
 	size_t scalar_bytes;
-	RecordEnd ends[MAX_STRIDE + 1];
+	RecordEnd ends[1 + MAX_STRIDE]; /* the one before a stride's, and those */
 };
 
 static size_t
@@ -197,91 +202,88 @@ wants_record(CsvSplitter *splitter)
 	return block->stop == CSV_STOP_DONE;
 }
 
-/* The length of the line end that the kernel found here. */
-static inline uint32_t
-break_length(const KernelRules *rules, const char *at)
+static inline bool
+is_crlf(const Ordinary *ordinary, const char *at)
 {
-	return 1 + (rules->has_cr & (at[0] == rules->cr) & (at[1] == rules->lf));
-}
-
-static bool
-starts_no_data(CsvSplitter *splitter, uint32_t start)
-{
-	Source source = source_at(splitter, start);
-
-	return csv_starts_no_data(&source);
+	return (load_word(at) & 0xFFFF) == ordinary->crlf;
 }
 
 /*
- * Takes the proposed records after *last, up to the first that is not ordinary or not wanted.
- * Returns how many it took.
+ * Takes the records that end from end up to limit, as far as they are ordinary and, but for the
+ * first, do not start as comments, blank lines and headers do.  Returns the first end that it left.
  */
-static int
-take_ordinary_records(CsvSplitter *splitter, RecordEnd *last, const RecordEnd *ends, int count)
+static __attribute__((noinline)) const RecordEnd *
+take_ordinary_records(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit)
 {
-	const Syntax *syntax = &splitter->syntax;
-	const KernelRules rules = splitter->index.rules;
-	const Ordinary ordinary = splitter->ordinary;
+	const Ordinary *ordinary = &splitter->ordinary;
 	const char *text = splitter->input.text;
-	const uint32_t width = syntax->shape.width;
-	const uint32_t start_limit = splitter->start_limit;
 	CsvBlock *block = &splitter->block;
-	Record *records = reserve_records(splitter, count);
-	const uint32_t first_line = block->lines - last->lines;
+	Record *record = reserve_records(splitter, (int) (limit - end));
+	const uint32_t first_line = block->lines - end[-1].lines;
 	uint32_t start = block->consumed;
-	RecordEnd before = *last;
-	int taken = 0;
+	uint64_t first_bytes;
 
-	count = (int) least(count, splitter->record_limit - block->record_count);
-	for (; taken < count && start < start_limit; taken++)
+	do
 	{
-		RecordEnd end = ends[taken];
-		uint32_t len = end.offset - start;
-		uint32_t ending = break_length(&rules, text + end.offset);
+		uint32_t offset = end->offset;
+		uint32_t has_two = is_crlf(ordinary, text + offset);
 
-		if (CSV_UNLIKELY(end.fields - before.fields != width || len < ordinary.min_len ||
-						 len > ordinary.max_len))
+		if (end->fields - end[-1].fields != ordinary->width)
 			break;
-		if (syntax->ending.len > 0 &&
-			(ending != syntax->ending.len || text[end.offset] != syntax->ending.text[0]))
+		if (offset - start - ordinary->min_len >= ordinary->lengths)
 			break;
-		if (CSV_UNLIKELY((syntax->classes[(uint8_t) text[start]] & CLASS_STARTS_NO_DATA) ||
-						 (load_word(text + start) & ordinary.header_mask) ==
-							 ordinary.header_start) &&
-			starts_no_data(splitter, start))
+		if (ordinary->ending != 0 && ((uint8_t) text[offset] | has_two << 8) != ordinary->ending)
 			break;
+		*record++ = (Record){
+			.start = start, .end = offset, .line = first_line + end[-1].lines, .cursor = start};
+		start = offset + 1 + has_two;
+		first_bytes = load_word(text + start);
+	} while (++end < limit &&
+			 !(splitter->syntax.classes[first_bytes & 0xFF] & CLASS_STARTS_NO_DATA) &&
+			 (first_bytes & ordinary->header_mask) != ordinary->header_start);
 
-		records[taken] = (Record){start, end.offset, first_line + before.lines, 0, start};
-		start = end.offset + ending;
-		before = end;
-	}
-	block->record_count += taken;
-	block->lines += before.lines - last->lines;
+	block->record_count = (int) (record - splitter->index.records);
+	block->lines = first_line + end[-1].lines;
 	block->consumed = start;
-	*last = before;
-	return taken;
+	return end;
+}
+
+/* The limit of the proposed records that are wanted, given that the first is. */
+static const RecordEnd *
+limit_wanted(const CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit)
+{
+	limit = end + least(limit - end, splitter->record_limit - splitter->block.record_count);
+	while (limit - 1 > end && limit[-2].offset + 2 >= splitter->input.start_limit)
+		limit--;
+	return limit;
 }
 
 /* Takes a stride's records.  False if the split is over, or has left the kernel's track. */
 static bool
-take_stride(CsvSplitter *splitter, RecordEnd *last, int count)
+take_stride(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit)
 {
-	const RecordEnd *ends = splitter->ends;
+	const RecordEnd *wanted = end;
 
-	for (int i = 0; i < count; i++)
+	while (end < limit)
 	{
-		i += take_ordinary_records(splitter, last, ends + i, count - i);
+		Source source = source_at(splitter, splitter->block.consumed);
+		const RecordEnd *left = end;
+
+		if (end >= wanted)
+			wanted = limit_wanted(splitter, end, limit);
+		if (!csv_starts_no_data(&source))
+			left = take_ordinary_records(splitter, end, wanted);
+		if (left == end)
+		{
+			size_t next = end->offset + 1 + is_crlf(&splitter->ordinary, source.text + end->offset);
+
+			if (!take_scalar_record(splitter) || splitter->block.consumed != next)
+				return false;
+			left++;
+		}
 		if (!wants_record(splitter))
 			return false;
-		if (i == count)
-			break;
-
-		*last = ends[i];
-		if (!take_scalar_record(splitter) || !wants_record(splitter) ||
-			splitter->block.consumed !=
-				last->offset +
-					break_length(&splitter->index.rules, splitter->input.text + last->offset))
-			return false;
+		end = left;
 	}
 	return true;
 }
@@ -291,18 +293,21 @@ static void
 run_kernel(CsvSplitter *splitter)
 {
 	uint32_t start = splitter->block.consumed;
-	KernelScan scan = {.offset = start, .carries.field_start = (Mask) 1 << (start % CHUNK_SIZE)};
-	RecordEnd last = {0};
+	KernelScan scan = {.at.offset = start, .carries.field_start = (Mask) 1 << (start % CHUNK_SIZE)};
+	RecordEnd *ends = splitter->ends;
 	uint32_t stride = FIRST_STRIDE;
 
-	while (!scan.met_trouble && scan.offset < splitter->kernel_limit)
+	ends[0] = scan.at;
+
+	while (!scan.met_trouble && scan.at.offset < splitter->kernel_limit)
 	{
 		uint32_t limit =
-			least(scan.offset - scan.offset % CHUNK_SIZE + stride, splitter->kernel_limit);
-		int count = splitter->kernel->scan(&splitter->index, &scan, limit, splitter->ends);
+			least(scan.at.offset - scan.at.offset % CHUNK_SIZE + stride, splitter->kernel_limit);
+		int count = splitter->kernel->scan(&splitter->index, &scan, limit, ends + 1);
 
-		if (!take_stride(splitter, &last, count))
+		if (!take_stride(splitter, ends + 1, ends + 1 + count))
 			return;
+		ends[0] = ends[count];
 		stride = least(2 * stride, MAX_STRIDE);
 	}
 
@@ -311,17 +316,23 @@ run_kernel(CsvSplitter *splitter)
 }
 
 static Ordinary
-describe_ordinary(const CsvShape *shape)
+describe_ordinary(const Syntax *syntax, const KernelRules *rules)
 {
+	const CsvShape *shape = &syntax->shape;
 	const Dialect *dialect = &shape->dialect;
+	size_t max_len = least(dialect->max_record_size, CSV_MAX_SPLIT_SIZE);
 	Ordinary ordinary = {
-		.max_len = least(dialect->max_record_size, CSV_MAX_SPLIT_SIZE),
+		.width = shape->width,
+		.min_len = shape->mark_fillers ? (shape->width - 1) * dialect->sep.len + 1 : 1,
+		.crlf = rules->has_cr ? (uint8_t) rules->cr | (uint8_t) rules->lf << 8 : 1 << 16,
 		.header_start = 1, /* which nothing matches under an empty mask */
 	};
 
 	if (dialect->max_chars_per_column >= 0)
-		ordinary.max_len = least(ordinary.max_len, dialect->max_chars_per_column);
-	ordinary.min_len = shape->mark_fillers ? (shape->width - 1) * dialect->sep.len + 1 : 1;
+		max_len = least(max_len, dialect->max_chars_per_column);
+	ordinary.lengths = max_len + 1 - least(ordinary.min_len, max_len + 1);
+	if (syntax->ending.len > 0)
+		ordinary.ending = (uint8_t) syntax->ending.text[0] | (syntax->ending.len - 1) << 8;
 	if (shape->mark_fillers && shape->header_line.len > 0)
 	{
 		size_t len = least(shape->header_line.len, sizeof(uint64_t));
@@ -355,7 +366,7 @@ prepare_kernel(CsvSplitter *splitter)
 	if (lookahead == 0 && input->text[input->len - 1] == index->rules.cr)
 		lookahead = 1;
 	splitter->kernel_limit = least(input->len - least(lookahead, input->len), CSV_MAX_SPLIT_SIZE);
-	splitter->ordinary = describe_ordinary(shape);
+	splitter->ordinary = describe_ordinary(&splitter->syntax, &index->rules);
 
 	/* Windows reach into words that no scan wrote.  Those bits decide nothing, but are defined. */
 	words = splitter->kernel_limit / CHUNK_SIZE + 2;
@@ -363,7 +374,7 @@ prepare_kernel(CsvSplitter *splitter)
 		buffer_reserve(&splitter->bitmaps, &splitter->allocator, 2 * words * sizeof(Mask));
 	memset((char *) index->bounds + old_size, 0, splitter->bitmaps.size - old_size);
 	index->escaped = index->bounds + words;
-	index->has_escaped = false;
+
 	index->shadow_size = splitter->kernel_limit;
 }
 
@@ -374,7 +385,7 @@ start_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 
 	splitter->input = input;
 	splitter->block = (CsvBlock){.stop = CSV_STOP_DONE};
-	splitter->start_limit = least(input.start_limit, CSV_MAX_SPLIT_SIZE);
+
 	splitter->record_limit =
 		input.record_limit > 0 ? (int) least(input.record_limit, MAX_RECORDS) : MAX_RECORDS;
 	splitter->scalar_bytes = 0;
@@ -390,6 +401,17 @@ start_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 	prepare_kernel(splitter);
 }
 
+/* Words of the scalar splitter's records may be stale, which at worst makes fetches look in vain.
+ */
+static bool
+has_escaped_bytes(const CsvSplitter *splitter)
+{
+	size_t bytes = (least(splitter->block.consumed, splitter->kernel_limit) + 7) / 8;
+	const char *bitmap = (const char *) splitter->index.escaped;
+
+	return bytes > 0 && (bitmap[0] != 0 || memcmp(bitmap, bitmap + 1, bytes - 1) != 0);
+}
+
 const CsvBlock *
 csv_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 {
@@ -403,6 +425,7 @@ csv_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 		else
 			take_scalar_record(splitter);
 	}
+	splitter->index.has_escaped = has_escaped_bytes(splitter);
 	block->first_invalid =
 		csv_find_invalid(splitter->kernel, input.text, block->consumed, &block->is_ascii);
 	return block;
