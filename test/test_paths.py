@@ -225,15 +225,21 @@ def test_glob_through_a_link_loop_is_an_error(db):
     assert db.error().sqlstate == "42P19"
 
 
-def test_links_that_multiply_folders_meet_the_limit_or_a_cancel(db):
+def test_runaway_listing_can_be_cancelled(db):
     for level in range(8):
         (db.folder / f"{level}").mkdir()
         for n in range(30):
             (db.folder / f"{level}/{n}").symlink_to(f"../{level + 1}")
     db.table("name text", path=f"{db.folder}/{'*/' * 8}a")
-    assert "200000 folders" in db.error().message_primary
     db.run("SET statement_timeout = '100ms'")
     assert db.error().sqlstate == "57014"
+
+
+def test_folder_count_has_a_limit(db):
+    for n in range(3300):
+        (db.folder / f"{n}").mkdir()
+    db.table("name text", path=f"{db.folder}/*{'/a' * 63}")
+    assert "200000 folders" in db.error().message_primary
 
 
 def test_long_list_of_names(db):

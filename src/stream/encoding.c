@@ -134,7 +134,7 @@ looks_little_endian(const char *head, size_t len, int unit_size)
 {
 	int evidence = 0;
 
-	for (size_t i = 0; i + unit_size <= len; i += unit_size)
+	for (size_t i = 0; i + unit_size <= Min(len, ENCODING_HEAD_SIZE); i += unit_size)
 		evidence += (head[i + unit_size - 1] == '\0') - (head[i] == '\0');
 	return evidence > 0;
 }

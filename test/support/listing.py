@@ -12,6 +12,7 @@ def write_named(db, *names):
 
 def names_read(db, path="", **options):
     """The values of such files, in the order of the scan."""
+    db.run("SET max_parallel_workers_per_gather = 0")
     db.table("name text", path=f"{db.folder}/{path}", **options)
     return [name for (name,) in db.rows()]
 
