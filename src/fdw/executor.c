@@ -64,6 +64,10 @@ scan_begin(ForeignScanState *node, int eflags)
 		scan->top_columns = columns_of((Node *) scan->plan.top.keys);
 	}
 
+	scan->outputs = palloc(bms_num_members(scan->plan.outputs) * sizeof(OutputColumn));
+	for (int column = -1; (column = bms_next_member(scan->plan.outputs, column)) >= 0;)
+		scan->outputs[scan->output_count++].column = column;
+
 	/* The columns that are never output stay NULL from here on. */
 	memset(slot->tts_isnull, true, slot->tts_tupleDescriptor->natts * sizeof(bool));
 	scan->context = AllocSetContextCreate(CurrentMemoryContext, "CSV scan", ALLOCSET_DEFAULT_SIZES);
@@ -83,13 +87,6 @@ open_reader(ScanExecution *scan)
 	request->needed = scan->plan.needed;
 	request->viewer_id = GetUserId();
 	scan->reader = reader_create(request);
-
-	scan->outputs = palloc(bms_num_members(scan->plan.outputs) * sizeof(OutputColumn));
-	for (int column = -1; (column = bms_next_member(scan->plan.outputs, column)) >= 0;)
-	{
-		scan->outputs[scan->output_count++] =
-			(OutputColumn){.column = column, .datums = palloc(MAX_BATCH_ROWS * sizeof(Datum))};
-	}
 }
 
 /* Lists the files once; rescans see the same ones. */
@@ -209,13 +206,17 @@ load_rows(ForeignScanState *node)
 
 	if (rows != NULL)
 	{
-		for (OutputColumn *output = scan->outputs; output < scan->outputs + scan->output_count;
-			 output++)
+		Size stride = rows->rows[rows->count - 1] + 1;
+		Datum *datums = palloc(scan->output_count * stride * sizeof(Datum));
+
+		for (int i = 0; i < scan->output_count; i++)
 		{
+			OutputColumn *output = &scan->outputs[i];
 			const ValueVector *vector = reader_column(scan->reader, output->column);
 
-			vector_datums(vector, rows, output->datums);
+			output->datums = datums + i * stride;
 			output->nulls = vector->nulls;
+			vector_datums(vector, rows, output->datums);
 		}
 		scan->next_row = rows->rows;
 		scan->rows_end = rows->rows + rows->count;
