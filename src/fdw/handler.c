@@ -12,6 +12,7 @@
 #include "fdw/executor.h"
 #include "fdw/explain.h"
 #include "fdw/import.h"
+#include "fdw/jit.h"
 #include "fdw/parallel_safety.h"
 #include "fdw/plan.h"
 #include "fdw/plan_aggregate.h"
@@ -51,6 +52,7 @@ _PG_init(void)
 							&remote_timeout_ms, REMOTE_DEFAULT_TIMEOUT_MS, 1, PG_INT32_MAX,
 							PGC_USERSET, GUC_UNIT_MS, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("csv_spark_fdw");
+	jit_discount_install();
 }
 
 Datum
