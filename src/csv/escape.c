@@ -56,21 +56,70 @@ weigh_rival(const Source *source, Reading *rival, const Reading *other)
 	return !rival->is_cut;
 }
 
-static CsvStop
-find_evidence(const Source *source, const Readings *readings)
+/* The only convention that can have written the record; unsettled if both or neither can. */
+static CsvEscape
+find_writer(const Source *source, const Readings *readings)
 {
 	bool doubled = is_sound(source, &readings->doubled);
 	bool backslash = is_sound(source, &readings->backslash);
 
 	/* A writer that escapes with backslashes doubles every one inside quotes. */
 	if (doubled && (!backslash || readings->backslash.lone_escape))
-		return CSV_STOP_SAW_DOUBLED;
-	if (backslash && !doubled)
-		return CSV_STOP_SAW_BACKSLASH;
-	if (source->syntax->shape.escape == CSV_ESCAPE_UNSETTLED &&
-		is_well_formed(&readings->doubled) && is_well_formed(&readings->backslash) &&
-		readings->backslash.first_unescaped >= 0)
+		return CSV_ESCAPE_DOUBLED;
+	return backslash && !doubled ? CSV_ESCAPE_BACKSLASH : CSV_ESCAPE_UNSETTLED;
+}
+
+/* Whether the other convention, and one quote or separator too many or too few, may explain it. */
+static bool
+may_be_damage(const Source *source, const Readings *readings, CsvEscape writer)
+{
+	const CsvShape *shape = &source->syntax->shape;
+	const char *end =
+		writer == CSV_ESCAPE_DOUBLED ? readings->doubled.end : readings->backslash.end;
+	size_t quotes = 0;
+	size_t before_quote = 0; /* odd backslashes, by what follows them */
+	size_t before_sep = 0;
+	size_t before_text = 0;
+
+	for (const char *at = source->start; at < end; at++)
+	{
+		quotes += starts_with_mark(at, end, shape->dialect.quote);
+		if (*at != '\\')
+			continue;
+		if (starts_with_mark(at + 1, end, CSV_MARK("\\")))
+			at++;
+		else if (starts_with_mark(at + 1, end, shape->dialect.quote))
+			before_quote++;
+		else if (starts_with_mark(at + 1, end, shape->dialect.sep))
+			before_sep++;
+		else
+			before_text++;
+	}
+	if (writer == CSV_ESCAPE_BACKSLASH)
+		return before_quote == 1 || quotes % 2 == 1;
+	return before_quote + before_sep > 0 || before_text == 1 || quotes % 2 == 1;
+}
+
+/* Whether an unsettled or seeking split stops before the record. */
+static CsvStop
+judge_unsettled(const Source *source, const Readings *readings, CsvEscape writer, int *hints)
+{
+	const CsvShape *shape = &source->syntax->shape;
+	int hint = writer == CSV_ESCAPE_DOUBLED ? 1 : -1;
+	bool is_seeking = shape->escape == CSV_ESCAPE_SEEKING;
+
+	if (writer == CSV_ESCAPE_UNSETTLED)
+	{
+		bool differs = is_well_formed(&readings->doubled) && is_well_formed(&readings->backslash) &&
+					   readings->backslash.first_unescaped >= 0;
+
+		return differs && !is_seeking ? CSV_STOP_TWO_READINGS : CSV_STOP_DONE;
+	}
+	if (*hints == hint || !may_be_damage(source, readings, writer))
+		return writer == CSV_ESCAPE_DOUBLED ? CSV_STOP_SAW_DOUBLED : CSV_STOP_SAW_BACKSLASH;
+	if (!is_seeking)
 		return CSV_STOP_TWO_READINGS;
+	*hints += hint;
 	return CSV_STOP_DONE;
 }
 
@@ -114,58 +163,75 @@ furthest(const char *a, const char *b)
 	return a > b ? a : b;
 }
 
-static CsvStop
-read_both_ways(const Source *source, bool is_settled, Reading *reading)
+/* Reads the record for good, once both of its readings are known. */
+static Reading
+read_weighed(const Source *source, const Readings *readings, CsvEscape writer)
 {
-	const CsvShape *shape = &source->syntax->shape;
+	const Syntax *syntax = source->syntax;
+	const Reading *own =
+		syntax->shape.escape == CSV_ESCAPE_BACKSLASH ? &readings->backslash : &readings->doubled;
+	Quoting quoting =
+		csv_convention_quoting(&syntax->shape.dialect, choose_convention(source, readings));
+	bool contradicts =
+		syntax->is_settled && writer != CSV_ESCAPE_UNSETTLED && !is_sound(source, own);
+	Reading reading;
+
+	/* A rule that forgives stray quotes would garble a hint rather than call it malformed. */
+	if (contradicts && syntax->quoting.stray_quotes == STRAY_IS_MALFORMED &&
+		may_be_damage(source, readings, writer))
+		return csv_read_record(source, &syntax->quoting);
+
+	reading = csv_read_record(source, &quoting);
+	if (contradicts)
+	{
+		reading.oddity = CSV_OTHER_ESCAPE;
+		reading.faulty_field = own->faulty_field;
+	}
+	drop_doubtful_fields(source, readings, &reading);
+	return reading;
+}
+
+static CsvStop
+read_both_ways(const Source *source, Reading *reading, int *hints)
+{
 	Readings readings = {read_strictly(source, CSV_ESCAPE_DOUBLED),
 						 read_strictly(source, CSV_ESCAPE_BACKSLASH)};
-	Reading *own = shape->escape == CSV_ESCAPE_BACKSLASH ? &readings.backslash : &readings.doubled;
-	CsvEscape convention;
-	CsvStop evidence;
-	Quoting quoting;
+	CsvStop stop = CSV_STOP_DONE;
+	CsvEscape writer;
 
 	if (!weigh_rival(source, &readings.doubled, &readings.backslash) ||
 		!weigh_rival(source, &readings.backslash, &readings.doubled))
 		return CSV_STOP_NEED_MORE;
-	evidence = find_evidence(source, &readings);
-	if (!is_settled && evidence != CSV_STOP_DONE)
-		return evidence;
+	writer = find_writer(source, &readings);
+	if (!source->syntax->is_settled)
+		stop = judge_unsettled(source, &readings, writer, hints);
+	if (stop != CSV_STOP_DONE)
+		return stop;
 
-	convention = choose_convention(source, &readings);
-	quoting = csv_convention_quoting(&shape->dialect, convention);
-	*reading = csv_read_record(source, &quoting);
-	if (evidence != CSV_STOP_DONE && !is_sound(source, own))
-	{
-		reading->oddity = CSV_OTHER_ESCAPE;
-		reading->faulty_field = own->faulty_field;
-	}
-	drop_doubtful_fields(source, &readings, reading);
+	*reading = read_weighed(source, &readings, writer);
 	reading->reached =
 		furthest(reading->reached, furthest(readings.doubled.reached, readings.backslash.reached));
 	return reading->is_cut ? CSV_STOP_NEED_MORE : CSV_STOP_DONE;
 }
 
 CsvStop
-csv_read_recognizing(const Source *source, Reading *reading)
+csv_read_recognizing(const Source *source, Reading *reading, int *hints)
 {
 	const Syntax *syntax = source->syntax;
 	FieldStore *store = source->store;
 	uint32_t span_count = store->span_count;
 	uint32_t copies_end = store->copies_end;
-	bool is_settled =
-		syntax->shape.escape == CSV_ESCAPE_DOUBLED || syntax->shape.escape == CSV_ESCAPE_BACKSLASH;
 
 	*reading = csv_read_record(source, &syntax->quoting);
-	if (!reading->met_escape || (is_settled && reading->is_cut))
+	if (!reading->met_escape || (syntax->is_settled && reading->is_cut))
 		return reading->is_cut ? CSV_STOP_NEED_MORE : CSV_STOP_DONE;
 
 	/* Only under the strict rule does a sound record show that its quoting was. */
-	if (is_settled && is_sound(source, reading) &&
+	if (syntax->is_settled && is_sound(source, reading) &&
 		syntax->quoting.stray_quotes == STRAY_IS_MALFORMED)
 		return CSV_STOP_DONE;
 
 	store->span_count = span_count;
 	store->copies_end = copies_end;
-	return read_both_ways(source, is_settled, reading);
+	return read_both_ways(source, reading, hints);
 }

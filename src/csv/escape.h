@@ -7,7 +7,7 @@
 
 #include "csv/scalar.h"
 
-/* Gives the reading and stores its fields, unless it returns another stop than CSV_STOP_DONE. */
-extern CsvStop csv_read_recognizing(const Source *source, Reading *reading);
+/* Gives the reading, stores its fields and counts its hint, or else returns a stop but DONE. */
+extern CsvStop csv_read_recognizing(const Source *source, Reading *reading, int *hints);
 
 #endif

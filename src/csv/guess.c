@@ -11,6 +11,9 @@
 /* A lead of so many lines of the usual width, or of another, settles it. */
 #define CLEAR_LEAD 8
 
+/* The lead that it takes to believe in an inch mark or a broken record, not a closing quote. */
+#define LEAD_OVER_QUOTE 2
+
 /* Whether the quote that ends just before this offset could as well open a field. */
 static bool
 may_open_field(const Source *source, const char *after_quote)
@@ -38,7 +41,7 @@ reads_as_records(Source source, const Quoting *quoting, const char *field_end)
 			reading.oddity == CSV_OTHER_WIDTH && csv_is_usual_width(shape, reading.field_count);
 
 		if (reading.next >= field_end)
-			return lead != 0 ? lead > 0 : is_usual && may_open_field(&source, field_end);
+			return lead >= (is_usual && may_open_field(&source, field_end) ? 0 : LEAD_OVER_QUOTE);
 
 		/* Any line of prose is as good as a record of one field. */
 		if (!reading.is_comment && reading.oddity != CSV_BLANK && !(is_usual && shape->width == 1))
@@ -58,8 +61,7 @@ find_end_from_quotes(const Source *source)
 	Reading rest = csv_read_from_quotes(source, &quoting, &field_end);
 
 	/* Until the convention is settled, either may be what closes the field. */
-	if (rest.oddity != CSV_OTHER_WIDTH && rest.met_escape &&
-		syntax->shape.dialect.recognize_escape && syntax->shape.escape != CSV_ESCAPE_DOUBLED)
+	if (rest.oddity != CSV_OTHER_WIDTH && rest.met_escape && !syntax->is_settled)
 	{
 		quoting = csv_strict_quoting(
 			csv_convention_quoting(&syntax->shape.dialect, CSV_ESCAPE_BACKSLASH));

@@ -54,8 +54,7 @@ prepare_quote_rules(KernelRules *rules, const Syntax *syntax)
 {
 	const CsvShape *shape = &syntax->shape;
 	const Quoting *quoting = &syntax->quoting;
-	bool is_unsettled = shape->dialect.recognize_escape && shape->escape != CSV_ESCAPE_DOUBLED &&
-						shape->escape != CSV_ESCAPE_BACKSLASH;
+	bool is_unsettled = !syntax->is_settled;
 
 	if (shape->dialect.quote.len == 0)
 		return;

@@ -160,7 +160,7 @@ take_scalar_record(CsvSplitter *splitter)
 	Reading reading;
 
 	if (dialect->recognize_escape)
-		block->stop = csv_read_recognizing(&source, &reading);
+		block->stop = csv_read_recognizing(&source, &reading, &block->hints);
 	else
 	{
 		reading = csv_read_record(&source, &splitter->syntax.quoting);
@@ -384,7 +384,7 @@ start_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 	FieldStore *store = &splitter->index.store;
 
 	splitter->input = input;
-	splitter->block = (CsvBlock){.stop = CSV_STOP_DONE};
+	splitter->block = (CsvBlock){.hints = shape->hints, .stop = CSV_STOP_DONE};
 
 	splitter->record_limit =
 		input.record_limit > 0 ? (int) least(input.record_limit, MAX_RECORDS) : MAX_RECORDS;

@@ -45,11 +45,17 @@ typedef struct CsvAllocator
 	void *arg;
 } CsvAllocator;
 
-/* What is known of the escape convention of a file whose dialect has recognize_escape. */
+/*
+ * What is known of the escape convention of a file whose dialect has recognize_escape.
+ *
+ * Evidence is a record that only one convention can have written.  If one misplaced quote or
+ * separator would explain it too, it is only a hint: it takes a lead of two hints to make evidence,
+ * and a hint against the settled convention is an ordinary malformed record.
+ */
 typedef enum CsvEscape
 {
-	CSV_ESCAPE_UNSETTLED, /* stop before a record that is evidence, or has two readings */
-	CSV_ESCAPE_SEEKING,   /* stop only before evidence */
+	CSV_ESCAPE_UNSETTLED, /* stop before evidence, a hint, or a record with two readings */
+	CSV_ESCAPE_SEEKING,   /* stop only before evidence, and count hints */
 	CSV_ESCAPE_DOUBLED,
 	CSV_ESCAPE_BACKSLASH
 } CsvEscape;
@@ -59,6 +65,7 @@ typedef struct CsvShape
 {
 	Dialect dialect; /* with its separator settled */
 	CsvEscape escape;
+	int hints; /* so far, while seeking: those for doubled quotes less those for backslash */
 	Mark first_ending; /* for LINES_FIRST_ENDING without line_sep: see csv_first_ending */
 	int width;         /* an ordinary record's number of fields; 0 makes every record odd */
 	int min_width;     /* the fewest fields of a record that can be evidence; 0: width */
@@ -96,7 +103,7 @@ typedef enum CsvStop
 	CSV_STOP_TOO_LONG,    /* the next record is longer than max_record_size */
 	CSV_STOP_SAW_DOUBLED, /* the next record is evidence: settle shape.escape and go on */
 	CSV_STOP_SAW_BACKSLASH,
-	CSV_STOP_TWO_READINGS /* the next record is well formed, and differs, under both */
+	CSV_STOP_TWO_READINGS /* the next record needs the convention, and does not settle it */
 } CsvStop;
 
 typedef struct CsvInput
@@ -119,6 +126,7 @@ typedef struct CsvBlock
 	size_t first_invalid; /* the first NUL, or byte that is not UTF-8; consumed if none */
 	bool is_ascii;        /* true only if all the consumed text is */
 	int scalar_records;   /* those that the kernel left to the scalar splitter */
+	int hints;            /* the shape's, with the block's added */
 	CsvStop stop;
 } CsvBlock;
 

@@ -87,6 +87,8 @@ csv_prepare_syntax(Syntax *syntax, const CsvShape *shape)
 	syntax->shape = *shape;
 	syntax->quoting = dialect->recognize_escape ? csv_convention_quoting(dialect, shape->escape)
 												: make_quoting(dialect, dialect->escape);
+	syntax->is_settled = !dialect->recognize_escape || shape->escape == CSV_ESCAPE_DOUBLED ||
+						 shape->escape == CSV_ESCAPE_BACKSLASH;
 	syntax->one_kind_of_ending = dialect->lines == LINES_FIRST_ENDING &&
 								 dialect->line_sep.len == 0 && shape->first_ending.len > 0;
 	syntax->ending = syntax->one_kind_of_ending ? shape->first_ending : dialect->line_sep;

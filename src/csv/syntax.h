@@ -36,6 +36,7 @@ typedef struct Syntax
 {
 	CsvShape shape;
 	Quoting quoting; /* as set or settled; doubled quotes until then */
+	bool is_settled; /* whether the escape is set or settled */
 	Mark ending;     /* what ends a record; empty: LF, CRLF and CR */
 
 	/* Spark's multiLine without lineSep: the ending becomes LF in quotes, and others are data. */

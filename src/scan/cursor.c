@@ -14,6 +14,9 @@
 /* With its index, a block stays in the second-level cache. */
 #define BLOCK_SIZE 131072
 
+/* How far a single hint at the escape convention waits for something to contradict it. */
+#define HINT_REACH (16 * 1024 * 1024)
+
 #define MIN_OVERHANG 2048
 #define MAX_OVERHANG 65536
 
@@ -96,7 +99,21 @@ block_end(const Cursor *cursor)
 					  cursor->window.line + cursor->block->lines, cursor->layout->shape.escape};
 }
 
-/* The next record has two readings, so look for evidence further on. */
+/* What the records that start before end show: their first evidence, or else their hints. */
+static CsvEscape
+seek_escape_until(Cursor *seeker, int64 end)
+{
+	CsvShape *shape = &seeker->layout->shape;
+
+	seeker->end = end;
+	while (shape->escape == CSV_ESCAPE_SEEKING && cursor_next_block(seeker))
+		shape->hints = seeker->block->hints;
+	if (shape->escape != CSV_ESCAPE_SEEKING || shape->hints == 0)
+		return shape->escape;
+	return shape->hints > 0 ? CSV_ESCAPE_DOUBLED : CSV_ESCAPE_BACKSLASH;
+}
+
+/* The next record needs the convention and does not settle it, so look further on. */
 static CsvEscape
 seek_escape(const Cursor *cursor)
 {
@@ -106,11 +123,14 @@ seek_escape(const Cursor *cursor)
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Cursor *seeker = cursor_create(cursor->window.source);
 	Boundary start = block_end(cursor);
-	CsvEscape found = start.escape = CSV_ESCAPE_SEEKING;
+	CsvEscape found;
+
+	start.escape = CSV_ESCAPE_SEEKING;
 
 	cursor_open_twin(seeker, cursor, start);
-	while (found == CSV_ESCAPE_SEEKING && cursor_next_block(seeker))
-		found = seeker->layout->shape.escape;
+	found = seek_escape_until(seeker, start.offset + HINT_REACH);
+	if (found == CSV_ESCAPE_SEEKING)
+		found = seek_escape_until(seeker, PG_INT64_MAX);
 	cursor_close(seeker);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);

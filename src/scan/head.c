@@ -33,16 +33,15 @@ head_split(Head *head, size_t start, int record_limit, CsvEscape *evidence)
 	input.start_limit = input.len;
 	input.record_limit = record_limit;
 
-	*evidence = head->shape.escape = CSV_ESCAPE_UNSETTLED;
+	*evidence = CSV_ESCAPE_UNSETTLED;
+	head->shape.escape = CSV_ESCAPE_SEEKING;
 	block = csv_split(head->splitter, &head->shape, input);
 	if (block->stop == CSV_STOP_SAW_BACKSLASH)
 		*evidence = head->shape.escape = CSV_ESCAPE_BACKSLASH;
 	else if (block->stop == CSV_STOP_SAW_DOUBLED)
 		*evidence = head->shape.escape = CSV_ESCAPE_DOUBLED;
-	else if (block->stop == CSV_STOP_TWO_READINGS)
-		head->shape.escape = CSV_ESCAPE_DOUBLED;
 
-	if (head->shape.escape != CSV_ESCAPE_UNSETTLED)
+	if (*evidence != CSV_ESCAPE_UNSETTLED)
 		block = csv_split(head->splitter, &head->shape, input);
 	window_check_encoding(head->window, input.text, block);
 	return block;

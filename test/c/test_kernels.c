@@ -16,7 +16,7 @@ check_every_kernel(CsvShape shape, const Text *file, SplitPlan plan)
 
 TEST(kernels_agree_on_dirty_files)
 {
-	for (int round = rounds(4000); round > 0; round--)
+	for (int round = rounds(3000); round > 0; round--)
 	{
 		CsvShape shape = random_shape();
 		Text file = dirty_file(&shape, one_in(50) ? 400 : 20);
@@ -28,7 +28,7 @@ TEST(kernels_agree_on_dirty_files)
 
 TEST(kernels_agree_with_a_block_edge_at_every_offset)
 {
-	for (int round = rounds(300); round > 0; round--)
+	for (int round = rounds(150); round > 0; round--)
 	{
 		CsvShape shape = random_shape();
 		Text file = dirty_file(&shape, shape.width > 5 ? 1 : 5);

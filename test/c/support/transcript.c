@@ -98,6 +98,7 @@ write_block(Transcriber *transcriber, const CsvBlock *block, const char *text, s
 		transcriber->first_invalid = offset + block->first_invalid;
 	transcriber->met_invalid |= block->first_invalid < block->consumed;
 	transcriber->line += block->lines;
+	transcriber->shape.hints = block->hints;
 }
 
 static void
@@ -145,6 +146,8 @@ transcribe(CsvShape shape, const char *file, size_t len, SplitPlan plan)
 		padded_free(text);
 	} while (offset < len && stop != CSV_STOP_TOO_LONG);
 
+	if (transcriber.shape.escape == CSV_ESCAPE_SEEKING && transcriber.shape.hints != shape.hints)
+		text_printf(&transcriber.out, "(hints %d)", transcriber.shape.hints);
 	if (plan.has_raw_text)
 		text_printf(&transcriber.out, "(%d lines, valid to %zu)", (int) transcriber.line,
 					transcriber.first_invalid);
