@@ -72,6 +72,12 @@ def test_finding_no_columns_is_an_error(db, files):
     assert db.value("SELECT to_regclass('t')") is None
 
 
+def test_table_that_the_trigger_missed_is_an_error_to_read(db, tail):
+    with db.connection.transaction(force_rollback=True):
+        db.run(f"ALTER EVENT TRIGGER csv_spark_fdw_table_changed DISABLE; CREATE FOREIGN TABLE t () {tail}")
+        assert "no columns" in db.error().message_primary
+
+
 def test_pattern_is_judged_under_the_defaults_of_the_table(db):
     db.table("d date")
     db.error("ALTER FOREIGN TABLE t OPTIONS (dateFormat 'yyyy-mm-dd')")

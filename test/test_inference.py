@@ -297,3 +297,26 @@ def test_inferred_numbers_lose_nothing(db, seed):
         has_code = any(text[0] == "0" and text[1:2].isdigit() for text in written)
         assert (kind == "text") == has_code
         assert list(map(Decimal, read)) == list(map(Decimal, written))
+
+
+SPELLINGS = [
+    ["5", "-12", "3000000000", "1.5", "1.250", "1,250", "2,5", "1,234.50", "1.234,50", "1 234,5", "1e3"],
+    ["NaN", "Inf", "7", "0.25", "12345678901234567.89", "5.", " 8 ", "9" * 25],
+    ["25/12/2025", "03/04/2025", "12/25/2025", "4.3.2025", "2025-03-04", "4 Mar 2025", "25-12-2025"],
+    ["25/12/2025 10:00", "03/04/2025 9:30 PM", "01/02/2025", "2025-03-04T10:00:00Z", "2025-03-04", "2022"],
+]
+
+
+@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("defaults", ["safe", "spark"])
+def test_table_reads_the_files_that_it_was_inferred_from(db, defaults, seed):
+    rng = random.Random(seed)
+    choices = [rng.sample(rng.choice(SPELLINGS), rng.randint(1, 3)) for _ in range(30)]
+    counts = [rng.choice([1, 2, 5, 1100]) for _ in range(rng.randint(1, 3))]
+    for number, count in enumerate(counts):
+        columns = [[rng.choice(values)] * (count - 1) + [rng.choice(values)] for values in choices]
+        sep = rng.choice(",;\t") if defaults == "safe" else ","
+        write_rows(db, f"{number}.csv", [[f"c{i}" for i in range(30)], *zip(*columns)], sep)
+    kinds = {kind for _, kind in infer(db, defaults=defaults, mode="FAILFAST")}
+    assert kinds != {"text"}
+    assert db.value("SELECT count(*) FROM t WHERE t IS NOT NULL") == sum(counts)

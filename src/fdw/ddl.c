@@ -25,6 +25,9 @@
 
 PG_FUNCTION_INFO_V1(csv_spark_fdw_table_changed);
 
+/* For each column that it adds, ALTER TABLE keeps copies of the whole row type until it ends. */
+#define COLUMNS_PER_COMMAND 32
+
 /* A restore must not need the files, nor rights that it grants later.  pg_dump sets both of these.
  */
 static bool
@@ -100,20 +103,21 @@ static void
 add_inferred_columns(const Settings *settings)
 {
 	InferredSchema *schema = infer_schema(settings, false);
+	char *command = psprintf("ALTER FOREIGN TABLE %s", qualified_table_name(settings->table_id));
+	int count = list_length(schema->columns);
 	StringInfoData sql;
-	ListCell *cell;
-
-	if (schema->columns == NIL)
-		return;
 
 	initStringInfo(&sql);
-	appendStringInfo(&sql, "ALTER FOREIGN TABLE %s", qualified_table_name(settings->table_id));
-	foreach (cell, schema->columns)
-		appendStringInfo(&sql, "%s ADD COLUMN %s", foreach_current_index(cell) > 0 ? "," : "",
-						 inferred_column_sql(lfirst(cell)));
+	for (int first = 0; first < count; first += COLUMNS_PER_COMMAND)
+	{
+		resetStringInfo(&sql);
+		for (int i = first; i < Min(first + COLUMNS_PER_COMMAND, count); i++)
+			appendStringInfo(&sql, "%s ADD COLUMN %s", i == first ? command : ",",
+							 inferred_column_sql(list_nth(schema->columns, i)));
+		SPI_execute(sql.data, false, 0);
+	}
 	if (schema->options != NIL)
-		appendStringInfo(&sql, ", %s", options_sql(schema->options));
-	SPI_execute(sql.data, false, 0);
+		SPI_execute(psprintf("%s %s", command, options_sql(schema->options)), false, 0);
 }
 
 Datum

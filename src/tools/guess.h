@@ -72,6 +72,7 @@ typedef struct Guess
 	bool unproven; /* changed since some values were seen: all must be shown again */
 	const SourceFile *file;
 	Spelling spelling; /* in that file */
+	int64 rows_seen;   /* there, without a need for the spelling */
 	Pin pin;
 	char *ambiguity; /* a value with two readings, and its place */
 	bool exceeds_double;

@@ -9,7 +9,6 @@
 #include "postgres.h"
 
 #include <float.h>
-#include <math.h>
 
 #include "tools/guess.h"
 #include "tools/number_text.h"
@@ -186,12 +185,12 @@ value_fits(const Trial *trial, int row)
 static inline bool
 is_year(const char *text, char neighbor)
 {
-	return is_digit(text[0]) & is_digit(text[1]) & is_digit(text[2]) & is_digit(text[3]) &
+	return is_digit(text[0]) && is_digit(text[1]) && is_digit(text[2]) && is_digit(text[3]) &&
 		   !is_digit(neighbor);
 }
 
 /*
- * A test without branches that most values pass, and that none passes unless it fits.  It may read
+ * A quick test that most values pass, and that none passes unless it fits.  It may read
  * into the field's padding.
  */
 static pg_attribute_always_inline bool
@@ -206,23 +205,26 @@ is_plain(GuessKind kind, CsvField field, const ValueVector *vector, int row)
 		uint32 last = len - 1 - (value < 0);
 
 		/* The value has as many digits as the text has room for. */
-		return (len == 1) |
-			   ((last < SHORT_NUMBER_LEN) &
-				((value < 0 ? -(uint64) value : (uint64) value) >= powers_of_ten[last % 16]));
+		return len == 1 ||
+			   (last < SHORT_NUMBER_LEN &&
+				((value < 0 ? -(uint64) value : (uint64) value) >= powers_of_ten[last]));
 	}
 	if (kind == GUESS_DOUBLE)
 	{
-		text += signbit(vector->floats[row]) != 0;
-		return (len <= SHORT_NUMBER_LEN) & is_digit(text[0]) &
-			   ((text[0] != '0') | !is_digit(text[1]));
+		if (len > SHORT_NUMBER_LEN)
+			return vector->kind == VECTOR_FLOAT && is_shortest_spelling(field, vector->floats[row]);
+
+		/* No branch on the first digit, which in many columns is 0 at random. */
+		text += text[0] == '-';
+		return is_digit(text[0]) && !((int) (text[0] == '0') & (int) is_digit(text[1]));
 	}
 	if (kind == GUESS_BOOLEAN)
-		return (len >= 4) & (((text[2] | 0x20) == 'u') | ((text[2] | 0x20) == 'l')) &
-			   (((text[0] | 0x20) == 't') | ((text[0] | 0x20) == 'f'));
+		return len >= 4 && (((text[2] | 0x20) == 'u') || ((text[2] | 0x20) == 'l')) &&
+			   (((text[0] | 0x20) == 't') || ((text[0] | 0x20) == 'f'));
 
 	/* A year first, as in ISO 8601, or last in a date of that length. */
-	return ((kind != GUESS_DATE) | (len == ISO_DATE_LEN)) & (len >= ISO_DATE_LEN) &
-		   (is_year(text, text[4]) | (is_year(text + 6, text[5]) & !is_digit(text[2])));
+	return (kind != GUESS_DATE || len == ISO_DATE_LEN) && len >= ISO_DATE_LEN &&
+		   (is_year(text, text[4]) || (is_year(text + 6, text[5]) && !is_digit(text[2])));
 }
 
 static pg_attribute_always_inline int
@@ -315,7 +317,8 @@ first_failure(Trial *trial)
 			return failure.row;
 		if (failure.status == CONVERT_NEEDS_SPELLING)
 		{
-			guess->spelling = records_settle_spelling(sample->scan, sample->field, converter, 0);
+			guess->spelling =
+				records_settle_spelling(sample->scan, sample->field, converter, guess->rows_seen);
 			return first_failure(trial);
 		}
 		if (failure.status != CONVERT_AMBIGUOUS)
@@ -457,6 +460,8 @@ try_next_kind(const Guesser *guesser, Guess *guess)
 	else if (guess->kind > GUESS_WHOLE || kind > GUESS_NUMERIC)
 		guess->unproven |= guess->has_values || guess->ambiguity != NULL;
 
+	if (guess->kind > GUESS_WHOLE || kind > GUESS_NUMERIC)
+		guess->rows_seen = 0;
 	guess->kind = kind;
 	guess->spelling = SPELLING_UNSETTLED;
 	guess->pin = (Pin){0};
@@ -511,6 +516,7 @@ guess_add_lossless(Guesser *guesser, Guess *guess, const Sample *sample)
 	if (guess->file != sample->file)
 	{
 		guess->file = sample->file;
+		guess->rows_seen = 0;
 		guess->spelling = SPELLING_UNSETTLED;
 	}
 
@@ -522,6 +528,8 @@ guess_add_lossless(Guesser *guesser, Guess *guess, const Sample *sample)
 		guess->has_values = row >= 0;
 		culprit = Max(culprit, row);
 	}
+	if (guess->pin.option == NULL)
+		guess->rows_seen += sample->input.selection->count;
 	if (culprit >= 0)
 		guess->reason = guesser_cite(guesser, sample, culprit);
 }

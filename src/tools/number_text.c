@@ -70,6 +70,15 @@ number_round_trips(const NumberText *number, double value)
 		   memcmp(printed.digits, number->digits, number->significant) == 0;
 }
 
+bool
+is_shortest_spelling(CsvField field, double value)
+{
+	char buffer[DOUBLE_SHORTEST_DECIMAL_LEN];
+
+	return (uint32) double_to_shortest_decimal_bufn(value, buffer) == field.len &&
+		   memcmp(buffer, field.text, field.len) == 0;
+}
+
 int
 integer_digits(int64 value)
 {

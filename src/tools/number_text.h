@@ -30,6 +30,9 @@ extern NumberText number_text(CsvField field);
 /* Does this double, the nearest to the number, print as that same number? */
 extern bool number_round_trips(const NumberText *number, double value);
 
+/* Is the field just what the server, like most programs, would print for this double? */
+extern bool is_shortest_spelling(CsvField field, double value);
+
 extern int integer_digits(int64 value);
 
 #endif

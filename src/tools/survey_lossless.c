@@ -213,6 +213,7 @@ take_columns_in_doubt(Survey *survey)
 		if (column->guess.unproven)
 			in_doubt = lappend(in_doubt, column);
 		column->guess.unproven = false;
+		column->guess.file = NULL;
 	}
 	return in_doubt;
 }
