@@ -24,6 +24,19 @@ def test_what_has_no_one_reading_is_malformed(db, kind):
     check_spellings(db, kind, dict.fromkeys(texts, MALFORMED))
 
 
+def test_full_width_forms(db):
+    check_spellings(db, "numeric", {"４１．９０": "41.90", "－１，２３４": "-1234", "１２円": MALFORMED})
+
+
+def test_money_takes_the_servers_own_symbol(db):
+    values = {"$1,234.50": "$1,234.50", "-$2": "-$2.00", "$-2": "-$2.00", "3 $": "$3.00", "4": "$4.00"}
+    check_spellings(db, "money", {**values, **dict.fromkeys(["€5", "$", "-$", "-$-5", "$5$"], MALFORMED)})
+
+
+def test_a_currency_sign_leads_to_a_way_out(db):
+    assert "to_number" in error_for(db, "numeric", "$5").message_hint
+
+
 def test_integers_take_only_a_fraction_of_zeros(db):
     check_spellings(db, "bigint", {
         "12.0": "12", "-3.00": "-3", "5.": "5", "1,234.00": "1234", "0.0": "0",

@@ -108,6 +108,8 @@ account_for_value(const Columns *columns, int row, Fault fault)
 		account.remedy =
 			psprintf("Use %s if that is how the file writes this column.",
 					 settings_alter_command(settings, name, problem.option, problem.option_value));
+	else if (problem.advice)
+		account.remedy = problem.advice;
 	else if (settings->header == CHOICE_UNSET && !layout->has_header &&
 			 records_line(columns->feed->records, row) == layout->data_line)
 		account.remedy = option_hint(settings, "header", "true", "if this line is a header");

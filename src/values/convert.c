@@ -6,6 +6,7 @@
 
 #include "access/transam.h"
 #include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
 #include "utils/lsyscache.h"
 #include "utils/pg_locale.h"
 
@@ -104,13 +105,16 @@ set_up_blanks(Converter *converter, const ValueSettings *settings)
 							  : empty_field();
 }
 
-/* The decimal places of the money type, as its input function finds them. */
-static int
-money_scale(void)
+/* The decimal places and the symbol follow lc_monetary, with the input function's fallbacks. */
+static void
+set_up_money(Converter *converter)
 {
-	int scale = (unsigned char) PGLC_localeconv()->frac_digits;
+	const struct lconv *monetary = PGLC_localeconv();
+	const char *symbol = monetary->currency_symbol[0] ? monetary->currency_symbol : "$";
+	int scale = (unsigned char) monetary->frac_digits;
 
-	return scale > 10 ? 2 : scale;
+	converter->shape.scale = scale > 10 ? 2 : scale;
+	converter->currency = pstrdup(pg_server_to_any(symbol, (int) strlen(symbol), PG_UTF8));
 }
 
 static void
@@ -124,7 +128,7 @@ set_up_number(Converter *converter, const ValueSettings *settings)
 	if (converter->family == FAMILY_DECIMAL)
 		converter->shape = decimal_shape(converter->typmod);
 	else if (converter->family == FAMILY_MONEY)
-		converter->shape.scale = money_scale();
+		set_up_money(converter);
 
 	/* Spark applies the locale to decimals alone. */
 	if (settings->java_spellings)

@@ -54,6 +54,7 @@ typedef struct ConvertProblem
 	const char *option; /* a column option that would accept the value, or NULL */
 	const char *option_value;
 	bool option_shows_value; /* the exception: option_value holds it, as a marker such as NA */
+	const char *advice;      /* a sentence for the hint, where no option helps; or NULL */
 } ConvertProblem;
 
 typedef struct Converter Converter;

@@ -71,8 +71,9 @@ struct Converter
 	bool has_plain_marker; /* one that the type's loop might take for a value */
 
 	int64 max_integer;
-	DecimalShape shape; /* numeric's, or money's scale */
-	bool has_locale;    /* one that applies to this type: marks are its marks */
+	DecimalShape shape;   /* numeric's, or money's scale */
+	const char *currency; /* money's symbol in the server, as UTF-8 */
+	bool has_locale;      /* one that applies to this type: marks are its marks */
 	NumberMarks marks;
 	int max_chars; /* of a varchar(n); otherwise -1 */
 	TemporalReader *temporal;

@@ -127,30 +127,43 @@ number_blemish(CsvField field)
 }
 
 static ConvertProblem
+not_valid(const Converter *converter, const char *because)
+{
+	return problem(ERRCODE_INVALID_TEXT_REPRESENTATION,
+				   psprintf("not a valid %s%s%s", type_name(converter), because ? ": " : "",
+							because ? because : ""));
+}
+
+static ConvertProblem
+with_advice(ConvertProblem described, const char *advice)
+{
+	described.advice = advice;
+	return described;
+}
+
+static ConvertProblem
 invalid_problem(const Converter *converter, CsvField field)
 {
-	const char *reason = psprintf("not a valid %s", type_name(converter));
-	CsvField trimmed = text_trim(field);
-	const char *blemish = NULL;
 	Number number;
+	bool by_point;
+	const char *blemish;
 
-	if (trimmed.len != field.len)
-		blemish = "it has spaces around it";
-	else if (family_is_number(converter->family) && converter->java_spellings)
-		blemish = spell_everyday(field, &point_marks, &number) ||
-						  spell_everyday(field, &comma_marks, &number)
-					  ? "Spark does not read this spelling"
-					  : number_blemish(field);
-	else if (family_is_number(converter->family))
-	{
-		if (spell_everyday(field, &point_marks, &number))
-			return locale_problem(psprintf("%s in the column's locale", reason), POINT_LOCALE);
-		if (spell_everyday(field, &comma_marks, &number))
-			return locale_problem(psprintf("%s in the column's locale", reason), COMMA_LOCALE);
-		blemish = number_blemish(field);
-	}
-	return problem(ERRCODE_INVALID_TEXT_REPRESENTATION,
-				   blemish ? psprintf("%s: %s", reason, blemish) : reason);
+	if (text_trim(field).len != field.len)
+		return not_valid(converter, "it has spaces around it");
+	if (!family_is_number(converter->family))
+		return not_valid(converter, NULL);
+
+	by_point = spell_everyday(field, &point_marks, &number);
+	if (by_point || spell_everyday(field, &comma_marks, &number))
+		return converter->java_spellings
+				   ? not_valid(converter, "Spark does not read this spelling")
+				   : locale_problem(not_valid(converter, "it has another locale's marks").reason,
+									by_point ? POINT_LOCALE : COMMA_LOCALE);
+	blemish = number_blemish(field);
+	return with_advice(not_valid(converter, blemish),
+					   blemish ? "To read such values, declare the column as text, and convert it "
+								 "in a view with to_number() or translate()."
+							   : NULL);
 }
 
 static ConvertProblem
@@ -198,13 +211,12 @@ describe(const Converter *converter, Outcome outcome, CsvField field, Spelling s
 			return problem(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
 						   psprintf("out of range for type %s", type_name(converter)));
 		case OUTCOME_FRACTION:
-			return problem(ERRCODE_INVALID_TEXT_REPRESENTATION,
-						   psprintf("not a valid %s: it has a fraction", type_name(converter)));
+			return with_advice(not_valid(converter, "it has a fraction"),
+							   "Declare the column as numeric if it holds fractions.");
 		case OUTCOME_EXPONENT:
-			return problem(
-				ERRCODE_INVALID_TEXT_REPRESENTATION,
-				psprintf("not a valid %s: it has an exponent, so digits may have been lost",
-						 type_name(converter)));
+			return with_advice(
+				not_valid(converter, "it has an exponent, so digits may have been lost"),
+				"Export the column in full, or declare it as numeric if rounded values will do.");
 		case OUTCOME_TOO_LONG:
 			return problem(ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
 						   psprintf("too long for type %s", type_name(converter)));
@@ -218,7 +230,7 @@ describe(const Converter *converter, Outcome outcome, CsvField field, Spelling s
 						   psprintf("has a character that the database's encoding, %s, lacks",
 									GetDatabaseEncodingName()));
 		case OUTCOME_REFUSED:
-			return problem(converter->refusal, psprintf("not a valid %s", type_name(converter)));
+			return problem(converter->refusal, not_valid(converter, NULL).reason);
 		case OUTCOME_NEEDS_SPELLING:
 		case OUTCOME_AMBIGUOUS:
 		case OUTCOME_CONTRADICTS:

@@ -15,6 +15,38 @@ has_byte(CsvField field, char byte)
 	return memchr(field.text, byte, field.len) != NULL;
 }
 
+/* The symbol may come last, first, or after a minus sign. */
+static CsvField
+without_currency(CsvField field, const char *symbol)
+{
+	uint32 len = strlen(symbol);
+	uint32 sign_len = (field.text[0] == '-');
+
+	if (field.len <= len + sign_len)
+		return field;
+	if (memcmp(field.text + field.len - len, symbol, len) == 0)
+		return text_trim((CsvField){field.text, field.len - len});
+	if (memcmp(field.text + sign_len, symbol, len) != 0)
+		return field;
+
+	field = text_trim((CsvField){field.text + sign_len + len, field.len - sign_len - len});
+	if (sign_len == 0)
+		return field;
+
+	/* The copy starts a byte early, to make room for the sign. */
+	field = padded_field(field.text - 1, field.len + 1);
+	*unconstify(char *, field.text) = '-';
+	return field;
+}
+
+/* What the everyday rules see of a field. */
+static CsvField
+bare_number(const Converter *converter, CsvField field)
+{
+	field = text_narrow(field);
+	return converter->currency ? without_currency(field, converter->currency) : field;
+}
+
 /* What a field shows, given that it has a point or a comma, and which readings it has. */
 static Spelling
 evidence_of_readings(const Converter *converter, CsvField field, const Number *by_point,
@@ -39,8 +71,10 @@ number_evidence(const Converter *converter, CsvField field)
 	Number by_point;
 	Number by_comma;
 
-	if (converter->java_spellings || converter->has_locale || find_marker(converter, field) ||
-		!(has_byte(field, '.') || has_byte(field, ',')))
+	if (converter->java_spellings || converter->has_locale || find_marker(converter, field))
+		return SPELLING_NO_EVIDENCE;
+	field = bare_number(converter, field);
+	if (!has_byte(field, '.') && !has_byte(field, ','))
 		return SPELLING_NO_EVIDENCE;
 	return evidence_of_readings(converter, field,
 								spell_everyday(field, &point_marks, &by_point) ? &by_point : NULL,
@@ -117,6 +151,8 @@ spell_number(const Converter *converter, CsvField field, Spelling spelling, Numb
 	}
 	if (converter->java_spellings)
 		return spell_as_java(converter, field, number) ? OUTCOME_VALUE : OUTCOME_INVALID;
+
+	field = bare_number(converter, field);
 	if ((converter->family == FAMILY_FLOAT || converter->family == FAMILY_DECIMAL) &&
 		spell_everyday_word(field, number))
 		return OUTCOME_VALUE;

@@ -18,6 +18,9 @@
 #define REPLACEMENT "\xEF\xBF\xBD"
 #define REPLACEMENT_LEN 3
 
+#define FULL_WIDTH_OFFSET 0xFEE0
+#define FULL_WIDTH_LEAD_BYTE 0xEF
+
 CsvField
 empty_field(void)
 {
@@ -84,6 +87,32 @@ text_is_ascii(CsvField field)
 	for (uint32 i = 0; i < field.len; i++)
 		bits |= field.text[i];
 	return !IS_HIGHBIT_SET(bits);
+}
+
+CsvField
+text_narrow(CsvField field)
+{
+	const uint8 *text = (const uint8 *) field.text;
+	int32 end = (int32) field.len;
+	char *out;
+
+	if (memchr(text, FULL_WIDTH_LEAD_BYTE, end) == NULL)
+		return field;
+	field.text = out = allocate_padded(end);
+	for (int32 next = 0; next < end;)
+	{
+		int32 start = next;
+		UChar32 code;
+
+		U8_NEXT(text, next, end, code);
+		if (code >= '!' + FULL_WIDTH_OFFSET && code <= '~' + FULL_WIDTH_OFFSET)
+			*out++ = (char) (code - FULL_WIDTH_OFFSET);
+		else
+			while (start < next)
+				*out++ = (char) text[start++];
+	}
+	field.len = out - field.text;
+	return field;
 }
 
 static int

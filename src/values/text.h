@@ -17,6 +17,9 @@ extern CsvField text_trim(CsvField field);
 
 extern bool text_is_ascii(CsvField field);
 
+/* With ASCII in place of the full-width forms of East Asian text. */
+extern CsvField text_narrow(CsvField field);
+
 /* With U+FFFD for NULs and invalid bytes. */
 extern CsvField text_repair(CsvField field);
 
