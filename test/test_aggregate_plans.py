@@ -1,5 +1,6 @@
 """Where aggregation goes into the scan, where it must not, and what it may take to run."""
 
+import random
 import time
 
 import pytest
@@ -177,7 +178,7 @@ def many_groups(db):
 @pytest.mark.parametrize("key", ["k", "word"])
 def test_groups_stay_within_work_mem(many_groups, key):
     """The function in the outer query runs between the batches that the inner one aggregates."""
-    many_groups.run(f"{SERIAL}; SET work_mem = '1MB'")
+    many_groups.run(f"{SERIAL}; SET work_mem = '1MB'; SET hash_mem_multiplier = 1")
     many_groups.run(
         """CREATE FUNCTION group_memory(integer) RETURNS numeric STABLE LANGUAGE sql AS
            $$ SELECT sum(total_bytes) FROM pg_backend_memory_contexts WHERE name = 'csv groups' $$"""
@@ -189,6 +190,29 @@ def test_groups_stay_within_work_mem(many_groups, key):
     ((groups, fewest, most, peak),) = many_groups.rows(query)
     assert (groups, fewest, most) == (100000, 2, 2)
     assert 0.5 < peak / 2**20 < 1.2
+
+
+@pytest.mark.parametrize("memory", ["64kB", "300kB", "1MB"])
+def test_more_groups_than_fit_give_the_same_rows(db, memory):
+    """The keys change halfway, and are short, long and very long."""
+    rng = random.Random(8)
+    keys = [rng.randrange(12000) + 10**6 * (row > 40000) for row in range(80000)]
+    rows = [(k, str(k).zfill(k % 30 if k % 999 else 1500), f"{row}.5") for row, k in enumerate(keys)]
+    make_twins(db, "k integer, word text, price numeric", rows)
+    db.run(f"{SERIAL}; SET work_mem = '{memory}'; SET hash_mem_multiplier = 1")
+    check(db, "SELECT k, count(*), sum(price), max(word) FROM {t} GROUP BY k")
+    check(db, "SELECT word, count(*) FROM {t} GROUP BY 1")
+    check(db, "SELECT k * 1e30, count(*) FROM {t} GROUP BY 1")
+
+
+def test_the_groups_that_fit_go_on_taking_in_their_rows(db):
+    """Keys that come round in turn would never meet again if the scan started afresh when full."""
+    db.write("round.csv", "".join(f"{key}\n" for key in range(30000)) * 10)
+    db.table("k integer", header="false")
+    db.run(f"{SERIAL}; SET work_mem = '1MB'; SET hash_mem_multiplier = 1")
+    plan = db.value("EXPLAIN (ANALYZE, FORMAT JSON) SELECT k, count(*) FROM t GROUP BY k")[0]["Plan"]
+    assert plan["Actual Rows"] == 30000
+    assert 30000 < plan["Plans"][0]["Actual Rows"] < 200000
 
 
 def test_groups_known_to_be_many_are_left_to_the_server(many_groups):

@@ -225,7 +225,7 @@ load_rows(ForeignScanState *node)
 	return rows != NULL;
 }
 
-/* Adds batches until the input ends or work_mem is full. */
+/* Adds batches until the input ends or there are groups to emit. */
 static void
 fill_aggregation(ForeignScanState *node)
 {
@@ -236,6 +236,8 @@ fill_aggregation(ForeignScanState *node)
 	do
 		rows = next_batch(node);
 	while (rows != NULL && aggregation_add_batch(scan->aggregation, scan->reader, rows));
+	if (rows == NULL)
+		aggregation_end_input(scan->aggregation);
 	MemoryContextSwitchTo(caller);
 }
 

@@ -8,8 +8,6 @@
  */
 #include "postgres.h"
 
-#include <math.h>
-
 #include "miscadmin.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
@@ -33,6 +31,9 @@
 
 #define ROWS_PER_GROUP_IF_FEW 10
 
+/* Merging a state costs the server more than adding a row, so some rows must be spared it. */
+#define MAX_EMITTED_SHARE 0.75
+
 /* The groups that the scan is to form. */
 typedef struct Grouping
 {
@@ -51,24 +52,30 @@ count_groups(const Grouping *grouping, double rows)
 						  : 1;
 }
 
-/* A group is emitted once for each filling of work_mem in which it has a row. */
+/* The rows of the groups for which memory has no room are emitted one by one, at worst. */
 static double
 count_emitted_groups(const Grouping *grouping, double rows)
 {
 	double groups = count_groups(grouping, rows);
 	double group_bytes = GROUP_BYTES + OUTPUT_BYTES * list_length(grouping->target->exprs);
-	double capacity = Max(work_mem * 1024.0 / group_bytes, MAX_BATCH_ROWS);
+	double capacity = Max((double) get_hash_memory_limit() / group_bytes, MAX_BATCH_ROWS);
 
 	/* Without statistics, the server takes each of a few rows for a group, which is seldom so. */
 	if (rows <= DEFAULT_NUM_DISTINCT)
 		return clamp_row_est(Min(groups, rows / ROWS_PER_GROUP_IF_FEW));
 	if (groups > capacity)
-	{
-		double rows_per_filling = -groups * log1p(-capacity / groups);
-
-		return clamp_row_est(Max(groups, rows / rows_per_filling * capacity));
-	}
+		return clamp_row_est(Min(rows, capacity + rows * (1 - capacity / groups)));
 	return groups;
+}
+
+/* A parallel plan merges states in any case; a serial one can do without. */
+static bool
+pays_in_serial(const Grouping *grouping)
+{
+	double rows = grouping->scan_rel->rows;
+
+	return count_emitted_groups(grouping, rows) <=
+		   Max(MAX_EMITTED_SHARE * rows, DEFAULT_NUM_DISTINCT);
 }
 
 static Path *
@@ -125,7 +132,8 @@ make_partial_target(PlannerInfo *root, PathTarget *final_target, List *clauses, 
 	return set_pathtarget_cost_width(root, target);
 }
 
-static void
+/* Returns whether the path is among those that the server will choose from. */
+static bool
 add_finalize_path(const Grouping *grouping, AggStrategy strategy, List *having)
 {
 	PlannerInfo *root = grouping->root;
@@ -136,10 +144,11 @@ add_finalize_path(const Grouping *grouping, AggStrategy strategy, List *having)
 	get_agg_clause_costs(root, AGGSPLIT_FINAL_DESERIAL, &costs);
 	if (strategy == AGG_SORTED && root->group_pathkeys != NIL)
 		path = (Path *) create_sort_path(root, rel, path, root->group_pathkeys, -1);
-	add_path(rel,
-			 (Path *) create_agg_path(root, rel, path, rel->reltarget, strategy,
-									  AGGSPLIT_FINAL_DESERIAL, grouping->clauses, having, &costs,
-									  count_groups(grouping, grouping->scan_rel->rows)));
+	path = (Path *) create_agg_path(root, rel, path, rel->reltarget, strategy,
+									AGGSPLIT_FINAL_DESERIAL, grouping->clauses, having, &costs,
+									count_groups(grouping, grouping->scan_rel->rows));
+	add_path(rel, path);
+	return list_member_ptr(rel->pathlist, path);
 }
 
 static void
@@ -167,11 +176,13 @@ add_grouping_paths(Grouping *grouping, UpperRelationKind stage, GroupPathExtraDa
 	}
 	else if (root->parse->groupClause == NIL)
 		add_finalize_path(grouping, AGG_PLAIN, having);
-	else
+	else if (pays_in_serial(grouping))
 	{
-		if (extra->flags & GROUPING_CAN_USE_HASH)
-			add_finalize_path(grouping, AGG_HASHED, having);
-		if (extra->flags & GROUPING_CAN_USE_SORT)
+		/* Sorting costs the same as hashing for the few groups expected, but far more for many. */
+		bool is_hashed = (extra->flags & GROUPING_CAN_USE_HASH) &&
+						 add_finalize_path(grouping, AGG_HASHED, having);
+
+		if (!is_hashed && (extra->flags & GROUPING_CAN_USE_SORT))
 			add_finalize_path(grouping, AGG_SORTED, having);
 	}
 }
@@ -191,7 +202,7 @@ add_distinct_paths(Grouping *grouping, UpperRelationKind stage)
 
 	if (stage == UPPERREL_PARTIAL_DISTINCT)
 		add_parallel_path(grouping);
-	else if (grouping_is_hashable(grouping->clauses))
+	else if (grouping_is_hashable(grouping->clauses) && pays_in_serial(grouping))
 		add_path(rel,
 				 (Path *) create_agg_path(root, rel, make_scan_path(grouping, 0), grouping->target,
 										  AGG_HASHED, AGGSPLIT_SIMPLE, grouping->clauses, NIL, NULL,

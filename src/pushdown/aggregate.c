@@ -4,6 +4,11 @@
  *
  * A batch is taken a column at a time: first the keys, to find each row's group, and then each
  * aggregate's argument, in a loop of its own.
+ *
+ * When memory is nearly full, the groups at hand are kept and go on taking in their rows, while the
+ * others are emitted after each batch.  For keys that come in no order, that at least doubles the
+ * rows that Finalize Aggregate is spared, against emitting everything.  As the keys may have moved
+ * on, though, everything is emitted once enough others have passed.
  */
 #include "postgres.h"
 
@@ -19,8 +24,17 @@
 #include "pushdown/groups.h"
 #include "pushdown/selection.h"
 
-/* Small blocks let the memory in use stay close to work_mem. */
-#define GROUP_BLOCK_SIZE ((Size) 64 * 1024)
+/* Small blocks let the memory in use stay close to its limit. */
+#define GROUP_BLOCK_SIZE ((Size) 128 * 1024)
+
+/* The share of memory for kept groups; their states may grow into the rest. */
+#define KEPT_SHARE 0.95
+
+/* How many others may pass for each kept group. */
+#define PASSING_PER_KEPT 4
+
+/* So that every count fits in 32 bits. */
+#define MAX_ROWS_BETWEEN_EMISSIONS (PG_INT32_MAX - MAX_BATCH_ROWS)
 
 /* One part of each group's state, and what feeds it. */
 typedef struct Measure
@@ -50,8 +64,11 @@ struct Aggregation
 	const ValueVector **key_values;
 
 	MemoryContext group_context;
-	GroupTable *groups; /* NULL while there are none */
-	int emitted;
+	GroupTable *groups;           /* NULL while there are none */
+	int64 rows;                   /* that they have taken in */
+	int kept;                     /* the groups that stay when the others are emitted */
+	int64 passed;                 /* the others, so far */
+	int next;                     /* to be emitted */
 	char *states[MAX_BATCH_ROWS]; /* by row, for the current batch */
 };
 
@@ -205,14 +222,30 @@ feed_measure(Aggregation *aggregation, Measure *measure, Reader *reader, const S
 	measure->accumulator->methods->add(measure->accumulator, &input);
 }
 
+/* Decides, after a batch, which groups to emit.  Returns false if none. */
 static bool
-has_room(const Aggregation *aggregation)
+must_emit(Aggregation *aggregation)
 {
-	Size needed = MemoryContextMemAllocated(aggregation->group_context, false) +
-				  groups_next_growth(aggregation->groups);
+	GroupTable *groups = aggregation->groups;
+	Size limit = get_hash_memory_limit();
+	Size used = MemoryContextMemAllocated(aggregation->group_context, true);
 
-	return needed < (Size) work_mem * 1024 &&
-		   groups_count(aggregation->groups) < PG_INT32_MAX - MAX_BATCH_ROWS;
+	if (aggregation->kept > 0)
+		aggregation->passed += groups_count(groups) - aggregation->kept;
+	if (used > limit || aggregation->rows > MAX_ROWS_BETWEEN_EMISSIONS ||
+		aggregation->passed > (int64) aggregation->kept * PASSING_PER_KEPT)
+	{
+		aggregation->kept = aggregation->next = 0;
+		return true;
+	}
+
+	if (aggregation->kept == 0 && aggregation->key_count > 0 &&
+		(double) (used + groups_next_growth(groups)) > KEPT_SHARE * (double) limit)
+	{
+		groups_keep(groups);
+		aggregation->kept = aggregation->next = groups_count(groups);
+	}
+	return aggregation->kept > 0 && groups_count(groups) > aggregation->kept;
 }
 
 bool
@@ -232,7 +265,8 @@ aggregation_add_batch(Aggregation *aggregation, Reader *reader, const Selection 
 		feed_measure(aggregation, lfirst(cell), reader, rows);
 	}
 	MemoryContextSwitchTo(caller);
-	return has_room(aggregation);
+	aggregation->rows += rows->count;
+	return !must_emit(aggregation);
 }
 
 static void
@@ -240,22 +274,36 @@ forget_groups(Aggregation *aggregation)
 {
 	MemoryContextReset(aggregation->group_context);
 	aggregation->groups = NULL;
-	aggregation->emitted = 0;
+	aggregation->rows = aggregation->passed = 0;
+	aggregation->kept = aggregation->next = 0;
+}
+
+void
+aggregation_end_input(Aggregation *aggregation)
+{
+	aggregation->kept = aggregation->next = 0;
 }
 
 bool
 aggregation_next_group(Aggregation *aggregation, Datum *values, bool *nulls)
 {
 	GroupTable *groups = aggregation->groups;
-	int group = aggregation->emitted++;
+	int group;
 	const char *state;
 
-	if (groups == NULL || group == groups_count(groups))
+	if (groups == NULL)
+		return false;
+	if (aggregation->next == groups_count(groups))
 	{
-		forget_groups(aggregation);
+		if (aggregation->kept > 0)
+			groups_drop_others(groups);
+		else
+			forget_groups(aggregation);
+		aggregation->next = aggregation->kept;
 		return false;
 	}
 
+	group = aggregation->next++;
 	state = groups_state(groups, group);
 	for (int i = 0; i < aggregation->output_count; i++)
 	{

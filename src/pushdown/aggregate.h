@@ -20,12 +20,15 @@ extern bool aggregation_is_supported(List *outputs);
  */
 extern Aggregation *aggregation_create(List *outputs, PlanState *parent);
 
-/* Adds the selected rows of a completed batch.  Returns false once work_mem is full. */
+/* Adds the selected rows of a completed batch.  Returns false if groups must be taken first. */
 extern bool aggregation_add_batch(Aggregation *aggregation, Reader *reader, const Selection *rows);
+
+/* Says that there are no more batches, so that all the groups are given. */
+extern void aggregation_end_input(Aggregation *aggregation);
 
 /*
  * Gives the next group's outputs, which may be allocated in the current context, and last until the
- * next call.  Returns false after the last, and is then empty, ready for more batches.
+ * next call.  Returns false after the last, and is then ready for more batches.
  */
 extern bool aggregation_next_group(Aggregation *aggregation, Datum *values, bool *nulls);
 

@@ -22,6 +22,13 @@ extern void groups_find(GroupTable *table, const ValueVector *const *keys, const
 /* The memory that the next batch would add, by making the table grow. */
 extern Size groups_next_growth(const GroupTable *table);
 
+/*
+ * For a table that is full: keeps the groups that it has.  From then on, the others must be dropped
+ * after each batch.
+ */
+extern void groups_keep(GroupTable *table);
+extern void groups_drop_others(GroupTable *table);
+
 /* Groups are numbered from 0, in the order of their first rows. */
 extern int groups_count(const GroupTable *table);
 extern char *groups_state(const GroupTable *table, int group);

@@ -27,8 +27,8 @@ typedef struct IntegerSum
 typedef struct DecimalSum
 {
 	int128 sum;
-	int64 count;
 	Datum rest; /* a Numeric, for boxed values and for what outgrew sum; or 0 */
+	int32 count;
 	int scale;
 } DecimalSum;
 
