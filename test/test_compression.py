@@ -78,7 +78,7 @@ def test_every_truncation_is_an_error(db, ending):
     db.table("a text", path=db.write(f"a.{ending}", whole), mode="DROPMALFORMED")
     for length in range(1, len(whole)):
         db.write(f"a.{ending}", whole[:length])
-        assert db.error(CONTENT).sqlstate == "XX001", length
+        assert db.error(CONTENT).sqlstate == "22P04", length
 
 
 @pytest.mark.parametrize("ending", [ending for ending in COMPRESSORS if ending != "zip"])

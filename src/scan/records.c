@@ -325,7 +325,7 @@ next_block(RecordScan *scan)
 
 	if (!scan->has_more_blocks && cursor->window.is_cut_short)
 		ereport(
-			WARNING, errcode(ERRCODE_DATA_CORRUPTED),
+			WARNING, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 			errmsg("ignoring the rest of %s", file_place(cursor->window.file, cursor->window.line)),
 			errdetail("%s", stream_fault(cursor->window.stream)->detail));
 	return scan->has_more_blocks;

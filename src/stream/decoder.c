@@ -106,7 +106,7 @@ set_fault(Decoder *decoder, StepResult result)
 	if (result == STEP_FAULT)
 		return;
 	*fault = (StreamFault){
-		.sqlstate = ERRCODE_DATA_CORRUPTED,
+		.sqlstate = ERRCODE_BAD_COPY_FILE_FORMAT,
 		.hint =
 			"Fetch the file again. The option ignoreCorruptFiles passes over the rest of a damaged file.",
 		.is_damage = true};

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from bench import compression, costs, landing, memory, peers
+from bench import compression, costs, growth, landing, peers
 from bench.harness import ALL_CORES, Bench
 from support.cluster import PROJECT, SETUP, Cluster, literal
 
@@ -21,7 +21,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "scaling": peers.scaling,
     "avx2": peers.avx2,
     "rows-out": peers.rows_out,
-    "memory": memory.memory,
+    "growth": growth.growth,
     "spark": costs.spark,
     "codecs": compression.codecs,
     "recognition": costs.recognition,
