@@ -90,6 +90,8 @@ csv_prepare_rules(KernelRules *rules, const Syntax *syntax)
 	memcpy(rules->sep, dialect->sep.text, dialect->sep.len);
 	prepare_line_rules(rules, syntax);
 	prepare_quote_rules(rules, syntax);
+	if (syntax->lf_ends_at_edges && rules->lf != '\n')
+		return false;
 	return has_distinct_bytes(rules) && !(trims && rules->has_quote && is_space_byte(rules->quote));
 }
 

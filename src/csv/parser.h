@@ -58,27 +58,25 @@ at_mark(Parser *parser, const char *at, Mark mark)
 	return starts_with_mark(at, parser->source->limit, mark);
 }
 
-/*
- * The length of the record ending that starts here, or 0.  Spark turns the file's kind of ending
- * into LF before it parses, so that a bare LF also ends a record at a field's edge.
- */
+/* The length of the record ending that starts here, or 0.  at_edge: a field starts or ends here. */
 static inline size_t
 ending_at(Parser *parser, const char *at, bool at_edge)
 {
 	const Syntax *syntax = parser->syntax;
-	bool is_crlf;
 
 	if (at_limit(parser, at) || !(syntax->classes[(uint8_t) *at] & CLASS_LINE_END))
 		return 0;
-	if (parser->dialect->line_sep.len > 0)
-		return at_mark(parser, at, syntax->ending) ? syntax->ending.len : 0;
+	if (parser->dialect->line_sep.len == 0)
+	{
+		/* Even where a CR alone ends the record, what follows it decides how lines count. */
+		bool is_crlf = at_mark(parser, at, CSV_MARK("\r\n"));
 
-	is_crlf = at_mark(parser, at, CSV_MARK("\r\n"));
-	if (!syntax->one_kind_of_ending)
-		return is_crlf ? 2 : 1;
+		if (!syntax->one_kind_of_ending)
+			return is_crlf ? 2 : 1;
+	}
 	if (at_mark(parser, at, syntax->ending))
 		return syntax->ending.len;
-	return at_edge && *at == '\n';
+	return at_edge && syntax->lf_ends_at_edges && *at == '\n';
 }
 
 static inline bool

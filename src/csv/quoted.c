@@ -16,6 +16,22 @@ typedef struct QuotedField
 	uint32_t first_line_len; /* of the value up to there */
 } QuotedField;
 
+/* Whether to go as far as Spark does, where it loses or invents a character. */
+static bool
+follows_spark(const Parser *parser)
+{
+	return !parser->quoting->unclosed_is_malformed;
+}
+
+static void
+note_line_break(Parser *parser)
+{
+	if (parser->first_break != NULL)
+		return;
+	parser->first_break = parser->at;
+	parser->first_break_field = parser->reading.field_count;
+}
+
 static void
 note_unescaped(Parser *parser)
 {
@@ -51,11 +67,7 @@ take_line_break(Parser *parser, QuotedField *field, size_t len)
 
 	if (parser->dialect->lines == LINES_CUT_IN_QUOTES)
 		return false;
-	if (parser->first_break == NULL)
-	{
-		parser->first_break = parser->at;
-		parser->first_break_field = parser->reading.field_count;
-	}
+	note_line_break(parser);
 	if (field->first_break == NULL)
 	{
 		field->first_break = parser->at;
@@ -85,7 +97,7 @@ loses_lone_prefixes(Parser *parser)
 	Mark quote = parser->dialect->quote;
 	const char *at = parser->at;
 
-	if (quoting->stray_quotes == STRAY_IS_MALFORMED || quoting->escape_escape.len == 0 ||
+	if (!follows_spark(parser) || quoting->escape_escape.len == 0 ||
 		marks_equal(quoting->escape_escape, quoting->escape))
 		return false;
 	for (; !at_mark(parser, at, quote); at++)
@@ -162,8 +174,7 @@ gains_quote(Parser *parser, const QuotedField *field, const char *after_spaces)
 
 	while (second < parser->at && ((uint8_t) *second & 0xC0) == 0x80)
 		second++;
-	return !field->has_strayed && !parser->quoting->unclosed_is_malformed &&
-		   at_input_end(parser, parser->at) &&
+	return !field->has_strayed && follows_spark(parser) && at_input_end(parser, parser->at) &&
 		   starts_with_mark(second, parser->at, parser->dialect->quote) &&
 		   !starts_with_mark(after_spaces, parser->at, parser->dialect->quote);
 }
@@ -249,6 +260,68 @@ pass_stray_quote(Parser *parser, QuotedField *field, const char *stray)
 	return false;
 }
 
+/* One quote or escape of run_past_escape, given the one before it that is still pending. */
+static const char *
+pair_with_pending(Parser *parser, const char *pending, Mark mark, int *owed)
+{
+	Mark quote = parser->dialect->quote;
+	bool after_quote = pending != NULL && at_mark(parser, pending, quote);
+	const char *at = parser->at;
+
+	parser->at += mark.len;
+	if (pending == NULL)
+		return at;
+	if (after_quote)
+	{
+		append_text(parser, pending, pending + quote.len);
+		if (marks_equal(mark, quote))
+			return at;
+		++*owed;
+	}
+	append_text(parser, at, parser->at);
+	return NULL;
+}
+
+/*
+ * An escape right behind a stray quote makes Spark read on to the next separator or line end, with
+ * escapes at work, and lose that.  It loses one more for each such pair that it meets on the way.
+ */
+static void
+run_past_escape(Parser *parser, const char *stray)
+{
+	Mark quote = parser->dialect->quote;
+	Mark escape = parser->quoting->escape;
+	const char *pending = stray;
+	int owed = 0;
+
+	do
+	{
+		if (at_field_end(parser, parser->at))
+		{
+			size_t ending = ending_at(parser, parser->at, true);
+
+			if (at_input_end(parser, parser->at))
+				return;
+			if (ending > 0)
+				note_line_break(parser);
+			parser->at += ending > 0 ? ending : parser->dialect->sep.len;
+			pending = NULL;
+			owed--;
+		}
+		else if (at_mark(parser, parser->at, quote))
+			pending = pair_with_pending(parser, pending, quote, &owed);
+		else if (at_mark(parser, parser->at, escape))
+			pending = pair_with_pending(parser, pending, escape, &owed);
+		else
+		{
+			if (pending != NULL && at_mark(parser, pending, quote))
+				append_text(parser, pending, pending + quote.len);
+			pending = NULL;
+			take_text(parser, 1);
+		}
+	} while (owed > 0);
+}
+
 /* Judges a quote that no escape precedes.  False if the field is over, and then sets *end. */
 static bool
 take_quote(Parser *parser, QuotedField *field, QuotedEnd *end)
@@ -271,10 +344,18 @@ take_quote(Parser *parser, QuotedField *field, QuotedEnd *end)
 	*end = QUOTED_COMPLETE;
 	if (at_field_end(parser, parser->at))
 		return false;
-	if (rule != STRAY_IS_MALFORMED && rule != STRAY_RAISE_ERROR)
-		return pass_stray_quote(parser, field, at);
-	*end = QUOTED_STRAY;
-	return false;
+	if (rule == STRAY_IS_MALFORMED || rule == STRAY_RAISE_ERROR)
+	{
+		*end = QUOTED_STRAY;
+		return false;
+	}
+	if (follows_spark(parser) && rule != STRAY_SKIP_VALUE && parser->at == at + quote.len &&
+		at_mark(parser, parser->at, parser->quoting->escape))
+	{
+		run_past_escape(parser, at);
+		return !(field->has_strayed && at_field_end(parser, parser->at));
+	}
+	return pass_stray_quote(parser, field, at);
 }
 
 static QuotedEnd

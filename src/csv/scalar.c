@@ -57,16 +57,6 @@ csv_append_copy(Parser *parser, const char *text, size_t len)
 	store->copies_end = value->offset + value->len;
 }
 
-static size_t
-count_utf16_units(const char *text, size_t len)
-{
-	size_t units = 0;
-
-	for (size_t i = 0; i < len; i++)
-		units += (((uint8_t) text[i] & 0xC0) != 0x80) + ((uint8_t) text[i] >= 0xF0);
-	return units;
-}
-
 /* A broken limit fails the query in every mode, so nothing later hides it. */
 static void
 note_fault(Parser *parser, CsvOddity oddity, int field)
@@ -99,7 +89,7 @@ csv_add_field(Parser *parser, Span span)
 		buffer_reserve(&store->spans, &store->allocator, (store->span_count + 1) * sizeof(Span));
 	spans[store->span_count++] = span;
 	if (max_chars >= 0 && span.len > (uint32_t) max_chars &&
-		count_utf16_units(span_text(store, parser->source->text, span), span.len) >
+		csv_count_utf16_units(span_text(store, parser->source->text, span), span.len) >
 			(size_t) max_chars)
 		note_fault(parser, CSV_FIELD_TOO_LONG, parser->reading.field_count - 1);
 }
@@ -134,7 +124,7 @@ skip_to_line_end(Parser *parser)
 static bool
 ends_at_bare_lf(Parser *parser, const char *start)
 {
-	return parser->syntax->one_kind_of_ending && parser->at == parser->source->limit &&
+	return parser->syntax->lf_ends_at_edges && parser->at == parser->source->limit &&
 		   parser->at - start <= FILE_TAIL;
 }
 
@@ -367,7 +357,7 @@ csv_count_lines(const Source *source, const Reading *reading)
 	const char *at = source->start;
 	uint32_t lines = 0;
 
-	if (!reading->spans_lines && !syntax->one_kind_of_ending)
+	if (!reading->spans_lines && !syntax->lf_ends_at_edges)
 		return reading->next > reading->end;
 
 	/* CRLF counts at its LF, for Spark may end a record between the two. */

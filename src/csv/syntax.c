@@ -48,6 +48,16 @@ csv_is_usual_width(const CsvShape *shape, int field_count)
 	return field_count <= shape->max_width;
 }
 
+size_t
+csv_count_utf16_units(const char *text, size_t len)
+{
+	size_t units = 0;
+
+	for (size_t i = 0; i < len; i++)
+		units += (((uint8_t) text[i] & 0xC0) != 0x80) + ((uint8_t) text[i] >= 0xF0);
+	return units;
+}
+
 static void
 classify(Syntax *syntax, Mark mark, int classes)
 {
@@ -73,6 +83,8 @@ classify_bytes(Syntax *syntax)
 		classify(syntax, CSV_MARK("\n"), everywhere);
 		classify(syntax, CSV_MARK("\r"), everywhere);
 	}
+	if (syntax->lf_ends_at_edges)
+		classify(syntax, CSV_MARK("\n"), everywhere);
 	classify(syntax, dialect->sep, CLASS_IN_UNQUOTED);
 	classify(syntax, dialect->quote, CLASS_IN_QUOTED);
 	classify(syntax, dialect->recognize_escape ? CSV_MARK("\\") : dialect->escape, CLASS_IN_QUOTED);
@@ -92,6 +104,9 @@ csv_prepare_syntax(Syntax *syntax, const CsvShape *shape)
 	syntax->one_kind_of_ending = dialect->lines == LINES_FIRST_ENDING &&
 								 dialect->line_sep.len == 0 && shape->first_ending.len > 0;
 	syntax->ending = syntax->one_kind_of_ending ? shape->first_ending : dialect->line_sep;
+	syntax->lf_ends_at_edges =
+		dialect->lines == LINES_FIRST_ENDING &&
+		csv_count_utf16_units(dialect->line_sep.text, dialect->line_sep.len) != 1;
 	syntax->max_columns = dialect->max_columns < MOST_COLUMNS ? dialect->max_columns : MOST_COLUMNS;
 	classify_bytes(syntax);
 }

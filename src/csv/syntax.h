@@ -41,6 +41,9 @@ typedef struct Syntax
 
 	/* Spark's multiLine without lineSep: the ending becomes LF in quotes, and others are data. */
 	bool one_kind_of_ending;
+	/* Spark's multiLine, unless lineSep is one character: a bare LF ends a record at a field's
+	 * edge. */
+	bool lf_ends_at_edges;
 	int max_columns;
 	uint8_t classes[256];
 } Syntax;
@@ -55,6 +58,9 @@ extern Quoting csv_strict_quoting(Quoting quoting);
 
 /* Whether a record with so many fields looks like one of this file's. */
 extern bool csv_is_usual_width(const CsvShape *shape, int field_count);
+
+/* The length that Java gives UTF-8 text. */
+extern size_t csv_count_utf16_units(const char *text, size_t len);
 
 static inline bool
 marks_equal(Mark a, Mark b)
