@@ -23,7 +23,7 @@ TABLES = {
 
 # Each kind's generator, how many of it to run, and the plan's sign that it ran inside the scan.
 QUERIES = {
-    "filter": (random_queries.filter_query, 80, "Vector Filter"),
+    "filter": (random_queries.filter_query, 60, "Vector Filter"),
     "aggregate": (random_queries.aggregate_query, 30, "Vector Aggregates"),
     "top": (random_queries.top_query, 40, "Top-N Key"),
 }

@@ -183,12 +183,15 @@ def test_a_concurrent_update_rechecks_the_scans_conditions(db, cluster):
     writer.connection.close()
 
 
-def test_a_thousand_partitions(db):
-    file = db.write("a.csv", "1\n2\n")
-    db.run("CREATE TABLE parent (n int)")
-    create = f"CREATE FOREIGN TABLE p{{}} (n int) INHERITS (parent) SERVER csv OPTIONS (path '{file}')"
+def test_a_thousand_partitions_hold_one_set_of_buffers(db):
+    file = db.write("a.csv", "".join(f"{n},some words to fill the line\n" for n in range(3000)))
+    db.run("CREATE TABLE parent (n int, word text)")
+    create = f"CREATE FOREIGN TABLE p{{}} () INHERITS (parent) SERVER csv OPTIONS (path '{file}')"
     db.run(";".join(create.format(number) for number in range(1000)))
-    assert db.value("SELECT sum(n) FROM parent WHERE n > 1") == 2000
+    with db.connection.transaction():
+        db.run("DECLARE c NO SCROLL CURSOR FOR SELECT * FROM parent WHERE n = 5")
+        assert len(db.rows("FETCH 999 FROM c")) == 999
+        assert db.value("SELECT sum(total_bytes) FROM pg_backend_memory_contexts") < 128 * 2**20
 
 
 def test_cancel_while_no_row_leaves(db, numbers):

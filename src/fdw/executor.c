@@ -193,6 +193,7 @@ next_batch(ForeignScanState *node)
 			return rows;
 	}
 	progress_end(&scan->progress);
+	reader_rest(scan->reader);
 	return NULL;
 }
 
@@ -343,6 +344,7 @@ scan_estimate_shared(ForeignScanState *node, ParallelContext *parallel)
 
 	ensure_listing(scan);
 	reader_start(scan->reader, scan->listing, NULL, 0);
+	reader_rest(scan->reader);
 	size = add_size(READER_OFFSET, reader_shared_size(scan->reader));
 	MemoryContextSwitchTo(caller);
 	return size;
@@ -371,6 +373,7 @@ scan_attach(ForeignScanState *node, shm_toc *toc, void *shared)
 
 	open_reader(scan);
 	reader_attach(scan->reader, (char *) shared + READER_OFFSET);
+	reader_rest(scan->reader);
 	progress_attach(&scan->progress, shared);
 	scan->phase = SCAN_SHARED;
 	MemoryContextSwitchTo(caller);

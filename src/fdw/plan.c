@@ -195,14 +195,15 @@ create_row_plan(PlannerInfo *root, RelOptInfo *rel, List *tlist, List *restricti
 	List *remaining = extract_actual_clauses(restrictions, false);
 
 	/* A LATERAL reference brings join conditions, which are not among the table's own. */
-	plan.needed = bms_join(plan.needed, scan_columns_in(rel, (Node *) remaining));
+	plan.needed = bms_join(plan.needed, columns_in((Node *) remaining, rel->relid, rel->max_attr));
 
 	while (remaining != NIL && vector_expr_is_supported(linitial(remaining)))
 	{
 		plan.conditions = lappend(plan.conditions, linitial(remaining));
 		remaining = list_delete_first(remaining);
 	}
-	plan.outputs = bms_union(info->outputs, scan_columns_in(rel, (Node *) remaining));
+	plan.outputs =
+		bms_union(info->outputs, columns_in((Node *) remaining, rel->relid, rel->max_attr));
 	plan.top = info->top;
 
 	return make_foreignscan(tlist, remaining, rel->relid, pack_expressions(&plan),

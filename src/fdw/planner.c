@@ -8,7 +8,6 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "access/sysattr.h"
 #include "miscadmin.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
@@ -25,26 +24,6 @@
 
 bool enable_pushdown = true;
 
-Bitmapset *
-scan_columns_in(RelOptInfo *rel, Node *node)
-{
-	Bitmapset *attributes = NULL;
-	Bitmapset *columns = NULL;
-	int member = -1;
-
-	pull_varattnos(node, rel->relid, &attributes);
-	while ((member = bms_next_member(attributes, member)) >= 0)
-	{
-		int attribute = member + FirstLowInvalidHeapAttributeNumber;
-
-		if (attribute == InvalidAttrNumber)
-			return bms_add_range(columns, 0, rel->max_attr - 1);
-		if (attribute > 0)
-			columns = bms_add_member(columns, attribute - 1);
-	}
-	return columns;
-}
-
 void
 scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
 {
@@ -55,14 +34,15 @@ scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
 	info->read = estimate_read_once(root->glob, table_id,
 									OidIsValid(rel->userid) ? rel->userid : GetUserId());
 
-	info->outputs = scan_columns_in(rel, (Node *) rel->reltarget->exprs);
+	info->outputs = columns_in((Node *) rel->reltarget->exprs, rel->relid, rel->max_attr);
 	info->needed = bms_copy(info->outputs);
 	info->decides_rows = true;
 	foreach (cell, rel->baserestrictinfo)
 	{
 		Expr *condition = lfirst_node(RestrictInfo, cell)->clause;
 
-		info->needed = bms_join(info->needed, scan_columns_in(rel, (Node *) condition));
+		info->needed =
+			bms_join(info->needed, columns_in((Node *) condition, rel->relid, rel->max_attr));
 		if (!vector_expr_is_supported(condition))
 			info->decides_rows = false;
 	}

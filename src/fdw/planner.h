@@ -29,9 +29,6 @@ typedef struct ScanInfo
 extern void scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id);
 extern void scan_add_paths(PlannerInfo *root, RelOptInfo *rel, Oid table_id);
 
-/* The columns of rel in an expression, numbered from 0.  The whole row stands for all. */
-extern Bitmapset *scan_columns_in(RelOptInfo *rel, Node *node);
-
 /* May the scan do the work of a later step?  False also for a join, and with pushdown off. */
 extern bool scan_can_absorb(RelOptInfo *rel);
 

@@ -4,32 +4,11 @@
  */
 #include "postgres.h"
 
-#include "access/sysattr.h"
 #include "executor/executor.h"
 #include "optimizer/optimizer.h"
 #include "utils/rel.h"
 
 #include "scan/constraints.h"
-
-static Bitmapset *
-columns_of(const Table *table, Node *expr)
-{
-	Bitmapset *attributes = NULL;
-	Bitmapset *columns = NULL;
-	int member = -1;
-
-	pull_varattnos(expr, 1, &attributes);
-	while ((member = bms_next_member(attributes, member)) >= 0)
-	{
-		int attribute = member + FirstLowInvalidHeapAttributeNumber;
-
-		if (attribute == InvalidAttrNumber)
-			return bms_add_range(NULL, 0, table->column_count - 1);
-		if (attribute > 0)
-			columns = bms_add_member(columns, attribute - 1);
-	}
-	return columns;
-}
 
 /* Its slot has a copy of the descriptor, so that no pin needs releasing. */
 static ExprContext *
@@ -58,7 +37,7 @@ constraints_within(const Table *table, const Bitmapset *columns)
 		CheckConstraint *check = palloc(sizeof(CheckConstraint));
 
 		/* NOT VALID says that rows may break it, and the planner does not rely on it. */
-		check->columns = columns_of(table, expr);
+		check->columns = columns_in(expr, 1, table->column_count);
 		if (!constraints->check[i].ccvalid || !bms_is_subset(check->columns, columns))
 			continue;
 

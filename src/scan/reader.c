@@ -7,8 +7,6 @@
  */
 #include "postgres.h"
 
-#include "access/parallel.h"
-#include "optimizer/optimizer.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
@@ -28,6 +26,9 @@ struct Reader
 {
 	ReaderRequest request;
 	MemoryContext context;
+
+	/* All NULL while the reader rests. */
+	MemoryContext working_context; /* holds the others */
 	MemoryContext batch_context;
 	Feed *feed;
 	Columns *columns;
@@ -37,17 +38,70 @@ struct Reader
 	int *chosen;
 	int chosen_count;
 	WorkQueue *own_queue;
+	WorkQueue *queue; /* the pass's */
 	Tally own_tally;
 	Tally *tally;     /* the pass's */
 	bool is_attached; /* as a worker, to a leader's pass */
 
-	ReaderCounts ended; /* of workers, and of the malformed records of earlier passes */
+	ReaderCounts ended; /* of workers, of earlier feeds, and the malformed of earlier passes */
 	ReaderCounts counts;
 
 	/* A rescan meets the same records again, so the warning is about the worst pass alone. */
 	int64 worst_malformed;
 	char *worst_place;
 };
+
+static void
+wake(Reader *reader)
+{
+	MemoryContext caller;
+
+	reader->working_context =
+		AllocSetContextCreate(reader->context, "csv_spark_fdw reader", ALLOCSET_DEFAULT_SIZES);
+	reader->batch_context = AllocSetContextCreate(reader->working_context, "csv_spark_fdw batch",
+												  ALLOCSET_DEFAULT_SIZES);
+
+	caller = MemoryContextSwitchTo(reader->working_context);
+	reader->feed = feed_create(&reader->request, judge_columns_for(&reader->request));
+	reader->columns = columns_create(reader->feed);
+	reader->judge = judge_create(reader->columns);
+	feed_start(reader->feed, reader->listing, reader->queue);
+	MemoryContextSwitchTo(caller);
+}
+
+static ReaderCounts
+feed_counts(const Reader *reader)
+{
+	RecordCounts own = {0};
+
+	if (reader->feed != NULL && reader->feed->records != NULL)
+		own = records_counts(reader->feed->records);
+	return (ReaderCounts){
+		.files = own.files, .bytes = own.bytes, .records = own.records, .skipped = own.skipped};
+}
+
+void
+reader_rest(Reader *reader)
+{
+	ReaderCounts counts = feed_counts(reader);
+
+	if (reader->working_context == NULL)
+		return;
+	counts_add(&reader->ended, &counts);
+	MemoryContextDelete(reader->working_context);
+	reader->working_context = reader->batch_context = NULL;
+	reader->feed = NULL;
+	reader->columns = NULL;
+	reader->judge = NULL;
+}
+
+static void
+set_queue(Reader *reader, WorkQueue *queue)
+{
+	reader->queue = queue;
+	if (reader->feed != NULL)
+		feed_start(reader->feed, reader->listing, queue);
+}
 
 Reader *
 reader_create(const ReaderRequest *request)
@@ -56,13 +110,7 @@ reader_create(const ReaderRequest *request)
 
 	reader->request = *request;
 	reader->context = CurrentMemoryContext;
-	reader->batch_context =
-		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw batch", 0,
-							  ALLOCSET_DEFAULT_INITSIZE, ALLOCSET_DEFAULT_MAXSIZE);
-
-	reader->feed = feed_create(&reader->request, judge_columns_for(request));
-	reader->columns = columns_create(reader->feed);
-	reader->judge = judge_create(reader->columns);
+	wake(reader);
 	reader->tally = &reader->own_tally;
 	tally_init(reader->tally);
 	return reader;
@@ -74,8 +122,12 @@ end_pass(Reader *reader)
 {
 	Tally tally;
 
-	judge_end_batch(reader->judge, false);
-	feed_stop(reader->feed);
+	if (reader->judge != NULL)
+	{
+		judge_end_batch(reader->judge, false);
+		feed_stop(reader->feed);
+	}
+	reader->queue = NULL;
 	tally = tally_read(reader->tally);
 	reader->tally = &reader->own_tally;
 	tally_init(reader->tally);
@@ -100,7 +152,7 @@ start_pass(Reader *reader, WorkQueue *queue, bool is_shared)
 {
 	work_queue_init(queue, reader->request.source, reader->listing, reader->chosen,
 					reader->chosen_count, is_shared);
-	feed_start(reader->feed, reader->listing, queue);
+	set_queue(reader, queue);
 }
 
 void
@@ -156,7 +208,7 @@ reader_attach(Reader *reader, void *shared)
 	reader->is_attached = true;
 	reader->tally = &pass->tally;
 	reader->listing = file_list_restore((char *) shared + pass->listing_offset);
-	feed_start(reader->feed, reader->listing, (WorkQueue *) ((char *) shared + QUEUE_OFFSET));
+	set_queue(reader, (WorkQueue *) ((char *) shared + QUEUE_OFFSET));
 	MemoryContextSwitchTo(caller);
 }
 
@@ -175,10 +227,13 @@ reader_detach(Reader *reader)
 Selection *
 reader_next_batch(Reader *reader)
 {
-	MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
+	MemoryContext caller;
 	const RecordBatch *batch;
 	Selection *selection = NULL;
 
+	if (reader->working_context == NULL)
+		wake(reader);
+	caller = MemoryContextSwitchTo(reader->batch_context);
 	judge_end_batch(reader->judge, true);
 	MemoryContextReset(reader->batch_context);
 	batch = feed_next(reader->feed);
@@ -217,11 +272,8 @@ reader_batch_context(Reader *reader)
 const ReaderCounts *
 reader_counts(Reader *reader)
 {
-	RecordCounts own =
-		reader->feed->records ? records_counts(reader->feed->records) : (RecordCounts){0};
-
-	reader->counts = (ReaderCounts){own.files, own.bytes, own.records,
-									tally_read(reader->tally).malformed, own.skipped};
+	reader->counts = feed_counts(reader);
+	reader->counts.malformed = tally_read(reader->tally).malformed;
 	counts_add(&reader->counts, &reader->ended);
 	return &reader->counts;
 }
@@ -237,16 +289,6 @@ reader_file_report(Reader *reader)
 						feed->binding.missing_columns, feed->binding.extra_columns};
 }
 
-/*
- * A scan that is not parallel-aware runs whole in each process, and one of them is enough to say
- * what it met.
- */
-static bool
-is_spokesman(void)
-{
-	return !IsParallelWorker() || (ParallelWorkerNumber == 0 && !parallel_leader_participation);
-}
-
 void
 reader_end(Reader *reader)
 {
@@ -256,7 +298,7 @@ reader_end(Reader *reader)
 	end_pass(reader);
 	count = reader->worst_malformed;
 	reader->worst_malformed = 0;
-	if (count == 0 || !is_spokesman())
+	if (count == 0)
 		return;
 
 	ereport(WARNING, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),

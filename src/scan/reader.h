@@ -91,6 +91,12 @@ extern const ValueVector *reader_column(Reader *reader, int column);
 /* Converts the remaining needed columns for the selected rows. */
 extern void reader_complete_batch(Reader *reader);
 
+/*
+ * Frees the buffers and vectors until a batch is next asked for, so that a query over many
+ * partitions holds only one set.  Only before the first batch of a start, or after the last.
+ */
+extern void reader_rest(Reader *reader);
+
 /* Reset by reader_next_batch; callers may use it too. */
 extern MemoryContext reader_batch_context(Reader *reader);
 

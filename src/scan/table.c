@@ -4,8 +4,10 @@
  */
 #include "postgres.h"
 
+#include "access/sysattr.h"
 #include "catalog/pg_type.h"
 #include "foreign/foreign.h"
+#include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 #include "utils/rel.h"
 
@@ -105,4 +107,24 @@ table_describe(Relation relation)
 	if (table->mode == MODE_UNSET && table->corrupt_column >= 0)
 		table->mode = MODE_PERMISSIVE;
 	return table;
+}
+
+Bitmapset *
+columns_in(Node *expr, Index varno, int column_count)
+{
+	Bitmapset *attributes = NULL;
+	Bitmapset *columns = NULL;
+	int member = -1;
+
+	pull_varattnos(expr, varno, &attributes);
+	while ((member = bms_next_member(attributes, member)) >= 0)
+	{
+		int attribute = member + FirstLowInvalidHeapAttributeNumber;
+
+		if (attribute == InvalidAttrNumber)
+			return bms_add_range(NULL, 0, column_count - 1);
+		if (attribute > 0)
+			columns = bms_add_member(columns, attribute - 1);
+	}
+	return columns;
 }

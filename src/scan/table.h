@@ -48,4 +48,7 @@ extern Table *table_describe(Relation relation);
 /* The role that a column of this name would have. */
 extern ColumnRole column_role_of(const Settings *settings, const char *name);
 
+/* The columns of the table with this varno in an expression.  The whole row stands for all. */
+extern Bitmapset *columns_in(Node *expr, Index varno, int column_count);
+
 #endif
