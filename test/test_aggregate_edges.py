@@ -1,10 +1,12 @@
 """Aggregates and arithmetic inside the scan, on the values where they are likeliest to go wrong."""
 
+import contextlib
 import itertools
 import random
 from datetime import datetime, timedelta
 
 import pytest
+from psycopg.errors import AmbiguousFunction, UndefinedFunction, WrongObjectType
 
 from support.database import Database
 from support.twins import PARALLEL, SERIAL, aggregating_scans, check, make_twins
@@ -114,6 +116,29 @@ def test_quotients_have_the_servers_scale_and_rounding(db, most_digits, most_dec
 
     make_twins(db, "id integer, a numeric, b numeric", [(id, number(), number()) for id in range(3000)])
     check(db, "SELECT id, min(a / nullif(b, 0)), min(a % nullif(b, 0)) FROM {t} GROUP BY id")
+
+
+def test_every_built_in_aggregate_of_one_argument(db):
+    """Whichever of them the scan takes on, in this version of the server, it must get right."""
+    db.run("CREATE TYPE size AS ENUM ('small', 'large')")
+    samples = {
+        "int2": "3", "int4": "4", "int8": "5", "float4": "1.5", "float8": "2.5", "numeric": "1.25",
+        "money": "7", "bool": "true", "text": "a", "bpchar": "b", "bytea": "c", "oid": "9",
+        "date": "2024-01-02", "time": "03:04", "timetz": "03:04+02", "interval": "2 days",
+        "inet": "10.0.0.1", "bit(3)": "101", "pg_lsn": "1/2", "size": "large", "int4[]": "{1}",
+        "int4range": "[1,5)", "int4multirange": "{[1,5)}",
+    }
+    functions = db.rows("SELECT DISTINCT proname FROM pg_proc WHERE prokind = 'a' AND pronargs = 1")
+    columns = ", ".join(f"c{number} {type}" for number, type in enumerate(samples))
+    make_twins(db, columns, [list(samples.values()), [None] * len(samples)] * 20)
+    pushed = 0
+    for (function,), number in itertools.product(functions, range(len(samples))):
+        query = f"SELECT {function}(c{number}) FROM {{t}}"
+        with contextlib.suppress(UndefinedFunction, AmbiguousFunction, WrongObjectType):
+            if aggregating_scans(db, query.format(t="t")):
+                check(db, query)
+                pushed += 1
+    assert pushed > 100
 
 
 def test_infinite_dates_and_times(db):

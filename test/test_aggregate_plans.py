@@ -26,6 +26,7 @@ def twins(db):
         "SELECT sum(price ORDER BY id) FROM {t}",
         "SELECT k, count(*) FROM {t} GROUP BY ROLLUP (k)",
         "SELECT sum(id), length(string_agg(word, ',')) FROM {t}",
+        "SELECT range_intersect_agg(int4range(-1, k)) FROM {t}",
         "SELECT corr(id, k) FROM {t}",
         "SELECT count(*) FROM {t} WHERE random() < 2",
         "SELECT sum(id + floor(random())) FROM {t}",

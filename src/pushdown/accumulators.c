@@ -88,13 +88,27 @@ argument_type(const Aggref *aggregate)
 	return getBaseType(exprType((Node *) linitial_node(TargetEntry, aggregate->args)->expr));
 }
 
+/*
+ * Is the state just the first value, combined with each later one by a plain function?  Of the
+ * polymorphic ones, only those of min and max are sure to run outside an Agg node.
+ */
+static bool
+is_reduction(const Aggref *aggregate, HeapTuple tuple)
+{
+	Form_pg_aggregate form = (Form_pg_aggregate) GETSTRUCT(tuple);
+
+	return heap_attisnull(tuple, Anum_pg_aggregate_agginitval, NULL) &&
+		   func_strict(form->aggtransfn) &&
+		   (OidIsValid(form->aggsortop) || form->aggtranstype == argument_type(aggregate)) &&
+		   getBaseType(aggregate->aggtranstype) == argument_type(aggregate);
+}
+
 /* Only the server's own aggregates qualify: another may start from a different state. */
 static const AccumulatorMethods *
 methods_for(const Aggref *aggregate, Oid *transition)
 {
 	const AccumulatorMethods *methods;
 	HeapTuple tuple;
-	bool starts_null;
 
 	if (aggregate->aggfnoid >= FirstGenbkiObjectId || aggregate->aggkind != AGGKIND_NORMAL ||
 		aggregate->aggdistinct || aggregate->aggorder || list_length(aggregate->args) > 1)
@@ -104,13 +118,10 @@ methods_for(const Aggref *aggregate, Oid *transition)
 	if (!HeapTupleIsValid(tuple))
 		elog(ERROR, "cache lookup failed for aggregate %u", aggregate->aggfnoid);
 	*transition = ((Form_pg_aggregate) GETSTRUCT(tuple))->aggtransfn;
-	SysCacheGetAttr(AGGFNOID, tuple, Anum_pg_aggregate_agginitval, &starts_null);
-	ReleaseSysCache(tuple);
-
 	methods = methods_for_transition(*transition);
-	if (methods == NULL && starts_null && func_strict(*transition) &&
-		getBaseType(aggregate->aggtranstype) == argument_type(aggregate))
-		return &reduce_methods;
+	if (methods == NULL && is_reduction(aggregate, tuple))
+		methods = &reduce_methods;
+	ReleaseSysCache(tuple);
 	return methods;
 }
 
