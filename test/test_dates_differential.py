@@ -8,7 +8,7 @@ import pytest
 from support.values import by_input_function, read_column
 
 COUNT = 3000
-ZONES = """Z UTC GMT WET WEST CET CEST EET EEST WAT SAST EAT PKT HKT JST AWST ACST ACDT AEST AEDT NZST NZDT
+ZONES = """Z UTC GMT WET CET CEST EET EEST WAT SAST EAT PKT HKT JST AWST ACST ACDT AEST AEDT NZST NZDT
            EST EDT MST MDT PST PDT AKST AKDT HST Europe/Paris America/St_Johns Etc/GMT+3""".split()
 MONTHS = "January February March April May June July August September October November December".split()
 

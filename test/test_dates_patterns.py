@@ -53,7 +53,8 @@ def test_a_quoted_z_is_utc_unless_a_zone_is_set(db):
     db.run("SET TimeZone = 'Asia/Tokyo'")
     options = {"timestampFormat": "yyyy-MM-dd'T'HH:mm'Z'"}
     check_spellings(db, "timestamptz", {"2025-03-04T10:00Z": "2025-03-04 19:00:00+09"}, **options)
-    check_spellings(db, "timestamptz", {"2025-03-04T10:00Z": "2025-03-04 18:00:00+09"}, timeZone="+01", **options)
+    options["timeZone"] = "+01"
+    check_spellings(db, "timestamptz", {"2025-03-04T10:00Z": "2025-03-04 18:00:00+09"}, **options)
 
 
 def test_the_fallback_takes_its_order_from_the_pattern(db):

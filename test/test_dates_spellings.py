@@ -28,7 +28,8 @@ def test_what_is_no_date_is_malformed(db):
 
 
 def test_timestamps(db):
-    spellings = """2025-03-04T22:15Z|2025-03-04 22:15:00,0|20250304T221500Z|20250304221500|2025-03-04t22:15:00z
+    spellings = """2025-03-04T22:15Z|2025-03-04 22:15:00,0|20250304T221500Z|20250304221500
+        |2025-03-04t22:15:00z
         |4 Mar 2025 10:15 PM|March 4, 2025 at 10:15\u202fp.m.|2025-03-04 23:15:00+01|2025-03-05 03:45:00 +0530
         |Tue, 04 Mar 2025 22:15:00 GMT|Tue Mar  4 17:15:00 EST 2025|04/Mar/2025:22:15:00 +0000
         |Tue Mar 04 2025 23:15:00 GMT+0100 (Central European Standard Time)|2025-03-04 23:15:00 +0100 CET
@@ -96,7 +97,8 @@ def test_two_readings_fail_in_every_mode(db, texts, mode):
     ],
 )
 def test_the_hint_reads_the_value(db, kind, text, options, value):
-    db.run(re.search(r"ALTER FOREIGN TABLE t ALTER .*?\);", error_for(db, kind, text, **options).message_hint)[0])
+    hint = error_for(db, kind, text, **options).message_hint
+    db.run(re.search(r"ALTER FOREIGN TABLE t ALTER .*?\);", hint)[0])
     assert db.value("SELECT v::text FROM t") == value
 
 

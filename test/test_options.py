@@ -17,7 +17,8 @@ PLACES = {
     "ON_MAPPING": "m",
 }
 C_TEXT = r'NULL|"(?:[^"\\]|\\.)*"'
-ROW = re.compile(rf'\{{"(\w+)", (\w+), TYPE_\w+(?:, \w+\([\w.]+\))?(?:, ({C_TEXT}),\s+({C_TEXT}))?([^}}]*)\}}')
+DEFAULTS = rf"(?:, ({C_TEXT}),\s+({C_TEXT}))?"
+ROW = re.compile(r'\{"(\w+)", (\w+), TYPE_\w+(?:, \w+\([\w.]+\))?' + DEFAULTS + r"([^}]*)\}")
 
 
 def options_in_source():
@@ -195,4 +196,5 @@ def test_marks_are_converted_from_the_databases_encoding(new_database):
 @pytest.mark.parametrize("options", ['{"heder": true}', '{"mode": "x"}', '{"dateFormat": "yyyy-mm-dd"}'])
 def test_schema_function_checks_its_options(db, options):
     file = db.write("a.csv", "1\n")
-    assert "invalid" in db.error("SELECT * FROM csv_spark_schema(%s, %s)", [str(file), options]).message_primary
+    error = db.error("SELECT * FROM csv_spark_schema(%s, %s)", [str(file), options])
+    assert "invalid" in error.message_primary

@@ -120,7 +120,10 @@ skip_to_line_end(Parser *parser)
 	}
 }
 
-/* Spark does take a bare LF for an ending in an unquoted field that nothing else would end. */
+/*
+ * Spark does take a bare LF for an ending in an unquoted field that nothing else would end, and in
+ * every one if the separator has several characters.
+ */
 static bool
 ends_at_bare_lf(Parser *parser, const char *start)
 {
@@ -132,10 +135,11 @@ static void
 parse_unquoted(Parser *parser)
 {
 	const char *start = parser->at;
+	Mark sep = parser->dialect->sep;
 
 	if (at_record_end(parser, start))
 		return;
-	csv_skip_unquoted(parser, false);
+	csv_skip_unquoted(parser, count_utf16_units(sep.text, sep.len) > 1);
 	if (ends_at_bare_lf(parser, start))
 	{
 		parser->at = start;
@@ -253,6 +257,10 @@ find_blank_end(Parser *parser)
 	}
 	else if (dialect->lines != LINES_FIRST_ENDING || dialect->trim_leading)
 		at = skip_spaces(parser, at);
+
+	/* Under multiLine, Spark makes a row of the spaces that a file ends with. */
+	if (dialect->lines == LINES_FIRST_ENDING && at > parser->at && at_limit(parser, at))
+		return NULL;
 	return at_record_end(parser, at) ? at : NULL;
 }
 

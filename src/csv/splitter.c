@@ -456,11 +456,13 @@ csv_record_text(CsvSplitter *splitter, int record)
 	const char *start = text + splitter->index.records[record].start;
 	const char *end = text + splitter->index.records[record].end;
 
-	/* Under multiLine, Spark takes the record with its ending, and then strips one line end. */
-	if (syntax->shape.dialect.lines == LINES_FIRST_ENDING)
+	/* Spark takes the record, under multiLine with its ending, and then strips one line end. */
+	if (syntax->shape.dialect.lines == LINES_FIRST_ENDING &&
+		starts_with_mark(end, text + splitter->block.consumed, syntax->ending))
+		end += syntax->ending.len;
+	if (syntax->shape.dialect.lines == LINES_FIRST_ENDING ||
+		syntax->shape.dialect.controls_are_blank)
 	{
-		if (starts_with_mark(end, text + splitter->block.consumed, syntax->ending))
-			end += syntax->ending.len;
 		end -= end > start && end[-1] == '\n';
 		end -= end > start && end[-1] == '\r';
 	}

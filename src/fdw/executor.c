@@ -148,8 +148,10 @@ narrow_batch(ForeignScanState *node, Selection *rows)
 
 	for (int i = 0; i < list_length(scan->plan.conditions) && rows->count > 0; i++)
 	{
-		convert_columns(scan->reader, scan->conditions[i].columns);
-		filter_apply(scan->conditions[i].filter, scan->reader, rows);
+		reader_begin_condition(scan->reader, scan->conditions[i].columns);
+		if (rows->count > 0)
+			filter_apply(scan->conditions[i].filter, scan->reader, rows);
+		reader_end_condition(scan->reader);
 	}
 	if (scan->top_n != NULL && rows->count > 0)
 	{

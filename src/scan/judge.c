@@ -22,9 +22,10 @@ struct Judge
 	Columns *columns;
 	Feed *feed;
 	const ReaderRequest *request;
-	ParseMode mode;     /* never MODE_UNSET */
-	int64 reject_limit; /* -1 if there is none */
-	bool judges_first;  /* all judged columns, before any condition */
+	ParseMode mode;       /* never MODE_UNSET */
+	int64 reject_limit;   /* -1 if there is none */
+	bool judges_first;    /* all judged columns, before any condition */
+	bool spares_rejected; /* Spark's FAILFAST: a record that a condition rejects raises nothing */
 	List *checks;
 	int64 *filled_in; /* for each column, the last batch for which it was filled */
 
@@ -37,6 +38,9 @@ struct Judge
 	int fault_count;
 	Fault *bars; /* by row: why it stops the query, should it pass the conditions */
 	bool has_bars;
+	Bitmapset **unreadable; /* by row, if spares_rejected: the columns that gave no value */
+	Selection set_aside;    /* the rows that the current condition cannot reject */
+	bool in_condition;
 	int held_row; /* NO_ROW if no error is held */
 	Fault held;
 	bool held_over_limit;
@@ -97,10 +101,13 @@ judge_create(Columns *columns)
 		judge->reject_limit = -1;
 	}
 	judge->judges_first = must_judge_first(request);
+	judge->spares_rejected =
+		judge->mode == MODE_FAILFAST && table->settings->query_decides_malformed;
 	judge->checks = constraints_within(table, judge->feed->judged);
 	judge->filled_in = palloc0(table->column_count * sizeof(int64));
 	judge->faults = palloc0(judge->feed->batch_rows * sizeof(Fault));
 	judge->bars = palloc0(judge->feed->batch_rows * sizeof(Fault));
+	judge->unreadable = palloc0(judge->feed->batch_rows * sizeof(Bitmapset *));
 	judge->held_row = NO_ROW;
 	return judge;
 }
@@ -174,8 +181,7 @@ judge_shapes(Judge *judge)
 			continue;
 
 		/* Spark tries the conditions before it minds the width. */
-		if (judge->mode == MODE_FAILFAST &&
-			judge->request->table->settings->query_decides_malformed)
+		if (judge->spares_rejected)
 			bar(judge, shape->row, fault);
 		else
 			find_malformed(judge, shape->row, fault, true);
@@ -201,6 +207,20 @@ fill_corrupt_column(Judge *judge, ValueVector *vector)
 	}
 }
 
+/* To Spark, a field that a short record lacks is as unreadable as a bad value. */
+static void
+note_absent_fields(Judge *judge, int column)
+{
+	for (int i = 0; i < judge->selection.count; i++)
+	{
+		int row = judge->selection.rows[i];
+
+		if (judge->bars[row].kind == FAULT_SHAPE &&
+			(judge->columns->fields[row].flags & CSV_FIELD_ABSENT))
+			judge->unreadable[row] = bms_add_member(judge->unreadable[row], column);
+	}
+}
+
 static void
 judge_values(Judge *judge, int column)
 {
@@ -209,9 +229,18 @@ judge_values(Judge *judge, int column)
 	ConvertFailure failures[MAX_BATCH_ROWS];
 	int count = columns_fill(judge->columns, column, judge->batch, &judge->selection, failures);
 
+	if (judge->spares_rejected && judge->has_bars && columns_takes_field(judge->columns, column))
+		note_absent_fields(judge, column);
 	for (int i = 0; i < count; i++)
 	{
 		int row = failures[i].row;
+
+		if (judge->spares_rejected)
+		{
+			bar(judge, row, (Fault){FAULT_VALUE, column});
+			judge->unreadable[row] = bms_add_member(judge->unreadable[row], column);
+			continue;
+		}
 
 		/* In a record of the wrong shape, the field may well be another column's. */
 		if (failures[i].status == CONVERT_MALFORMED || judge->faults[row].kind == FAULT_SHAPE)
@@ -236,7 +265,8 @@ judge_nulls(Judge *judge, int column)
 	}
 }
 
-void
+/* Fills the column for the selected rows, unless that is done already. */
+static void
 judge_column(Judge *judge, int column)
 {
 	if (judge->filled_in[column] == judge->batch_serial)
@@ -251,6 +281,69 @@ judge_column(Judge *judge, int column)
 	judge_values(judge, column);
 	if (judge->columns->fillers[column].refuses_null)
 		judge_nulls(judge, column);
+}
+
+static void
+hold_barred(Judge *judge)
+{
+	for (int i = 0; judge->has_bars && i < judge->selection.count; i++)
+	{
+		int row = judge->selection.rows[i];
+
+		if (judge->bars[row].kind != FAULT_NONE)
+			hold(judge, row, judge->bars[row]);
+	}
+}
+
+void
+judge_column_for_query(Judge *judge, int column)
+{
+	judge_column(judge, column);
+	if (judge->spares_rejected && !judge->in_condition)
+		hold_barred(judge);
+}
+
+void
+judge_begin_condition(Judge *judge, const Bitmapset *columns)
+{
+	Selection *selection = &judge->selection;
+	int kept = 0;
+
+	for (int column = -1; (column = bms_next_member(columns, column)) >= 0;)
+		judge_column(judge, column);
+	judge->in_condition = true;
+	judge->set_aside.count = 0;
+	if (!judge->spares_rejected || !judge->has_bars)
+		return;
+
+	for (int i = 0; i < selection->count; i++)
+	{
+		uint16 row = selection->rows[i];
+
+		if (bms_overlap(judge->unreadable[row], columns))
+			judge->set_aside.rows[judge->set_aside.count++] = row;
+		else
+			selection->rows[kept++] = row;
+	}
+	selection->count = kept;
+}
+
+void
+judge_end_condition(Judge *judge)
+{
+	uint16 *rows = judge->selection.rows;
+	int kept = judge->selection.count;
+	int aside = judge->set_aside.count;
+
+	judge->in_condition = false;
+	judge->selection.count += aside;
+	for (int i = judge->selection.count - 1; aside > 0; i--)
+	{
+		if (kept > 0 && rows[kept - 1] > judge->set_aside.rows[aside - 1])
+			rows[i] = rows[--kept];
+		else
+			rows[i] = judge->set_aside.rows[--aside];
+	}
 }
 
 static void
@@ -362,14 +455,7 @@ judge_complete_batch(Judge *judge)
 		judge_column(judge, column);
 	if (!judge->judges_first)
 		judge_checks(judge);
-
-	for (int i = 0; judge->has_bars && i < judge->selection.count; i++)
-	{
-		int row = judge->selection.rows[i];
-
-		if (judge->bars[row].kind != FAULT_NONE)
-			hold(judge, row, judge->bars[row]);
-	}
+	hold_barred(judge);
 }
 
 static void
@@ -378,7 +464,11 @@ forget_batch(Judge *judge)
 	if (judge->fault_count > 0)
 		memset(judge->faults, 0, judge->feed->batch_rows * sizeof(Fault));
 	if (judge->has_bars)
+	{
 		memset(judge->bars, 0, judge->feed->batch_rows * sizeof(Fault));
+		memset(judge->unreadable, 0, judge->feed->batch_rows * sizeof(Bitmapset *));
+	}
+	judge->in_condition = false;
 	judge->fault_count = 0;
 	judge->has_bars = false;
 	judge->held_row = NO_ROW;

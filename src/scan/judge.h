@@ -19,7 +19,11 @@ extern Judge *judge_create(Columns *columns);
 extern Selection *judge_begin_batch(Judge *judge, const RecordBatch *batch, Tally *tally);
 
 /* Fills the column for the selected rows, unless that is done already. */
-extern void judge_column(Judge *judge, int column);
+extern void judge_column_for_query(Judge *judge, int column);
+
+/* As reader_begin_condition and reader_end_condition. */
+extern void judge_begin_condition(Judge *judge, const Bitmapset *columns);
+extern void judge_end_condition(Judge *judge);
 
 /* Fills the needed columns, and judges the rest, for the rows that are still selected. */
 extern void judge_complete_batch(Judge *judge);

@@ -249,9 +249,24 @@ reader_column(Reader *reader, int column)
 	MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
 
 	Assert(bms_is_member(column, reader->request.needed));
-	judge_column(reader->judge, column);
+	judge_column_for_query(reader->judge, column);
 	MemoryContextSwitchTo(caller);
 	return reader->columns->vectors[column];
+}
+
+void
+reader_begin_condition(Reader *reader, const Bitmapset *columns)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
+
+	judge_begin_condition(reader->judge, columns);
+	MemoryContextSwitchTo(caller);
+}
+
+void
+reader_end_condition(Reader *reader)
+{
+	judge_end_condition(reader->judge);
 }
 
 void

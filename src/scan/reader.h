@@ -88,6 +88,14 @@ extern Selection *reader_next_batch(Reader *reader);
 /* A needed column, converted for at least the selected rows. */
 extern const ValueVector *reader_column(Reader *reader, int column);
 
+/*
+ * Around a condition of the WHERE clause, whose columns the first call converts.  Under Spark's
+ * FAILFAST, a malformed record raises nothing if a condition rejects it by values that could be
+ * read.  So between the calls, the selection lacks the rows that this condition cannot judge.
+ */
+extern void reader_begin_condition(Reader *reader, const Bitmapset *columns);
+extern void reader_end_condition(Reader *reader);
+
 /* Converts the remaining needed columns for the selected rows. */
 extern void reader_complete_batch(Reader *reader);
 

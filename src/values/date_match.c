@@ -122,13 +122,20 @@ match_offset(Match *match, const PatternStep *step)
 	int form = step->letter == 'Z' && step->count < 5 ? 2 : step->count;
 	bool takes_z = step->letter == 'X' || (step->letter == 'Z' && form == 5);
 
+	/* Java is content with x's own spelling of zero, though more digits follow, as in +0030. */
+	if (step->letter == 'x' && match->pattern->java_spellings && (form == 1 || form >= 4))
+	{
+		match->moment->depends_on_digits = true;
+		if (take_utc_name(match, form == 1 ? "+00" : form == 4 ? "+0000" : "+00:00"))
+			return true;
+	}
 	return (takes_z && take_utc_name(match, "Z")) || take_offset(match, form, 2);
 }
 
 static bool
 match_gmt_offset(Match *match, const PatternStep *step)
 {
-	return take_utc_name(match, "GMT") &&
+	return take_utc_name(match, date_names_gmt(match->pattern->names)) &&
 		   (!cursor_at_sign(&match->cursor) || take_offset(match, 5, step->count == 1 ? 1 : 2));
 }
 

@@ -25,6 +25,7 @@ struct DateNames
 	char locale[ULOC_FULLNAME_CAPACITY];
 	UDateFormat *format; /* NULL until the names are loaded; its pattern is a zone's full name */
 	char *names[NAME_SET_COUNT][MONTHS_PER_YEAR]; /* UTF-8 */
+	char gmt[MAX_NAME_BYTES + 1];
 };
 
 static const struct
@@ -85,9 +86,21 @@ date_names_for(const char *language_tag)
 	return names;
 }
 
+/* The format is in UTC, and has the pattern O. */
+static void
+load_gmt(DateNames *names, const UDateFormat *format, UErrorCode *status)
+{
+	UChar wide[MAX_NAME_UNITS];
+	int32_t len = udat_format(format, 0, wide, MAX_NAME_UNITS, NULL, status);
+
+	u_strToUTF8(names->gmt, MAX_NAME_BYTES, NULL, wide, len, status);
+	names->gmt[strcspn(names->gmt, "+")] = '\0';
+}
+
 static void
 load_names(DateNames *names)
 {
+	static const UChar gmt_pattern[] = {'O', 0};
 	static const UChar zone_pattern[] = {'z', 'z', 'z', 'z', 0};
 	static const UChar utc[] = {'U', 'T', 'C', 0};
 	UErrorCode status = U_ZERO_ERROR;
@@ -96,8 +109,9 @@ load_names(DateNames *names)
 		return;
 
 	UDateFormat *format =
-		udat_open(UDAT_PATTERN, UDAT_PATTERN, names->locale, utc, -1, zone_pattern, -1, &status);
+		udat_open(UDAT_PATTERN, UDAT_PATTERN, names->locale, utc, -1, gmt_pattern, -1, &status);
 
+	load_gmt(names, format, &status);
 	for (int set = 0; set < NAME_SET_COUNT; set++)
 		for (int i = 0; i < name_sets[set].count && U_SUCCESS(status); i++)
 		{
@@ -117,7 +131,15 @@ load_names(DateNames *names)
 				errmsg("could not load the date names of locale \"%s\": %s", names->locale,
 					   u_errorName(status)));
 	}
+	udat_applyPattern(format, false, zone_pattern, -1);
 	names->format = format;
+}
+
+const char *
+date_names_gmt(DateNames *names)
+{
+	load_names(names);
+	return names->gmt;
 }
 
 /* Moves both cursors past the characters that are the same but for their case.  Counts them. */

@@ -33,6 +33,9 @@ extern bool date_names_take(DateNames *names, NameSet set, Cursor *cursor, Piece
 /* Is this whole word a month (PART_MONTH) or a weekday, or short for just one?  Sets its value. */
 extern bool date_names_find_word(DateNames *names, Part part, Piece *word);
 
+/* What stands before an offset in the pattern letter O: GMT in English, UTC in French. */
+extern const char *date_names_gmt(DateNames *names);
+
 /* Takes a zone's full name, such as Pacific Standard Time. */
 extern bool date_names_take_zone(DateNames *names, Cursor *cursor, Zone *zone);
 

@@ -42,14 +42,19 @@ temporal_create(Oid type, int32 typmod, const ValueSettings *settings)
 {
 	TemporalReader *reader = palloc0(sizeof(TemporalReader));
 	const char *pattern = pattern_for_type(type, settings);
+	const char *locale = settings->locale;
 	bool java = settings->java_spellings;
 	bool rounds = type != DATEOID && typmod >= 0 && typmod < MICROSECOND_DIGITS;
 	bool falls_back = settings->datetime_fallback == CHOICE_UNSET
 						  ? pattern == NULL
 						  : settings->datetime_fallback == CHOICE_TRUE;
 
+	/* Spark gives its reader of timestamps without a zone neither the fallback nor the locale. */
 	if (java && type == TIMESTAMPOID)
+	{
 		falls_back = false;
+		locale = NULL;
+	}
 
 	reader->shapes.context = CurrentMemoryContext;
 	reader->target = (MomentTarget){
@@ -58,7 +63,7 @@ temporal_create(Oid type, int32 typmod, const ValueSettings *settings)
 		.zone = zone_of_settings(settings),
 		.earlier_in_overlap = java,
 	};
-	reader->names = date_names_for(settings->locale);
+	reader->names = date_names_for(locale);
 	reader->java_spellings = java;
 	reader->reads_freely = pattern == NULL || falls_back;
 	reader->deletes_gmt = java && falls_back;

@@ -1,0 +1,90 @@
+"""The known differences from Spark, each with the inputs that can show it.  docs/spark.md lists them."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+
+class Read:
+    """What a recorded case asks of Spark, and how that went."""
+
+    def __init__(self, case: dict[str, Any]) -> None:
+        self.case = case
+        self.text: str = case["files"]["a.csv"]
+        self.options: dict[str, str] = case["options"]
+        self.failure: str = case.get("note", "")
+
+    def mark(self, option: str, default: str) -> str:
+        return re.escape(self.options.get(option, default)) or "(?!)"
+
+    def has(self, pattern: str) -> bool:
+        """In the pattern, <Q>, <E> and <S> are the quote, escape and separator, and <END> a line's end."""
+        marks = {"Q": self.mark("quote", '"'), "E": self.mark("escape", "\\"), "S": self.mark("sep", ",")}
+        marks["END"] = rf"(?:[\r\n]|\Z|{self.mark('lineSep', '')})"
+        return re.search(re.sub(r"<(\w+)>", lambda name: marks[name[1]], pattern), self.text) is not None
+
+    def is_on(self, option: str) -> bool:
+        return self.options.get(option) == "true"
+
+
+def crashes(read: Read) -> bool:
+    return "IndexOutOfBoundsException" in read.failure and read.is_on("ignoreTrailingWhiteSpace")
+
+
+def escape_follows_quote(read: Read) -> bool:
+    return read.mark("escape", "\\") != read.mark("quote", '"') and read.has("(?s)<Q>.*<Q><E>")
+
+
+def quotes_without_escape(read: Read) -> bool:
+    return read.options.get("escape") == "" and read.has("<Q><Q>")
+
+
+def long_separator_and_quote(read: Read) -> bool:
+    return len(read.options.get("sep", ",")) > 1 and read.has("<Q><END>")
+
+
+def only_space_is_trimmed(read: Read) -> bool:
+    return read.is_on("ignoreTrailingWhiteSpace") and read.has(r"(?:\A|<END>|<S>)[\0- ]+(?:<END>|<S>)")
+
+
+def tiny_file(read: Read) -> bool:
+    return read.is_on("multiLine") and len(read.text) <= 4
+
+
+def beyond_postgres(read: Read) -> bool:
+    values = [value for row in read.case["expect"].get("rows", []) for value in row if value]
+    years = (re.match(r"(\d+)-\d\d-\d\d.*?( BC)?$", value) for value in values)
+    return any(year and int(year[1]) > (4713 if year[2] else 294276) for year in years)
+
+
+def zone_history(read: Read) -> bool:
+    return read.has(r"(?m)(?:^|\|)(?:-\d|\+?0|\+?1\d\d\d\D).*(?:CET|EST|MST)")
+
+
+def limit_on_unread_field(read: Read) -> bool:
+    return "select" in read.case and bool({"maxColumns", "maxCharsPerColumn"} & set(read.options))
+
+
+def fails_on_rejected_record(read: Read) -> bool:
+    is_computed = re.search(r"\+|length", read.case.get("where", "")) is not None
+    return is_computed and "MALFORMED_RECORD" in read.failure
+
+
+KNOWN: dict[str, Callable[[Read], bool]] = {
+    "Trimming crashes": crashes,
+    "An escape after a quote": escape_follows_quote,
+    "Two quotes with escaping off": quotes_without_escape,
+    "A long separator and a final quote": long_separator_and_quote,
+    "A trimmed field of only space": only_space_is_trimmed,
+    "A file of four characters": tiny_file,
+    "Limits on fields that are not read": limit_on_unread_field,
+    "FAILFAST and computed conditions": fails_on_rejected_record,
+    "Years out of range": beyond_postgres,
+    "Old dates in legacy zones": zone_history,
+}
+
+
+def excuse(case: dict[str, Any]) -> str | None:
+    """The known difference that can explain why this case has failed."""
+    read = Read(case)
+    return next((name for name, applies in KNOWN.items() if applies(read)), None)
