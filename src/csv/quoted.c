@@ -12,6 +12,7 @@ typedef struct QuotedField
 	bool has_strayed;        /* it went on after a stray quote with text right behind it */
 	bool loses_prefixes;     /* see loses_lone_prefixes */
 	uint32_t recut;          /* so much of the value is known to hold no separator */
+	const char *stray_text;  /* the character behind the last such quote */
 	const char *first_break; /* its first line end, or NULL */
 	uint32_t first_line_len; /* of the value up to there */
 } QuotedField;
@@ -237,6 +238,7 @@ pass_stray_quote(Parser *parser, QuotedField *field, const char *stray)
 	if (rule == STRAY_STOP_AT_CLOSING_QUOTE)
 	{
 		append_text(parser, stray, parser->at);
+		field->stray_text = has_spaces ? NULL : parser->at;
 		return true;
 	}
 	if (rule == STRAY_BACK_TO_DELIMITER && !has_spaces)
@@ -248,6 +250,7 @@ pass_stray_quote(Parser *parser, QuotedField *field, const char *stray)
 			parser->value.len = field->first_line_len;
 		}
 		recut_value(parser, field);
+		field->stray_text = parser->at;
 		return field->first_break == NULL;
 	}
 	if (rule == STRAY_SKIP_VALUE)
@@ -370,6 +373,18 @@ end_unclosed(Parser *parser, const QuotedField *field)
 	return QUOTED_COMPLETE;
 }
 
+/* Once a field has strayed, Spark ends it at an escape that no run of text leads up to. */
+static bool
+ends_at_escape(Parser *parser, const QuotedField *field, const char *run)
+{
+	Mark escape = parser->quoting->escape;
+	size_t len = parser->at - run;
+
+	return field->has_strayed && follows_spark(parser) && !parser->quoting->doubles &&
+		   (len == 0 || (run == field->stray_text && csv_count_utf16_units(run, len) == 1)) &&
+		   at_mark(parser, parser->at, escape) && at_field_end(parser, parser->at + escape.len);
+}
+
 QuotedEnd
 csv_parse_quoted(Parser *parser)
 {
@@ -380,8 +395,8 @@ csv_parse_quoted(Parser *parser)
 
 	for (;;)
 	{
-		const char *at =
-			find_class(parser->syntax, parser->at, parser->source->limit, CLASS_IN_QUOTED);
+		const char *run = parser->at;
+		const char *at = find_class(parser->syntax, run, parser->source->limit, CLASS_IN_QUOTED);
 		size_t ending = ending_at(parser, at, false);
 
 		take_text(parser, at - parser->at);
@@ -397,6 +412,11 @@ csv_parse_quoted(Parser *parser)
 			parser->reading.met_escape = true;
 			if (field.has_strayed && at_field_end(parser, parser->at))
 				return QUOTED_COMPLETE;
+		}
+		else if (ends_at_escape(parser, &field, run))
+		{
+			parser->at += quoting->escape.len;
+			return QUOTED_COMPLETE;
 		}
 		else if (!at_mark(parser, at, quote))
 			take_lone_byte(parser, &field);

@@ -308,10 +308,14 @@ run_kernel(CsvSplitter *splitter)
 		if (!take_stride(splitter, ends + 1, ends + 1 + count))
 			return;
 		ends[0] = ends[count];
+
+		/* The scalar splitter may give such a record up early, so its end is not worth finding. */
+		if (scan.at.fields - ends[0].fields > splitter->ordinary.width)
+			break;
 		stride = least(2 * stride, MAX_STRIDE);
 	}
 
-	/* The next record has trouble in it, or no line end that the kernel may look at. */
+	/* The next record is irregular, or has no line end that the kernel may look at. */
 	take_scalar_record(splitter);
 }
 

@@ -91,6 +91,12 @@ TEST(a_split_that_rereads_much_returns_to_its_caller)
 	CHECK(totals.records == 1500 && totals.splits > 1);
 }
 
+/* To the kernel, these lines are one endless record.  Seeking its end for each is a hang. */
+TEST(lines_that_reopen_their_quotes_take_linear_time)
+{
+	CHECK(split_repeated(safe_shape(2), "", "a\",\"\n", MEGABYTE / 4, "").records == MEGABYTE / 4);
+}
+
 TEST(a_splitter_gives_back_all_its_memory)
 {
 	size_t bytes_before = allocated_bytes;
