@@ -25,6 +25,7 @@ def sales(db):
         ("region = 'south'", [221, 231, 241]),
         ("year IN (2022, 2024) AND upper(region) LIKE 'N%'", [220, 240]),
         ("year = 2022 OR region = 'north'", [220, 221, 230, 240]),
+        ("(year = 2022 AND n > 0) OR (year = 2024 AND region = 'south' AND n < 999)", [220, 221, 241]),
         ("year = (SELECT 2024)", [240, 241]),
         ("year = current_setting('test.year')::int", [220, 221]),
         ("year = (SELECT NULL::int)", []),

@@ -3,7 +3,7 @@
 import pytest
 
 from support.database import report
-from support.plans import planned_scan
+from support.plans import planned_scan, scans
 
 ROWS = 50_000
 
@@ -78,3 +78,10 @@ def test_reading_alone_does_not_start_the_jit_compiler(db):
     sql = "SELECT k, count(*) FROM t WHERE n::text ~ '^4999' AND k < 1 GROUP BY k"
     assert "JIT" in db.plan(sql, "COSTS")
     assert db.rows(sql) == [(0, 2)]
+
+
+def test_a_low_guess_does_not_make_a_join_read_a_file_for_each_row(db):
+    write_rows(db, "a.csv", 2000)
+    db.table("n int, k int, filler text")
+    sql = "SELECT FROM t a JOIN t b USING (n) WHERE a.k = 1 AND a.n % 2 = 1 AND a.filler IS NULL"
+    assert [scan["Actual Loops"] for scan in scans(db, sql, analyze=True)] == [1, 1]

@@ -52,6 +52,9 @@ scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
 	rel->tuples = info->read.records;
 	rel->rows = clamp_row_est(
 		rel->tuples * clauselist_selectivity(root, rel->baserestrictinfo, 0, JOIN_INNER, NULL));
+
+	/* Trusting in a single row, a join would read its other side's files once for each real one. */
+	rel->rows = Max(rel->rows, Min(rel->tuples, 2));
 }
 
 bool

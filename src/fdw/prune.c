@@ -4,11 +4,14 @@
  *
  * Only the listing shows which columns come from key=value folders, so the plan offers every
  * condition and those that apply are picked here.  The scan still applies all of them to its rows.
+ * An AND can rule a file out by any one of its parts, and an OR by all of them together.
  */
 #include "postgres.h"
 
 #include "catalog/pg_type_d.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -23,10 +26,14 @@
 
 typedef struct FileCondition
 {
+	List *parts; /* of an AND or an OR */
+	bool is_or;
+	bool varies;  /* between rescans */
+	bool applies; /* it can judge the files or folders at hand */
+
+	/* Of a condition without parts */
 	Expr *expr;
 	List *vars;
-	bool varies;
-	bool applies;         /* the files or folders at hand give all its columns */
 	RowProgram *program;  /* NULL until it first applies */
 	ValueVector **inputs; /* of one row, for each Var */
 } FileCondition;
@@ -35,8 +42,7 @@ struct FilePruner
 {
 	const Table *table;
 	PlanState *parent;
-	FileCondition *conditions;
-	int condition_count;
+	FileCondition *all;   /* the AND of the plan's conditions; NULL if it has none */
 	int *sources;         /* by column, as is the next */
 	FileColumn **readers; /* NULL until first needed */
 	ValueVector *verdict;
@@ -45,6 +51,27 @@ struct FilePruner
 	PruneCounts counts;
 };
 
+static FileCondition *
+make_condition(Expr *expr)
+{
+	FileCondition *condition = palloc0(sizeof(FileCondition));
+	ListCell *cell;
+
+	check_stack_depth();
+	if (is_andclause(expr) || is_orclause(expr))
+	{
+		condition->is_or = is_orclause(expr);
+		foreach (cell, ((BoolExpr *) expr)->args)
+			condition->parts = lappend(condition->parts, make_condition(lfirst(cell)));
+	}
+	else
+	{
+		condition->expr = expr;
+		condition->vars = list_concat_unique(NIL, pull_var_clause((Node *) expr, 0));
+	}
+	return condition;
+}
+
 FilePruner *
 pruner_create(const Table *table, const ScanPlan *plan, PlanState *parent)
 {
@@ -52,21 +79,12 @@ pruner_create(const Table *table, const ScanPlan *plan, PlanState *parent)
 
 	pruner->table = table;
 	pruner->parent = parent;
-	pruner->condition_count = list_length(plan->file_conditions);
-	if (pruner->condition_count == 0)
+	if (plan->file_conditions == NIL)
 		return pruner;
 
-	pruner->conditions = palloc(pruner->condition_count * sizeof(FileCondition));
-	for (int i = 0; i < pruner->condition_count; i++)
-	{
-		Expr *expr = list_nth(plan->file_conditions, i);
-
-		pruner->conditions[i] = (FileCondition){
-			.expr = expr,
-			.vars = list_concat_unique(NIL, pull_var_clause((Node *) expr, 0)),
-			.varies = bms_is_member(i, plan->varying),
-		};
-	}
+	pruner->all = make_condition(make_andclause(plan->file_conditions));
+	for (int i = -1; (i = bms_next_member(plan->varying, i)) >= 0;)
+		((FileCondition *) list_nth(pruner->all->parts, i))->varies = true;
 	pruner->sources = palloc(table->column_count * sizeof(int));
 	pruner->readers = palloc0(table->column_count * sizeof(FileColumn *));
 	pruner->verdict = vector_create(BOOLOID, 1);
@@ -118,34 +136,48 @@ compile_condition(FilePruner *pruner, FileCondition *condition)
 	MemoryContextSwitchTo(caller);
 }
 
+static bool
+mark_applicable(FilePruner *pruner, FileCondition *condition, const SourceFile *file,
+				int partition_count)
+{
+	int applicable = 0;
+	ListCell *cell;
+
+	/* The listing is made once, and must serve every rescan. */
+	if (file->entry.is_folder && condition->varies)
+		condition->applies = false;
+	else if (condition->parts != NIL)
+	{
+		foreach (cell, condition->parts)
+			applicable += mark_applicable(pruner, lfirst(cell), file, partition_count);
+		condition->applies =
+			condition->is_or ? applicable == list_length(condition->parts) : applicable > 0;
+	}
+	else
+		condition->applies = locate_columns(pruner, condition, file, partition_count);
+	return condition->applies;
+}
+
 /* Finds the conditions that can judge a file or folder with these partition keys, if any. */
 static bool
 pick_conditions(FilePruner *pruner, const SourceFile *file, int partition_count)
 {
 	MemoryContext caller = MemoryContextSwitchTo(pruner->scratch);
-	bool found = false;
+	bool found = mark_applicable(pruner, pruner->all, file, partition_count);
 
-	for (int i = 0; i < pruner->condition_count; i++)
-	{
-		FileCondition *condition = &pruner->conditions[i];
-
-		condition->applies = !(file->entry.is_folder && condition->varies) &&
-							 locate_columns(pruner, condition, file, partition_count);
-		if (condition->applies && condition->program == NULL)
-			compile_condition(pruner, condition);
-		found |= condition->applies;
-	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(pruner->scratch);
 	return found;
 }
 
 static bool
-condition_holds(FilePruner *pruner, const FileCondition *condition, const SourceFile *file)
+condition_holds(FilePruner *pruner, FileCondition *condition, const SourceFile *file)
 {
 	static const Selection only_row = {.count = 1};
 	ListCell *cell;
 
+	if (condition->program == NULL)
+		compile_condition(pruner, condition);
 	foreach (cell, condition->vars)
 	{
 		int column = lfirst_node(Var, cell)->varattno - 1;
@@ -163,19 +195,31 @@ condition_holds(FilePruner *pruner, const FileCondition *condition, const Source
 	return pruner->verdict->integers[0] != 0;
 }
 
+static bool
+may_be_true(FilePruner *pruner, FileCondition *condition, const SourceFile *file)
+{
+	ListCell *cell;
+
+	if (!condition->applies)
+		return true;
+	if (condition->parts == NIL)
+		return condition_holds(pruner, condition, file);
+	foreach (cell, condition->parts)
+	{
+		if (may_be_true(pruner, lfirst(cell), file) == condition->is_or)
+			return condition->is_or;
+	}
+	return !condition->is_or;
+}
+
 /* Runs the conditions that were picked last. */
 static bool
 may_hold_rows(FilePruner *pruner, const SourceFile *file)
 {
 	MemoryContext caller = MemoryContextSwitchTo(pruner->scratch);
-	bool wanted = true;
+	bool wanted = may_be_true(pruner, pruner->all, file);
 
 	CHECK_FOR_INTERRUPTS();
-	for (int i = 0; wanted && i < pruner->condition_count; i++)
-	{
-		if (pruner->conditions[i].applies)
-			wanted = condition_holds(pruner, &pruner->conditions[i], file);
-	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(pruner->scratch);
 	return wanted;
@@ -197,7 +241,7 @@ folder_is_wanted(void *arg, const PartitionValue *partitions, int count)
 FileList *
 pruner_list(FilePruner *pruner, FileSource *source)
 {
-	return files_list(source, pruner->condition_count > 0 ? folder_is_wanted : NULL, pruner);
+	return files_list(source, pruner->all != NULL ? folder_is_wanted : NULL, pruner);
 }
 
 FileChoice
@@ -205,7 +249,7 @@ pruner_choose(FilePruner *pruner, const FileList *listing)
 {
 	FileChoice choice = {0};
 
-	if (pruner->condition_count == 0 || listing->count == 0 ||
+	if (pruner->all == NULL || listing->count == 0 ||
 		!pick_conditions(pruner, &listing->files[0], listing->partition_count))
 		return (FileChoice){.count = listing->count, .bytes = listing->total_size};
 
