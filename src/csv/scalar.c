@@ -139,7 +139,7 @@ parse_unquoted(Parser *parser)
 
 	if (at_record_end(parser, start))
 		return;
-	csv_skip_unquoted(parser, count_utf16_units(sep.text, sep.len) > 1);
+	csv_skip_unquoted(parser, csv_count_utf16_units(sep.text, sep.len) > 1);
 	if (ends_at_bare_lf(parser, start))
 	{
 		parser->at = start;
