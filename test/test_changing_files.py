@@ -68,7 +68,8 @@ def assert_changed(error, file):
 @pytest.mark.parametrize("change", IN_PLACE)
 @pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.zip"])
 def test_open_file_changed_in_place(db, name, change):
-    file = db.write(name, {"a.csv": OLD, "a.csv.gz": gzip.compress(OLD, 0)}.get(name) or zip_of({"a": OLD}, 0))
+    contents = {"a.csv": OLD, "a.csv.gz": gzip.compress(OLD, 0), "a.zip": zip_of({"a": OLD}, 0)}
+    file = db.write(name, contents[name])
     start_cursor(db, ignoreCorruptFiles="true", ignoreMissingFiles="true")
     change(file)
     assert_changed(db.error(f"FETCH {ROWS // 2} FROM c"), file)
@@ -146,7 +147,8 @@ def test_descriptors_are_released_after_success_error_and_cancel(db):
     db.run("BEGIN")
     assert len(db.rows("SELECT * FROM t LIMIT 1")) == 1
     assert open_descriptors(db) == []
-    for failing in ("SELECT count(*) FROM t", "SELECT pg_cancel_backend(pg_backend_pid()), pg_sleep(9) FROM t"):
+    cancelled = "SELECT pg_cancel_backend(pg_backend_pid()), pg_sleep(9) FROM t"
+    for failing in ("SELECT count(*) FROM t", cancelled):
         db.run("SAVEPOINT s")
         db.error(failing)
         db.run("ROLLBACK TO s")

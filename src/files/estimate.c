@@ -15,9 +15,6 @@
 /* For a file of which nothing is known. */
 #define GUESSED_FILE_SIZE (1024.0 * 1024)
 
-/* A first page that is full is taken for this share of the whole. */
-#define PARTIAL_PAGE_WEIGHT 4
-
 typedef struct Tally
 {
 	double files;
@@ -105,7 +102,7 @@ sample_remote(FileSource *source, const FileSelection *selection, Tally *tally)
 		if (entry->is_folder)
 			entry->size = SIZE_UNKNOWN;
 		if (may_match(pattern, selection, entry->path))
-			count_file(tally, entry, listing.is_partial ? weight * PARTIAL_PAGE_WEIGHT : weight);
+			count_file(tally, entry, listing.is_partial ? weight * PARTIAL_SAMPLE_WEIGHT : weight);
 	}
 }
 

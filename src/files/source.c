@@ -11,7 +11,6 @@
 #include "catalog/pg_authid.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
-#include "utils/fmgrprotos.h"
 #include "utils/builtins.h"
 
 #include "files/glob.h"

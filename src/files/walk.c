@@ -309,7 +309,7 @@ take_listing(Visit *visit, const StoreListing *listing)
 	if (is_matched(visit) && (listing->entries != NIL || listing->has_marker))
 		visit->walk->result.exists = true;
 	if (listing->is_partial)
-		visit->place.weight *= 2;
+		visit->place.weight *= PARTIAL_SAMPLE_WEIGHT;
 	foreach (cell, entries)
 	{
 		StoreEntry *entry = lfirst(cell);

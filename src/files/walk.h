@@ -37,7 +37,10 @@ typedef struct WalkResult
 extern WalkResult walk_files(FileSource *source, const FileSelection *selection,
 							 FolderFilter filter, void *filter_arg);
 
-/* The same for a few folders of each level, and with few sizes. */
+/* A folder is taken to hold this many times the names of a sample that stopped before its end. */
+#define PARTIAL_SAMPLE_WEIGHT 4
+
+/* As walk_files, for a few folders of each level, and with few sizes. */
 extern WalkResult walk_sample(FileSource *source, const FileSelection *selection);
 
 /* StoreEntry pointers: the files and folders that the path itself names or matches. */

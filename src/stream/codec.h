@@ -9,6 +9,7 @@
 #define STREAM_CODEC_H
 
 #include "stream/decoder.h"
+#include "stream/span.h"
 
 /* The most history that a file may ask a library to keep. */
 #define MAX_WINDOW_LOG 27
@@ -26,20 +27,6 @@ typedef enum StepResult
 	STEP_WINDOW_TOO_LARGE,
 	STEP_FAULT /* the codec has set the fault itself */
 } StepResult;
-
-/* Bytes that are yet to be taken, or room that is yet to be filled. */
-typedef struct Span
-{
-	char *next;
-	size_t len;
-} Span;
-
-static inline void
-span_advance(Span *span, size_t count)
-{
-	span->next += count;
-	span->len -= count;
-}
 
 typedef struct Codec
 {

@@ -11,7 +11,8 @@
 #include "utils/memutils.h"
 
 #include "files/pattern.h"
-#include "stream/codec.h"
+#include "stream/decoder.h"
+#include "stream/span.h"
 #include "stream/transcoder.h"
 
 struct Stream

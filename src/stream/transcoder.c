@@ -8,7 +8,7 @@
 
 #include "miscadmin.h"
 
-#include "stream/codec.h"
+#include "stream/span.h"
 #include "stream/transcoder.h"
 
 #define INPUT_SIZE 16384
