@@ -77,7 +77,7 @@ csv_guess_record_start(const CsvShape *shape, const char *text, size_t len)
 {
 	const Dialect *dialect = &shape->dialect;
 	Syntax syntax;
-	Source source = {&syntax, NULL, text, text, text + len, false};
+	Source source = {.syntax = &syntax, .text = text, .start = text, .limit = text + len};
 	const char *end;
 	Reading line;
 

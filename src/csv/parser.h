@@ -16,6 +16,7 @@ typedef struct Parser
 	const Dialect *dialect;
 	const Quoting *quoting;
 	const char *at;
+	const char *checkpoint; /* the limit, or where interrupts are next checked */
 	bool met_limit;
 	Span value;              /* the field so far */
 	const char *first_break; /* the first line end inside quotes, or NULL */
@@ -39,13 +40,14 @@ extern void csv_add_field(Parser *parser, Span span);
 /* Moves to the next separator or record end.  at_edge is as for ending_at. */
 extern void csv_skip_unquoted(Parser *parser, bool at_edge);
 
+/* The rest of at_limit. */
+extern bool csv_pass_checkpoint(Parser *parser, const char *at);
+
+/* Every loop over the text asks this, which makes it the place to notice interrupts. */
 static inline bool
 at_limit(Parser *parser, const char *at)
 {
-	if (at < parser->source->limit)
-		return false;
-	parser->met_limit = true;
-	return true;
+	return CSV_UNLIKELY(at >= parser->checkpoint) && csv_pass_checkpoint(parser, at);
 }
 
 static inline bool

@@ -7,17 +7,46 @@
 /* How near the file's end a field must start for ends_at_bare_lf. */
 #define FILE_TAIL 1024
 
-static Parser
-start_parser(const Source *source, const Quoting *quoting)
+#define CHECKPOINT_DISTANCE (1024 * 1024)
+
+static const char *
+next_checkpoint(const Source *source, const char *at)
 {
-	return (Parser){
-		.source = source,
-		.syntax = source->syntax,
-		.dialect = &source->syntax->shape.dialect,
-		.quoting = quoting,
-		.at = source->start,
-		.reading = {.oddity = CSV_OTHER_WIDTH, .faulty_field = -1, .first_unescaped = -1},
-	};
+	return source->limit - at > CHECKPOINT_DISTANCE ? at + CHECKPOINT_DISTANCE : source->limit;
+}
+
+bool
+csv_pass_checkpoint(Parser *parser, const char *at)
+{
+	const Source *source = parser->source;
+
+	if (at >= source->limit)
+	{
+		parser->met_limit = true;
+		return true;
+	}
+	if (source->check_interrupts != NULL)
+		source->check_interrupts();
+	parser->checkpoint = next_checkpoint(source, at);
+	return false;
+}
+
+/* Member by member, since clearing the whole costs as much as reading a short record. */
+static inline void
+start_parser(Parser *parser, const Source *source, const Quoting *quoting)
+{
+	parser->source = source;
+	parser->syntax = source->syntax;
+	parser->dialect = &source->syntax->shape.dialect;
+	parser->quoting = quoting;
+	parser->at = source->start;
+	parser->checkpoint = next_checkpoint(source, source->start);
+	parser->met_limit = false;
+	parser->value = (Span){0};
+	parser->first_break = NULL;
+	parser->first_break_field = 0;
+	parser->reading =
+		(Reading){.oddity = CSV_OTHER_WIDTH, .faulty_field = -1, .first_unescaped = -1};
 }
 
 /* Ends the record where the parser is. */
@@ -139,7 +168,8 @@ parse_unquoted(Parser *parser)
 
 	if (at_record_end(parser, start))
 		return;
-	csv_skip_unquoted(parser, csv_count_utf16_units(sep.text, sep.len) > 1);
+	csv_skip_unquoted(parser, parser->syntax->lf_ends_at_edges &&
+								  csv_count_utf16_units(sep.text, sep.len) > 1);
 	if (ends_at_bare_lf(parser, start))
 	{
 		parser->at = start;
@@ -293,8 +323,9 @@ has_only_separators(const Parser *parser)
 bool
 csv_starts_no_data(const Source *source)
 {
-	Parser parser = start_parser(source, NULL);
+	Parser parser;
 
+	start_parser(&parser, source, NULL);
 	return at_mark(&parser, parser.at, parser.dialect->comment) || find_blank_end(&parser) ||
 		   find_header_copy(&parser) || parser.met_limit;
 }
@@ -302,8 +333,9 @@ csv_starts_no_data(const Source *source)
 Reading
 csv_skip_line(const Source *source)
 {
-	Parser parser = start_parser(source, NULL);
+	Parser parser;
 
+	start_parser(&parser, source, NULL);
 	parser.reading.is_comment = true;
 	skip_to_line_end(&parser);
 	return finish_record(&parser);
@@ -312,10 +344,11 @@ csv_skip_line(const Source *source)
 Reading
 csv_read_record(const Source *source, const Quoting *quoting)
 {
-	Parser parser = start_parser(source, quoting);
+	Parser parser;
 	const char *blank_end;
 	const char *header_copy;
 
+	start_parser(&parser, source, quoting);
 	if (at_mark(&parser, parser.at, parser.dialect->comment))
 		return csv_skip_line(source);
 
@@ -348,9 +381,11 @@ csv_read_record(const Source *source, const Quoting *quoting)
 Reading
 csv_read_from_quotes(const Source *source, const Quoting *quoting, const char **field_end)
 {
-	Parser parser = start_parser(source, quoting);
-	QuotedEnd end = csv_parse_quoted(&parser);
+	Parser parser;
+	QuotedEnd end;
 
+	start_parser(&parser, source, quoting);
+	end = csv_parse_quoted(&parser);
 	*field_end = parser.at;
 	if (end_field(&parser, end))
 		parse_fields(&parser);
@@ -364,12 +399,15 @@ csv_count_lines(const Source *source, const Reading *reading)
 	Mark line_sep = syntax->shape.dialect.line_sep;
 	const char *at = source->start;
 	uint32_t lines = 0;
+	Parser parser;
 
 	if (!reading->spans_lines && !syntax->lf_ends_at_edges)
 		return reading->next > reading->end;
 
 	/* CRLF counts at its LF, for Spark may end a record between the two. */
-	while ((at = find_class(syntax, at, reading->next, CLASS_LINE_END)) < reading->next)
+	start_parser(&parser, source, NULL);
+	while ((at = find_class(syntax, at, reading->next, CLASS_LINE_END)) < reading->next &&
+		   !at_limit(&parser, at))
 	{
 		bool is_line_sep = starts_with_mark(at, source->limit, line_sep);
 

@@ -37,6 +37,7 @@ typedef struct Source
 	const char *start;
 	const char *limit;
 	bool ends_file; /* at limit */
+	void (*check_interrupts)(void);
 } Source;
 
 /* One way to read a record. */

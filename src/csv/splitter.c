@@ -126,6 +126,7 @@ source_at(CsvSplitter *splitter, size_t start)
 		.start = input->text + start,
 		.limit = input->text + start + least(input->len - start, reach),
 		.ends_file = input->ends_file && input->len - start < reach,
+		.check_interrupts = splitter->allocator.check_interrupts,
 	};
 }
 

@@ -43,6 +43,9 @@ typedef struct CsvAllocator
 {
 	void *(*resize)(void *arg, void *memory, size_t size);
 	void *arg;
+
+	/* NULL, or called after each megabyte of a huge record.  Like resize(), it need not return. */
+	void (*check_interrupts)(void);
 } CsvAllocator;
 
 /*

@@ -33,10 +33,16 @@ resize_in_context(void *context, void *memory, size_t size)
 	return NULL;
 }
 
+static void
+check_interrupts(void)
+{
+	CHECK_FOR_INTERRUPTS();
+}
+
 CsvAllocator
 allocator_for(MemoryContext context)
 {
-	return (CsvAllocator){resize_in_context, context};
+	return (CsvAllocator){resize_in_context, context, check_interrupts};
 }
 
 Cursor *

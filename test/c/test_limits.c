@@ -70,6 +70,20 @@ TEST(a_huge_record_needs_no_huge_index)
 	CHECK(commas.records == 2 && commas.peak_bytes < 3 * MEGABYTE);
 }
 
+TEST(a_huge_record_can_be_interrupted)
+{
+	static const char *const pieces[] = {"\"\"\"\"", "\n\n\n\n", "    "};
+	CsvShape shape = safe_shape(1);
+
+	shape.escape = CSV_ESCAPE_DOUBLED;
+	for (int i = 0; i < lengthof(pieces); i++)
+	{
+		interrupt_checks = 0;
+		split_repeated(shape, i < 2 ? "\"" : "", pieces[i], 2 * MEGABYTE, "x\"\n");
+		CHECK(interrupt_checks >= 7);
+	}
+}
+
 TEST(many_tiny_records_are_split_in_bounded_memory)
 {
 	Totals blank = split_repeated(safe_shape(2), "", "\n", MEGABYTE, "");

@@ -10,6 +10,7 @@
 
 size_t allocated_bytes;
 size_t peak_allocated_bytes;
+size_t interrupt_checks;
 
 static void *
 must_resize(void *memory, size_t size)
@@ -99,4 +100,10 @@ resize_counting(void *arg, void *memory, size_t size)
 	return header + 1;
 }
 
-const CsvAllocator test_allocator = {resize_counting, NULL};
+static void
+count_check(void)
+{
+	interrupt_checks++;
+}
+
+const CsvAllocator test_allocator = {resize_counting, NULL, count_check};

@@ -30,6 +30,7 @@ extern void padded_free(char *copy);
 extern const CsvAllocator test_allocator;
 extern size_t allocated_bytes;
 extern size_t peak_allocated_bytes;
+extern size_t interrupt_checks;
 
 static inline Mark
 mark(const char *string)
