@@ -85,3 +85,12 @@ def test_null_partition(db):
     assert db.rows("SELECT n FROM t WHERE k IS NULL") == [(1,)]
     assert db.rows("SELECT n FROM t WHERE k <> 4") == [(2,)]
     assert executed_scan(db, "SELECT n FROM t WHERE k <> 4")["Files Read"] == 1
+
+
+def test_each_rescan_of_a_gather_chooses_again(db, sales):
+    use_parallel_plans(db)
+    total = "SELECT sum(n) FROM t WHERE year >= (SELECT y)"
+    sql = f"SELECT ({total}) FROM unnest(ARRAY[2024, 2022, 3000, 2023]) y"
+    assert db.rows(sql) == [(481,), (1383,), (None,), (942,)]
+    scan = executed_scan(db, sql)
+    assert scan["Parallel Aware"] and scan["Files Read"] == 12

@@ -35,6 +35,19 @@ def test_whole_row_and_system_columns(db):
     assert db.error("SELECT xmin FROM t").sqlstate == "0A000"
 
 
+def test_generated_column_takes_no_field(db):
+    db.write("a.csv", "1,x\n")
+    db.table("a int, twice int GENERATED ALWAYS AS (a * 2) STORED, b text")
+    assert db.rows() == [(1, None, "x")]
+    assert db.rows("SELECT count(twice), max(b) FROM t WHERE twice IS NULL") == [(0, "x")]
+
+
+def test_explain_of_a_generic_plan_evaluates_no_parameter(db, numbers):
+    if db.connection.info.server_version < 160000:
+        pytest.skip("GENERIC_PLAN came with PostgreSQL 16")
+    assert "(n = $1)" in db.cluster.query("EXPLAIN (GENERIC_PLAN) SELECT count(*) FROM test.t WHERE n = $1")
+
+
 def test_limit_reads_little(db):
     file = db.write("a.csv", "".join(f"{n},some words to fill the line\n" for n in range(100_000)))
     db.table("n int, word text")
