@@ -1,6 +1,7 @@
 """Types, names and stored options of a table created with ()."""
 
 import csv
+import gzip
 import io
 import random
 from datetime import date
@@ -140,6 +141,14 @@ def test_sampling_leaves_rows_unread(db):
     write_column(db, ["1"] * FILLER + ["x"] + ["1"] * FILLER)
     assert infer(db, samplingRatio="0.01")[1] == ("v", "integer")
     assert infer(db)[1] == ("v", "text")
+
+
+@pytest.mark.parametrize("defaults", ["safe", "spark"])
+def test_inference_can_be_cancelled(db, defaults):
+    db.write("a.csv.gz", gzip.compress(b"1,2\n" * 2_500_000) * 1000)
+    db.run("SET statement_timeout = '100ms'")
+    options = f"path '{db.folder}', inferSchema 'true', defaults '{defaults}'"
+    assert db.error(f"CREATE FOREIGN TABLE t () SERVER csv OPTIONS ({options})").sqlstate == "57014"
 
 
 def test_columns_are_united_by_name(db):
