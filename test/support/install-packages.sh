@@ -31,6 +31,8 @@ packages_for() {
 		packages_for test
 		echo clang-format clang-tidy flake8 mypy shellcheck
 		;;
+	node) echo nodejs npm ;;
+	hdfs) echo default-jre-headless libjersey1-server-java libjersey1-servlet-java ;;
 	cross) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
 	dist) echo git zip unzip ;;
 	deb)

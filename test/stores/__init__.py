@@ -1,0 +1,1 @@
+"""Tests against real object stores and HDFS, and the code that starts those on loopback."""
