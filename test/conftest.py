@@ -6,6 +6,7 @@ import pytest
 
 from support.cluster import SETUP, Cluster
 from support.database import Database
+from support.faulty import faulty_server
 
 
 @pytest.fixture(scope="session")
@@ -57,3 +58,16 @@ def new_database(db):
     for name, database in made.items():
         database.connection.close()
         db.run(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def web():
+    """A web server that refuses everything until it is told how to respond."""
+    with faulty_server() as server:
+        yield server
+
+
+@pytest.fixture
+def other_web():
+    with faulty_server() as server:
+        yield server
