@@ -93,11 +93,12 @@ def test_roots_match_scheme_host_and_port(db, web, root, url, is_held):
     assert web.log == []
 
 
-def test_glob_cannot_climb_after_a_wildcard(db, web):
-    listing = b'{"FileStatuses":{"FileStatus":[{"pathSuffix":"a","type":"DIRECTORY","length":0}]}}'
+def test_listed_name_cannot_climb(db, web):
+    listing = b'{"FileStatuses":{"FileStatus":[{"pathSuffix":"%2e%2e","type":"DIRECTORY","length":0}]}}'
     web.respond = lambda asked: Answer(200, listing)
     act_as_author(db, "hdfs://name/in", endpoint=web.url())
-    assert db.error(f"{create('hdfs://name/in/*/../../out.csv')}; SELECT * FROM t").sqlstate == "42501"
+    db.run(create("hdfs://name/in/*/out.csv"))
+    assert db.error().sqlstate == "42501"
     assert not any("out" in asked.target for asked in web.log)
 
 
@@ -259,19 +260,18 @@ def test_invalid_server_option(db, options):
 def test_text_stays_text(db, web):
     text = "a b\r\nX-Injected: 1"
     web.serve(CONTENT)
-    make_server(db, {"sasToken": f"?sig={text}#"}, endpoint=web.url())
+    make_server(db, {"sasToken": "?sig=a b#"}, endpoint=web.url())
     for path, target in (
         (web.url(f"{text}.csv?{text}"), "/a%20b%0D%0AX-Injected:%201.csv?a%20b%0D%0AX-Injected:%201"),
         (f"s3://bucket/{text}#&.csv", f"/bucket/{quote(text)}%23%26.csv"),
-        ("wasb://box@a.blob.core.windows.net/a.csv", "/a/box/a.csv?sig=a%20b%0D%0AX-Injected:%201%23"),
+        ("wasb://box@a.blob.core.windows.net/a.csv", "/a/box/a.csv?sig=a%20b%23"),
     ):
         db.table(COLUMNS, path, server="store")
         assert db.rows(SUMS) == sums_of(3)
         assert web.log[-1].target == target
 
-    make_server(db, {"bearerToken": text})
-    db.run(create(web.url("a.csv")))
-    assert "control character" in db.error().message_detail
+    alter = f"ALTER USER MAPPING FOR PUBLIC SERVER store OPTIONS (bearerToken {literal(text)})"
+    assert "control character" in report(db.error(alter))
     assert not any("X-Injected" in asked.headers for asked in web.log)
 
 

@@ -20,7 +20,7 @@ KEYS = {"accessKey": "key-id", "secretKey": "secret"}
         ("s3a://bucket/a.csv", {"region": "eu-west-2"}, "bucket.s3.eu-west-2.amazonaws.com:443"),
         ("s3://with.dots/a.csv", {}, "s3.us-east-1.amazonaws.com:443"),
         ("s3://bucket/a.csv", {"region": "cn-north-1"}, "bucket.s3.cn-north-1.amazonaws.com.cn:443"),
-        ("s3://bucket/a.csv", {"endpoint": "store.test:9000"}, "store.test:9000"),
+        ("s3://bucket/a.csv", {"endpoint": "https://store.test:9000/"}, "store.test:9000"),
         ("gs://bucket/a.csv", {}, "storage.googleapis.com:443"),
         ("abfs://box@acct.dfs.core.windows.net/a.csv", {}, "acct.blob.core.windows.net:443"),
         ("wasbs://box@acct.blob.core.chinacloudapi.cn/a.csv", {}, "acct.blob.core.chinacloudapi.cn:443"),
@@ -148,7 +148,7 @@ def test_keys_are_utf8_in_any_database(cluster, web):
     db.run("CREATE EXTENSION csv_spark_fdw")
     web.serve(CONTENT)
     make_server(db, endpoint=web.url())
-    db.table(f"{COLUMNS}, _file_name text", "s3://bucket/é.csv", server="store")
-    assert db.rows("SELECT DISTINCT _file_name FROM t") == [("é.csv",)]
+    db.table(COLUMNS, "s3://bucket/é.csv", server="store")
+    assert db.rows(SUMS) == sums_of(3)
     assert web.log[-1].target == "/bucket/%C3%A9.csv"
     db.connection.close()

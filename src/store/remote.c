@@ -74,18 +74,16 @@ report_bad_option(const char *name, const char *detail)
 			errmsg("invalid value for option \"%s\"", name), errdetail("%s", detail));
 }
 
-/* As in Hadoop, a bare host means https. */
 static void
 parse_endpoint(const char *text, Url *endpoint)
 {
-	const char *problem =
-		url_parse(strstr(text, "://") ? text : psprintf("https://%s", text), endpoint);
+	const char *problem = url_parse(text, endpoint);
 	size_t length;
 
 	if (problem)
 		report_bad_option("endpoint", problem);
-	if (!url_is_http(endpoint) || endpoint->query)
-		report_bad_option("endpoint", "It must be an http or https URL without a query.");
+	if (!url_is_http(endpoint))
+		report_bad_option("endpoint", "It must be an http or https URL.");
 	length = strlen(endpoint->path);
 	while (length > 0 && endpoint->path[length - 1] == '/')
 		length--;
@@ -101,25 +99,11 @@ remote_check_server(const ServerSettings *server)
 		parse_endpoint(server->endpoint, &endpoint);
 	if (server->region && !s3_is_region(server->region))
 		report_bad_option("region", "It must be a short name of letters, digits and hyphens.");
-	if (server->proxy && strchr(server->proxy, '@'))
-		report_bad_option("proxy",
-						  "It holds credentials, and any role can read a server's options.");
-}
-
-static void
-check_header_value(const char *name, const char *value)
-{
-	for (; value && *value; value++)
-		if ((unsigned char) *value < ' ')
-			report_bad_option(name, "It has a line break or another control character.");
 }
 
 static void
 check_credentials(const Credentials *credentials)
 {
-	check_header_value("accessKey", credentials->access_key);
-	check_header_value("sessionToken", credentials->session_token);
-	check_header_value("bearerToken", credentials->bearer_token);
 	if (!credentials->access_key != !credentials->secret_key)
 		ereport(ERROR, errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
 				errmsg("the user mapping needs both \"accessKey\" and \"secretKey\", or neither"));

@@ -24,7 +24,7 @@ extern void remote_check_url(const char *url);
  */
 extern bool remote_roots_hold(const List *roots, const char *url);
 
-/* By their text alone, refuses an endpoint, region or proxy that cannot be used. */
+/* By their text alone, refuses an endpoint or a region that cannot be used. */
 extern void remote_check_server(const ServerSettings *server);
 
 /*

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.servers import accepts_connections, free_ports, running, scratch_folder
+from support.servers import accepts_connections, free_ports, running, scratch_folder, send
 
 CONFIGURATION = """
 daemon off; master_process off; pid nginx.pid; events {}
@@ -20,6 +20,7 @@ http {
     listen 127.0.0.1:%d; listen 127.0.0.1:%d ssl;
     ssl_certificate cert.pem; ssl_certificate_key key.pem;
     root www;
+    location = /ping { return 204; }
     location /no-ranges/ { alias www/; max_ranges 0; }
     location /no-etag/ { alias www/; etag off; }
     location /no-length/ { alias www/; sub_filter_types *; sub_filter 'never there' ''; }
@@ -53,6 +54,7 @@ class Nginx:
 
     def log_of(self, name: str) -> list[tuple[int, int, int]]:
         """The connection, status and body size of each request for a file."""
+        send(self.port, "GET", "/ping")  # it logs a request after answering it
         lines = (line.split() for line in (self.folder / "access.log").read_text().splitlines())
         return [(int(line[0]), int(line[1]), int(line[2])) for line in lines if name in line[-1]]
 
