@@ -86,7 +86,7 @@ def test_numerics_are_stored_as_the_server_stores_them(db):
 
 def test_limits_of_numeric(db):
     texts = ["1e131071", "1e131072", "1e-16383", "1e-16384", "0e-16384", "9" * 131072, "9" * 131073]
-    assert disagreements(db, "numeric", texts + ["1e99999999999999999999"]) == []
+    assert disagreements(db, "numeric", texts + ["1e99999999999999999999", "9" * 2_000_000]) == []
 
 
 def test_money(db):

@@ -2,8 +2,8 @@
  * converter.h
  *		What the files behind convert.h share.
  *
- * A batch is converted in two passes.  First a loop made for the type (plain_loops.c) takes the
- * values that are spelled plainly.  Then each row that it declined goes through read_field
+ * A batch is converted in two passes.  First loops made for the type (plain_*.c) take the
+ * values that are spelled plainly.  Then each row that they declined goes through read_field
  * (field.c), which alone defines the rules, and which explain.c asks again about a failure.
  */
 #ifndef VALUES_CONVERTER_H

@@ -9,6 +9,9 @@
 #include "values/converter.h"
 #include "values/text.h"
 
+/* Well beyond the longest numeric, and short enough to read between two checks for a cancel. */
+#define MAX_NUMBER_LENGTH (1024 * 1024)
+
 static bool
 has_byte(CsvField field, char byte)
 {
@@ -71,7 +74,8 @@ number_evidence(const Converter *converter, CsvField field)
 	Number by_point;
 	Number by_comma;
 
-	if (converter->java_spellings || converter->has_locale || find_marker(converter, field))
+	if (converter->java_spellings || converter->has_locale || find_marker(converter, field) ||
+		field.len > MAX_NUMBER_LENGTH)
 		return SPELLING_NO_EVIDENCE;
 	field = bare_number(converter, field);
 	if (!has_byte(field, '.') && !has_byte(field, ','))
@@ -149,6 +153,8 @@ spell_number(const Converter *converter, CsvField field, Spelling spelling, Numb
 		number->negative = marker->negative;
 		return OUTCOME_VALUE;
 	}
+	if (field.len > MAX_NUMBER_LENGTH)
+		return OUTCOME_TOO_LONG;
 	if (converter->java_spellings)
 		return spell_as_java(converter, field, number) ? OUTCOME_VALUE : OUTCOME_INVALID;
 

@@ -10,6 +10,7 @@
 #include "catalog/namespace.h"
 #include "fmgr.h"
 #include "mb/pg_wchar.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "values/convert.h"
@@ -17,6 +18,7 @@
 
 #define REPLACEMENT "\xEF\xBF\xBD"
 #define REPLACEMENT_LEN 3
+#define LONG_TEXT 65536
 
 #define FULL_WIDTH_OFFSET 0xFEE0
 #define FULL_WIDTH_LEAD_BYTE 0xEF
@@ -148,6 +150,9 @@ write_repaired(const char *text, const char *end, char *out)
 	{
 		int valid = valid_utf8_length(text, end);
 
+		/* Short texts are also repaired while an error is being reported. */
+		if (end - text > LONG_TEXT)
+			CHECK_FOR_INTERRUPTS();
 		if (out)
 			memcpy(out + len, valid > 0 ? text : REPLACEMENT, valid > 0 ? valid : REPLACEMENT_LEN);
 		len += valid > 0 ? valid : REPLACEMENT_LEN;
@@ -160,11 +165,16 @@ CsvField
 text_repair(CsvField field)
 {
 	const char *end = field.text + field.len;
+	size_t len;
 	char *repaired;
 
 	if (valid_utf8_length(field.text, end) == (int) field.len)
 		return field;
-	repaired = allocate_padded(write_repaired(field.text, end, NULL));
+	len = write_repaired(field.text, end, NULL);
+	if (len > MaxAllocSize - VARHDRSZ)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("value would exceed 1 GB once its invalid bytes are replaced"));
+	repaired = allocate_padded(len);
 	field.len = write_repaired(field.text, end, repaired);
 	field.text = repaired;
 	return field;
