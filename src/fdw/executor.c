@@ -35,22 +35,36 @@ prepare_conditions(ScanExecution *scan, PlanState *parent)
 	}
 }
 
+static void
+prepare_outputs(ScanExecution *scan, TupleTableSlot *slot)
+{
+	scan->outputs = palloc(bms_num_members(scan->plan.outputs) * sizeof(OutputColumn));
+	for (int column = -1; (column = bms_next_member(scan->plan.outputs, column)) >= 0;)
+		scan->outputs[scan->output_count++].column = column;
+
+	/* The columns that are never output stay NULL from here on. */
+	memset(slot->tts_isnull, true, slot->tts_tupleDescriptor->natts * sizeof(bool));
+}
+
+static bool
+may_select_directly(Oid table_id)
+{
+	return pg_class_aclcheck(table_id, GetUserId(), ACL_SELECT) == ACLCHECK_OK ||
+		   pg_attribute_aclcheck_all(table_id, GetUserId(), ACL_SELECT, ACLMASK_ANY) == ACLCHECK_OK;
+}
+
 void
 scan_begin(ForeignScanState *node, int eflags)
 {
 	ScanExecution *scan = palloc0(sizeof(ScanExecution));
 	PlanState *parent = &node->ss.ps;
-	TupleTableSlot *slot = node->ss.ss_ScanTupleSlot;
 
 	node->fdw_state = scan;
 	scan->plan = scan_plan_unpack(castNode(ForeignScan, parent->plan));
 
 	/* For an aggregating scan, the server has opened no relation. */
 	scan->table = table_describe(table_open(scan->plan.table_id, AccessShareLock));
-	scan->shows_counts =
-		pg_class_aclcheck(scan->plan.table_id, GetUserId(), ACL_SELECT) == ACLCHECK_OK ||
-		pg_attribute_aclcheck_all(scan->plan.table_id, GetUserId(), ACL_SELECT, ACLMASK_ANY) ==
-			ACLCHECK_OK;
+	scan->shows_counts = may_select_directly(scan->plan.table_id);
 	prepare_conditions(scan, parent);
 	if (eflags & EXEC_FLAG_EXPLAIN_ONLY)
 		return;
@@ -64,12 +78,7 @@ scan_begin(ForeignScanState *node, int eflags)
 		scan->top_columns = columns_of((Node *) scan->plan.top.keys);
 	}
 
-	scan->outputs = palloc(bms_num_members(scan->plan.outputs) * sizeof(OutputColumn));
-	for (int column = -1; (column = bms_next_member(scan->plan.outputs, column)) >= 0;)
-		scan->outputs[scan->output_count++].column = column;
-
-	/* The columns that are never output stay NULL from here on. */
-	memset(slot->tts_isnull, true, slot->tts_tupleDescriptor->natts * sizeof(bool));
+	prepare_outputs(scan, node->ss.ss_ScanTupleSlot);
 	scan->context = AllocSetContextCreate(CurrentMemoryContext, "CSV scan", ALLOCSET_DEFAULT_SIZES);
 }
 

@@ -5,8 +5,7 @@
  * The server compiles a query's expressions if its total cost is high.  A scan's cost is all spent
  * in code that the compiler cannot improve, and compiling the few rows' worth of work above it can
  * take as long as the scan.  So the server's thresholds are applied again, to the rest of the cost.
- * A wrapper's own callbacks come too late for that: its node's expressions are compiled before
- *them.
+ * That takes a hook, since a node's expressions are compiled before its callbacks are called.
  */
 #include "postgres.h"
 

@@ -9,8 +9,7 @@
 
 #include "pushdown/top_n.h"
 
-/* For a scan that applies all of rel's conditions itself.  Without keys if there is no such order.
- */
+/* For a scan that applies all of rel's conditions itself.  Without keys if there is none. */
 extern TopOrder plan_top_n(PlannerInfo *root, RelOptInfo *rel);
 
 #endif

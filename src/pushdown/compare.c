@@ -239,8 +239,7 @@ select_integers(int outcomes, const int64 *values, int64 constant, Selection *ro
 	rows->count = kept;
 }
 
-/* The constant as an integer that can be compared with those of left as they stand, if it has one.
- */
+/* The constant as an integer that compares with those of left as they stand, if there is one. */
 static bool
 constant_as_integer(CompareMethod method, const ValueVector *left, const ValueVector *constant,
 					int64 *value)

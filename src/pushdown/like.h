@@ -13,7 +13,7 @@ typedef struct LikePattern LikePattern;
 extern bool like_is_supported(Oid collation);
 
 /* Allocates in the current context. */
-extern LikePattern *like_compile(CsvField pattern, bool ignore_case, Oid collation);
+extern LikePattern *like_compile(CsvField text, bool ignore_case, Oid collation);
 
 /* Keeps the rows that match, or unless wanted those that do not.  None may be NULL. */
 extern void like_select(const LikePattern *pattern, bool wanted, const ValueVector *texts,

@@ -15,8 +15,7 @@
 #include "pushdown/text_words.h"
 #include "pushdown/value_set.h"
 
-/* Few values are in the set, and a sparse table turns most of the others away at their first slot.
- */
+/* Most values are not in the set, and a sparse table turns those away at their first slot. */
 #define MIN_SLOTS 1024
 #define SLOTS_PER_ELEMENT 4
 
