@@ -2,7 +2,7 @@
  * quoted.c
  *		Reads one quoted field: strictly, or with Spark's ways of going on after a stray quote.
  *
- * The oddities are Spark's own, and are pinned by the quote and escape groups of its cases.
+ * The oddities are Spark's own.  Its recorded cases and test/c/test_spark_oddities.c pin them.
  */
 #include "csv/parser.h"
 
@@ -10,9 +10,9 @@ typedef struct QuotedField
 {
 	const char *start;       /* after the opening quote */
 	bool has_strayed;        /* it went on after a stray quote with text right behind it */
+	const char *stray_text;  /* that text, for the last such quote */
 	bool loses_prefixes;     /* see loses_lone_prefixes */
 	uint32_t recut;          /* so much of the value is known to hold no separator */
-	const char *stray_text;  /* the character behind the last such quote */
 	const char *first_break; /* its first line end, or NULL */
 	uint32_t first_line_len; /* of the value up to there */
 } QuotedField;

@@ -273,9 +273,9 @@ parse_fields(Parser *parser)
 		;
 }
 
-/* The end of the blank line that starts at the parser, or NULL. */
-static const char *
-find_blank_end(Parser *parser)
+/* Whether a blank line starts at the parser, and if so where it ends. */
+static bool
+find_blank_end(Parser *parser, const char **end)
 {
 	const Dialect *dialect = parser->dialect;
 	const char *at = parser->at;
@@ -290,8 +290,9 @@ find_blank_end(Parser *parser)
 
 	/* Under multiLine, Spark makes a row of the spaces that a file ends with. */
 	if (dialect->lines == LINES_FIRST_ENDING && at > parser->at && at_limit(parser, at))
-		return NULL;
-	return at_record_end(parser, at) ? at : NULL;
+		return false;
+	*end = at;
+	return at_record_end(parser, at);
 }
 
 /* Where the header's copy starts, after any byte order mark, or NULL. */
@@ -324,10 +325,11 @@ bool
 csv_starts_no_data(const Source *source)
 {
 	Parser parser;
+	const char *blank_end;
 
 	start_parser(&parser, source, NULL);
-	return at_mark(&parser, parser.at, parser.dialect->comment) || find_blank_end(&parser) ||
-		   find_header_copy(&parser) || parser.met_limit;
+	return at_mark(&parser, parser.at, parser.dialect->comment) ||
+		   find_blank_end(&parser, &blank_end) || find_header_copy(&parser) || parser.met_limit;
 }
 
 Reading
@@ -352,7 +354,7 @@ csv_read_record(const Source *source, const Quoting *quoting)
 	if (at_mark(&parser, parser.at, parser.dialect->comment))
 		return csv_skip_line(source);
 
-	if ((blank_end = find_blank_end(&parser)) != NULL)
+	if (find_blank_end(&parser, &blank_end))
 	{
 		append_text(&parser, parser.at,
 					parser.dialect->trim_leading || parser.dialect->trim_trailing ? parser.at

@@ -2,7 +2,7 @@
  * test_safe_rules.c
  *		What is a record, and what is malformed, under our own defaults.
  *
- * Spark's rules are pinned by its recorded cases, which run through the server.
+ * Spark's ordinary rules are pinned by its recorded cases, which run through the server.
  */
 #include "support/check.h"
 #include "support/generate.h"
