@@ -188,3 +188,10 @@ def test_rescans(db, nginx):
     db.table(COLUMNS, nginx.url("{large,small}.csv"))
     sql = "SELECT (SELECT id FROM t WHERE id >= n LIMIT 1) FROM unnest('{9000,2,50000,0}'::int[]) AS n"
     assert db.rows(sql) == [(9000,), (2,), (50000,), (0,)]
+
+
+def test_planning_asks_once_however_often_it_sizes_the_table(db, nginx):
+    nginx.put("sized.csv", numbered(100))
+    db.table(COLUMNS, nginx.url("sized.csv"))
+    db.plan("SELECT min(id), max(id) FROM t UNION ALL SELECT 0, count(*) FROM t")
+    assert len(nginx.log_of("sized.csv")) == 1
