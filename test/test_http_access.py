@@ -63,7 +63,8 @@ def test_url_within_the_roots(db, web, path):
 def test_url_outside_the_roots(db, web, path):
     act_as_author(db, web.url("pub"))
     assert db.error(create(web.url(path))).sqlstate == "42501"
-    assert db.error("SELECT * FROM csv_spark_schema(%s, server => 'store')", [web.url(path)]).sqlstate == "42501"
+    infer = "SELECT * FROM csv_spark_schema(%s, server => 'store')"
+    assert db.error(infer, [web.url(path)]).sqlstate == "42501"
     assert web.log == []
 
 
@@ -196,8 +197,9 @@ def test_whose_mapping_is_used(db, web):
 def test_environment_gives_no_credentials_and_no_proxy(web, other_web, monkeypatch):
     for name in ("http_proxy", "ALL_PROXY"):
         monkeypatch.setenv(name, other_web.url())
-    for name, value in {"no_proxy": "localhost", "AWS_ACCESS_KEY_ID": "a", "AWS_SECRET_ACCESS_KEY": "b"}.items():
-        monkeypatch.setenv(name, value)
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, "ambient")
+    monkeypatch.setenv("no_proxy", "localhost")
     web.serve(CONTENT)
     other_web.serve(numbered(4))
     with Cluster() as cluster:

@@ -127,7 +127,7 @@ def test_hadoop_3(db, web, other_web):
         return Answer(200, json.dumps({"FileStatus": hdfs_status()}).encode())
 
     web.respond = name_node
-    other_web.respond = lambda asked: Answer(200, CONTENT) if "/10%253A00.csv" in asked.target else Answer(404)
+    other_web.respond = lambda asked: Answer(200, CONTENT) if "/10%253A00" in asked.target else Answer(404)
     make_server(db, {"user": "ann", "password": "secret"}, endpoint=web.url())
     db.table(COLUMNS, "hdfs:///10%3A00.csv", server="store")
     assert db.rows(SUMS) == sums_of(3)

@@ -21,7 +21,8 @@ def write_sales(folder):
     rng = random.Random(5)
     (folder / "sales").mkdir()
     for file in range(24):
-        rows = (f"{file * 50 + n},{rng.choice(['DE', 'FR'])},{rng.randrange(10**4) / 100}\n" for n in range(50))
+        ids = range(file * 50, file * 50 + 50)
+        rows = (f"{n},{rng.choice(['DE', 'FR'])},{rng.randrange(10**4) / 100}\n" for n in ids)
         (folder / f"sales/{file}.csv").write_text("id,country,amount\n" + "".join(rows))
 
 
@@ -39,7 +40,7 @@ def coordinator(page):
         write_sales(coordinator.dir)
         node_sql = with_data_folder(on_node.sql, coordinator.dir)
         for number, node in enumerate(nodes, 1):
-            node.query(SETUP + node_sql.replace("1/2", f"{number}/2").replace("1 AS node", f"{number} AS node"))
+            node.query(SETUP + re.sub(r"1(?=/2'| AS node)", str(number), node_sql))
             on_coordinator = [
                 replace(each, sql=each.sql.replace(f"node{number}.example.com", str(node.dir)))
                 for each in on_coordinator

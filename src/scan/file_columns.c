@@ -9,6 +9,7 @@
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
+#include "files/pattern.h"
 #include "scan/file_columns.h"
 #include "scan/messages.h"
 #include "scan/names.h"
@@ -105,10 +106,13 @@ file_column_count(const TableColumn *column, int64 count)
 
 /* The last segment of a path, or of a URL without its query. */
 static const char *
-base_name(const char *path)
+base_name(char *path)
 {
-	const char *slash = strrchr(path, '/');
+	const char *slash;
 
+	if (path_kind(path) == PATH_HTTP)
+		path[strcspn(path, "?")] = '\0';
+	slash = strrchr(path, '/');
 	return slash ? slash + 1 : path;
 }
 

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "common/base64.h"
+#include "mb/pg_wchar.h"
 
 #include "store/request_error.h"
 #include "store/service.h"
@@ -175,7 +176,8 @@ describe_failure(const Request *request)
 		appendStringInfoChar(&detail, '.');
 	}
 	else
-		appendStringInfoString(&detail, presentable(pstrdup(request->reason), request));
+		appendStringInfoString(&detail,
+							   store_escape_invalid(request->reason, GetDatabaseEncoding()));
 	if (request->strikes > 0 && request->attempts > 1)
 		appendStringInfo(&detail, " That was the last of %d attempts.", request->attempts);
 	return detail.data;

@@ -14,6 +14,7 @@
 #include "store/service.h"
 
 #define API_VERSION "2021-08-06"
+#define PAGE_ENTRIES "1000" /* its default makes pages of several megabytes */
 #define LOWER_CASE_AND_DIGITS "abcdefghijklmnopqrstuvwxyz0123456789"
 
 /* Credentials go to the host in the path, so that has to be one of Azure's. */
@@ -81,6 +82,7 @@ locate(const Request *request, StringInfo url)
 		url_append_parameter(url, "include", "metadata");
 		if (request->page_token)
 			url_append_parameter(url, "marker", request->page_token);
+		url_append_parameter(url, "maxresults", PAGE_ENTRIES);
 		if (*request->key)
 			url_append_parameter(url, "prefix", request->key);
 		url_append_parameter(url, "restype", "container");

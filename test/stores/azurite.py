@@ -44,7 +44,7 @@ class Azurite:
     def url(self, key: str) -> str:
         return f"abfss://{CONTAINER}@{ACCOUNT}.dfs.core.windows.net/{key}"
 
-    def call(self, method: str, key: str, body: bytes = b"", headers: Mapping[str, str] | None = None) -> None:
+    def call(self, method: str, key: str, body: bytes, headers: Mapping[str, str]) -> None:
         send(self.port, method, f"/{ACCOUNT}/{CONTAINER}/{quote(key)}?{account_sas()}", body, headers)
 
     def put(self, key: str, content: bytes, encoding: str | None = None) -> None:
@@ -57,7 +57,7 @@ class Azurite:
         self.call("PUT", key, b"", {"x-ms-blob-type": "BlockBlob", **metadata})
 
     def delete(self, key: str) -> None:
-        self.call("DELETE", key)
+        self.call("DELETE", key, b"", {})
 
 
 @contextmanager

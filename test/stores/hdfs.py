@@ -92,9 +92,10 @@ def hdfs_server() -> Iterator[Hdfs]:
     with scratch_folder() as folder:
         java = configure(server, folder)
         name_node = [*java, f"{SERVER_PACKAGE}.namenode.NameNode"]
+        data_node = [*java, f"{SERVER_PACKAGE}.datanode.DataNode"]
         subprocess.run([*name_node, "-format", "-force"], check=True, capture_output=True)
         with (
             running(name_node, folder / "name.log", lambda: accepts_connections(server.rpc_port)),
-            running([*java, f"{SERVER_PACKAGE}.datanode.DataNode"], folder / "data.log", server.has_data_node),
+            running(data_node, folder / "data.log", server.has_data_node),
         ):
             yield server

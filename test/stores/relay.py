@@ -47,7 +47,8 @@ class Link(socketserver.BaseRequestHandler):
     def handle(self) -> None:
         client = self.request
         self.server.clients.append(client)
-        with socket.create_connection(("127.0.0.1", self.server.upstream_port)) as upstream, suppress(OSError):
+        upstream = socket.create_connection(("127.0.0.1", self.server.upstream_port))
+        with upstream, suppress(OSError):
             client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             threading.Thread(target=pass_answers, args=(upstream, client), daemon=True).start()
             while data := client.recv(1 << 16):

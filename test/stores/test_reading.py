@@ -80,8 +80,10 @@ def test_content_encoding(db, folder, name):
         assert db.rows(SUMS) == sums_of(20_000)
 
 
-@pytest.mark.parametrize("folder, days", [("minio", 1100), ("azurite", 5100)], indirect=["folder"])
-def test_listing_of_several_pages(db, folder, days):
+@object_stores
+def test_listing_of_several_pages(db, folder):
+    days = 1020
+
     def put(day):
         folder.put(f"day={day}/a.csv", f"id,note\n{day},x\n".encode() if day % 50 == 0 else b"")
 
