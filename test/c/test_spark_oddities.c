@@ -2,7 +2,7 @@
  * test_spark_oddities.c
  *		Where Spark loses or invents a character after a stray quote, and our defaults do not.
  *
- * The fields expected of Spark are those that its parser, univocity 2.9.1, gave.
+ * The fields expected of Spark are those that its parser, univocity 2.9.1, gave, unless noted.
  */
 #include "support/check.h"
 #include "support/generate.h"
@@ -37,6 +37,7 @@ TEST(spark_ends_a_strayed_field_at_an_escape)
 	CHECK_TEXT(split_under(spark_shape(2), STRAY_STOP_AT_CLOSING_QUOTE, "\"\"a\\,\n"), "1:<\"a>|;");
 }
 
+/* Here Spark also ends the first record at its line end, but runs the other two together. */
 TEST(back_to_delimiter_gives_back_the_lines_of_an_unclosed_quote)
 {
 	CsvShape shape = spark_shape(2);
