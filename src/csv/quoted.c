@@ -214,7 +214,7 @@ recut_value(Parser *parser, QuotedField *field)
 			len++;
 			continue;
 		}
-		csv_add_field(parser, (Span){value->offset, len, value->flags & SPAN_COPIED});
+		csv_add_field(parser, (Span){value->offset, len, value->flags});
 		len += sep.len;
 		text += len;
 		value->offset += len;

@@ -162,7 +162,7 @@ moment_day(const Moment *moment, int64 *result)
 	/* Java's years count through zero, unless they come with an era. */
 	if (year < 1 && (moment->as_postgres || moment_has(moment, PART_ERA)))
 		return false;
-	if (moment->parts[PART_ERA].value == ERA_BC)
+	if (moment->parts[PART_ERA].value == ERA_BC && moment_has(moment, PART_YEAR))
 		year = 1 - year;
 	if (moment_has(moment, PART_DAY_OF_YEAR) && !apply_day_of_year(moment, year, &month, &day))
 		return false;

@@ -47,6 +47,16 @@ def only_space_is_trimmed(read: Read) -> bool:
     return read.is_on("ignoreTrailingWhiteSpace") and read.has(r"(?:\A|<END>|<S>)[\0- ]+(?:<END>|<S>)")
 
 
+def bare_lf_under_line_sep(read: Read) -> bool:
+    return read.options.get("lineSep") == "\r\n" and read.has(r"(?<!\r)\n")
+
+
+def backs_up_too_far(read: Read) -> bool:
+    has_long_separator = len(read.options.get("sep", ",")) > 1
+    backs_up = read.options.get("unescapedQuoteHandling") == "BACK_TO_DELIMITER"
+    return backs_up and (has_long_separator or (read.is_on("multiLine") and read.has("(?s)<Q>.*<END>.*<Q>")))
+
+
 def tiny_file(read: Read) -> bool:
     return read.is_on("multiLine") and len(read.text) <= 4
 
@@ -76,6 +86,8 @@ KNOWN: dict[str, Callable[[Read], bool]] = {
     "Two quotes with escaping off": quotes_without_escape,
     "A long separator and a final quote": long_separator_and_quote,
     "A trimmed field of only space": only_space_is_trimmed,
+    "A bare LF where lineSep is CRLF": bare_lf_under_line_sep,
+    "BACK_TO_DELIMITER over a line or a long separator": backs_up_too_far,
     "A file of four characters": tiny_file,
     "Limits on fields that are not read": limit_on_unread_field,
     "FAILFAST and computed conditions": fails_on_rejected_record,
