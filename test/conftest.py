@@ -71,3 +71,8 @@ def web():
 def other_web():
     with faulty_server() as server:
         yield server
+
+
+@pytest.fixture(params=["auto", "baseline"])
+def each_kernel(db, request):
+    db.run(f"SET csv_spark_fdw.simd = '{request.param}'")

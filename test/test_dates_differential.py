@@ -7,7 +7,7 @@ import pytest
 
 from support.values import by_input_function, read_column
 
-COUNT = 3000
+COUNT = 2500
 ZONES = """Z UTC GMT WET CET CEST EET EEST WAT SAST EAT PKT HKT JST AWST ACST ACDT AEST AEDT NZST NZDT
            EST EDT MST MDT PST PDT AKST AKDT HST Europe/Paris America/St_Johns Etc/GMT+3""".split()
 MONTHS = "January February March April May June July August September October November December".split()
@@ -62,20 +62,33 @@ def assert_agree(db, kind, texts):
 
 
 @pytest.mark.parametrize("kind", ["date", "timestamp", "timestamp(0)", "timestamptz", "timestamptz(3)"])
-def test_random_spellings(db, kind):
+def test_random_spellings(db, each_kernel, kind):
     rng = random.Random(kind)
     db.run("SET TimeZone = 'America/New_York'")
     edges = ["infinity", "-Infinity", "4714-11-24 BC", "4714-11-23 BC", "5874897-12-31", "5874898-01-01"]
     assert_agree(db, kind, [spelling(rng, kind) for _ in range(COUNT)] + edges + ["294277-01-01"])
 
 
-@pytest.mark.parametrize("kernel", ["auto", "baseline"])
-def test_every_day_of_a_gregorian_cycle(db, kernel):
-    db.run(f"SET csv_spark_fdw.simd = '{kernel}'")
+def test_every_day_of_a_gregorian_cycle(db, each_kernel):
     first = datetime.date(1801, 1, 1)
     db.write("a.csv", "".join(f"{n},{first + datetime.timedelta(n)}\n" for n in range(146097)))
     db.table("n integer, v date")
     assert db.value("SELECT count(*) FROM t WHERE v = date '1801-01-01' + n") == 146097
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%-d %b %Y %-I:%M:%S %p", "%Y-%m-%dT%H:%M:%S.%f%z", "%Y-%m-%d %H:%M:%S.%f{0}", "%a %d %B %Y %H:%M"],
+)
+def test_long_runs_of_one_format(db, each_kernel, form):
+    """These are read by their shapes, many at a time."""
+    rng = random.Random(form)
+    texts = []
+    for _ in range(COUNT):
+        zone = datetime.timezone(datetime.timedelta(minutes=rng.randint(-900, 900)))
+        when = datetime.datetime(1890, 1, 1, tzinfo=zone) + datetime.timedelta(days=rng.uniform(0, 100000))
+        texts.append(when.strftime(form.format(rng.randint(0, 999))))
+    assert_agree(db, "timestamptz", texts)
 
 
 @pytest.mark.parametrize(

@@ -12,11 +12,6 @@ from support.values import MALFORMED, by_input_function, read_column
 COUNT = 2000
 
 
-@pytest.fixture(params=["auto", "baseline"])
-def each_kernel(db, request):
-    db.run(f"SET csv_spark_fdw.simd = '{request.param}'")
-
-
 def disagreements(db, kind, texts, **options):
     both = zip(texts, read_column(db, kind, texts, **options), by_input_function(db, kind, texts))
     return [(text, ours, theirs) for text, ours, theirs in both if ours != theirs]

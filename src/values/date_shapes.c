@@ -6,106 +6,98 @@
 
 #include "values/date_shapes.h"
 
-#define MAX_OTHER_SHAPES PG_UINT8_MAX
+#define MAX_SHAPES 128
 #define DIGIT_MASK 0x0f
 
-/* The text's shape, as DateShape.text holds it.  Returns the slot at which a search starts. */
-static pg_attribute_always_inline uint32
-shape_of_text(const char *text, uint32 len, ShapeBytes shape[SHAPE_VECTORS])
-{
-	const ShapeBytes places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-	uint64 hash = 0;
-
-	for (uint32 i = 0; i * sizeof(ShapeBytes) < len; i++)
-	{
-		ShapeBytes bytes = ((const ShapeBytes *) text)[i];
-		ShapeBytes digits = bytes ^ '0';
-		ShapeBytes inside = (ShapeBytes) (places < (uint8) (len - i * sizeof(ShapeBytes)));
-
-		shape[i] = (bytes ^ (digits & (ShapeBytes) (digits <= 9))) & inside;
-
-		ShapeWords words = (ShapeWords) shape[i];
-
-		hash = (hash ^ (hash >> 32) ^ words[0]) * UINT64CONST(0x9e3779b97f4a7c15) +
-			   words[1] * UINT64CONST(0xc2b2ae3d27d4eb4f);
-	}
-	return (uint32) (hash >> 54) % SHAPE_SLOTS;
-}
+/* Hashing every value pays once more than one in so many has another shape than the first. */
+#define VARIED_RATIO 16
 
 const DateShape *
-date_shapes_find_other(const DateShapes *shapes, const char *text, uint32 len)
+date_shapes_find(const DateShapes *shapes, const char *text, uint32 len)
 {
 	ShapeBytes shape[SHAPE_VECTORS];
 
-	if (shapes->other_count == 0 || len > MAX_SHAPE_LENGTH)
+	if (shapes->count == 0 || len > MAX_SHAPE_LENGTH)
 		return NULL;
 	for (uint32 slot = shape_of_text(text, len, shape); shapes->slots[slot];
 		 slot = (slot + 1) % SHAPE_SLOTS)
 	{
-		const DateShape *other = &shapes->others[shapes->slots[slot] - 1];
+		const DateShape *known = &shapes->known[shapes->slots[slot] - 1];
 
-		if (date_shape_fits(other, text, len))
-			return other;
+		if (date_shape_fits(known, text, len))
+			return known;
 	}
 	return NULL;
 }
 
-int
-date_shape_read_rows(const DateShape *known, const MomentTarget *column, const CsvField *fields,
-					 const uint16 *rows, int count, int64 *results, bool *declined, uint16 *left)
+static int
+read_rows_portably(const DateShapes *shapes, const MomentTarget *target, ShapeRows batch,
+				   uint16 *left)
 {
-	/* Copies, which the stores below cannot change. */
-	const DateShape shape = *known;
-	const MomentTarget target = *column;
 	int left_count = 0;
 
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < batch.count; i++)
 	{
-		int row = rows[i];
-		CsvField field = fields[row];
+		int row = batch.rows[i];
+		CsvField field = batch.fields[row];
+		const DateShape *shape = date_shapes_guess(shapes, field);
 
-		declined[row] = false;
-		if (unlikely(field.len == 0 || !date_shape_fits(&shape, field.text, field.len) ||
-					 !date_shape_read(&shape, field.text, &target, &results[row])))
+		batch.declined[row] = false;
+		if (unlikely(!date_shape_fits(shape, field.text, field.len) ||
+					 !date_shape_read(shape, field.text, target, &batch.results[row])))
 			left[left_count++] = (uint16) row;
 	}
+	return left_count;
+}
+
+int
+date_shapes_read_rows(DateShapes *shapes, const MomentTarget *target, ShapeRows batch, CsvSimd simd,
+					  uint16 *left)
+{
+	int left_count = batch.count;
+
+	if (shapes->count == 0)
+		memcpy(left, batch.rows, batch.count * sizeof(uint16));
+#ifdef __x86_64__
+	else if (shapes->known->lanes.len == shapes->known->len && simd != CSV_SIMD_BASELINE &&
+			 simd != CSV_SIMD_OFF && __builtin_cpu_supports("avx2"))
+		left_count = date_shapes_read_with_avx2(shapes, target, batch, left);
+#endif
+	else
+		left_count = read_rows_portably(shapes, target, batch, left);
+	shapes->is_varied |= shapes->count > 1 && left_count * VARIED_RATIO > batch.count;
 	return left_count;
 }
 
 void
 date_shapes_forget(DateShapes *shapes)
 {
-	shapes->first.len = 0;
-	if (shapes->other_count > 0)
+	if (shapes->count > 0)
 		memset(shapes->slots, 0, SHAPE_SLOTS);
-	shapes->other_count = 0;
+	shapes->count = 0;
+	shapes->is_varied = false;
 }
 
 static void
 add_shape(DateShapes *shapes, const DateShape *shape, uint32 slot)
 {
-	if (shapes->other_count == MAX_OTHER_SHAPES)
+	if (shapes->count == MAX_SHAPES)
 		date_shapes_forget(shapes);
-	if (shapes->first.len == 0)
-	{
-		shapes->first = *shape;
-		return;
-	}
-	if (shapes->slots == NULL)
+	if (shapes->capacity == 0)
 	{
 		shapes->slots = MemoryContextAllocZero(shapes->context, SHAPE_SLOTS);
-		shapes->others = MemoryContextAlloc(shapes->context, sizeof(DateShape));
-		shapes->other_capacity = 1;
+		shapes->known = MemoryContextAlloc(shapes->context, sizeof(DateShape));
+		shapes->capacity = 1;
 	}
-	else if (shapes->other_count == shapes->other_capacity)
+	else if (shapes->count == shapes->capacity)
 	{
-		shapes->others = repalloc(shapes->others, sizeof(DateShape) * shapes->other_capacity * 2);
-		shapes->other_capacity *= 2;
+		shapes->known = repalloc(shapes->known, sizeof(DateShape) * shapes->capacity * 2);
+		shapes->capacity *= 2;
 	}
 	while (shapes->slots[slot])
 		slot = (slot + 1) % SHAPE_SLOTS;
-	shapes->others[shapes->other_count++] = *shape;
-	shapes->slots[slot] = (uint8) shapes->other_count;
+	shapes->known[shapes->count++] = *shape;
+	shapes->slots[slot] = (uint8) shapes->count;
 }
 
 static int
@@ -201,7 +193,7 @@ date_shapes_learn(DateShapes *shapes, const char *text, uint32 len, const Moment
 {
 	if (len > MAX_SHAPE_LENGTH || moment->depends_on_digits ||
 		moment->parts[PART_ERA].value == ERA_BC || !digits_are_accounted_for(text, len, moment) ||
-		date_shape_fits(&shapes->first, text, len) || date_shapes_find_other(shapes, text, len))
+		date_shapes_find(shapes, text, len))
 		return;
 
 	DateShape shape = {.len = len, .must_be_midnight = moment->as_postgres};
@@ -217,7 +209,9 @@ date_shapes_learn(DateShapes *shapes, const char *text, uint32 len, const Moment
 	shape.has_time = target->type != DATEOID || moment_has(moment, PART_HOUR) ||
 					 moment_has(moment, PART_MINUTE) || moment_has(moment, PART_SECOND) ||
 					 shape.has_offset;
-	if (moment_has_zone(moment) || target->type == TIMESTAMPTZOID)
-		shape.zone = moment_zone(moment, target);
+	shape.zone = moment_zone(moment, target);
+#ifdef __x86_64__
+	date_shape_prepare_lanes(&shape, target);
+#endif
 	add_shape(shapes, &shape, slot);
 }

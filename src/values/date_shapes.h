@@ -21,7 +21,8 @@ typedef uint64 ShapeWords __attribute__((vector_size(16)));
 
 #define SHAPE_VECTORS 3
 #define MAX_SHAPE_LENGTH (SHAPE_VECTORS * sizeof(ShapeBytes))
-#define SHAPE_SLOTS 1024
+#define SHAPE_SLOT_BITS 11
+#define SHAPE_SLOTS (1 << SHAPE_SLOT_BITS)
 
 StaticAssertDecl(MAX_SHAPE_LENGTH <= CSV_PADDING, "a shape is compared beyond the field's end");
 
@@ -32,6 +33,17 @@ typedef struct DigitPair
 	uint8 tens_mask;
 	uint8 units_mask;
 } DigitPair;
+
+/* What date_shapes_avx2.c makes of a shape: its digit pairs, as two vectors of eight lanes. */
+typedef struct ShapeLanes
+{
+	uint32 len; /* the shape's, or one that no field has if the kernel cannot read this shape */
+	uint8 picks[2][SHAPE_VECTORS][16]; /* for each digit, its byte in each vector of the text */
+	uint16 lowest[8];
+	uint16 range[8];
+	uint16 wraps[8]; /* the value that stands for 0, such as 12 o'clock */
+	uint16 bases[8];
+} ShapeLanes;
 
 typedef struct DateShape
 {
@@ -55,17 +67,28 @@ typedef struct DateShape
 	int offset_sign;
 	int8 hours_of_day[HOURS_PER_DAY + 1]; /* by the hour as written; -1 if there is none */
 	Zone zone;
+	ShapeLanes lanes;
 } DateShape;
 
 typedef struct DateShapes
 {
-	DateShape first; /* tried before the others; its len is 0 while there is none */
-	DateShape *others;
-	int other_count;
-	int other_capacity;
-	uint8 *slots; /* by hash: 1 + an index into others, or 0 */
+	DateShape *known;
+	int count;
+	int capacity;
+	uint8 *slots;   /* by hash: 1 + an index into known, or 0 */
+	bool is_varied; /* the first shape is not that of nearly all values */
 	MemoryContext context;
 } DateShapes;
+
+/* One column of one batch. */
+typedef struct ShapeRows
+{
+	const CsvField *fields;
+	const uint16 *rows;
+	int count;
+	int64 *results;
+	bool *declined;
+} ShapeRows;
 
 /* Notes the shape of a text that was read as this moment, if the shape settles how it is read. */
 extern void date_shapes_learn(DateShapes *shapes, const char *text, uint32 len,
@@ -73,17 +96,58 @@ extern void date_shapes_learn(DateShapes *shapes, const char *text, uint32 len,
 
 extern void date_shapes_forget(DateShapes *shapes);
 
-/* The text's shape among the others, or NULL. */
-extern const DateShape *date_shapes_find_other(const DateShapes *shapes, const char *text,
-											   uint32 len);
+/* The text's shape, or NULL. */
+extern const DateShape *date_shapes_find(const DateShapes *shapes, const char *text, uint32 len);
 
 /*
- * Reads those of the chosen fields that fit the shape, and clears declined[row] for all.  Lists the
- * others in left, and returns their number.
+ * Reads the rows that it can at a glance, and clears declined[row] for all.  Lists the others in
+ * left, and returns their number.
  */
-extern int date_shape_read_rows(const DateShape *shape, const MomentTarget *target,
-								const CsvField *fields, const uint16 *rows, int count,
-								int64 *results, bool *declined, uint16 *left);
+extern int date_shapes_read_rows(DateShapes *shapes, const MomentTarget *target, ShapeRows batch,
+								 CsvSimd simd, uint16 *left);
+
+#ifdef __x86_64__
+extern void date_shape_prepare_lanes(DateShape *shape, const MomentTarget *target);
+extern int date_shapes_read_with_avx2(const DateShapes *shapes, const MomentTarget *target,
+									  ShapeRows batch, uint16 *left);
+#endif
+
+/* Sets the text's shape, as DateShape.text holds it.  Returns the slot at which a search starts. */
+static pg_attribute_always_inline uint32
+shape_of_text(const char *text, uint32 len, ShapeBytes shape[SHAPE_VECTORS])
+{
+	static const uint8 inside[2 * MAX_SHAPE_LENGTH] = {[0 ... MAX_SHAPE_LENGTH - 1] = PG_UINT8_MAX};
+	const ShapeBytes *masks = (const ShapeBytes *) (inside + MAX_SHAPE_LENGTH - len);
+	uint64 hash = 0;
+
+	for (uint32 i = 0; i < SHAPE_VECTORS && (i == 0 || len > sizeof(ShapeBytes)); i++)
+	{
+		ShapeBytes bytes = ((const ShapeBytes *) text)[i];
+		ShapeBytes digits = bytes ^ '0';
+
+		shape[i] = (bytes ^ (digits & (ShapeBytes) (digits <= 9))) & masks[i];
+
+		ShapeWords words = (ShapeWords) shape[i];
+
+		hash = (hash ^ (hash >> 32) ^ words[0]) * UINT64CONST(0x9e3779b97f4a7c15) +
+			   words[1] * UINT64CONST(0xc2b2ae3d27d4eb4f);
+	}
+	return (uint32) (hash >> (64 - SHAPE_SLOT_BITS));
+}
+
+/* The shape that a field most likely has, without a branch that could be mispredicted. */
+static pg_attribute_always_inline const DateShape *
+date_shapes_guess(const DateShapes *shapes, CsvField field)
+{
+	ShapeBytes text[SHAPE_VECTORS];
+
+	if (!shapes->is_varied)
+		return shapes->known;
+
+	uint8 entry = shapes->slots[shape_of_text(field.text, Min(field.len, MAX_SHAPE_LENGTH), text)];
+
+	return &shapes->known[entry - (entry > 0)];
+}
 
 static pg_attribute_always_inline bool
 date_shape_fits(const DateShape *shape, const char *text, uint32 len)
@@ -187,12 +251,7 @@ date_shape_read(const DateShape *shape, const char *text, const MomentTarget *ta
 	if (target->type == DATEOID)
 		return !shape->must_be_midnight || (time == 0 && micros == 0 && zone.offset == 0);
 
-	int64 seconds = day * SECS_PER_DAY + time;
-
-	seconds -= zone_offset(zone, seconds, target->earlier_in_overlap);
-	*result = seconds * USECS_PER_SEC + micros;
-	if (unlikely(target->precision > 1))
-		*result = round_timestamp(*result, target->precision);
+	*result = timestamp_in_zone(day * SECS_PER_DAY + time, micros, zone, target);
 	return true;
 }
 

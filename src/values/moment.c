@@ -228,17 +228,10 @@ moment_value(const Moment *moment, const MomentTarget *target, int64 *result)
 	if (day > TIMESTAMP_END_JULIAN - POSTGRES_EPOCH_JDATE)
 		return false;
 
-	int64 stamp = day * USECS_PER_DAY + time;
+	/* The offset is that of the second as written, even if its fraction rounds up. */
+	int64 second = (time - moment->parts[PART_FRACTION].value) / USECS_PER_SEC;
 
-	if (target->type == TIMESTAMPTZOID)
-	{
-		/* The offset is that of the second as written, even if its fraction rounds up. */
-		int64 seconds =
-			day * SECS_PER_DAY + (time - moment->parts[PART_FRACTION].value) / USECS_PER_SEC;
-
-		stamp -= zone_offset(moment_zone(moment, target), seconds, target->earlier_in_overlap) *
-				 USECS_PER_SEC;
-	}
-	*result = round_timestamp(stamp, target->precision);
-	return IS_VALID_TIMESTAMP(stamp) && IS_VALID_TIMESTAMP(*result);
+	*result = timestamp_in_zone(day * SECS_PER_DAY + second, time - second * USECS_PER_SEC,
+								moment_zone(moment, target), target);
+	return IS_VALID_TIMESTAMP(*result);
 }

@@ -76,7 +76,7 @@ typedef struct MomentTarget
 {
 	Oid type;
 	int64 precision;         /* timestamps round to this many microseconds */
-	Zone zone;               /* for a timestamptz whose text names none */
+	Zone zone;               /* for text that names none; UTC unless the type is timestamptz */
 	bool earlier_in_overlap; /* Java's reading of a repeated hour, rather than PostgreSQL's */
 } MomentTarget;
 
@@ -148,6 +148,16 @@ round_timestamp(int64 time, int64 precision)
 	int64 half = time < 0 ? -(precision / 2) : precision / 2;
 
 	return (time + half) / precision * precision;
+}
+
+/* From a local time in whole seconds since 2000, and its fraction. */
+static inline int64
+timestamp_in_zone(int64 seconds, int64 micros, Zone zone, const MomentTarget *target)
+{
+	int64 time =
+		(seconds - zone_offset(zone, seconds, target->earlier_in_overlap)) * USECS_PER_SEC + micros;
+
+	return unlikely(target->precision > 1) ? round_timestamp(time, target->precision) : time;
 }
 
 /* The number of digits at the cursor. */

@@ -273,8 +273,7 @@ take_plain_values(Converter *converter, const ConvertInput *input, Batch batch, 
 		case FAMILY_BOOLEAN:
 			return take_booleans(batch, converter->java_spellings, out->integers);
 		case FAMILY_TEMPORAL:
-			return temporal_read_rows(converter->temporal, batch.fields, batch.rows, batch.count,
-									  input->spelling, out->integers, batch.declined);
+			return temporal_read_rows(converter->temporal, input, out->integers, batch.declined);
 		case FAMILY_TEXT:
 			if (input->may_be_invalid || !(input->is_ascii || server_takes_utf8()))
 				return take_none(batch);

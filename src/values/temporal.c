@@ -15,6 +15,7 @@
 #include "values/text.h"
 
 #define ISO_DATE_PATTERN "yyyy-MM-dd"
+#define FIRST_ROWS_TO_LEARN 4
 
 const char *
 temporal_pattern_option(Oid type)
@@ -43,6 +44,7 @@ temporal_create(Oid type, int32 typmod, const ValueSettings *settings)
 	TemporalReader *reader = palloc0(sizeof(TemporalReader));
 	const char *pattern = pattern_for_type(type, settings);
 	const char *locale = settings->locale;
+	Zone zone = zone_of_settings(settings);
 	bool java = settings->java_spellings;
 	bool rounds = type != DATEOID && typmod >= 0 && typmod < MICROSECOND_DIGITS;
 	bool falls_back = settings->datetime_fallback == CHOICE_UNSET
@@ -60,7 +62,7 @@ temporal_create(Oid type, int32 typmod, const ValueSettings *settings)
 	reader->target = (MomentTarget){
 		.type = type,
 		.precision = rounds ? (int64) powers_of_ten[MICROSECOND_DIGITS - typmod] : 1,
-		.zone = zone_of_settings(settings),
+		.zone = type == TIMESTAMPTZOID ? zone : (Zone){0},
 		.earlier_in_overlap = java,
 	};
 	reader->names = date_names_for(locale);
@@ -307,10 +309,8 @@ parse_and_learn(TemporalReader *reader, CsvField field, int64 *result)
 static pg_noinline ConvertStatus
 read_any_shape(TemporalReader *reader, CsvField field, int64 *result)
 {
-	const DateShape *shape = &reader->shapes.first;
+	const DateShape *shape = date_shapes_find(&reader->shapes, field.text, field.len);
 
-	if (!date_shape_fits(shape, field.text, field.len))
-		shape = date_shapes_find_other(&reader->shapes, field.text, field.len);
 	if (shape && date_shape_read(shape, field.text, &reader->target, result))
 		return CONVERT_OK;
 	return parse_and_learn(reader, field, result);
@@ -333,21 +333,23 @@ temporal_read(TemporalReader *reader, const char *text, uint32 len, Spelling spe
 }
 
 bool
-temporal_read_rows(TemporalReader *reader, const CsvField *fields, const uint16 *rows, int count,
-				   Spelling spelling, int64 *results, bool *declined)
+temporal_read_rows(TemporalReader *reader, const ConvertInput *input, int64 *results,
+				   bool *declined)
 {
+	const CsvField *fields = input->fields;
+	ShapeRows batch = {fields, input->selection->rows, input->selection->count, results, declined};
 	uint16 left[MAX_BATCH_ROWS];
 	bool all = true;
 
-	use_spelling(reader, spelling);
+	use_spelling(reader, input->spelling);
 
 	/* With no shape yet, a whole batch would go the long way round. */
-	for (int i = 0; i < Min(count, 4) && reader->shapes.first.len == 0; i++)
-		if (fields[rows[i]].len > 0)
-			parse_and_learn(reader, fields[rows[i]], &results[rows[i]]);
+	for (int i = 0; i < Min(batch.count, FIRST_ROWS_TO_LEARN) && reader->shapes.count == 0; i++)
+		if (fields[batch.rows[i]].len > 0)
+			parse_and_learn(reader, fields[batch.rows[i]], &results[batch.rows[i]]);
 
-	int left_count = date_shape_read_rows(&reader->shapes.first, &reader->target, fields, rows,
-										  count, results, declined, left);
+	int left_count =
+		date_shapes_read_rows(&reader->shapes, &reader->target, batch, input->simd, left);
 
 	for (int i = 0; i < left_count; i++)
 	{

@@ -20,8 +20,8 @@ extern ConvertStatus temporal_read(TemporalReader *reader, const char *text, uin
  * Reads the chosen fields as temporal_read does, but takes empty ones too.  Sets declined[row] to
  * whether the row is still to be dealt with.  Returns true only if none is.
  */
-extern bool temporal_read_rows(TemporalReader *reader, const CsvField *fields, const uint16 *rows,
-							   int count, Spelling spelling, int64 *results, bool *declined);
+extern bool temporal_read_rows(TemporalReader *reader, const ConvertInput *input, int64 *results,
+							   bool *declined);
 
 /* As converter_evidence and converter_explain. */
 extern Spelling temporal_evidence(TemporalReader *reader, CsvField field);

@@ -76,13 +76,17 @@ check_hint(Column column, TemporalReader *reader, CsvField field)
 static void
 check_value(const Column *column, TemporalReader *reader, CsvField field)
 {
-	const uint16 row = 0;
+	static const Selection one_row = {1, {0}};
+	ConvertInput input = {.fields = &field,
+						  .selection = &one_row,
+						  .spelling = column->spelling,
+						  .simd = column->typmod < 0 ? CSV_SIMD_AUTO : CSV_SIMD_BASELINE};
 	int64 expected;
 	int64 value;
 	bool declined;
 	ConvertStatus status = read_afresh(column, field, &expected);
 
-	temporal_read_rows(reader, &field, &row, 1, column->spelling, &value, &declined);
+	temporal_read_rows(reader, &input, &value, &declined);
 	if (declined != (status != CONVERT_OK) || (!declined && value != expected))
 		abort();
 	temporal_evidence(reader, field);
