@@ -3,10 +3,11 @@
 import random
 import uuid
 from datetime import datetime, timedelta
+from functools import cache
 
 import pytest
 
-from support.twins import PARALLEL, SERIAL, check, make_twins
+from support.twins import PARALLEL, SERIAL, check, has_icu, make_twins
 
 WORDS = ["a", "A", "ab", "é", "zebra", "Zebra", "日本語", "eight ch", "nine char", "x" * 15, "x" * 16, "x" * 70]
 
@@ -36,7 +37,7 @@ COLUMNS = {
     "tstz timestamptz": lambda rng: f"{moment(rng)}+02",
     "flag boolean": lambda rng: rng.choice(["true", "false"]),
     "word text": lambda rng: rng.choice(WORDS),
-    'icu text COLLATE "en-x-icu"': lambda rng: rng.choice(WORDS) + rng.choice(WORDS),
+    "icu text COLLATE english": lambda rng: rng.choice(WORDS) + rng.choice(WORDS),
     "short varchar(80)": lambda rng: rng.choice(WORDS) + str(rng.randrange(50)),
     "padded char(4)": lambda rng: rng.choice(["a", "bb", "cccc"]),
     "clock time": lambda rng: moment(rng).time(),
@@ -57,16 +58,22 @@ EVERY_AGGREGATE = ", ".join(
 )
 
 
-@pytest.fixture(params=["serial", "parallel", "tiny work_mem"])
-def compare(db, request):
+@cache
+def random_rows():
+    """The first batch has no NULLs."""
     rng = random.Random(5)
-    rows = [
+    return [
         [row, row % 7]
         + [None if row > 1200 and rng.random() < 0.1 else make(rng) for make in COLUMNS.values()]
         for row in range(2500)
     ]
+
+
+@pytest.fixture(params=["serial", "parallel", "tiny work_mem"])
+def compare(db, request):
+    db.run(f'CREATE COLLATION english FROM "{"en-x-icu" if has_icu(db) else "C"}"')
     db.run("CREATE DOMAIN amount AS numeric(8,1)")
-    make_twins(db, "id integer, part integer, " + ", ".join(COLUMNS), rows)
+    make_twins(db, "id integer, part integer, " + ", ".join(COLUMNS), random_rows())
     db.run(PARALLEL if request.param == "parallel" else SERIAL)
     if request.param == "tiny work_mem":
         db.run("SET work_mem = '64kB'")

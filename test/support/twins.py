@@ -16,6 +16,10 @@ PARALLEL = """
 COSTLY_ROWS = "SET cpu_tuple_cost = 1"
 
 
+def has_icu(db):
+    return db.value("SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i')")
+
+
 def make_twins(db, columns, rows):
     """None is NULL.  The server's own COPY fills the ordinary table."""
     content = io.StringIO()
