@@ -65,7 +65,7 @@ def test_each_byte_is_fetched_once_over_a_few_connections(db, nginx):
     assert db.rows(SUMS) == sums_of(LARGE)
     ranges = [(connection, size) for connection, _, size in nginx.log_of("once.csv") if size > 1]
     assert sum(size for _, size in ranges) == len(numbered(LARGE))
-    assert 2 <= len({connection for connection, _ in ranges}) <= 5 < len(ranges)
+    assert len({connection for connection, _ in ranges}) < min(6, len(ranges))
 
 
 def test_limit_fetches_little_and_planning_one_byte(db, nginx):

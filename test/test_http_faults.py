@@ -250,6 +250,24 @@ def test_idle_cursor_outlasts_the_time_out_and_its_connections(db, web, kind):
     assert db.rows("FETCH ALL FROM c") == [(n,) for n in range(20_001, 100_000)]
 
 
+def test_ranges_from_a_distant_server_are_requested_side_by_side(db, web):
+    later_range = threading.Event()
+    overlapped = []
+
+    def respond(asked):
+        time.sleep(0.02)
+        first, last = asked.range
+        if first <= 6_000_000 <= last:
+            overlapped.append(later_range.wait(15))
+        elif first > 9_000_000:
+            later_range.set()
+        return file_answer(asked, numbered(150_000))
+
+    web.respond = respond
+    assert db.rows(SUMS) == sums_of(150_000)
+    assert overlapped == [True]
+
+
 def test_small_files_are_requested_side_by_side(db, web):
     names = [f"f{n:02}" for n in range(21)]
     together = threading.Barrier(10)
@@ -296,7 +314,7 @@ def test_nothing_is_left_after_errors_and_unfinished_scans(db, web):
 
 @every_kind
 def test_buffers_stay_small(db, web, kind):
-    web.serve(numbered(200_000), **kind)
+    web.respond = lambda asked: time.sleep(0.01) or file_answer(asked, numbered(200_000), **kind)
     db.table(COLUMNS, web.url("{a,b,c,d,e,f,g,h,i,j,k,l}.csv"))
     open_cursor(db)
     db.run("MOVE 100000 FROM c")

@@ -13,6 +13,7 @@
 #include "store/service.h"
 
 #define MAX_RECEIVE_SIZE (256 * 1024)
+#define PROMPT_ANSWER_MS 5
 
 bool
 entry_is_pinned(const StoreEntry *entry)
@@ -114,6 +115,7 @@ receive_header(char *line, size_t size, size_t length, void *arg)
 	status = request->response.status;
 	if (status != HTTP_OK && status != HTTP_PARTIAL_CONTENT)
 		return length;
+	request->was_prompt = request->heard_at - request->sent_at <= PROMPT_ANSWER_MS;
 	request->is_accepted = request->kind != REQUEST_READ || accept_content(request);
 	return request->is_accepted ? length : 0;
 }
@@ -237,4 +239,5 @@ attempt_start(Request *request)
 	if (url_same_origin(&request->target, &request->origin))
 		request->store->service->authorize(request);
 	transfer_start(&request->transfer);
+	request->sent_at = network_clock();
 }

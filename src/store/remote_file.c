@@ -2,10 +2,9 @@
  * remote_file.c
  *		Reading remote files, with several requests in flight.
  *
- * A file is read as a queue of adjoining ranges, each with a buffer that holds all of it, so that
- * none waits for the reader.  They start small and grow with what has been read, which keeps a
- * LIMIT cheap.  A file whose server has no ranges, or tells no version, is one request instead,
- * paused whenever its buffer is full.
+ * A file is read as a queue of adjoining ranges.  They start small and grow with what has been
+ *read, which keeps a LIMIT cheap.  A file whose server has no ranges, or tells no version, is one
+ *request instead.  A request whose buffer is full pauses until the reader has emptied it.
  */
 #include "postgres.h"
 
@@ -19,8 +18,9 @@
 
 #define KB INT64CONST(1024)
 #define MIN_RANGE (512 * KB)
-#define MAX_RANGE (2048 * KB)
-#define MAX_RANGES 4
+
+/* How many times what has been read may be asked for ahead. */
+#define GROWTH 4
 
 /* No request is made before it is needed once a store's buffers, or all transfers, reach these. */
 #define READ_AHEAD_BUDGET (10240 * KB)
@@ -28,6 +28,19 @@
 #define MAX_TRANSFERS 48
 
 #define MAX_PREFETCHED 32
+
+typedef struct RangeShape
+{
+	int count;
+	int64 length;
+	int64 buffer_size; /* 0: as long as the range */
+} RangeShape;
+
+/* A distant store is slow on each connection, so several ranges arrive at once and none waits. */
+static const RangeShape far_ranges = {4, 2048 * KB, 0};
+
+/* A near one is fast on a single connection, and it is the number of requests that costs. */
+static const RangeShape near_ranges = {2, 32768 * KB, 512 * KB};
 
 typedef struct RemoteFile
 {
@@ -204,33 +217,51 @@ add_range(RemoteFile *file, int64 start, int64 end, int64 capacity)
 	MemoryContextSwitchTo(caller);
 }
 
+/* Is reading on in this range the way to the offset? */
+static bool
+leads_to(const RemoteFile *file, const Request *range, int64 offset)
+{
+	return offset >= range->offset && offset < range->end &&
+		   (!file->base.can_seek || offset <= range->offset + (int64) range->capacity);
+}
+
+static void
+queue_ranges(RemoteFile *file, int64 offset, int64 needed_end, int64 read_ahead_end)
+{
+	const RemoteStore *store = file->store;
+	const RangeShape *shape =
+		store->is_near && !store->service->describes_by_page ? &near_ranges : &far_ranges;
+	int64 limit = Min(file->entry.size, Max(needed_end, read_ahead_end));
+
+	/* A reader that names an end will get there; one that does not may stop at any time. */
+	int64 reach = read_ahead_end < file->entry.size ? limit - offset : GROWTH * file->bytes_read;
+	int64 length = Min(shape->length, Max(MIN_RANGE, reach));
+
+	while (list_length(file->ranges) < shape->count)
+	{
+		int64 start = file->ranges == NIL ? offset : ((Request *) llast(file->ranges))->end;
+
+		/* A short rest is not worth a request of its own. */
+		int64 end = limit - start <= length + length / 8 ? limit : start + length;
+		int64 capacity = shape->buffer_size ? Min(shape->buffer_size, end - start) : end - start;
+
+		if (file->ranges != NIL && (start >= Min(limit, offset + reach) ||
+									!may_read_ahead(store, capacity, READ_AHEAD_BUDGET)))
+			break;
+		add_range(file, start, end, capacity);
+	}
+}
+
 /* Makes the first range the one that holds offset, and queues more behind it. */
 static void
 plan_ranges(RemoteFile *file, int64 offset, int64 needed_end, int64 read_ahead_end)
 {
-	int64 size = Min(MAX_RANGE, Max(MIN_RANGE, file->bytes_read));
-	int64 horizon = Min(read_ahead_end, offset + 2 * MAX_RANGES * file->bytes_read);
-
-	while (file->ranges != NIL && (offset < ((Request *) linitial(file->ranges))->offset ||
-								   offset >= ((Request *) linitial(file->ranges))->end))
+	while (file->ranges != NIL && !leads_to(file, linitial(file->ranges), offset))
 		file->ranges = drop_first(file->ranges);
-
-	if (!file->base.can_seek)
-	{
-		if (file->ranges == NIL)
-			add_range(file, 0, TO_THE_END, MIN_RANGE);
-		return;
-	}
-	while (list_length(file->ranges) < MAX_RANGES)
-	{
-		int64 start = file->ranges == NIL ? offset : ((Request *) llast(file->ranges))->end;
-		int64 end = Min(Min(start + size, file->entry.size), Max(needed_end, read_ahead_end));
-
-		if (file->ranges != NIL && (start >= Min(horizon, end) ||
-									!may_read_ahead(file->store, end - start, READ_AHEAD_BUDGET)))
-			break;
-		add_range(file, start, end, end - start);
-	}
+	if (file->base.can_seek)
+		queue_ranges(file, offset, needed_end, read_ahead_end);
+	else if (file->ranges == NIL)
+		add_range(file, 0, TO_THE_END, MIN_RANGE);
 }
 
 /* Copies what the first range has from offset on.  Returns 0 only at the file's end. */

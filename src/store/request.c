@@ -298,6 +298,7 @@ advance(Request *request, int64 now)
 {
 	MemoryContext caller = MemoryContextSwitchTo(request->context);
 
+	request->store->is_near |= request->was_prompt;
 	if (request->state == REQUEST_RUNNING && !request->transfer.is_running)
 		conclude_attempt(request);
 	while (request->state == REQUEST_RUNNING && request->is_paused &&

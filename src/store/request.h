@@ -78,6 +78,7 @@ typedef struct Request
 	int redirects;
 	bool is_corrected; /* the service has had its one chance to mend a refused request */
 	bool is_accepted;  /* its body is the content asked for */
+	bool was_prompt;
 	bool is_paused;
 	bool is_cut_short; /* by us, having all that was wanted */
 	int64 position;    /* of the body's next byte */
@@ -85,6 +86,7 @@ typedef struct Request
 	uint32 checksum;         /* for a file without a version: of the body so far */
 	uint32 resumed_checksum; /* and what it has to be at resumed_at */
 	int64 due_at;
+	int64 sent_at;
 	int64 heard_at;
 	int attempts; /* since the last progress */
 	int strikes;

@@ -47,6 +47,7 @@ struct RemoteStore
 	Credentials credentials;
 	const List *roots;
 	char region[REGION_SIZE]; /* empty until it is set or learnt */
+	bool is_near;             /* some answer came so soon that there is no wait worth hiding */
 	List *prefetched; /* reads of the starts of files, in the order in which they will be opened */
 	MemoryContext context;
 };
