@@ -9,7 +9,7 @@ import pytest
 from psycopg.errors import AmbiguousFunction, UndefinedFunction, WrongObjectType
 
 from support.database import Database
-from support.twins import PARALLEL, SERIAL, aggregating_scans, check, has_icu, make_twins
+from support.twins import aggregating_scans, check, has_icu, make_twins, use_plans
 
 EDGES = {
     "smallint": [0, -1, 7, 32767, -32768, None],
@@ -34,7 +34,7 @@ OUTCOME = """
 
 @pytest.fixture(autouse=True)
 def serial(db):
-    db.run(SERIAL)
+    use_plans(db, parallel=False)
 
 
 def create_caseless_collation(db):
@@ -210,7 +210,7 @@ def test_length_counts_the_characters_of_the_databases_encoding(db, encoding, to
 @pytest.mark.parametrize("parallel", [False, True])
 def test_no_rows(db, parallel):
     make_twins(db, "k integer, a numeric, b float8, c text", [(1, 2, 3, "x")] * 3000)
-    db.run(PARALLEL if parallel else SERIAL)
+    use_plans(db, parallel)
     aggregates = "count(*), count(a), sum(k), avg(k), sum(k::bigint), sum(a), avg(a), avg(b), min(c)"
     check(db, f"SELECT {aggregates} FROM {{t}} WHERE k > 1", parallel=parallel)
     check(db, f"SELECT {aggregates} FROM {{t}} WHERE k > 1 GROUP BY c", parallel=parallel)

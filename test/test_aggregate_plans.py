@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from support.twins import COSTLY_ROWS, PARALLEL, SERIAL
-from support.twins import aggregating_scans, check, make_twins, plan_nodes, rows_as_text
+from support.plans import plan_nodes
+from support.twins import COSTLY_ROWS, aggregating_scans, check, make_twins, rows_as_text, use_plans
 
 COLUMNS = "id integer, k integer, word text, price numeric(8,2)"
 ROWS = [(row, row % 5, f"w{row % 11}", f"{row}.25") for row in range(3000)]
@@ -15,7 +15,7 @@ ROWS = [(row, row % 5, f"w{row % 11}", f"{row}.25") for row in range(3000)]
 @pytest.fixture
 def twins(db):
     make_twins(db, COLUMNS, ROWS)
-    db.run(SERIAL)
+    use_plans(db, parallel=False)
     return db
 
 
@@ -98,7 +98,7 @@ def test_a_generic_plan_takes_new_parameters(twins):
 
 
 def test_a_parallel_plan_is_rescanned(twins):
-    twins.run(PARALLEL)
+    use_plans(twins, parallel=True)
     twins.run("SET enable_material = off")
     sums = "SELECT k, sum(id) FROM {t} GROUP BY k"
     check(twins, f"SELECT * FROM generate_series(1, 3) n LEFT JOIN ({sums}) g ON n > k", parallel=True)
@@ -121,16 +121,17 @@ def test_partition_and_file_columns_are_keys(db):
     assert db.rows(query) == [(2023, "a.csv", 900), (2023, "b.csv", 600), (2024, "a.csv", 200)]
 
 
-@pytest.mark.parametrize("settings", [SERIAL, PARALLEL])
+@pytest.mark.parametrize("parallel", [False, True])
 @pytest.mark.parametrize("grouping", ["", "GROUP BY k", "GROUP BY word HAVING sum(id) > 0"])
-def test_each_partition_aggregates_its_own_rows(twins, settings, grouping):
+def test_each_partition_aggregates_its_own_rows(twins, parallel, grouping):
     twins.run(f"CREATE TABLE whole ({COLUMNS}) PARTITION BY LIST (k)")
     for k in range(5):
         lines = [f"{price},{word},{k},{id}\n" for id, part, word, price in ROWS if part == k]
         columns = "price numeric(8,2), word text, k integer, id integer"
         twins.table(columns, twins.write(f"{k}.csv", "".join(lines)), name=f"part{k}", header="false")
         twins.run(f"ALTER TABLE whole ATTACH PARTITION part{k} FOR VALUES IN ({k})")
-    twins.run(f"SET enable_partitionwise_aggregate = on; {settings}")
+    twins.run("SET enable_partitionwise_aggregate = on")
+    use_plans(twins, parallel)
     query = f"SELECT count(*), avg(price * id), max(word) FROM %s WHERE k <> 2 AND id > 10 {grouping}"
     assert len(aggregating_scans(twins, query % "whole")) == 4
     assert rows_as_text(twins, query % "whole") == rows_as_text(twins, query % "twin")
@@ -178,8 +179,9 @@ def many_groups(db):
 
 @pytest.mark.parametrize("key", ["k", "word"])
 def test_groups_stay_within_work_mem(many_groups, key):
-    """The function in the outer query runs between the batches that the inner one aggregates."""
-    many_groups.run(f"{SERIAL}; SET work_mem = '1MB'; SET hash_mem_multiplier = 1")
+    """The function looks at the memory while the scan aggregates."""
+    use_plans(many_groups, parallel=False)
+    many_groups.run("SET work_mem = '1MB'; SET hash_mem_multiplier = 1")
     many_groups.run(
         """CREATE FUNCTION group_memory(integer) RETURNS numeric STABLE LANGUAGE sql AS
            $$ SELECT sum(total_bytes) FROM pg_backend_memory_contexts WHERE name = 'csv groups' $$"""
@@ -200,7 +202,8 @@ def test_more_groups_than_fit_give_the_same_rows(db, memory):
     keys = [rng.randrange(12000) + 10**6 * (row > 40000) for row in range(80000)]
     rows = [(k, str(k).zfill(k % 30 if k % 999 else 1500), f"{row}.5") for row, k in enumerate(keys)]
     make_twins(db, "k integer, word text, price numeric", rows)
-    db.run(f"{SERIAL}; SET work_mem = '{memory}'; SET hash_mem_multiplier = 1")
+    use_plans(db, parallel=False)
+    db.run(f"SET work_mem = '{memory}'; SET hash_mem_multiplier = 1")
     check(db, "SELECT k, count(*), sum(price), max(word) FROM {t} GROUP BY k")
     check(db, "SELECT word, count(*) FROM {t} GROUP BY 1")
     check(db, "SELECT k * 1e30, count(*) FROM {t} GROUP BY 1")
@@ -210,14 +213,16 @@ def test_the_groups_that_fit_go_on_taking_in_their_rows(db):
     """Keys that come round in turn would never meet again if the scan started afresh when full."""
     db.write("round.csv", "".join(f"{key}\n" for key in range(30000)) * 10)
     db.table("k integer", header="false")
-    db.run(f"{SERIAL}; SET work_mem = '1MB'; SET hash_mem_multiplier = 1")
+    use_plans(db, parallel=False)
+    db.run("SET work_mem = '1MB'; SET hash_mem_multiplier = 1")
     plan = db.value("EXPLAIN (ANALYZE, FORMAT JSON) SELECT k, count(*) FROM t GROUP BY k")[0]["Plan"]
     assert plan["Actual Rows"] == 30000
     assert 30000 < plan["Plans"][0]["Actual Rows"] < 200000
 
 
 def test_groups_known_to_be_many_are_left_to_the_server(many_groups):
-    many_groups.run(f"{SERIAL}; SET work_mem = '1MB'; ANALYZE t")
+    use_plans(many_groups, parallel=False)
+    many_groups.run("SET work_mem = '1MB'; ANALYZE t")
     assert not aggregating_scans(many_groups, "SELECT k, count(*) FROM t GROUP BY k")
     assert aggregating_scans(many_groups, "SELECT count(*) FROM t")
 

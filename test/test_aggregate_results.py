@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 
-from support.twins import PARALLEL, SERIAL, check, has_icu, make_twins
+from support.twins import check, has_icu, make_twins, use_plans
 
 WORDS = ["a", "A", "ab", "é", "zebra", "Zebra", "日本語", "eight ch", "nine char", "x" * 15, "x" * 16, "x" * 70]
 
@@ -74,7 +74,7 @@ def compare(db, request):
     db.run(f'CREATE COLLATION english FROM "{"en-x-icu" if has_icu(db) else "C"}"')
     db.run("CREATE DOMAIN amount AS numeric(8,1)")
     make_twins(db, "id integer, part integer, " + ", ".join(COLUMNS), random_rows())
-    db.run(PARALLEL if request.param == "parallel" else SERIAL)
+    use_plans(db, parallel=request.param == "parallel")
     if request.param == "tiny work_mem":
         db.run("SET work_mem = '64kB'")
     return lambda query: check(db, query, parallel=request.param == "parallel")
