@@ -56,12 +56,24 @@ CREATE TABLE csv_spark_ledger (
 ) USING heap;
 COMMENT ON TABLE csv_spark_ledger IS 'the files that csv_spark_load has copied into each table';
 REVOKE ALL ON csv_spark_ledger FROM PUBLIC;
-SELECT pg_catalog.pg_extension_config_dump('csv_spark_ledger', '');
+
+-- The database's owner can go on dumping it.  A table that was dropped while event triggers were off
+-- leaves entries, whose number could be another table's after a restore.
+GRANT SELECT ON csv_spark_ledger TO pg_database_owner;
+SELECT pg_catalog.pg_extension_config_dump(
+  'csv_spark_ledger', 'WHERE target::pg_catalog.oid IN (SELECT oid FROM pg_catalog.pg_class)');
+
+-- GRANT ALL ON ALL TABLES and default privileges reach the ledger too.
+CREATE FUNCTION csv_spark_fdw_guard_ledger() RETURNS trigger
+AS 'MODULE_PATHNAME' LANGUAGE C;
+
+CREATE TRIGGER guard BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON csv_spark_ledger
+  EXECUTE FUNCTION csv_spark_fdw_guard_ledger();
 
 CREATE VIEW csv_spark_loaded WITH (security_barrier) AS
   SELECT target, file_path, size, modified, etag, rows, truncated, loaded_at
   FROM csv_spark_ledger
-  WHERE pg_catalog.has_table_privilege(target::oid, 'INSERT'::text);
+  WHERE pg_catalog.has_any_column_privilege(target::oid, 'INSERT'::text);
 COMMENT ON VIEW csv_spark_loaded IS 'the ledger''s entries for the tables that you may load into';
 GRANT SELECT ON csv_spark_loaded TO PUBLIC;
 

@@ -1,10 +1,14 @@
 """When () is filled in, IMPORT FOREIGN SCHEMA, and the early refusal of a path."""
 
 import gzip
+import subprocess
 
 import pytest
 
 from support.cases import COLUMNS_OF_T
+from support.cluster import SETUP, Cluster
+from support.database import Database
+from support.landing import entries, load, prepare, publish
 
 COLUMNS = [("id", "integer"), ("name", "text")]
 CONTENT = "id,name\n1,oak\n"
@@ -72,10 +76,47 @@ def test_finding_no_columns_is_an_error(db, files):
     assert db.value("SELECT to_regclass('t')") is None
 
 
-def test_table_that_the_trigger_missed_is_an_error_to_read(db, tail):
+@pytest.mark.parametrize(
+    "switch, version",
+    [("ALTER EVENT TRIGGER csv_spark_fdw_table_changed DISABLE", 15), ("SET event_triggers = off", 17)],
+)
+def test_table_that_the_trigger_missed_is_an_error_to_read(db, tail, switch, version):
+    if db.connection.info.server_version < version * 10000:
+        pytest.skip(f"this came with PostgreSQL {version}")
     with db.connection.transaction(force_rollback=True):
-        db.run(f"ALTER EVENT TRIGGER csv_spark_fdw_table_changed DISABLE; CREATE FOREIGN TABLE t () {tail}")
+        db.run(f"{switch}; CREATE FOREIGN TABLE t () {tail}")
         assert "no columns" in db.error().message_primary
+
+
+def test_single_user_mode_infers_nothing_and_purges_nothing():
+    with Cluster() as cluster:
+        cluster.query(SETUP)
+        db = Database(cluster, cluster.dir / "files")
+        publish(db, "a.csv", 1)
+        prepare(db)
+        load(db)
+        cluster.stop()
+        script = f"CREATE FOREIGN TABLE bare () SERVER csv OPTIONS (path '{db.folder}'); DROP TABLE work\n"
+        cluster.run_single_user(script)
+        cluster.start()
+        db = Database(cluster, db.folder)
+        assert "no columns" in db.error("TABLE bare").message_primary
+        assert entries(db) == 1
+        dump = subprocess.check_output([cluster.bin / "pg_dump", cluster.conninfo()], text=True)
+        assert "COPY public.csv_spark_ledger" in dump and "a.csv" not in dump
+
+
+def test_ddl_on_other_tables_is_undisturbed(db, clerk):
+    db.run(f"SET ROLE {clerk}")
+    for statement in """
+        CREATE TABLE p (k integer) PARTITION BY LIST (k); CREATE TABLE c PARTITION OF p FOR VALUES IN (1);
+        ALTER TABLE p DETACH PARTITION c CONCURRENTLY; CREATE INDEX i ON c (k); DROP INDEX CONCURRENTLY i;
+        CREATE MATERIALIZED VIEW m AS TABLE c; CREATE UNIQUE INDEX ON m (k);
+        REFRESH MATERIALIZED VIEW CONCURRENTLY m; ALTER TABLE c RENAME k TO n; ALTER TABLE c ADD s serial;
+        ALTER TABLE IF EXISTS absent OPTIONS (path '/x'); DROP TABLE IF EXISTS absent;
+        CREATE TEMP TABLE scratch (); DROP TABLE scratch; DROP TABLE p, c CASCADE""".split(";"):
+        db.run(statement)
+    assert db.rows("SELECT FROM pg_class WHERE relowner = %s::regrole", [clerk]) == []
 
 
 def test_pattern_is_judged_under_the_defaults_of_the_table(db):
@@ -96,6 +137,14 @@ def test_dump_restores_with_the_files_absent(new_database):
     new = new_database(restore=old)
     old.write("a.csv", files["a.csv"].replace("25/12", "01/12"))
     assert new.rows("SELECT user_, day + 24, x, x_2 FROM t") == rows
+
+
+def test_dump_restores_before_the_owner_is_granted_its_right(clerk, new_database):
+    old = new_database()
+    old.run(f"ALTER SERVER csv OPTIONS (roots '{old.folder}'); GRANT USAGE ON FOREIGN SERVER csv TO {clerk}")
+    old.table("", old.write("a.csv", "User,n\nx,1\n"), inferSchema="true")
+    old.run(f"ALTER FOREIGN TABLE t OWNER TO {clerk}")
+    assert new_database(restore=old).rows() == [("x", 1)]
 
 
 def run_import(db, choice="", path=None):
@@ -149,6 +198,7 @@ def test_import_needs_a_path(db):
         "CREATE FOREIGN TABLE u () SERVER rooted OPTIONS (path '{}')",
         "ALTER FOREIGN TABLE t OPTIONS (SET path '{}')",
         "ALTER TABLE t OPTIONS (SET path '{}')",
+        "SET check_function_bodies = off; SET search_path = ''; ALTER TABLE test.t OPTIONS (SET path '{}')",
         "IMPORT FOREIGN SCHEMA files FROM SERVER rooted INTO test OPTIONS (path '{}')",
         "SELECT * FROM csv_spark_schema('{}', server => 'rooted')",
     ],

@@ -39,6 +39,8 @@ def test_forget_makes_files_load_again(loaded):
         "TRUNCATE work",
         "TRUNCATE work; INSERT INTO work VALUES (1, 1), (2, 1)",
         "SET session_replication_role = replica; TRUNCATE work",
+        "ALTER TABLE work DISABLE TRIGGER ALL; TRUNCATE work; ALTER TABLE work ENABLE TRIGGER ALL",
+        "DROP TRIGGER csv_spark_ledger ON work; TRUNCATE work",
     ],
 )
 def test_truncation_is_reported_until_the_files_are_forgotten(loaded, script):
@@ -84,6 +86,7 @@ def test_truncation_of_a_partition(db, table):
         "BEGIN; TRUNCATE work; ROLLBACK",
         "BEGIN; DROP TABLE work; ROLLBACK",
         "DELETE FROM work",
+        "ALTER TABLE work DISABLE TRIGGER ALL",
     ],
 )
 def test_other_changes_leave_the_entries_alone(loaded, script):
@@ -119,6 +122,64 @@ def test_dump_and_restore(new_database, is_truncated):
         new.run("TRUNCATE work")
     assert "truncated" in load_error(new).message_primary
     new.run("DROP SERVER csv CASCADE; DROP EXTENSION csv_spark_fdw; TRUNCATE work")
+
+
+@pytest.fixture
+def original(new_database):
+    """A database in which one of two files has been loaded."""
+    old = new_database()
+    prepare(old)
+    publish(old, "a.csv", 1)
+    load(old)
+    publish(old, "b.csv", 2)
+    return old
+
+
+def copy_database(old, new, dump_flags=(), restore_flags=(), user="postgres"):
+    archive = old.folder / ".dump"
+    source = old.cluster.conninfo(user, old.connection.info.dbname)
+    target = new.cluster.conninfo(database=new.connection.info.dbname)
+    subprocess.run([old.cluster.bin / "pg_dump", "-Fc", "-f", archive, *dump_flags, source], check=True)
+    subprocess.run([new.cluster.bin / "pg_restore", "-d", target, *restore_flags, archive], check=True)
+
+
+@pytest.mark.parametrize("flag", ["--jobs=3", "--single-transaction"])
+def test_restore_of_an_archive(original, flag):
+    copy_database(original, original, restore_flags=["--clean", "--if-exists", flag])
+    assert (load(original), ids(original)) == ({"b.csv": 1}, [1, 2])
+    original.run("TRUNCATE work")
+    assert "truncated" in load_error(original).message_primary
+
+
+def test_owner_of_the_database_can_dump_it(clerk, original, db):
+    db.run(f"ALTER ROLE {clerk} LOGIN; ALTER DATABASE {original.connection.info.dbname} OWNER TO {clerk}")
+    original.run(f"ALTER TABLE work OWNER TO {clerk}")
+    copy_database(original, original, restore_flags=["--clean"], user=clerk)
+    assert (load(original), ids(original)) == ({"b.csv": 1}, [1, 2])
+
+
+@pytest.mark.parametrize("flag", ["--table=work", "--exclude-table-data=csv_spark_ledger"])
+def test_target_restored_without_the_ledger_is_not_loaded_twice(original, flag):
+    copy_database(original, original, [flag], ["--clean"])
+    error = load_error(original, "'t', 'work', true")
+    assert "lost its entries" in error.message_primary and ids(original) == [1]
+    (original.folder / "a.csv").unlink()
+    original.run(error.message_hint.split("use ")[1])
+    assert (load(original), ids(original)) == ({"b.csv": 1}, [1, 2])
+
+
+def test_restored_schema_starts_afresh(original):
+    copy_database(original, original, ["--schema-only"], ["--clean"])
+    assert (load(original), ids(original)) == ({"a.csv": 1, "b.csv": 1}, [1, 2])
+
+
+def test_extension_moves_to_another_schema(original):
+    original.run("CREATE SCHEMA tools; ALTER EXTENSION csv_spark_fdw SET SCHEMA tools")
+    assert original.rows("SELECT rows FROM tools.csv_spark_load('t', 'work')") == [(1,)]
+    original.run("TRUNCATE work")
+    hint = original.error("SELECT tools.csv_spark_load('t', 'work')").message_hint
+    original.run(hint.split("use ")[1].split(";")[0])
+    assert original.rows("TABLE tools.csv_spark_loaded") == []
 
 
 def test_pg_upgrade_with_the_files_absent():

@@ -177,6 +177,45 @@ def test_columns_that_the_target_lacks_are_not_dropped_quietly(db):
     assert "no column in common" in load_error(db).message_primary
 
 
+@pytest.mark.parametrize("name", ['"Amount"', "amuont", "amt", "amount_eur"])
+def test_nearly_equal_names_are_taken_for_a_slip(db, name):
+    prepare(db, f"id integer, {name} integer", "id integer, amount integer")
+    assert name in load_error(db).message_detail
+    db.run(f"ALTER TABLE work ALTER {name} SET DEFAULT 0")
+    assert load(db) == {}
+
+
+def test_target_may_both_lack_columns_and_have_its_own(db):
+    target = "note text, id bigint, loaded_at timestamptz DEFAULT now()"
+    prepare(db, target, "id integer, name text, date date")
+    db.write("a.csv", "id,name,date\n1,oak,2025-03-04\n")
+    assert load(db) == {"a.csv": 1}
+    assert db.notices == ['columns that "work" lacks are not loaded: name, date']
+    assert db.rows("SELECT note, id, loaded_at IS NULL FROM work") == [(None, 1, False)]
+
+
+@pytest.mark.parametrize(
+    "source, target",
+    [(COLUMNS, f"{COLUMNS}, _file_path name"), (f"{TAGGED} OPTIONS (position '1')", TAGGED)],
+)
+def test_column_that_does_not_hold_the_path_cannot_replace_rows(db, source, target):
+    prepare(db, target, source)
+    publish(db, "long" * 16, 1)
+    load(db)
+    publish(db, "long" * 16, 2)
+    assert "has changed" in load_error(db).message_primary and ids(db) == [1]
+
+
+def test_only_the_rows_of_the_very_same_path_are_replaced(db):
+    db.run("CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
+    prepare(db, f"{TAGGED} COLLATE caseless")
+    publish(db, "a.csv", 1)
+    publish(db, "A.csv", 2)
+    load(db)
+    publish(db, "a.csv", 3)
+    assert (load(db), ids(db)) == ({"a.csv": 1}, [2, 3])
+
+
 def test_triggers_fire_and_see_the_whole_source(db):
     prepare(db)
     publish(db, "a.csv", 1)
@@ -229,6 +268,25 @@ def test_caller_needs_to_read_the_source_and_write_the_target(db, clerk):
     assert db.error("TABLE csv_spark_ledger").sqlstate == "42501"
     for name in ("csv_spark_ledger", "csv_spark_loaded"):
         assert db.error(f"DELETE FROM {name}").sqlstate == "42501"
+
+
+def test_insert_on_some_columns_is_enough_to_load_and_see_the_entries(db, clerk):
+    prepare(db, f"{COLUMNS}, note text")
+    publish(db, "a.csv", 1)
+    db.run(f"GRANT SELECT ON t TO {clerk}; GRANT INSERT (id, qty) ON work TO {clerk}; SET ROLE {clerk}")
+    assert load(db) == {"a.csv": 1}
+    assert db.rows("SELECT rows FROM csv_spark_loaded") == [(1,)]
+
+
+def test_blanket_grant_gives_no_right_to_write_the_ledger(db, clerk):
+    db.run(f"GRANT ALL ON ALL TABLES IN SCHEMA public TO {clerk}; SET ROLE {clerk}")
+    for statement in (
+        "INSERT INTO csv_spark_ledger VALUES ('pg_class', '/a.csv', 1, now(), '', 1, false, false, now())",
+        "UPDATE csv_spark_loaded SET truncated = false",
+        "DELETE FROM csv_spark_ledger",
+        "TRUNCATE csv_spark_ledger",
+    ):
+        assert db.error(statement).sqlstate == "42501"
 
 
 def test_row_level_security_holds_and_cannot_double_rows(db, clerk):

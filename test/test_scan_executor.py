@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from support.compressors import COMPRESSORS
 from support.database import Database
 from support.plans import executed_scan, plan_nodes, planned_scan, scans
 
@@ -33,6 +34,30 @@ def test_whole_row_and_system_columns(db):
     assert db.rows("SELECT t::text, tableoid::regclass::text FROM t") == [("(1,x)", "t")]
     assert db.rows("SELECT a FROM t FOR UPDATE") == [(1,)]
     assert db.error("SELECT xmin FROM t").sqlstate == "0A000"
+
+
+def test_update_and_delete_join_with_whole_rows(db):
+    db.write("a.csv", "1,x\n2,y\n")
+    db.table("a int, b text")
+    db.run("CREATE TABLE work AS SELECT generate_series(2, 3) AS a, '' AS b")
+    assert db.rows("UPDATE work SET b = t.b FROM t WHERE t.a = work.a RETURNING work.*") == [(2, "y")]
+    assert db.rows("DELETE FROM work USING t WHERE t.a = work.a RETURNING t::text") == [("(2,y)",)]
+
+
+def test_virtual_column_takes_no_field(db):
+    if db.connection.info.server_version < 180000:
+        pytest.skip("virtual columns came with PostgreSQL 18")
+    db.write("a.csv", "1,x\n")
+    db.table("a int, twice int GENERATED ALWAYS AS (a * 2) VIRTUAL, b text")
+    assert db.rows("SELECT * FROM t WHERE twice = 2") == [(1, 2, "x")]
+
+
+@pytest.mark.parametrize("ending", COMPRESSORS)
+def test_rescan_in_the_middle_of_a_compressed_file(db, ending):
+    content = "n\n" + "".join(f"{n}\n" for n in range(100_000))
+    db.table("n int", db.write(f"a.csv.{ending}", COMPRESSORS[ending](content.encode())))
+    sql = "SELECT (SELECT n FROM t OFFSET k LIMIT 1) FROM unnest(ARRAY[50000, 0, 100000, 99999]) k"
+    assert db.rows(sql) == [(50_000,), (0,), (None,), (99_999,)]
 
 
 def test_generated_column_takes_no_field(db):

@@ -28,8 +28,7 @@ PG_FUNCTION_INFO_V1(csv_spark_fdw_table_changed);
 /* For each column that it adds, ALTER TABLE keeps copies of the whole row type until it ends. */
 #define COLUMNS_PER_COMMAND 32
 
-/* A restore must not need the files, nor rights that it grants later.  pg_dump sets both of these.
- */
+/* pg_dump sets both of these.  So can any role, which must gain no right by it. */
 static bool
 is_restoring(void)
 {
@@ -131,7 +130,9 @@ csv_spark_fdw_table_changed(PG_FUNCTION_ARGS)
 						errmsg("function was not called by an event trigger")));
 
 	statement = ((EventTriggerData *) fcinfo->context)->parsetree;
-	if (!may_concern_us(statement) || is_restoring())
+
+	/* A restore must not need the files, nor fail on options that a server has changed since. */
+	if (!may_concern_us(statement) || (is_restoring() && superuser()))
 		PG_RETURN_VOID();
 
 	SPI_connect();
@@ -142,7 +143,7 @@ csv_spark_fdw_table_changed(PG_FUNCTION_ARGS)
 
 		check_options(settings);
 		if (IsA(statement, CreateForeignTableStmt) && get_attname(table_id, 1, true) == NULL &&
-			!has_superclass(table_id))
+			!has_superclass(table_id) && !is_restoring())
 			add_inferred_columns(settings);
 	}
 	SPI_finish();

@@ -3,7 +3,7 @@
  *		Who may read a path, and the store that it is read from.
  *
  * A role may read anything if it has pg_read_server_files, and otherwise what lies under the roots
- *of a server that it may use.  Only the fixed prefix of a path is compared with the roots: a URL's
+ * of a server that it may use.  Only the fixed prefix of a path is compared with the roots: a URL's
  * listing cannot leave that, and the local store is confined to it.
  */
 #include "postgres.h"

@@ -3,8 +3,8 @@
  *		Reading the listed version of a local file.
  *
  * The file is compared with its listing after each read and before the bytes are used, so even a
- *scan that stops early has seen one version only.  That also lets us close a file behind its
- *reader's back and open it again, so any number of scans can be under way on a few descriptors.
+ * scan that stops early has seen one version only.  That also lets us close a file behind its
+ * reader's back and open it again, so any number of scans can be under way on a few descriptors.
  */
 #include "postgres.h"
 

@@ -10,6 +10,7 @@
 #include "access/tableam.h"
 #include "access/xact.h"
 #include "catalog/indexing.h"
+#include "catalog/namespace.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
@@ -20,6 +21,7 @@
 #include "utils/timestamp.h"
 
 #include "store/store.h"
+#include "tools/access.h"
 #include "tools/ledger.h"
 
 #define LEDGER_NAME "csv_spark_ledger"
@@ -170,6 +172,19 @@ ledger_require_visible(const Ledger *ledger, const LedgerEntry *entry)
 				errmsg("could not serialize access due to a concurrent load into \"%s\"",
 					   get_rel_name(ledger->target_id)),
 				errhint("The transaction might succeed if retried."));
+}
+
+char *
+ledger_forget_command(const Ledger *ledger, const char *file_path)
+{
+	char *schema = RelationIsVisible(RelationGetRelid(ledger->relation))
+					   ? NULL
+					   : get_namespace_name(RelationGetNamespace(ledger->relation));
+
+	return psprintf("SELECT %s(%s%s%s);", quote_qualified_identifier(schema, "csv_spark_forget"),
+					quote_literal_cstr(qualified_table_name(ledger->target_id)),
+					file_path != NULL ? ", " : "",
+					file_path != NULL ? quote_literal_cstr(file_path) : "");
 }
 
 void

@@ -2,8 +2,8 @@
  * ledger.h
  *		The table csv_spark_ledger: which version of which file each target has had.
  *
- * No role is granted any right on the table.  It is read and written here, below the level of
- * privileges, so the callers check that the user may do what is asked.
+ * Only its owner may write the table in SQL, as a restore does.  It is read and written here, below
+ * the level of privileges and triggers, so the callers check that the user may do what is asked.
  */
 #ifndef TOOLS_LEDGER_H
 #define TOOLS_LEDGER_H
@@ -60,6 +60,9 @@ extern LedgerEntry *ledger_find(const Ledger *ledger, const char *file_path);
 
 /* Fails if the rows of this entry are too new for the transaction's snapshot to see. */
 extern void ledger_require_visible(const Ledger *ledger, const LedgerEntry *entry);
+
+/* The statement that forgets one file, or all if that is NULL, for a hint. */
+extern char *ledger_forget_command(const Ledger *ledger, const char *file_path);
 
 extern void ledger_add(const Ledger *ledger, const LedgerEntry *entry);
 extern void ledger_remove(const Ledger *ledger, LedgerEntry *entry);

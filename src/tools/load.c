@@ -9,7 +9,6 @@
 #include "postgres.h"
 
 #include "access/table.h"
-#include "catalog/namespace.h"
 #include "catalog/pg_inherits.h"
 #include "funcapi.h"
 #include "miscadmin.h"
@@ -127,20 +126,6 @@ find_new_files(Load *load)
 	}
 }
 
-static char *
-forget_command(const Load *load, const char *file_path)
-{
-	Relation ledger = load->ledger->relation;
-	char *schema = RelationIsVisible(RelationGetRelid(ledger))
-					   ? NULL
-					   : get_namespace_name(RelationGetNamespace(ledger));
-
-	return psprintf("SELECT %s(%s%s%s);", quote_qualified_identifier(schema, "csv_spark_forget"),
-					quote_literal_cstr(qualified_table_name(load->ledger->target_id)),
-					file_path != NULL ? ", " : "",
-					file_path != NULL ? quote_literal_cstr(file_path) : "");
-}
-
 /* Fails unless the file can be loaded now, and recognised later, without a row lost or doubled. */
 static void
 check_loadable(const Load *load, const NewFile *file)
@@ -163,18 +148,18 @@ check_loadable(const Load *load, const NewFile *file)
 				errdetail("The table, or a partition of it, may have lost the file's rows."),
 				errhint("To load every file again, make sure that the table is empty, and use %s  "
 						"To do without these files, move them out of the source's path.",
-						forget_command(load, NULL)));
+						ledger_forget_command(load->ledger, NULL)));
 	if (earlier->rows > 0 && !(earlier->tagged && load->transfer->tags_rows))
-		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("file \"%s\" has changed since it was loaded into \"%s\"", path, target),
-				errdetail("Its earlier rows can be replaced only if they were loaded with a "
-						  "_file_path column."),
-				errhint("Delete those rows, and use %s", forget_command(load, path)));
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("file \"%s\" has changed since it was loaded into \"%s\"", path, target),
+			errdetail("Its earlier rows can be replaced only if they were loaded with a "
+					  "_file_path column."),
+			errhint("Delete those rows, and use %s", ledger_forget_command(load->ledger, path)));
 	ledger_require_visible(load->ledger, earlier);
 }
 
-/* Earlier rows may be missing because the user has deleted them, but not because they are hidden.
- */
+/* Earlier rows may be missing because the user deleted them, but not because they are hidden. */
 static void
 refuse_hidden_rows(const Load *load, List *paths)
 {
@@ -191,7 +176,7 @@ refuse_hidden_rows(const Load *load, List *paths)
 		by_policy ? errdetail("Row-level security on \"%s\" may be hiding some.", target)
 				  : errdetail("They may be the rows of \"%s\" whose _file_path is NULL.", target),
 		errhint("Make sure that the earlier rows are deleted, and use %s",
-				forget_command(load, linitial(paths))));
+				ledger_forget_command(load->ledger, linitial(paths))));
 }
 
 static void
@@ -342,13 +327,14 @@ csv_spark_load(PG_FUNCTION_ARGS)
 	load.transfer = transfer_create(source, target);
 	load.source = open_files_of(source, true);
 
-	load.ledger = ledger_open(ledger_id, RelationGetRelid(target));
+	load.ledger = open_reconciled_ledger(ledger_id, target, target_tables);
 	load.listing = files_list(load.source, NULL, NULL);
 	find_new_files(&load);
 	if (load.count > 0)
 		watch_for_truncation(target_tables, ledger_id);
 	load_new_files(&load, PG_GETARG_BOOL(2), (ReturnSetInfo *) fcinfo->resultinfo);
 
+	note_whether_loaded(load.ledger);
 	ledger_close(load.ledger);
 	table_close(target, NoLock);
 	table_close(source->relation, NoLock);

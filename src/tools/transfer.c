@@ -8,15 +8,21 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
+#include "utils/varlena.h"
 
+#include "scan/names.h"
 #include "tools/access.h"
 #include "tools/transfer.h"
+#include "values/convert.h"
 
 #define PATH_COLUMN "_file_path"
+#define PATH_TEXT PATH_COLUMN "::pg_catalog.text"
+#define IS_AMONG_PATHS " OPERATOR(pg_catalog.=) ANY ($1)"
 
 static void
 append_item(StringInfo list, const char *item)
@@ -33,9 +39,36 @@ find_attribute(Relation table, const char *name)
 	return number > 0 ? TupleDescAttr(RelationGetDescr(table), number - 1) : NULL;
 }
 
-/* Where each table has a column that the other lacks, a name is likely to be misspelt. */
+/* As "qty" is of "quantity". */
+static bool
+is_abbreviation(const char *brief, const char *full)
+{
+	if (brief[0] != full[0])
+		return false;
+	for (; *brief != '\0' && *full != '\0'; full++)
+		brief += *brief == *full;
+	return *brief == '\0';
+}
+
+static bool
+names_resemble(const char *a, const char *b)
+{
+	int a_len;
+	int b_len;
+
+	a = name_loose_key(name_to_utf8(a));
+	b = name_loose_key(name_to_utf8(b));
+	a = text_for_server(a, strlen(a));
+	b = text_for_server(b, strlen(b));
+	a_len = (int) strlen(a);
+	b_len = (int) strlen(b);
+	return is_abbreviation(a, b) || is_abbreviation(b, a) ||
+		   varstr_levenshtein(a, a_len, b, b_len, 1, 1, 1, true) <= Min(a_len, b_len) / 3;
+}
+
+/* The target lacks this column.  Has it one of nearly that name, which would be left NULL? */
 static void
-refuse_likely_misspelling(const Transfer *transfer)
+refuse_likely_misspelling(const Transfer *transfer, const char *lacking)
 {
 	TupleDesc descriptor = RelationGetDescr(transfer->target);
 
@@ -44,16 +77,19 @@ refuse_likely_misspelling(const Transfer *transfer)
 		Form_pg_attribute column = TupleDescAttr(descriptor, i);
 		const char *name = NameStr(column->attname);
 
+		CHECK_FOR_INTERRUPTS();
 		if (column->attisdropped || column->atthasdef || column->attidentity ||
-			strcmp(name, PATH_COLUMN) == 0 || find_attribute(transfer->source->relation, name))
+			strcmp(name, PATH_COLUMN) == 0 || find_attribute(transfer->source->relation, name) ||
+			!names_resemble(name, lacking))
 			continue;
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
 				errmsg("columns of \"%s\" and \"%s\" do not match",
 					   RelationGetRelationName(transfer->source->relation),
 					   RelationGetRelationName(transfer->target)),
 				errdetail("The target lacks %s, and nothing would fill its column %s.",
-						  transfer->left_out, quote_identifier(name)),
-				errhint("Give both tables the same names, or give that column a default."));
+						  quote_identifier(lacking), quote_identifier(name)),
+				errhint("Give both the same name or, if they are different columns, give the "
+						"target's a default."));
 	}
 }
 
@@ -80,7 +116,10 @@ match_columns(Transfer *transfer, StringInfo matched)
 			has_data |= column->role == COLUMN_DATA || column->role == COLUMN_CORRUPT_RECORD;
 		}
 		else if (twin == NULL && column->role == COLUMN_DATA)
+		{
+			refuse_likely_misspelling(transfer, column->name);
 			append_item(&left_out, quote_identifier(column->name));
+		}
 		else if (column->role == COLUMN_CORRUPT_RECORD)
 			transfer->hides_damage = source->settings->mode == MODE_UNSET;
 	}
@@ -92,22 +131,30 @@ match_columns(Transfer *transfer, StringInfo matched)
 					   RelationGetRelationName(transfer->target)),
 				errdetail("Columns are matched by name."));
 	if (left_out.len > 0)
-	{
 		transfer->left_out = left_out.data;
-		refuse_likely_misspelling(transfer);
-	}
+}
+
+/* Will the target's _file_path hold each row's whole path, by which the row can be found again? */
+static bool
+can_tag_rows(const Table *source, Relation target)
+{
+	Form_pg_attribute own = find_attribute(source->relation, PATH_COLUMN);
+	Form_pg_attribute path = find_attribute(target, PATH_COLUMN);
+
+	/* The type "name" cuts a long value short, and a source may take the column from a field. */
+	return path != NULL && !path->attgenerated && getBaseType(path->atttypid) != NAMEOID &&
+		   (own == NULL || source->columns[own->attnum - 1].role == COLUMN_FILE_PATH);
 }
 
 Transfer *
 transfer_create(const Table *source, Relation target)
 {
 	Transfer *transfer = palloc0(sizeof(Transfer));
-	Form_pg_attribute path = find_attribute(target, PATH_COLUMN);
 	StringInfoData columns;
 
 	transfer->source = source;
 	transfer->target = target;
-	transfer->tags_rows = path != NULL && !path->attgenerated;
+	transfer->tags_rows = can_tag_rows(source, target);
 	transfer->supplies_path =
 		transfer->tags_rows && find_attribute(source->relation, PATH_COLUMN) == NULL;
 
@@ -152,8 +199,9 @@ transfer_insert(Transfer *transfer, LoadScan *load)
 uint64
 transfer_delete(Transfer *transfer, List *file_paths)
 {
-	char *sql = psprintf("DELETE FROM %s WHERE " PATH_COLUMN
-						 "::pg_catalog.text OPERATOR(pg_catalog.=) ANY ($1)",
+	/* The column's own collation may have an index, but may also take two paths for one. */
+	char *sql = psprintf("DELETE FROM %s WHERE " PATH_TEXT IS_AMONG_PATHS " AND " PATH_TEXT
+						 " COLLATE pg_catalog.\"C\"" IS_AMONG_PATHS,
 						 qualified_table_name(RelationGetRelid(transfer->target)));
 	ArrayBuildState *paths = NULL;
 	Oid array_type = TEXTARRAYOID;

@@ -13,7 +13,7 @@ typedef struct Transfer
 {
 	const Table *source;
 	Relation target;
-	bool tags_rows;     /* the target has _file_path */
+	bool tags_rows;     /* the target has _file_path, for the paths */
 	bool supplies_path; /* and the source has not, so that each file needs its own statement */
 	bool hides_damage;  /* the target lacks the corrupt-record column that the source relies on */
 	char *left_out;     /* the names of the source's columns that the target lacks, or NULL */

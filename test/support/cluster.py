@@ -91,12 +91,22 @@ class Cluster:
     def stop(self, mode: str = "fast") -> None:
         self.run_as_server("pg_ctl", "-D", "data", "-m", mode, "stop")
 
-    def run_as_server(self, program: str, *args: str) -> None:
+    def run_single_user(self, script: str) -> None:
+        """The server must be stopped."""
+        self.run_as_server(str(self.postgres), "--single", "-D", "data", "postgres", script=script)
+
+    def run_as_server(self, program: str, *args: str, script: str = "") -> None:
         command = [str(self.bin / program), *args]
         preload = os.environ.get("SERVER_PRELOAD")  # a sanitizer's library, which must be loaded first
         environment = {**os.environ, "LD_PRELOAD": preload} if preload else None
         subprocess.run(
-            command, cwd=self.dir, user=SERVER_USER, env=environment, check=True, stdout=subprocess.DEVNULL
+            command,
+            cwd=self.dir,
+            user=SERVER_USER,
+            env=environment,
+            input=script.encode(),
+            check=True,
+            stdout=subprocess.DEVNULL,
         )
 
     def conninfo(self, user: str = "postgres", database: str = "postgres") -> str:
