@@ -108,13 +108,14 @@ def test_single_user_mode_infers_nothing_and_purges_nothing():
 
 def test_ddl_on_other_tables_is_undisturbed(db, clerk):
     db.run(f"SET ROLE {clerk}")
-    for statement in """
+    script = """
         CREATE TABLE p (k integer) PARTITION BY LIST (k); CREATE TABLE c PARTITION OF p FOR VALUES IN (1);
         ALTER TABLE p DETACH PARTITION c CONCURRENTLY; CREATE INDEX i ON c (k); DROP INDEX CONCURRENTLY i;
         CREATE MATERIALIZED VIEW m AS TABLE c; CREATE UNIQUE INDEX ON m (k);
         REFRESH MATERIALIZED VIEW CONCURRENTLY m; ALTER TABLE c RENAME k TO n; ALTER TABLE c ADD s serial;
         ALTER TABLE IF EXISTS absent OPTIONS (path '/x'); DROP TABLE IF EXISTS absent;
-        CREATE TEMP TABLE scratch (); DROP TABLE scratch; DROP TABLE p, c CASCADE""".split(";"):
+        CREATE TEMP TABLE scratch (); DROP TABLE scratch; DROP TABLE p, c CASCADE"""
+    for statement in script.split(";"):
         db.run(statement)
     assert db.rows("SELECT FROM pg_class WHERE relowner = %s::regrole", [clerk]) == []
 

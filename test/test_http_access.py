@@ -192,6 +192,9 @@ def test_whose_mapping_is_used(db, web):
         map_user(role)
         assert token_of("TABLE t") == role
     assert token_of("TABLE v") == "postgres"
+    assert token_of("PREPARE cached AS TABLE t; EXECUTE cached") == "reader"
+    db.run("ALTER USER MAPPING FOR reader SERVER store OPTIONS (SET bearerToken 'renewed')")
+    assert token_of("EXECUTE cached") == "renewed"
 
 
 def test_environment_gives_no_credentials_and_no_proxy(web, other_web, monkeypatch):

@@ -9,8 +9,9 @@ from dataclasses import replace
 
 import pytest
 
+from support.compressors import zip_of
 from support.faulty import Answer, file_answer
-from support.remote import COLUMNS, SUMS, numbered, open_cursor, sums_of
+from support.remote import COLUMNS, SUMS, force_parallel, numbered, open_cursor, sums_of
 from support.servers import free_ports
 
 ROWS = 30_000
@@ -237,6 +238,31 @@ def test_cancel(db, web, change):
     start = time.monotonic()
     assert db.error().sqlstate == "57014"
     assert time.monotonic() - start < 5
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+def test_cancel_inside_the_zip_librarys_callback(db, web, ranges):
+    archive = zip_of({"a.csv": numbered(200_000)}, 0)
+    db.table(COLUMNS, web.url("data.zip"), ignoreCorruptFiles="true")
+
+    def stall_if_long(answer):
+        return replace(answer, stalls=True, cut_at=200_000) if len(answer.body) > 200_000 else answer
+
+    spoil(web, stall_if_long, content=archive, ranges=ranges)
+    assert db.error(f"SET statement_timeout = '500ms'; {SUMS}").sqlstate == "57014"
+    web.serve(archive, ranges=ranges)
+    assert db.rows(SUMS) == sums_of(200_000)
+
+
+def test_only_the_leader_of_a_parallel_scan_lists(db, web):
+    db.table(COLUMNS, web.url("{a,b,c}.csv"))
+    web.serve(CONTENT)
+    force_parallel(db)
+    db.run(f"SET parallel_leader_participation = off; PREPARE sums AS {SUMS}")
+    assert "Gather" in db.plan("EXECUTE sums")
+    web.log.clear()
+    assert db.rows("EXECUTE sums")[0][0] == 3 * ROWS
+    assert sorted(asked.target for asked in web.log if asked.is_probe) == ["/a.csv", "/b.csv", "/c.csv"]
 
 
 @every_kind

@@ -216,6 +216,23 @@ def test_only_the_rows_of_the_very_same_path_are_replaced(db):
     assert (load(db), ids(db)) == ({"a.csv": 1}, [2, 3])
 
 
+def test_types_that_do_not_fit_are_no_fault_of_a_file(db):
+    prepare(db, "id date, qty integer")
+    publish(db, "a.csv", 1)
+    assert load_error(db, SKIPPING).sqlstate == "42804"
+
+
+def test_deferred_constraint_marks_a_bad_file_once_it_is_immediate(db):
+    prepare(db, f"{COLUMNS}, UNIQUE (id) DEFERRABLE INITIALLY DEFERRED")
+    publish(db, "a.csv", 1)
+    publish(db, "b.csv", 1)
+    assert load_error(db, SKIPPING).sqlstate == "23505" and entries(db) == 0
+    with db.connection.transaction():
+        db.run("SET CONSTRAINTS ALL IMMEDIATE")
+        assert "duplicate" in load(db, SKIPPING)["b.csv"]
+    assert ids(db) == [1]
+
+
 def test_triggers_fire_and_see_the_whole_source(db):
     prepare(db)
     publish(db, "a.csv", 1)

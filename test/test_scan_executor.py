@@ -189,6 +189,15 @@ def test_partitions_have_their_own_column_numbers(db, partitionwise):
     assert ["Vector Aggregates" in scan for scan in scans(db, by_word)] == [partitionwise == "on"] * 2
 
 
+def test_a_check_holds_a_partition_to_its_bounds(db):
+    db.run(
+        f"""CREATE TABLE parent (n int) PARTITION BY LIST (n);
+            CREATE FOREIGN TABLE one PARTITION OF parent (CHECK (n = 1)) FOR VALUES IN (1)
+              SERVER csv OPTIONS (path '{db.write("a.csv", "2")}')"""
+    )
+    assert db.error("TABLE parent").sqlstate == "23514"
+
+
 def test_foreign_table_as_a_parent(db):
     db.table("n int", db.write("a.csv", "1\n2\n"))
     db.run("CREATE TABLE child (word text) INHERITS (t); INSERT INTO child VALUES (7)")

@@ -280,12 +280,7 @@ end_of_group(const Load *load, bool skip_bad)
 static void
 load_new_files(Load *load, bool skip_bad, ReturnSetInfo *result)
 {
-	const Transfer *transfer = load->transfer;
 	int suspect_end = 0; /* the files before this belong to a group that has failed */
-
-	if (load->count > 0 && transfer->left_out != NULL)
-		ereport(WARNING, errmsg("columns that \"%s\" lacks are not loaded: %s",
-								RelationGetRelationName(transfer->target), transfer->left_out));
 
 	while (load->first < load->count)
 	{
@@ -331,10 +326,13 @@ csv_spark_load(PG_FUNCTION_ARGS)
 	load.listing = files_list(load.source, NULL, NULL);
 	find_new_files(&load);
 	if (load.count > 0)
+	{
 		watch_for_truncation(target_tables, ledger_id);
-	load_new_files(&load, PG_GETARG_BOOL(2), (ReturnSetInfo *) fcinfo->resultinfo);
+		transfer_prepare(load.transfer);
+		load_new_files(&load, PG_GETARG_BOOL(2), (ReturnSetInfo *) fcinfo->resultinfo);
+		note_whether_loaded(load.ledger);
+	}
 
-	note_whether_loaded(load.ledger);
 	ledger_close(load.ledger);
 	table_close(target, NoLock);
 	table_close(source->relation, NoLock);

@@ -173,18 +173,25 @@ transfer_create(const Table *source, Relation target)
 }
 
 void
+transfer_prepare(Transfer *transfer)
+{
+	/* The plan keeps a pointer to this. */
+	static Oid path_type = TEXTOID;
+
+	transfer->insert_plan =
+		SPI_prepare_cursor(transfer->insert_sql, 1, &path_type, CURSOR_OPT_GENERIC_PLAN);
+	if (transfer->left_out != NULL)
+		ereport(WARNING, errmsg("columns that \"%s\" lacks are not loaded: %s",
+								RelationGetRelationName(transfer->target), transfer->left_out));
+}
+
+void
 transfer_insert(Transfer *transfer, LoadScan *load)
 {
 	const StoreEntry *first = &load->listing->files[load->files[0].index].entry;
 	Datum path = CStringGetTextDatum(store_display_path(first->path));
-	Oid path_type = TEXTOID;
-	LoadScan *outer;
+	LoadScan *outer = load_scan_assign(load);
 
-	if (transfer->insert_plan == NULL)
-		transfer->insert_plan =
-			SPI_prepare_cursor(transfer->insert_sql, 1, &path_type, CURSOR_OPT_GENERIC_PLAN);
-
-	outer = load_scan_assign(load);
 	PG_TRY();
 	{
 		SPI_execute_plan(transfer->insert_plan, &path, NULL, false, 0);

@@ -18,12 +18,16 @@ typedef struct Transfer
 	bool hides_damage;  /* the target lacks the corrupt-record column that the source relies on */
 	char *left_out;     /* the names of the source's columns that the target lacks, or NULL */
 	char *insert_sql;
-	SPIPlanPtr insert_plan; /* made when first needed */
+	SPIPlanPtr insert_plan;
 } Transfer;
 
 /* Matches the columns by name.  The caller is connected to SPI for as long as it uses the result.
  */
 extern Transfer *transfer_create(const Table *source, Relation target);
+
+/* Precedes the first insertion.  Locks the target for writing, and fails if the types do not fit.
+ */
+extern void transfer_prepare(Transfer *transfer);
 
 /* Inserts the rows of the assigned files.  Under supplies_path there must be just one. */
 extern void transfer_insert(Transfer *transfer, LoadScan *load);
