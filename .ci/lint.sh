@@ -16,7 +16,7 @@ clang_tidy() {
 	read -ra flags <<<"$("$PG_CONFIG" --cppflags)"
 	printf '%s\0' src/**/*.c | xargs -0 -P "$(nproc)" -I {} clang-tidy --quiet {} -- \
 		-Wall -Isrc -isystem "$("$PG_CONFIG" --includedir-server)" "${flags[@]}" 2>&1 |
-		sed '/warnings\? generated/d'
+		sed -u '/warnings\? generated/d'
 }
 
 # Tests and their fixtures need no annotations; programs and what they import do.
