@@ -21,7 +21,9 @@ class Read:
         """In the pattern, <Q>, <E> and <S> are the quote, escape and separator, and <END> a line's end."""
         marks = {"Q": self.mark("quote", '"'), "E": self.mark("escape", "\\"), "S": self.mark("sep", ",")}
         marks["END"] = rf"(?:[\r\n]|\Z|{self.mark('lineSep', '')})"
-        return re.search(re.sub(r"<(\w+)>", lambda name: marks[name[1]], pattern), self.text) is not None
+        for name, mark in marks.items():
+            pattern = pattern.replace(f"<{name}>", mark)
+        return re.search(pattern, self.text) is not None
 
     def is_on(self, option: str) -> bool:
         return self.options.get(option) == "true"

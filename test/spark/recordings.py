@@ -21,7 +21,7 @@ def spark_environment() -> tuple[str, dict[str, str]]:
         return python, dict(os.environ)
     prefix = BUILD / "env"
     if not (prefix / "bin" / "python").exists():
-        installer = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
+        installer = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
         if installer is None:
             raise RuntimeError("install micromamba, or set SPARK_PYTHON to a Python that has pyspark 4.1.2")
         channel = ["--override-channels", "-c", "conda-forge"]
