@@ -48,6 +48,14 @@ def test_a_zone_is_never_dropped_or_guessed(db, kind, endings):
     check_spellings(db, kind, {"2025-03-04 10:15:00" + ending: MALFORMED for ending in endings})
 
 
+def test_an_abbreviation_whose_offset_has_moved(db):
+    values = {
+        "2012-01-01 12:00 MSK": "2012-01-01 08:00:00+00",
+        "2020-01-01 12:00 MSK": "2020-01-01 09:00:00+00",
+    }
+    check_spellings(db, "timestamptz", values)
+
+
 def test_names_in_the_locale(db):
     spellings = {"4. März 2025": "2025-03-04", "Di., 4. MÄRZ 2025": "2025-03-04", "4 Oct 2025": "2025-10-04"}
     check_spellings(db, "date", spellings, locale="de-DE")

@@ -98,9 +98,6 @@ loses_lone_prefixes(Parser *parser)
 	Mark quote = parser->dialect->quote;
 	const char *at = parser->at;
 
-	if (!follows_spark(parser) || quoting->escape_escape.len == 0 ||
-		marks_equal(quoting->escape_escape, quoting->escape))
-		return false;
 	for (; !at_mark(parser, at, quote); at++)
 	{
 		if (at_limit(parser, at) || ending_at(parser, at, false) > 0)
@@ -390,7 +387,13 @@ csv_parse_quoted(Parser *parser)
 {
 	const Quoting *quoting = parser->quoting;
 	Mark quote = parser->dialect->quote;
-	QuotedField field = {.start = parser->at, .loses_prefixes = loses_lone_prefixes(parser)};
+	bool has_own_prefix = follows_spark(parser) && quoting->escape_escape.len > 0 &&
+						  !marks_equal(quoting->escape_escape, quoting->escape);
+	QuotedField field = {.start = parser->at,
+						 .loses_prefixes = has_own_prefix && loses_lone_prefixes(parser)};
+
+	/* In a field that Spark copies whole, the prefix escapes nothing either. */
+	Mark prefix = has_own_prefix && !field.loses_prefixes ? CSV_NO_MARK : quoting->escape_escape;
 	QuotedEnd end;
 
 	for (;;)
@@ -406,7 +409,7 @@ csv_parse_quoted(Parser *parser)
 			continue;
 
 		parser->reading.met_escape |= *at == '\\';
-		if (take_escaped(parser, quoting->escape_escape, quoting->escape) ||
+		if (take_escaped(parser, prefix, quoting->escape) ||
 			take_escaped(parser, quoting->escape, quote))
 		{
 			parser->reading.met_escape = true;

@@ -53,15 +53,16 @@ static const ZoneAbbreviation abbreviations[] = {
 	{"CEST", HOURS(2), "Europe/Paris"},
 	{"EET", HOURS(2), "Europe/Bucharest"},
 	{"EEST", HOURS(3), "Europe/Bucharest"},
+	{"MSK", HOURS(3), "Europe/Moscow", .has_moved = true},
 	{"WAT", HOURS(1), "Africa/Lagos"},
 	{"SAST", HOURS(2), "Africa/Johannesburg"},
 	{"EAT", HOURS(3), "Africa/Nairobi"},
 	{"PKT", HOURS(5), "Asia/Karachi"},
 	{"IST", HOURS(5.5), "Asia/Kolkata", true},
 	{"HKT", HOURS(8), "Asia/Hong_Kong"},
-	{"SGT", HOURS(8), "Asia/Singapore"},
+	{"SGT", HOURS(8), "Asia/Singapore", .has_moved = true},
 	{"JST", HOURS(9), "Asia/Tokyo"},
-	{"KST", HOURS(9), "Asia/Seoul"},
+	{"KST", HOURS(9), "Asia/Seoul", .has_moved = true},
 	{"AWST", HOURS(8), "Australia/Perth"},
 	{"ACST", HOURS(9.5), "Australia/Adelaide"},
 	{"ACDT", HOURS(10.5), "Australia/Adelaide"},
@@ -267,6 +268,17 @@ zone_of_settings(const ValueSettings *settings)
 			errhint("Use a region such as '%s', or an offset such as '+02:00'.",
 					abbreviation && abbreviation->region ? abbreviation->region : "Europe/Paris"));
 	return zone;
+}
+
+bool
+zone_of_abbreviation(const ZoneAbbreviation *abbreviation, bool by_region, Zone *zone)
+{
+	const char *region = abbreviation->region;
+
+	*zone = (Zone){NULL, abbreviation->offset};
+	if (region == NULL || !(by_region || abbreviation->has_moved))
+		return true;
+	return zone_by_name(region, (int) strlen(region), 0, zone);
 }
 
 /* The first change after a time in UTC, or PG_INT64_MAX.  Sets the period's two offsets. */

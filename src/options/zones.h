@@ -26,6 +26,7 @@ typedef struct ZoneAbbreviation
 	int offset;
 	const char *region; /* what Java's pattern letter z makes of it; NULL for the offset */
 	bool is_ambiguous;
+	bool has_moved; /* its offset has changed over the years, so only the region says what it was */
 } ZoneAbbreviation;
 
 /* For zone_by_name and zone_by_id. */
@@ -37,6 +38,9 @@ extern bool zone_by_name(const char *name, int len, int flags, Zone *zone);
 
 /* Finds an abbreviation such as CEST, in any letter case.  NULL if it is not a common one. */
 extern const ZoneAbbreviation *zone_abbreviation(const char *name, int len);
+
+/* The zone that it stands for: its offset, or else (or if by_region) its region. */
+extern bool zone_of_abbreviation(const ZoneAbbreviation *abbreviation, bool by_region, Zone *zone);
 
 /* Reads one of Java's zone ids: Z, +02:00, GMT+2 (which is east), or a name.  Never throws. */
 extern bool zone_by_id(const char *id, int len, int flags, Zone *zone);

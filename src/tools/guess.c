@@ -38,20 +38,15 @@ guesser_create(const Settings *settings, bool for_folders)
 	return guesser;
 }
 
-/* Spark infers dates, and the times in folder names, more strictly than it then reads them. */
+/* Spark infers dates and times more strictly than it then reads them. */
 static void
 tighten_as_spark(ValueSettings *settings, GuessKind kind, bool for_folders)
 {
+	settings->datetime_fallback = CHOICE_FALSE;
 	if (kind == GUESS_DATE)
-	{
-		settings->datetime_fallback = CHOICE_FALSE;
 		settings->prefer_date = true;
-	}
 	else if (kind == GUESS_TIMESTAMPTZ && for_folders)
-	{
-		settings->datetime_fallback = CHOICE_FALSE;
 		settings->timestamp_format = "yyyy-MM-dd HH:mm:ss[.S]";
-	}
 }
 
 Converter *

@@ -367,12 +367,12 @@ take_zone_name(Reading *reading)
 {
 	Piece name = cursor_take_zone_name(&reading->cursor);
 	const ZoneAbbreviation *abbreviation = zone_abbreviation(name.text, name.len);
-	Zone zone = {NULL, abbreviation ? abbreviation->offset : 0};
+	Zone zone;
 
-	if (abbreviation)
-		reading->doubts->abbreviation = abbreviation->is_ambiguous;
-	else if (!zone_by_name(name.text, name.len, 0, &zone))
+	if (!(abbreviation ? zone_of_abbreviation(abbreviation, false, &zone)
+					   : zone_by_name(name.text, name.len, 0, &zone)))
 		return false;
+	reading->doubts->abbreviation = abbreviation && abbreviation->is_ambiguous;
 	name.value = zone.offset;
 	reading->parts[PART_ZONE] = name;
 	reading->moment->region = zone.region;

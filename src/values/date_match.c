@@ -141,16 +141,12 @@ match_gmt_offset(Match *match, const PatternStep *step)
 
 /* Java takes an abbreviation for its region, so that the date decides, not the letters. */
 static bool
-zone_of_abbreviation(const Match *match, Piece name, Zone *zone)
+read_abbreviation(const Match *match, Piece name, Zone *zone)
 {
 	const ZoneAbbreviation *found = zone_abbreviation(name.text, name.len);
+	bool java = match->pattern->java_spellings;
 
-	if (found == NULL)
-		return false;
-	if (match->pattern->java_spellings && found->region)
-		return zone_by_name(found->region, (int) strlen(found->region), 0, zone);
-	*zone = (Zone){NULL, found->offset};
-	return !found->is_ambiguous;
+	return found && (java || !found->is_ambiguous) && zone_of_abbreviation(found, java, zone);
 }
 
 static bool
@@ -164,7 +160,7 @@ take_named_zone(Match *match, const PatternStep *step, Zone *zone)
 
 	Piece name = cursor_take_zone_name(&match->cursor);
 
-	if (is_name && step->count < 4 && zone_of_abbreviation(match, name, zone))
+	if (is_name && step->count < 4 && read_abbreviation(match, name, zone))
 		return true;
 	*zone = (Zone){NULL, 0};
 	return (name.len == 1 && pg_ascii_toupper(name.text[0]) == 'Z') ||

@@ -52,7 +52,7 @@ static const struct
 	{'Z', 5, STEP_OFFSET, PART_OFFSET_HOUR},
 };
 
-static void
+static __attribute__((noreturn)) void
 refuse(const Compiler *compiler, const char *detail, const char *hint)
 {
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -180,6 +180,18 @@ add_field(Compiler *compiler, PatternStep step)
 }
 
 static void
+refuse_run(Compiler *compiler, char letter, int count)
+{
+	const char *detail = psprintf("A run of %d of the letter %c has no meaning.", count, letter);
+	const char *hint = "A full pattern looks like 'EEE, dd MMM yyyy hh:mm:ss.SSS a XXX'.";
+
+	if (strchr("VOXx", letter))
+		refuse_unless_spark(compiler, detail, hint);
+	else
+		refuse(compiler, detail, hint);
+}
+
+static void
 add_letters(Compiler *compiler, char letter, int count)
 {
 	if (letter == 'Y')
@@ -193,11 +205,12 @@ add_letters(Compiler *compiler, char letter, int count)
 	{
 		if (letters[i].letter != letter)
 			continue;
-		if (count > letters[i].max_count || (letter == 'V' && count == 1) ||
-			(letter == 'O' && (count == 2 || count == 3)) || (letter == 'u' && count == 1))
-			refuse(compiler,
-				   psprintf("A run of %d of the letter %c has no meaning.", count, letter),
-				   "A full pattern looks like 'EEE, dd MMM yyyy hh:mm:ss.SSS a XXX'.");
+		if (count > letters[i].max_count || (strchr("Vu", letter) && count == 1) ||
+			(letter == 'O' && (count == 2 || count == 3)))
+		{
+			refuse_run(compiler, letter, count);
+			return;
+		}
 		add_field(compiler, (PatternStep){.kind = letters[i].kind,
 										  .letter = letter,
 										  .count = count,
@@ -221,10 +234,7 @@ static void
 close_section(Compiler *compiler)
 {
 	if (compiler->depth == 0)
-	{
-		refuse_unless_spark(compiler, "A ] closes no optional section.", "Put it in quotes.");
-		return;
-	}
+		refuse(compiler, "A ] closes no optional section.", "Put it in quotes.");
 
 	int start = compiler->open_sections[--compiler->depth];
 
@@ -245,8 +255,7 @@ add_element(Compiler *compiler, const char *p)
 	else if (*p == ']')
 		close_section(compiler);
 	else if (strchr("{}#", *p))
-		refuse_unless_spark(compiler, psprintf("The character %c is reserved.", *p),
-							"Put it in quotes.");
+		refuse(compiler, psprintf("The character %c is reserved.", *p), "Put it in quotes.");
 	else if (is_ascii_letter(*p))
 	{
 		while (p[len] == *p)

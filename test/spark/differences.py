@@ -30,7 +30,8 @@ class Read:
 
 
 def crashes(read: Read) -> bool:
-    return "IndexOutOfBoundsException" in read.failure and read.is_on("ignoreTrailingWhiteSpace")
+    in_trimming = "IndexOutOfBoundsException" in read.failure and read.is_on("ignoreTrailingWhiteSpace")
+    return in_trimming or "NullPointerException" in read.failure
 
 
 def escape_follows_quote(read: Read) -> bool:
@@ -42,7 +43,13 @@ def quotes_without_escape(read: Read) -> bool:
 
 
 def long_separator_and_quote(read: Read) -> bool:
-    return len(read.options.get("sep", ",")) > 1 and read.has("<Q><END>")
+    sep = read.options.get("sep", ",")
+    after_quote = rf"<END>|<Q><S><END>|(?!<S>)(?:{re.escape(sep[0])}|[\0- ]+[^\0- ])"
+    return len(sep) > 1 and read.has(f"<Q>(?:{after_quote})")
+
+
+def unclosed_field_of_prefixes(read: Read) -> bool:
+    return read.has(f"<Q>(?:{read.mark('charToEscapeQuoteEscaping', '')})+<END>")
 
 
 def only_space_is_trimmed(read: Read) -> bool:
@@ -70,7 +77,7 @@ def beyond_postgres(read: Read) -> bool:
 
 
 def zone_history(read: Read) -> bool:
-    return read.has(r"(?m)(?:^|\|)(?:-\d|\+?0|\+?1\d\d\d\D).*(?:CET|EST|MST)")
+    return read.has(r"(?m)(?:\|-\d|(?<!\d)[01]\d\d\d|BC).*(?:CET|EST|MST)")
 
 
 def limit_on_unread_field(read: Read) -> bool:
@@ -83,10 +90,11 @@ def fails_on_rejected_record(read: Read) -> bool:
 
 
 KNOWN: dict[str, Callable[[Read], bool]] = {
-    "Trimming crashes": crashes,
+    "Crashes": crashes,
     "An escape after a quote": escape_follows_quote,
     "Two quotes with escaping off": quotes_without_escape,
-    "A long separator and a final quote": long_separator_and_quote,
+    "A long separator and a quote": long_separator_and_quote,
+    "An unclosed field of only charToEscapeQuoteEscaping": unclosed_field_of_prefixes,
     "A trimmed field of only space": only_space_is_trimmed,
     "A bare LF where lineSep is CRLF": bare_lf_under_line_sep,
     "BACK_TO_DELIMITER over a line or a long separator": backs_up_too_far,
