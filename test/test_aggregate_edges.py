@@ -9,7 +9,7 @@ import pytest
 from psycopg.errors import AmbiguousFunction, UndefinedFunction, WrongObjectType
 
 from support.database import Database
-from support.twins import aggregating_scans, check, has_icu, make_twins, use_plans
+from support.twins import aggregating_scans, check, create_caseless_collation, make_twins, use_plans
 
 EDGES = {
     "smallint": [0, -1, 7, 32767, -32768, None],
@@ -35,12 +35,6 @@ OUTCOME = """
 @pytest.fixture(autouse=True)
 def serial(db):
     use_plans(db, parallel=False)
-
-
-def create_caseless_collation(db):
-    if not has_icu(db):
-        pytest.skip("the server was built without ICU")
-    db.run("CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
 
 
 def check_outcomes(db, aggregates, cases):

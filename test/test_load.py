@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from support.landing import COLUMNS, entries, ids, load, load_error, prepare, publish
+from support.twins import create_caseless_collation
 
 TAGGED = f"{COLUMNS}, _file_path text"
 SKIPPING = "'t', 'work', skip_bad => true"
@@ -207,7 +208,7 @@ def test_column_that_does_not_hold_the_path_cannot_replace_rows(db, source, targ
 
 
 def test_only_the_rows_of_the_very_same_path_are_replaced(db):
-    db.run("CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
+    create_caseless_collation(db)
     prepare(db, f"{TAGGED} COLLATE caseless")
     publish(db, "a.csv", 1)
     publish(db, "A.csv", 2)

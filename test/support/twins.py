@@ -4,6 +4,8 @@ import csv
 import io
 from collections import Counter
 
+import pytest
+
 from support.cluster import literal
 from support.plans import scans, use_parallel_plans, use_serial_plans
 
@@ -13,6 +15,12 @@ COSTLY_ROWS = "SET cpu_tuple_cost = 1"
 
 def has_icu(db):
     return db.value("SELECT EXISTS (SELECT FROM pg_collation WHERE collname = 'en-x-icu')")
+
+
+def create_caseless_collation(db):
+    if not has_icu(db):
+        pytest.skip("the server was built without ICU")
+    db.run("CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
 
 
 def make_twins(db, columns, rows):
