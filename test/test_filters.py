@@ -7,6 +7,7 @@ import pytest
 from support.cluster import literal
 from support.database import report
 from support.plans import executed_scan, planned_scan
+from support.twins import create_caseless_collation, require_icu
 
 
 @pytest.fixture(params=["on", "off"])
@@ -42,11 +43,12 @@ def column(db, sql):
         ("v = 'a'", [1]),
         ("v < 'a'", [3]),
         ("""v < 'B' COLLATE "und-x-icu" """, [1, 2]),
-        ("v = 'b' COLLATE any_case", [3]),
+        ("v = 'b' COLLATE caseless", [3]),
     ],
 )
 def test_answers_on_vectors(db, condition, ids):
-    db.run("CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
+    if "COLLATE" in condition:
+        create_caseless_collation(db)
     db.write("a.csv", "1,NaN,0.1,1.5,a\n2,-0,1,1.50,a \n3,Inf,1,1.5000000000000000000000,B\n4,,1,NaN,\n")
     db.table("id int, f float8, r real, d numeric, v varchar(5)")
     sql = f"SELECT id FROM t WHERE {condition} ORDER BY id"
@@ -93,6 +95,8 @@ def test_like_agrees_on_every_short_pattern(db, new_database, encoding):
     [("C", "%is%", [1, 2]), ("und-x-icu", "k%", [3, 4]), ("tr-x-icu", "is%", [2]), ("und-x-icu", "É_", [5])],
 )
 def test_ilike_folds_as_the_collation_does(db, collation, pattern, ids):
+    if collation != "C":
+        require_icu(db)
     db.write("a.csv", "1,ISTANBUL\n2,istanbul\n3,\u212aelvin\n4,KELVIN\n5,éa\n6,[@`{\n")
     db.table(f'id int, s text COLLATE "{collation}"')
     assert column(db, f"SELECT id FROM t WHERE s ILIKE '{pattern}'") == ids

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from support.cluster import SERVER_USER, SETUP, Cluster, link_missing
+from support.cluster import SETUP, Cluster, link_missing
 from support.database import Database
 from support.landing import COLUMNS, entries, ids, load, load_error, prepare, publish
 
@@ -191,17 +191,18 @@ def test_pg_upgrade_with_the_files_absent():
         load(db)
         hidden = db.folder.rename(old.dir / "hidden")
 
-        command = [old.bin / "pg_upgrade", "-U", "postgres", "--no-sync"]
+        arguments = ["-U", "postgres", "--no-sync"]
         for cluster, flags in ((old, ("-b", "-d")), (new, ("-B", "-D"))):
             cluster.stop()
             for program in ("pg_ctl", "pg_controldata", "pg_resetwal"):
                 shutil.copy(cluster.bin / program, cluster.postgres.parent)
             link_missing(cluster.bin, cluster.postgres.parent)
-            command += [flags[0], cluster.postgres.parent, flags[1], cluster.dir / "data"]
-        done = subprocess.run(command, cwd=new.dir, user=SERVER_USER, capture_output=True, text=True)
-        old.start()
-        new.start()
-        assert done.returncode == 0, done.stdout
+            arguments += [flags[0], str(cluster.postgres.parent), flags[1], str(cluster.dir / "data")]
+        try:
+            new.run_as_server("pg_upgrade", *arguments)
+        finally:
+            old.start()
+            new.start()
 
         db = Database(new, hidden.rename(db.folder))
         assert (load(db), ids(db), ids(db, "t")) == ({}, [1], [1])

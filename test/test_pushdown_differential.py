@@ -31,7 +31,7 @@ QUERIES = {
 
 def create_tables(db, random, table):
     """The foreign table t over three files, and an ordinary copy of it."""
-    db.run(random_queries.SETUP)
+    random_queries.create_types(db)
     db.run("SET client_min_messages = error; SET timezone = 'Europe/Berlin'; SET jit = off")
     dirty = table != "clean"
     db.write("a.csv", random_queries.random_file(random, range(1300), dirty))

@@ -75,7 +75,7 @@ def damage(rng, line, sep):
         at = rng.randint(0, len(line))
         return line[:at] + mark + line[at:]
     at = rng.choice([i for i, character in enumerate(line) if character == mark])
-    return line[:at] + line[at + 1 :]
+    return line[:at] + line[at + 1:]
 
 
 @pytest.mark.parametrize("convention", ["doubled", "backslash"])
@@ -107,6 +107,6 @@ def test_damage_costs_one_record(db, convention):
             assert convention == "backslash" and reading(lines[victim + 1] + "\n", sep, r'[^"]|""'), lines
             assert "escape" in error.diag.message_hint
             continue
-        assert found == rows[:victim] + rows[victim + 1 :], lines
+        assert found == rows[:victim] + rows[victim + 1:], lines
         dropped += bool(db.notices)
     assert dropped > 300

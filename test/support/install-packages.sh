@@ -17,7 +17,8 @@ packages_for() {
 		;;
 	test)
 		packages_for demo
-		echo python3-psycopg python3-pytest libsimde-dev nginx-light openssl lz4 zstd
+		echo python3-psycopg python3-pytest libsimde-dev openssl lz4 zstd
+		[ -x /usr/sbin/nginx ] || echo nginx-light
 		;;
 	bench)
 		packages_for demo
@@ -71,10 +72,12 @@ is_installed() {
 	[ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
 }
 
+as_root() {
+	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
 apt_get() {
-	local as_root=()
-	[ "$(id -u)" = 0 ] || as_root=(sudo)
-	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@" >&2
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@" >&2
 }
 
 wanted=$(for job; do packages_for "$job" || exit; done)
@@ -97,3 +100,9 @@ apt_get update
 missing=("${missing[@]/MAJOR/$(postgres_major)}")
 echo "Installing ${missing[*]}" >&2
 apt_get install -y --no-install-recommends "${missing[@]}" </dev/null
+
+# The tests start their own nginx; the one that Debian starts would serve the whole network.
+if [[ " ${missing[*]} " == *" nginx-light "* ]]; then
+	as_root /usr/sbin/invoke-rc.d --quiet nginx stop >&2
+	as_root /usr/sbin/update-rc.d nginx disable
+fi

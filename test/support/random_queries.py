@@ -1,9 +1,7 @@
 """Random files of awkward values, and random queries over them."""
 
 from support.cluster import literal
-
-SETUP = """CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
-           CREATE DOMAIN label AS varchar(40)"""
+from support.twins import create_caseless_collation, has_icu
 
 WORDS = ["a", "A", "ab", "abc", "aBc", "abcdefgh", "abcdefghi", "b", "ba", "é", "Éa", "aé", "日本語", "z z"]
 WORDS += ["50%", "a_c", "x,y", "two\nlines", "abababab abababc and the rest of it"]
@@ -29,8 +27,8 @@ COLUMNS = {
     "flag": ("boolean", ["true", "false"]),
     "s": ("text", WORDS),
     "v": ("label", WORDS),
-    "icu": ('text COLLATE "und-x-icu"', WORDS),
-    "folded": ("text COLLATE any_case", WORDS),
+    "icu": ("text COLLATE linguistic", WORDS),
+    "folded": ("text COLLATE caseless", WORDS),
     "padded": ("char(4)", ["a", "a ", "ab", "B"]),
     "u": ("uuid", UUIDS),
 }
@@ -48,6 +46,16 @@ GROUP_KEYS = ["small", "n", "big", "f", "d", "price", "day", "ts", "flag", "s", 
 AGGREGATES = ["count(*)", "count(s)", "sum(n * 2)", "sum(price * (1 - price))", "avg(price)", "avg(big)"]
 AGGREGATES += [f"sum({name})" for name in NUMBERS]
 AGGREGATES += [f"{end}({name})" for end in ("min", "max") for name in [*NUMBERS, "day", "tz", "s", "icu"]]
+
+
+def create_types(db):
+    """On a server without ICU, the collations are only other names for C."""
+    if has_icu(db):
+        create_caseless_collation(db)
+        db.run('CREATE COLLATION linguistic FROM "und-x-icu"')
+    else:
+        db.run('CREATE COLLATION caseless FROM "C"; CREATE COLLATION linguistic FROM "C"')
+    db.run("CREATE DOMAIN label AS varchar(40)")
 
 
 def random_file(random, ids, dirty):

@@ -17,9 +17,13 @@ def has_icu(db):
     return db.value("SELECT EXISTS (SELECT FROM pg_collation WHERE collname = 'en-x-icu')")
 
 
-def create_caseless_collation(db):
+def require_icu(db):
     if not has_icu(db):
         pytest.skip("the server was built without ICU")
+
+
+def create_caseless_collation(db):
+    require_icu(db)
     db.run("CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
 
 
