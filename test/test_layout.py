@@ -25,6 +25,8 @@ SAME_ROWS = {
     "repeated-header-with-mark": "\ufeffid,name,qty\n1,bolt,3\n\ufeffid,name,qty\n2,nut,4\n",
     "trailing-separators": CLEAN.replace("\n", ",,\n"),
     "trailing-on-header": CLEAN.replace("qty", "qty,,"),
+    "spaced-quoted-names": CLEAN.replace("id,name,qty", '"id", "name", "qty"'),
+    "ctrl-z": CLEAN[:-1] + "\x1a",
     "trailing-on-records": "id,name,qty\n1,bolt,3,\n2,nut,4,\n",
 }
 
@@ -190,3 +192,46 @@ def test_first_decimal_mark_comes_late(db, condition):
     db.write("t.csv", "id;price\n" + "0;7\n" * 50000 + "1;2,5\n" + "0;7\n" * 50000 + "2;1.250\n")
     db.table("id integer, price numeric")
     assert db.value(f"SELECT max(price) FROM t WHERE {condition}") == 1250
+
+
+@pytest.mark.parametrize("option", [{}, {"shard": "1/2"}, {"shard": "2/2"}])
+def test_first_file_does_not_depend_on_condition_or_shard(db, option):
+    db.write("day=0/t.csv", "From,To\nUlm,Kiel\n")
+    for day in range(1, 9):
+        db.write(f"day={day}/t.csv", "To,From\nBonn,Jena\n")
+    db.table("origin text, target text, day integer", header="true", **option)
+    assert "missing column" in db.error("SELECT * FROM t WHERE day > 0").message_primary
+
+
+@pytest.mark.parametrize("unit", [1, 262144])
+def test_decimal_comma_in_another_column(db, unit):
+    db.run(f"SET csv_spark_fdw.work_unit_size = {unit}")
+    text = "qty|price\n2.000|7\n3.000|1.234,50\n"
+    db.table("qty numeric", db.write("t.csv", text))
+    assert "locale" in db.error().message_hint
+    db.write("t.csv", text + "0|0\n" * 20000 + "0,5|1\n")
+    assert db.value("SELECT max(qty) FROM t") == 3000
+
+
+def test_damaged_first_record_does_not_choose_the_separator(db):
+    db.table("a text, b text", db.write("t.csv", "x, y;1;2\nz;3\nw;4\n"), mode="DROPMALFORMED")
+    assert db.rows() == [("z", "3"), ("w", "4")]
+
+
+def test_damaged_first_record_does_not_choose_the_width(db):
+    db.table("", db.write("t.csv", '"1"x,bolt\n2,nut\n'), mode="DROPMALFORMED")
+    assert db.rows() == [("2", "nut")]
+
+
+@pytest.mark.parametrize(
+    "text, problem",
+    [
+        ('"id"x,name\n1,bolt\n', "malformed header"),
+        ('id,"name\n1,bolt\n', "malformed header"),
+        ("id^name\n1^bolt\n", "unrecognized separator"),
+    ],
+)
+def test_inference_refuses_a_header(db, text, problem):
+    file = db.write("t.csv", text)
+    error = db.error(f"CREATE FOREIGN TABLE t () SERVER csv OPTIONS (path '{file}', header 'true')")
+    assert problem in error.message_primary

@@ -9,6 +9,7 @@
 #include "scan/binding.h"
 #include "scan/messages.h"
 #include "scan/names.h"
+#include "scan/separator.h"
 
 #define MAX_SHOWN_NAMES 12
 
@@ -130,7 +131,7 @@ may_bind_in_order(const BindRequest *request, const RosterMatch *match)
 
 	if (match->matched > 0 || roster->named_count == 0)
 		return false;
-	if (roster_reads_as_data(roster, layout->names, layout->field_count))
+	if (roster_likeness(roster, NULL, layout->names, layout->field_count) == LIKE_DATA)
 		raise_mismatch(request, ERRCODE_BAD_COPY_FILE_FORMAT, "missing header",
 					   "The first record spells no column name, and reads as data.",
 					   option_hint(table_of(request)->settings, "header", "false",
@@ -212,8 +213,14 @@ raise_missing(const BindRequest *request, const RosterEntry *entry, const Bindin
 						   "if that is its name in every file, or set optional 'true' to get NULL "
 						   "from files that lack it");
 	else if (layout->field_count == 1 && request->roster->min_width > 1)
-		hint = "The header has only one field. Set sep if the file has an unusual separator, or "
-			   "narrow the path if the file is not meant to be read.";
+	{
+		hint = separator_suggest(table_of(request)->settings, layout->choice.record->text,
+								 request->roster->width);
+		if (hint == NULL)
+			hint =
+				"The header has only one field. Set sep if the file has an unusual separator, or "
+				"narrow the path if the file is not meant to be read.";
+	}
 
 	raise_mismatch(request, ERRCODE_UNDEFINED_COLUMN,
 				   psprintf("missing column \"%s\"", name_of(request, entry)),

@@ -8,6 +8,11 @@
 
 #include "scan/faults.h"
 #include "scan/messages.h"
+#include "scan/names.h"
+#include "scan/separator.h"
+
+/* A malformed record this near the end of its file may start a footer. */
+#define MAX_FOOTER_LINES 5
 
 typedef struct Account
 {
@@ -15,7 +20,8 @@ typedef struct Account
 	int column;           /* -1 if no one column is to blame */
 	const char *headline; /* before "in file ..." */
 	const char *reason;   /* a phrase that quotes nothing from the file */
-	const char *remedy;   /* a hint for this record's own trouble, or NULL */
+	const char *remedy;   /* a hint at an option that would accept the record, or NULL */
+	const char *advice;   /* a vaguer hint, for want of a better one; or NULL */
 } Account;
 
 static const char *
@@ -45,21 +51,61 @@ has_space_before_quote(const Dialect *dialect, CsvField record)
 		   strstr(pnstrdup(record.text, record.len), pattern) != NULL;
 }
 
+/* For a lone phrase or a row of totals that ends the file. */
+static const char *
+remedy_for_footer(const Columns *columns, int row)
+{
+	const Settings *settings = columns->table->settings;
+	int64 lines = records_lines_to_end(columns->feed->records, row);
+
+	if (lines == 0 || lines > MAX_FOOTER_LINES)
+		return NULL;
+	return option_hint(settings, "skipFooter",
+					   psprintf("%lld", (long long) (settings->skip_footer + lines)),
+					   "if a footer starts at this line");
+}
+
 static const char *
 remedy_for_width(const Columns *columns, const RecordFault *fault)
 {
 	const Settings *settings = columns->table->settings;
 	const Layout *layout = columns->feed->layout;
-	RecordScan *records = columns->feed->records;
-	int64 line = records_line(records, fault->row);
+	CsvField text = records_text(columns->feed->records, fault->row);
+	int64 line = records_line(columns->feed->records, fault->row);
+	const char *other_sep;
 
 	if (fault->field_count > layout->max_fields &&
-		has_space_before_quote(&layout->shape.dialect, records_text(records, fault->row)))
+		has_space_before_quote(&layout->shape.dialect, text))
 		return option_hint(settings, "ignoreLeadingWhiteSpace", "true",
 						   "if a quote after a space opens a quoted field");
-	if (fault->field_count == 1 && !layout->has_header && line == layout->data_line)
-		return option_hint(settings, "skipRows", psprintf("%lld", (long long) line),
-						   "if this line is a title");
+	if (layout->max_fields == 1 && !settings_has_option(settings, "sep"))
+		return option_hint(settings, "sep", layout->shape.dialect.sep.text[0] == '\t' ? "," : "\\t",
+						   "if each line is one value");
+	if (fault->field_count > 1)
+		return NULL;
+	if (layout->has_header || line != layout->data_line)
+		return remedy_for_footer(columns, fault->row);
+
+	other_sep = separator_suggest(settings, (Mark){text.text, text.len}, layout->max_fields);
+	if (other_sep != NULL)
+		return other_sep;
+	return option_hint(settings, "skipRows", psprintf("%lld", (long long) line),
+					   "if this line is a title");
+}
+
+/* For a bad value in a line that may be no row at all. */
+static const char *
+remedy_for_line(const Columns *columns, int row)
+{
+	const Layout *layout = columns->feed->layout;
+	RecordScan *records = columns->feed->records;
+	CsvField text = records_text(records, row);
+
+	if (!layout->has_header && records_line(records, row) == layout->data_line)
+		return option_hint(columns->table->settings, "header", "true",
+						   "if this line is a header, or set skipRows if it is a title");
+	if (strstr(name_fold_case(pnstrdup(text.text, text.len)), "total") != NULL)
+		return remedy_for_footer(columns, row);
 	return NULL;
 }
 
@@ -77,7 +123,6 @@ account_for_shape(const Columns *columns, const RecordFault *fault)
 		account.reason = psprintf("expected %d field%s, found %d", expected,
 								  expected == 1 ? "" : "s", fault->field_count);
 		account.column = column_of_field(columns, fault->field_count);
-		account.remedy = remedy_for_width(columns, fault);
 	}
 	else if (fault->oddity == CSV_UNCLOSED_QUOTE)
 		account.reason = "a quote is not closed";
@@ -95,7 +140,6 @@ account_for_value(const Columns *columns, int row, Fault fault)
 {
 	const ColumnFiller *filler = &columns->fillers[fault.column];
 	const Settings *settings = columns->table->settings;
-	const Layout *layout = columns->feed->layout;
 	const char *name = column_name(columns, fault.column);
 	ConvertProblem problem = converter_explain(
 		filler->converter, columns_field(columns, fault.column, row), filler->spelling);
@@ -108,11 +152,7 @@ account_for_value(const Columns *columns, int row, Fault fault)
 		account.remedy =
 			psprintf("Use %s if that is how the file writes this column.",
 					 settings_alter_command(settings, name, problem.option, problem.option_value));
-	else if (problem.advice)
-		account.remedy = problem.advice;
-	else if (settings->header == CHOICE_UNSET && !layout->has_header &&
-			 records_line(columns->feed->records, row) == layout->data_line)
-		account.remedy = option_hint(settings, "header", "true", "if this line is a header");
+	account.advice = problem.advice;
 	return account;
 }
 
@@ -186,6 +226,21 @@ detail_of(const Columns *columns, int row, Fault fault, const Account *account)
 	return detail.data;
 }
 
+/* The hint for this record's own trouble. */
+static const char *
+remedy_for(const Columns *columns, int row, Fault fault, const Account *account)
+{
+	const char *remedy = account->remedy;
+
+	if (remedy == NULL && fault.kind == FAULT_VALUE)
+		remedy = remedy_for_line(columns, row);
+	if (remedy == NULL && fault.kind == FAULT_SHAPE && fault.shape->oddity == CSV_OTHER_WIDTH)
+		remedy = remedy_for_width(columns, fault.shape);
+	if (remedy == NULL)
+		remedy = account->advice;
+	return remedy != NULL ? remedy : "";
+}
+
 /* How the mode could let the query go on. */
 static const char *
 mode_advice(const Table *table, Fault fault, bool over_limit)
@@ -217,7 +272,7 @@ fault_raise(const Columns *columns, int row, Fault fault, bool over_limit)
 	const Table *table = columns->table;
 	Account account = account_for(columns, row, fault);
 	char *detail = detail_of(columns, row, fault, &account);
-	char *hint = psprintf("%s%s", account.remedy && !over_limit ? account.remedy : "",
+	char *hint = psprintf("%s%s", over_limit ? "" : remedy_for(columns, row, fault, &account),
 						  mode_advice(table, fault, over_limit));
 
 	if (over_limit)

@@ -79,23 +79,43 @@ create_records(Feed *feed, const SourceFile *file)
 	MemoryContextSwitchTo(caller);
 }
 
+/* The path's files, with those that a condition or the shard option has kept from the listing. */
+static const FileList *
+whole_listing(const Feed *feed)
+{
+	FileSource source = *feed->request->source;
+	Settings settings = *source.settings;
+
+	if (feed->listing->partition_count == 0 && settings.shard_count == 0)
+		return feed->listing;
+	settings.shard_count = 0;
+	source.settings = &settings;
+	return files_list(&source, NULL, NULL);
+}
+
 static const Layout *
 find_first_layout(void *arg)
 {
 	Feed *feed = arg;
 	MemoryContext caller;
+	const FileList *listing;
 	RecordScan *records;
 
-	if (feed->file == &feed->listing->files[0] && feed->first_layout == NULL)
-		return feed->layout;
 	if (feed->first_layout != NULL)
 		return feed->first_layout;
 
 	caller = MemoryContextSwitchTo(feed->context);
-	records = records_create(feed->request->source, feed->roster, feed->batch_rows, false);
-	for (int i = 0; i < feed->listing->count && feed->first_layout == NULL; i++)
+	listing = whole_listing(feed);
+	if (feed->file == &listing->files[0])
 	{
-		const Layout *layout = records_open(records, &feed->listing->files[i]);
+		MemoryContextSwitchTo(caller);
+		return feed->layout;
+	}
+
+	records = records_create(feed->request->source, feed->roster, feed->batch_rows, false);
+	for (int i = 0; i < listing->count && feed->first_layout == NULL; i++)
+	{
+		const Layout *layout = records_open(records, &listing->files[i]);
 
 		if (layout != NULL && layout->has_header)
 			feed->first_layout = layout;

@@ -54,7 +54,8 @@ copy_fields(Head *head, HeadRecord *record)
 	CsvField text = csv_record_text(head->splitter, 0);
 
 	record->text = (Mark){memcpy(palloc(text.len), text.text, text.len), text.len};
-	record->fields = palloc(record->count * sizeof(char *));
+	record->fields = palloc((record->count + 1) * sizeof(char *));
+	record->fields[record->count] = "";
 	for (int i = 0; i < record->count; i++)
 	{
 		CsvField field;

@@ -26,8 +26,8 @@ typedef struct HeadRecord
 	CsvEscape escape; /* what it shows of the convention */
 	CsvOddity oddity; /* CSV_OTHER_WIDTH for a well-formed record */
 	bool follows_gap; /* a blank line, or a row of only separators, was passed over */
-	int count;
-	char **fields;
+	int count;        /* where quoting is broken, only of the fields before that: perhaps 0 */
+	char **fields;    /* and an empty one after them */
 	int filled;       /* fields that are not empty */
 	int filled_width; /* the count without empty fields at the end */
 	Mark text;

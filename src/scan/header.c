@@ -10,19 +10,29 @@
 
 #include "csv/recognize.h"
 #include "scan/header.h"
+#include "scan/look.h"
 #include "scan/messages.h"
+#include "scan/names.h"
 #include "scan/separator.h"
 
-/* How many records are looked at for a header by its names, and by its look. */
+/*
+ * The search for the names ends after so many records in all, or so many that are wide enough to be
+ * rows.  It is shorter where no header is promised, since every file without one pays for it.
+ */
 #define MAX_TITLE_RECORDS 1000
-#define SAMPLE_RECORDS 50
+#define MAX_WIDE_TITLES 50
+#define MAX_UNPROMISED_WIDE_TITLES 12
+
+/* So many titles may look just like rows of text, with and without a blank line below them. */
+#define MAX_ROWLIKE_TITLES_ABOVE_GAP 10
+#define MAX_ROWLIKE_TITLES 5
 
 /* A record that spells some of the table's names. */
 typedef struct Sighting
 {
 	const HeadRecord *record;
 	RosterMatch match;
-	bool titles_are_data; /* every record above it reads as a row of the table */
+	int title_count; /* the records above it */
 } Sighting;
 
 static const Settings *
@@ -61,40 +71,43 @@ is_convincing(const Roster *roster, RosterMatch match)
 	return match.is_complete || (match.matched >= 2 && match.matched * 2 > roster->named_count);
 }
 
+static bool
+is_wide(const Roster *roster, const HeadRecord *record)
+{
+	return record->count >= roster->min_width && record->filled >= Min(roster->min_width, 2);
+}
+
 /* The first convincing record under one separator, no later than the rival. */
 static Sighting
 sight_names(Head *head, const Roster *roster, Mark sep, const HeadRecord *rival)
 {
 	bool is_promised = settings_of(head)->header == CHOICE_TRUE;
 	const HeadRecord *record = head_next_record(head, sep, NULL);
-	Sighting sighting = {0};
-	bool titles_are_data = true;
 	int wide_records = 0;
 
 	for (int i = 0; record != NULL && i < MAX_TITLE_RECORDS; i++)
 	{
+		RosterMatch match;
+
 		if (rival != NULL && record->start > rival->start)
 			break;
 
-		sighting.match = roster_match(roster, record->fields, record->count);
-		if (record->oddity == CSV_OTHER_WIDTH && is_convincing(roster, sighting.match))
+		match = roster_match(roster, record->fields, record->count);
+		if (record->oddity == CSV_OTHER_WIDTH && is_convincing(roster, match) &&
+			(is_promised || wide_records == 0 || (match.is_complete && match.matched > 1)))
+			return (Sighting){record, match, i};
+
+		if (is_wide(roster, record))
 		{
-			sighting.record = record;
-			sighting.titles_are_data = i > 0 && titles_are_data && !record->follows_gap;
-			break;
+			/* A title starts with a word. */
+			if (!is_promised && looks_like_value(record->fields[0]))
+				break;
+			if (++wide_records >= (is_promised ? MAX_WIDE_TITLES : MAX_UNPROMISED_WIDE_TITLES))
+				break;
 		}
-
-		/* Where no header is promised, a record that could be a row is one. */
-		wide_records +=
-			record->count >= roster->min_width && record->filled >= Min(roster->min_width, 2);
-		if (wide_records >= (is_promised ? SAMPLE_RECORDS : 1))
-			break;
-
-		titles_are_data = titles_are_data && record->count == roster->width &&
-						  roster_reads_as_data(roster, record->fields, record->count);
 		record = next_line_or_record(head, record);
 	}
-	return sighting;
+	return (Sighting){0};
 }
 
 static bool
@@ -107,9 +120,9 @@ is_better(const Sighting *one, const Sighting *other)
 	return one->match.matched > other->match.matched;
 }
 
-static void
-raise_unclear_titles(const Head *head, const HeadRecord *header, const char *detail,
-					 const char *other_way)
+void
+header_raise_unclear_titles(const Head *head, const HeadRecord *header, const char *detail,
+							const char *other_way)
 {
 	int64 line = line_of(head, header);
 	char *hint = option_hint(settings_of(head), "skipRows", psprintf("%lld", (long long) line - 1),
@@ -118,6 +131,53 @@ raise_unclear_titles(const Head *head, const HeadRecord *header, const char *det
 	raise_file_fault(head->window->file, line, ERRCODE_BAD_COPY_FILE_FORMAT,
 					 "unclear place of the header", detail,
 					 with_spark_advice(settings_of(head), hint));
+}
+
+/* How many titles may look like rows before the header is more likely to be among the rows. */
+static int
+rowlike_titles_allowed(const Head *head, const Sighting *sighting)
+{
+	if (sighting->record->follows_gap)
+		return MAX_ROWLIKE_TITLES_ABOVE_GAP;
+	if (settings_of(head)->header != CHOICE_TRUE)
+		return 0;
+
+	/* A single name may well be a value. */
+	return sighting->match.matched > 1 ? MAX_ROWLIKE_TITLES : 1;
+}
+
+/* Sorting a file, or joining two, leaves rows above a header.  They must not be lost as titles. */
+static void
+refuse_rows_as_titles(Head *head, const Roster *roster, const Sighting *sighting)
+{
+	const HeadRecord *header = sighting->record;
+	const HeadRecord *title = NULL;
+	int rowlike = 0;
+	int typed = 0;
+	int led_by_value = 0;
+
+	for (int i = 0; i < sighting->title_count; i++)
+	{
+		Likeness likeness;
+
+		title =
+			i == 0 ? head_next_record(head, header->sep, NULL) : next_line_or_record(head, title);
+		if (!is_wide(roster, title) ||
+			(title->count != header->count && title->count != roster->width))
+			continue;
+		likeness = roster_likeness(roster, title->count == header->count ? &sighting->match : NULL,
+								   title->fields, title->count);
+		rowlike += likeness != LIKE_WORDS;
+		typed += likeness == LIKE_DATA;
+		led_by_value += likeness != LIKE_WORDS && looks_like_value(title->fields[0]);
+	}
+
+	if (rowlike > rowlike_titles_allowed(head, sighting) ||
+		led_by_value * 2 > sighting->title_count ||
+		(typed == sighting->title_count && !header->follows_gap))
+		header_raise_unclear_titles(
+			head, header, "This line spells the column names, but those above it read as data.",
+			", or set header 'false' if all lines are data");
 }
 
 static const HeadRecord *
@@ -140,133 +200,9 @@ find_by_names(Head *head, const Roster *roster, Mark known_sep)
 			break;
 	}
 
-	if (best.titles_are_data)
-		raise_unclear_titles(head, best.record,
-							 "This line spells the column names, but those above it read as data.",
-							 "");
+	if (best.title_count > 0)
+		refuse_rows_as_titles(head, roster, &best);
 	return best.record;
-}
-
-/* Digits first and last, as numbers, dates and times have. */
-static bool
-looks_typed(const char *field)
-{
-	size_t end;
-
-	field += strspn(field, " +-.");
-	if (!isdigit((unsigned char) field[0]))
-		return false;
-	for (end = strlen(field); field[end - 1] == ' ' || field[end - 1] == 'Z';)
-		end--;
-	return isdigit((unsigned char) field[end - 1]);
-}
-
-static bool
-is_words(const HeadRecord *record)
-{
-	for (int i = 0; i < record->count; i++)
-	{
-		if (looks_typed(record->fields[i]))
-			return false;
-	}
-	return record->filled > 0;
-}
-
-/* Is sample[at] a row of words, with a column of numbers or dates below one of them? */
-static bool
-is_words_above_values(const HeadRecord **sample, int count, int at)
-{
-	for (int field = 0; is_words(sample[at]) && field < sample[at]->count; field++)
-	{
-		int balance = 0;
-
-		for (int i = at + 1; i < count; i++)
-		{
-			if (field < sample[i]->count && sample[i]->fields[field][0] != '\0')
-				balance += looks_typed(sample[i]->fields[field]) ? 1 : -1;
-		}
-		if (balance > 0 && sample[at]->fields[field][0] != '\0')
-			return true;
-	}
-	return false;
-}
-
-/* The commonest number of fields; the earliest on a tie. */
-static int
-common_width(const HeadRecord **sample, int count)
-{
-	int best_width = 0;
-	int best_votes = 0;
-
-	for (int i = 0; i < count; i++)
-	{
-		int votes = 0;
-
-		for (int other = i; other < count; other++)
-			votes += sample[other]->count == sample[i]->count && sample[other]->filled > 1;
-		if (votes > best_votes)
-		{
-			best_width = sample[i]->count;
-			best_votes = votes;
-		}
-	}
-	return best_width;
-}
-
-/* The first record that is neither a lone phrase nor narrower than most; else the very first. */
-static int
-first_full_record(const HeadRecord **sample, int count)
-{
-	int width = common_width(sample, count);
-	int wide_records = 0;
-
-	for (int i = 0; i < count; i++)
-		wide_records += sample[i]->count == width;
-
-	for (int i = 0; i < count; i++)
-	{
-		bool is_phrase = sample[i]->filled_width == 1;
-		bool is_narrow = sample[i]->count < width && i + 1 < count &&
-						 sample[i]->count < sample[i + 1]->filled_width;
-
-		if (!is_phrase && !is_narrow && sample[i]->count > 1)
-			return wide_records * 2 > count - i ? i : 0;
-	}
-	return 0;
-}
-
-/* Where no names are known to look for. */
-static HeaderChoice
-find_by_look(Head *head, const Roster *roster, const HeadRecord *first)
-{
-	bool is_promised = settings_of(head)->header == CHOICE_TRUE;
-	const HeadRecord *sample[SAMPLE_RECORDS] = {first};
-	int count = 1;
-	int full;
-
-	while (count < SAMPLE_RECORDS &&
-		   (sample[count] = head_next_record(head, first->sep, sample[count - 1])) != NULL)
-		count++;
-
-	full = first_full_record(sample, count);
-	if (is_words_above_values(sample, count, full))
-		return (HeaderChoice){sample[full], true};
-	if (full == 0 || (roster != NULL && roster->width == first->count && first->filled > 1))
-		return (HeaderChoice){first, is_promised};
-
-	/* Words above words: a gap, or a phrase above a wide table, must speak for titles. */
-	if (is_promised && is_words(sample[full]) &&
-		(sample[full]->follows_gap ||
-		 (sample[full]->filled > 2 && first->filled == 1 && strchr(first->fields[0], ' '))))
-		return (HeaderChoice){sample[full], true};
-	if (first->count > 1)
-		return (HeaderChoice){first, is_promised};
-
-	raise_unclear_titles(
-		head, sample[full],
-		psprintf("The first line has one field, while this one has %d.", sample[full]->count),
-		", or set sep to a character that does not occur if the file has one column");
-	pg_unreachable();
 }
 
 /* Without a header option, a record that spells a few of the names is neither header nor data. */
@@ -324,11 +260,48 @@ recognize(Head *head, const Roster *roster)
 	}
 	if (roster != NULL && header == CHOICE_UNSET)
 		return (HeaderChoice){record, false};
-	choice = find_by_look(head, roster, record);
+	choice = look_for_header(head, roster, record);
 
 	/* The table that is inferred from this header will know it by its names in any other file. */
 	choice.is_certain = roster == NULL && choice.is_header && choice.record->filled > 1;
 	return choice;
+}
+
+static bool
+has_broken_quoting(const Head *head, const HeadRecord *record)
+{
+	return settings_of(head)->dialect.stray_quotes == STRAY_IS_MALFORMED &&
+		   (record->oddity == CSV_UNCLOSED_QUOTE || record->oddity == CSV_STRAY_QUOTE);
+}
+
+/* No mode can leave out a header, so its damage is a fault of the file. */
+static void
+check_header(Head *head, const HeadRecord *header)
+{
+	if (has_broken_quoting(head, header))
+		raise_file_fault(
+			head->window->file, line_of(head, header), ERRCODE_BAD_COPY_FILE_FORMAT,
+			"malformed header", "A quote is not closed, or not escaped.",
+			with_spark_advice(
+				settings_of(head),
+				option_hint(settings_of(head), "quote", "",
+							"if quotes are plain text, or set skipRows if this line is a title")));
+	separator_check_header(head, header);
+}
+
+/* A damaged record does not show how wide the others are. */
+static const HeadRecord *
+first_sound_record(Head *head, const HeadRecord *first)
+{
+	const HeadRecord *record = first;
+
+	for (int i = 0; record != NULL && i < MAX_TITLE_RECORDS; i++)
+	{
+		if (!has_broken_quoting(head, record))
+			return record;
+		record = next_line_or_record(head, record);
+	}
+	return first;
 }
 
 HeaderChoice
@@ -338,7 +311,14 @@ header_find(Head *head, const Roster *roster)
 	HeaderChoice choice;
 
 	if (settings->recognize_layout)
-		return recognize(head, roster);
+	{
+		choice = recognize(head, roster);
+		if (choice.is_header)
+			check_header(head, choice.record);
+		else
+			choice.record = first_sound_record(head, choice.record);
+		return choice;
+	}
 
 	choice.record = head_next_record(head, head->shape.dialect.sep, NULL);
 	choice.is_header = choice.is_certain = choice.record != NULL && settings->header == CHOICE_TRUE;

@@ -18,9 +18,10 @@ typedef struct Layout
 	int field_count; /* of the header, less unused unnamed ones at its end; else of a data record */
 	int min_fields;  /* a record may have from min_fields to max_fields, or shape.width */
 	int max_fields;  /* fields beyond these must be empty */
-	int64 title_lines; /* lines above the header or the data, those of skipRows included */
-	int64 data_offset; /* in the stream */
-	int64 data_line;   /* from 1 */
+	int64 title_lines;          /* lines above the header or the data, those of skipRows included */
+	int64 data_offset;          /* in the stream */
+	int64 data_line;            /* from 1 */
+	Choice shows_decimal_comma; /* in any field of the head; unset until it matters */
 
 	HeaderChoice choice;
 	Mark lead_in;       /* the head up to the data, if the choice is certain */

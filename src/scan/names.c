@@ -89,3 +89,29 @@ name_loose_key(const char *name)
 {
 	return pg_is_ascii(name) ? fold_ascii(name, true) : fold_unicode(name, true);
 }
+
+/* As in "March 4, 2025". */
+static bool
+starts_with_month_and_day(const char *field)
+{
+	int length = 0;
+
+	return sscanf(field, "%*9[A-Za-z.] %*2[0-9], %*4[0-9]%n", &length) == 0 && length > 0;
+}
+
+/* Digits first and last, but for signs, a dollar, euro or pound symbol, and the endings of times.
+ */
+bool
+looks_like_value(const char *field)
+{
+	const char *start = field + strspn(field, " +-.($\xE2\x82\xAC\xC2\xA3");
+	size_t end = strlen(start);
+
+	if (!isdigit((unsigned char) start[0]))
+		return starts_with_month_and_day(field);
+	if (end > 2 && (strcmp(start + end - 2, "AM") == 0 || strcmp(start + end - 2, "PM") == 0))
+		end -= 2;
+	while (strchr(" Z%)", start[end - 1]))
+		end--;
+	return isdigit((unsigned char) start[end - 1]);
+}

@@ -1,6 +1,8 @@
 /*
  * names.h
- *		Comparing column names with those in headers and folders.  All text is UTF-8.
+ *		Comparing column names with those in headers and folders, and telling them from values.
+ *
+ * All text is UTF-8.
  */
 #ifndef SCAN_NAMES_H
 #define SCAN_NAMES_H
@@ -13,5 +15,8 @@ extern char *name_fold_case(const char *name);
 
 /* The name with its case folded, and without spaces and punctuation. */
 extern char *name_loose_key(const char *name);
+
+/* Does a field look like a number, a date or a time, as no name does? */
+extern bool looks_like_value(const char *field);
 
 #endif

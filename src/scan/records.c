@@ -6,6 +6,7 @@
 
 #include "utils/memutils.h"
 
+#include "csv/recognize.h"
 #include "scan/messages.h"
 #include "scan/records.h"
 #include "scan/spelling.h"
@@ -372,6 +373,19 @@ int64
 records_line(RecordScan *scan, int row)
 {
 	return scan->cursor->window.line + csv_record_line(scan->cursor->splitter, scan->first + row);
+}
+
+int64
+records_lines_to_end(RecordScan *scan, int row)
+{
+	const Cursor *cursor = scan->cursor;
+	const char *text = records_text(scan, row).text;
+	size_t left = cursor->block->consumed - (text - cursor->text);
+	int64 lines = 0;
+
+	for (; cursor->block_ends_file && left > 0; lines++)
+		left = csv_last_line(&scan->settings->dialect, text, left);
+	return lines;
 }
 
 Spelling

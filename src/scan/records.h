@@ -72,6 +72,9 @@ extern void records_fetch(RecordScan *scan, int field, const Selection *selectio
 extern CsvField records_text(RecordScan *scan, int row);
 extern int64 records_line(RecordScan *scan, int row);
 
+/* The lines from this row's first to the file's last; 0 unless the end is already in sight. */
+extern int64 records_lines_to_end(RecordScan *scan, int row);
+
 /*
  * Looks for the file's first evidence of how this field is spelled.  Never SPELLING_UNSETTLED.
  * rows_seen is how many of the file's rows before this batch were converted without needing it: if

@@ -150,42 +150,47 @@ roster_match(const Roster *roster, char **names, int count)
 }
 
 /* Ambiguous spellings are still values. */
-static bool
-is_value_of(const TableColumn *column, Oid base_type, const char *text)
+static Likeness
+field_likeness(const TableColumn *column, const char *text)
 {
-	Converter *converter = converter_create(base_type, -1, &column->settings->values);
-	ValueVector *vector = vector_create(base_type, 1);
+	Oid base_type = getBaseType(column->type);
+	VectorKind kind = vector_kind_of(base_type);
+	CsvField field = padded_field(text, strlen(text));
 
-	return convert_one(converter, padded_field(text, strlen(text)), SPELLING_NO_EVIDENCE, vector) !=
-		   CONVERT_MALFORMED;
+	if (field.len == 0 || kind == VECTOR_TEXT || looks_like_missing_value(field))
+		return LIKE_EITHER;
+
+	/* The input functions of other types might throw on a name. */
+	if (kind == VECTOR_DATUM && base_type != UUIDOID)
+		return looks_like_value(text) ? LIKE_DATA : LIKE_EITHER;
+	if (convert_one(converter_create(base_type, -1, &column->settings->values), field,
+					SPELLING_NO_EVIDENCE, vector_create(base_type, 1)) == CONVERT_MALFORMED)
+		return LIKE_WORDS;
+	return LIKE_DATA;
 }
 
-bool
-roster_reads_as_data(const Roster *roster, char **fields, int count)
+Likeness
+roster_likeness(const Roster *roster, const RosterMatch *match, char **fields, int count)
 {
-	bool saw_value = false;
+	Likeness likeness = LIKE_EITHER;
 	int next_field = 0;
 
-	for (int i = 0; i < roster->count; i++)
+	for (int i = 0; i < roster->count && likeness != LIKE_WORDS; i++)
 	{
 		const RosterEntry *entry = &roster->entries[i];
-		const TableColumn *column = &roster->table->columns[entry->column];
-		Oid base_type = getBaseType(column->type);
-		VectorKind kind = vector_kind_of(base_type);
-		int field;
+		int field = match != NULL ? match->fields[i] : next_field;
+		Likeness shown;
 
 		if (entry->from_folder)
 			continue;
-		field = entry->position > 0 ? entry->position - 1 : next_field;
 		next_field++;
-
-		/* The input functions of other types might throw on a name. */
-		if (field >= count || fields[field][0] == '\0' || kind == VECTOR_TEXT ||
-			(kind == VECTOR_DATUM && base_type != UUIDOID))
+		if (entry->position > 0)
+			field = entry->position - 1;
+		if (field < 0 || field >= count)
 			continue;
-		if (!is_value_of(column, base_type, fields[field]))
-			return false;
-		saw_value = true;
+		shown = field_likeness(&roster->table->columns[entry->column], fields[field]);
+		if (shown != LIKE_EITHER)
+			likeness = shown;
 	}
-	return saw_value;
+	return likeness;
 }

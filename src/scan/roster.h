@@ -46,7 +46,15 @@ extern Roster *roster_create(const Table *table, const PartitionValue *partition
 /* Matches names exactly, else by their loose keys. */
 extern RosterMatch roster_match(const Roster *roster, char **names, int count);
 
-/* Taken by position, are these values of the table's types, at least one of them not text? */
-extern bool roster_reads_as_data(const Roster *roster, char **fields, int count);
+typedef enum Likeness
+{
+	LIKE_WORDS,  /* some field cannot be of its column's type */
+	LIKE_EITHER, /* no field tells, as in a table of text columns */
+	LIKE_DATA    /* the fields are values of the table's types, at least one of them not text */
+} Likeness;
+
+/* The fields are taken where a header's match has them, or by position if that is NULL. */
+extern Likeness roster_likeness(const Roster *roster, const RosterMatch *match, char **fields,
+								int count);
 
 #endif

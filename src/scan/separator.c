@@ -1,6 +1,6 @@
 /*
  * separator.c
- *		Judges the separator of a file where no header settles it.
+ *		Judges the separator of a file where no header settles it, and names the unusual ones.
  *
  * libcsv parses the head under each candidate.  The one under which most records have the same
  * width wins, and with a table, that must be a width that the table can take.
@@ -11,8 +11,10 @@
 #include "scan/messages.h"
 #include "scan/separator.h"
 
-/* Separators that we do not recognise, but can suggest. */
-#define UNUSUAL_SEPARATORS "^~\x01\x1f:#! "
+/* Separators that we do not recognise, but can suggest.  The rare ones are in no ordinary name. */
+#define RARE_SEPARATORS "^~\x01\x1f"
+#define UNUSUAL_SEPARATORS RARE_SEPARATORS ":#! "
+#define ALL_SEPARATORS ",;\t|" UNUSUAL_SEPARATORS
 
 typedef struct Candidate
 {
@@ -24,8 +26,38 @@ typedef struct Candidate
 static char *
 separator_hint(const Settings *settings, char sep, const char *purpose)
 {
-	return with_spark_advice(
-		settings, option_hint(settings, "sep", sep == '\t' ? "\\t" : psprintf("%c", sep), purpose));
+	return option_hint(settings, "sep", sep == '\t' ? "\\t" : psprintf("%c", sep), purpose);
+}
+
+static void
+raise_dialect_fault(const Head *head, const HeadRecord *record, const char *problem,
+					const char *detail, const char *hint)
+{
+	raise_file_fault(head->window->file, record ? head->window->line + record->lines_before : 0,
+					 ERRCODE_BAD_COPY_FILE_FORMAT, problem, detail,
+					 with_spark_advice(head->window->source->settings, hint));
+}
+
+static int
+width_under(Mark record, char sep)
+{
+	int width = 1;
+
+	for (size_t i = 0; i < record.len; i++)
+		width += record.text[i] == sep;
+	return width;
+}
+
+char *
+separator_suggest(const Settings *settings, Mark record, int width)
+{
+	for (const char *sep = ALL_SEPARATORS; *sep != '\0'; sep++)
+	{
+		/* Spaces are more likely those of a title. */
+		if (*sep != ' ' && width_under(record, *sep) == width)
+			return separator_hint(settings, *sep, "if that is the file's separator");
+	}
+	return NULL;
 }
 
 static bool
@@ -72,7 +104,8 @@ static bool
 reads_as_data(const Roster *roster, const Candidate *candidate)
 {
 	return roster != NULL && candidate->first != NULL &&
-		   roster_reads_as_data(roster, candidate->first->fields, candidate->first->count);
+		   roster_likeness(roster, NULL, candidate->first->fields, candidate->first->count) ==
+			   LIKE_DATA;
 }
 
 static const char *
@@ -88,34 +121,105 @@ break_tie(const Head *head, const Roster *roster, const Candidate *one, const Ca
 	bool one_reads = reads_as_data(roster, one);
 
 	if (one_reads == reads_as_data(roster, other))
-		raise_file_fault(head->window->file, 0, ERRCODE_BAD_COPY_FILE_FORMAT, "ambiguous separator",
-						 psprintf("Both %s and %s cut the records into equal numbers of fields.",
-								  separator_name(one->sep), separator_name(other->sep)),
-						 separator_hint(head->window->source->settings, other->sep.text[0],
-										"or name the other separator"));
+		raise_dialect_fault(head, NULL, "ambiguous separator",
+							psprintf("Both %s and %s cut the records into equal numbers of fields.",
+									 separator_name(one->sep), separator_name(other->sep)),
+							separator_hint(head->window->source->settings, other->sep.text[0],
+										   "or name the other separator"));
 	return one_reads ? one : other;
 }
 
-/* A file in which no usual separator occurs, while another would give the table's width. */
+/*
+ * A file that no usual separator cuts, while another would give the table's width.  Without a
+ * table, a rare one must give the first two records the same width.
+ */
 static void
-refuse_unusual_separator(const Head *head, const Roster *roster, const HeadRecord *first)
+refuse_unusual_separator(Head *head, const Roster *roster)
 {
-	if (roster == NULL || roster->min_width < 2 || first == NULL || first->count > 1)
+	const HeadRecord *first = head_next_record(head, csv_separators[0], NULL);
+
+	if (first == NULL || first->count > 1 || (roster != NULL && roster->min_width < 2))
 		return;
 
-	for (const char *sep = UNUSUAL_SEPARATORS; *sep != '\0'; sep++)
+	for (const char *sep = roster ? UNUSUAL_SEPARATORS : RARE_SEPARATORS; *sep != '\0'; sep++)
 	{
-		int width = 1;
+		int width = width_under(first->text, *sep);
+		const HeadRecord *second;
 
-		for (size_t i = 0; i < first->text.len; i++)
-			width += first->text.text[i] == *sep;
-		if (takes_width(roster, width))
-			raise_file_fault(head->window->file, head->window->line + first->lines_before,
-							 ERRCODE_BAD_COPY_FILE_FORMAT, "unrecognized separator",
-							 "No comma, semicolon, tab or pipe separates the fields.",
-							 separator_hint(head->window->source->settings, *sep,
-											"if that is the file's separator"));
+		if (!takes_width(roster, width))
+			continue;
+		second = roster == NULL ? head_next_record(head, first->sep, first) : NULL;
+		if (second == NULL || width_under(second->text, *sep) == width)
+			raise_dialect_fault(head, first, "unrecognized separator",
+								"No comma, semicolon, tab or pipe separates the fields.",
+								separator_hint(head->window->source->settings, *sep,
+											   "if that is the file's separator"));
 	}
+}
+
+/* Is this byte on both sides of every separator of the header? */
+static bool
+flanks_separators(const HeadRecord *header, char flank)
+{
+	for (int i = 1; i < header->filled_width; i++)
+	{
+		const char *before = header->fields[i - 1];
+
+		if (header->fields[i][0] != flank || before[0] == '\0' ||
+			before[strlen(before) - 1] != flank)
+			return false;
+	}
+	return true;
+}
+
+/* Some programs quote only the names, and then nothing is lost. */
+static bool
+next_record_has(Head *head, const HeadRecord *header, char quote)
+{
+	const HeadRecord *next = head_next_record(head, header->sep, header);
+
+	return next != NULL && memchr(next->text.text, quote, next->text.len) != NULL;
+}
+
+/* Names match whatever their punctuation, but text values would quietly keep it. */
+void
+separator_check_header(Head *head, const HeadRecord *header)
+{
+	const Settings *settings = head->window->source->settings;
+	const char *second = header->filled_width > 1 ? header->fields[1] : "";
+
+	if (second[0] == ' ' && second[strspn(second, " ")] == '"' &&
+		!settings_has_option(settings, "quote") &&
+		!settings_has_option(settings, "ignoreLeadingWhiteSpace") &&
+		next_record_has(head, header, '"'))
+		raise_dialect_fault(head, header, "space before a quote",
+							"The header has a space between a separator and a quoted name.",
+							option_hint(settings, "ignoreLeadingWhiteSpace", "true",
+										"if a quote after a space opens a quoted field"));
+
+	if (second[0] == '\0' || !strchr("'`~^*#", second[0]) || !flanks_separators(header, second[0]))
+		return;
+	if (header->fields[0][0] == second[0] && !settings_has_option(settings, "quote") &&
+		next_record_has(head, header, second[0]))
+		raise_dialect_fault(
+			head, header, "unrecognized quote",
+			psprintf("The names of the header are enclosed in %c.", second[0]),
+			option_hint(settings, "quote", pnstrdup(second, 1), "if that is the file's quote"));
+	if (header->fields[0][0] != second[0] && !settings_has_option(settings, "sep"))
+		raise_dialect_fault(
+			head, header, "unrecognized separator",
+			psprintf("The header has %c on both sides of each separator.", second[0]),
+			option_hint(settings, "sep",
+						psprintf("%c%c%c", second[0], header->sep.text[0], second[0]),
+						"if that is the file's separator"));
+}
+
+/* With thousands of small files, it pays not to parse a head whose first records leave no doubt. */
+static bool
+leaves_no_doubt(Head *head, const Roster *roster, const Candidate *taken)
+{
+	return roster != NULL && !roster->has_positions &&
+		   takes_record(roster, head_next_record(head, taken->sep, taken->first));
 }
 
 Mark
@@ -148,8 +252,7 @@ separator_judge(Head *head, const Roster *roster)
 		}
 	}
 
-	/* With thousands of small files, it pays not to parse a head that leaves no doubt. */
-	if (taken_count == 1 && (count == 1 || (roster != NULL && !roster->has_positions)))
+	if (taken_count == 1 && (count == 1 || leaves_no_doubt(head, roster, taken)))
 		return taken->sep;
 
 	for (int i = 0; i < count; i++)
@@ -166,6 +269,6 @@ separator_judge(Head *head, const Roster *roster)
 
 	if (best != NULL || taken_count == 1)
 		return best ? best->sep : taken->sep;
-	refuse_unusual_separator(head, roster, head_next_record(head, csv_separators[0], NULL));
+	refuse_unusual_separator(head, roster);
 	return csv_separators[0];
 }

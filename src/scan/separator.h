@@ -1,6 +1,6 @@
 /*
  * separator.h
- *		Judges the separator of a file where no header settles it.
+ *		Judges the separator of a file where no header settles it, and names the unusual ones.
  */
 #ifndef SCAN_SEPARATOR_H
 #define SCAN_SEPARATOR_H
@@ -10,5 +10,11 @@
 
 /* Fails if two separators fit equally.  Without a table, roster is NULL. */
 extern Mark separator_judge(Head *head, const Roster *roster);
+
+/* Fails if the names show quotes, or part of a separator, that the dialect leaves in the fields. */
+extern void separator_check_header(Head *head, const HeadRecord *header);
+
+/* For a record read as one field: a hint at a separator that gives it this width, or NULL. */
+extern char *separator_suggest(const Settings *settings, Mark record, int width);
 
 #endif

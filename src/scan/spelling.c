@@ -7,13 +7,18 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
+
 #include "scan/spelling.h"
+
+/* As a search's field: any field, but only in the head, and only for a decimal comma. */
+#define ANY_FIELD (-1)
 
 typedef struct Search
 {
 	int field;
 	Converter *converter;
-	bool may_assume_point; /* the separator is not the semicolon of decimal-comma countries */
+	bool may_assume_point; /* nothing suggests a decimal-comma country */
 	Spelling found;
 } Search;
 
@@ -25,27 +30,52 @@ is_past_head(const Cursor *cursor, int record)
 	return cursor->window.offset + (text - cursor->text) >= HEAD_SIZE;
 }
 
+static CsvField
+field_of(const Cursor *cursor, int record, int field)
+{
+	static const uint16 only_row = 0;
+	CsvField value;
+
+	csv_fetch_fields(cursor->splitter, field, record, &only_row, 1, &value);
+	return value;
+}
+
+static Spelling
+comma_evidence(const Cursor *cursor, int record, Converter *converter)
+{
+	for (int i = 0; i < cursor->layout->min_fields; i++)
+	{
+		CsvField field = field_of(cursor, record, i);
+
+		if (memchr(field.text, ',', field.len) != NULL &&
+			converter_evidence(converter, field) == SPELLING_DECIMAL_COMMA)
+			return SPELLING_DECIMAL_COMMA;
+	}
+	return SPELLING_NO_EVIDENCE;
+}
+
 /* True once the search is over. */
 static bool
 search_block(const Cursor *cursor, Search *search)
 {
-	static const uint16 only_row = 0;
 	const CsvBlock *block = cursor->block;
 	const CsvOddRecord *odd = block->odd;
 
 	for (int record = 0; record < block->record_count; record++)
 	{
-		CsvField field;
 		Spelling evidence;
 
 		if (odd < block->odd + block->odd_count && odd->record == record &&
 			!layout_allows(cursor->layout, odd++))
 			continue;
-		if (search->found == SPELLING_POINT_ASSUMED && is_past_head(cursor, record))
+		if ((search->found == SPELLING_POINT_ASSUMED || search->field == ANY_FIELD) &&
+			is_past_head(cursor, record))
 			return true;
 
-		csv_fetch_fields(cursor->splitter, search->field, record, &only_row, 1, &field);
-		evidence = converter_evidence(search->converter, field);
+		evidence =
+			search->field == ANY_FIELD
+				? comma_evidence(cursor, record, search->converter)
+				: converter_evidence(search->converter, field_of(cursor, record, search->field));
 		if (evidence == SPELLING_NO_EVIDENCE ||
 			(evidence == SPELLING_POINT_ASSUMED && !search->may_assume_point))
 			continue;
@@ -62,16 +92,10 @@ has_block_at(const Cursor *cursor, int64 offset)
 	return cursor->block != NULL && cursor->window.offset == offset;
 }
 
-Spelling
-spelling_settle(const Cursor *cursor, Cursor *probe, int field, Converter *converter,
-				bool none_before)
+static Spelling
+search_from(const Cursor *cursor, Cursor *probe, Boundary start, Search fresh)
 {
-	const Layout *layout = cursor->layout;
-	Mark sep = layout->shape.dialect.sep;
-	Search fresh = {field, converter, sep.len != 1 || sep.text[0] != ';', SPELLING_NO_EVIDENCE};
 	Search search = fresh;
-	Boundary start = {none_before ? cursor->window.offset : layout->data_offset,
-					  none_before ? cursor->window.line : layout->data_line, layout->shape.escape};
 
 	if (has_block_at(cursor, start.offset) && search_block(cursor, &search))
 		return search.found;
@@ -85,4 +109,40 @@ spelling_settle(const Cursor *cursor, Cursor *probe, int field, Converter *conve
 	while (probe->block != NULL && !search_block(probe, &search))
 		cursor_next_block(probe);
 	return search.found;
+}
+
+static bool
+head_shows_decimal_comma(const Cursor *cursor, Cursor *probe, Boundary first)
+{
+	static const ValueSettings everyday = {0};
+	Layout *layout = cursor->layout;
+
+	if (layout->shows_decimal_comma == CHOICE_UNSET)
+	{
+		Search search = {ANY_FIELD, converter_create(NUMERICOID, -1, &everyday), false,
+						 SPELLING_NO_EVIDENCE};
+
+		layout->shows_decimal_comma =
+			search_from(cursor, probe, first, search) == SPELLING_DECIMAL_COMMA ? CHOICE_TRUE
+																				: CHOICE_FALSE;
+	}
+	return layout->shows_decimal_comma == CHOICE_TRUE;
+}
+
+Spelling
+spelling_settle(const Cursor *cursor, Cursor *probe, int field, Converter *converter,
+				bool none_before)
+{
+	const Layout *layout = cursor->layout;
+	Mark sep = layout->shape.dialect.sep;
+	Search search = {field, converter, sep.len != 1 || sep.text[0] != ';', SPELLING_NO_EVIDENCE};
+	Boundary first = {layout->data_offset, layout->data_line, layout->shape.escape};
+	Boundary start =
+		none_before ? (Boundary){cursor->window.offset, cursor->window.line, first.escape} : first;
+	Spelling found = search_from(cursor, probe, start, search);
+
+	if (found != SPELLING_POINT_ASSUMED || !head_shows_decimal_comma(cursor, probe, first))
+		return found;
+	search.may_assume_point = false;
+	return search_from(cursor, probe, start, search);
 }

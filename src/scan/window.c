@@ -145,6 +145,10 @@ without_footer(const Window *window, const char *text, size_t len)
 {
 	const Settings *settings = window->source->settings;
 
+	/* Programs from the days of DOS end a file with Ctrl-Z. */
+	if (settings->recognize_layout && len > 0 && text[len - 1] == '\x1A')
+		len--;
+
 	for (int64 line = 0; line < settings->skip_footer && len > 0; line++)
 		len = csv_last_line(&settings->dialect, text, len);
 

@@ -90,6 +90,9 @@ extern Spelling converter_evidence(Converter *converter, CsvField field);
 
 extern ConvertProblem converter_explain(Converter *converter, CsvField field, Spelling spelling);
 
+/* Is this one of the usual markers, such as NA or NULL, whether or not an option names it? */
+extern bool looks_like_missing_value(CsvField field);
+
 /* UTF-8 text, perhaps invalid, as a valid C string in the server's encoding.  Never fails. */
 extern char *text_for_server(const char *text, size_t len);
 

@@ -37,7 +37,7 @@ type_name(const Converter *converter)
 	return format_type_with_typemod(converter->type, converter->typmod);
 }
 
-static bool
+bool
 looks_like_missing_value(CsvField field)
 {
 	static const char *const words[] = {

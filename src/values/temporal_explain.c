@@ -117,5 +117,8 @@ temporal_explain(TemporalReader *reader, CsvField field, Spelling spelling)
 		problem.option = temporal_pattern_option(reader->target.type);
 		problem.option_value = text_for_server(pattern, strlen(pattern));
 	}
+	else if (verdict == DATE_UNREADABLE && reader->pattern == NULL)
+		problem.advice = psprintf("Set %s if the column is written in a pattern of its own.",
+								  temporal_pattern_option(reader->target.type));
 	return problem;
 }
