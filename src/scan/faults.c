@@ -93,14 +93,17 @@ remedy_for_width(const Columns *columns, const RecordFault *fault)
 					   "if this line is a title");
 }
 
-/* For a bad value in a line that may be no row at all. */
+/* For a word where a value belongs, in a line that may be no row at all. */
 static const char *
-remedy_for_line(const Columns *columns, int row)
+remedy_for_line(const Columns *columns, int row, int column)
 {
 	const Layout *layout = columns->feed->layout;
 	RecordScan *records = columns->feed->records;
+	CsvField field = columns_field(columns, column, row);
 	CsvField text = records_text(records, row);
 
+	if (looks_like_value(pnstrdup(field.text, field.len)))
+		return NULL;
 	if (!layout->has_header && records_line(records, row) == layout->data_line)
 		return option_hint(columns->table->settings, "header", "true",
 						   "if this line is a header, or set skipRows if it is a title");
@@ -233,7 +236,7 @@ remedy_for(const Columns *columns, int row, Fault fault, const Account *account)
 	const char *remedy = account->remedy;
 
 	if (remedy == NULL && fault.kind == FAULT_VALUE)
-		remedy = remedy_for_line(columns, row);
+		remedy = remedy_for_line(columns, row, fault.column);
 	if (remedy == NULL && fault.kind == FAULT_SHAPE && fault.shape->oddity == CSV_OTHER_WIDTH)
 		remedy = remedy_for_width(columns, fault.shape);
 	if (remedy == NULL)
