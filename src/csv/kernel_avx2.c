@@ -10,6 +10,8 @@
 
 #define KERNEL_TARGET __attribute__((target("avx2,bmi,bmi2,pclmul,popcnt")))
 
+typedef int8_t Lanes __attribute__((vector_size(32)));
+
 typedef struct Chunk
 {
 	__m256i low;

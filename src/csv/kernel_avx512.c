@@ -10,6 +10,8 @@
 
 #define KERNEL_TARGET __attribute__((target("avx512f,avx512bw,bmi,bmi2,pclmul,popcnt")))
 
+typedef int8_t Lanes __attribute__((vector_size(32)));
+
 typedef __m512i Chunk;
 
 #include "csv/kernel_template.h"

@@ -208,12 +208,31 @@ list_ends(RecordEnd *out, RecordEnd before, Mask ends, Mask bounds, Mask breaks)
 	return out;
 }
 
+/* Marks the bytes that are not ASCII text, or that call for more than these needs. */
+KERNEL_INLINE Lanes
+find_surprises(const KernelRules *rules, const char *text, Needs needs)
+{
+	Lanes found = {0};
+
+	for (size_t at = 0; at < CHUNK_SIZE; at += sizeof(Lanes))
+	{
+		Lanes bytes;
+
+		memcpy(&bytes, text + at, sizeof(bytes));
+		found |= (bytes < 1) | (bytes == (int8_t) (rules->has_escape ? rules->escape : 0));
+		if (needs < NEEDS_CR)
+			found |= bytes == (int8_t) rules->cr;
+	}
+	return found;
+}
+
 /*
  * Indexes the valid bytes of so many chunks, or stops at trouble.  What it needs is in locals,
  * which its stores cannot alias.
  */
 KERNEL_INLINE RecordEnd *
-index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, RecordEnd *out, Needs needs)
+index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, RecordEnd *out, Needs needs,
+			 Lanes *surprises)
 {
 	const KernelRules rules = index->rules;
 	const char *text = index->text;
@@ -228,6 +247,9 @@ index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, RecordEnd
 		ChunkMasks masks = read_chunk(&rules, text + at.offset, valid, needs, &carries);
 		Mask bounds = (masks.seps | masks.breaks) & ~masks.inside;
 		Mask ends = masks.breaks & ~masks.inside;
+
+		if (surprises != NULL)
+			*surprises |= find_surprises(&rules, text + at.offset, needs);
 
 		/* Bytes before the valid ones belong to records that are already indexed. */
 		word[0] = (word[0] & little_endian(~valid)) | little_endian(bounds);
@@ -256,7 +278,34 @@ index_partial_chunk(Index *index, KernelScan *scan, uint32_t limit, RecordEnd *o
 	scan->at.offset -= scan->at.offset % CHUNK_SIZE;
 	if (limit - scan->at.offset < CHUNK_SIZE)
 		valid &= ~(ALL_BITS << limit % CHUNK_SIZE);
-	return index_chunks(index, scan, 1, valid, out, NEEDS_ALL);
+	return index_chunks(index, scan, 1, valid, out, NEEDS_ALL, NULL);
+}
+
+/*
+ * Bets that the text is ASCII and needs no more than the last, and checks that along the way, which
+ * costs less than looking first.  Returns NULL, with the scan as it was, if the bet is lost.
+ */
+static KERNEL_TARGET __attribute__((noinline)) RecordEnd *
+index_expected_chunks(Index *index, KernelScan *scan, size_t count, RecordEnd *out)
+{
+	const Lanes none = {0};
+	Lanes surprises = none;
+	KernelScan trial = *scan;
+
+	if (index->expects_cr || scan->carries.after_cr)
+		out = index_chunks(index, &trial, count, ALL_BITS, out, NEEDS_CR, &surprises);
+	else
+		out = index_chunks(index, &trial, count, ALL_BITS, out, NEEDS_LITTLE, &surprises);
+
+	for (size_t i = 0; i < sizeof(Lanes) / sizeof(uint64_t); i++)
+	{
+		if (((Words) surprises)[i] != 0)
+			return NULL;
+	}
+	if (scan->at.offset <= index->ascii_len && trial.at.offset > index->ascii_len)
+		index->ascii_len = trial.at.offset;
+	*scan = trial;
+	return out;
 }
 
 static KERNEL_TARGET __attribute__((noinline)) RecordEnd *
@@ -267,12 +316,22 @@ index_whole_chunks(Index *index, KernelScan *scan, size_t count, RecordEnd *out)
 	size_t len = count * CHUNK_SIZE;
 
 	if (!rules->is_plain)
-		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ALL);
+		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ALL, NULL);
+	if (!index->was_surprised && !scan->carries.escaped)
+	{
+		RecordEnd *end = index_expected_chunks(index, scan, count, out);
+
+		if (end != NULL)
+			return end;
+		index->was_surprised = true;
+	}
 	if (rules->has_escape && (scan->carries.escaped || memchr(text, rules->escape, len) != NULL))
-		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ESCAPES);
-	if (scan->carries.after_cr || memchr(text, rules->cr, len) != NULL)
-		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_CR);
-	return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_LITTLE);
+		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ESCAPES, NULL);
+
+	index->expects_cr = scan->carries.after_cr || memchr(text, rules->cr, len) != NULL;
+	if (index->expects_cr)
+		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_CR, NULL);
+	return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_LITTLE, NULL);
 }
 
 static KERNEL_TARGET int

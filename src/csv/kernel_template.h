@@ -2,8 +2,9 @@
  * kernel_template.h
  *		The one kernel, which each instruction set's file compiles over its own primitives.
  *
- * That file defines KERNEL_TARGET, the attribute that enables its instructions, and the type Chunk,
- * which holds 64 bytes.  It then includes this header, and defines the primitives.
+ * That file defines KERNEL_TARGET, the attribute that enables its instructions; the type Lanes, a
+ * register for the compiler's own vector operations; and the type Chunk, which holds 64 bytes.  It
+ *then includes this header, and defines the primitives.
  */
 #ifndef CSV_KERNEL_TEMPLATE_H
 #define CSV_KERNEL_TEMPLATE_H
@@ -11,6 +12,8 @@
 #include "csv/kernel.h"
 
 #define KERNEL_INLINE static inline KERNEL_TARGET __attribute__((always_inline))
+
+typedef uint64_t Words __attribute__((vector_size(sizeof(Lanes))));
 
 KERNEL_INLINE Chunk chunk_load(const char *text);
 KERNEL_INLINE Mask chunk_equal(Chunk chunk, char byte);

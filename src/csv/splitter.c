@@ -395,6 +395,8 @@ start_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 		input.record_limit > 0 ? (int) least(input.record_limit, MAX_RECORDS) : MAX_RECORDS;
 	splitter->scalar_bytes = 0;
 	splitter->index.text = input.text;
+	splitter->index.ascii_len = 0;
+	splitter->index.was_surprised = false;
 
 	/* Only a huge record makes this many copies, and the memory should go when the record does. */
 	if (store->copies.size > 2 * (size_t) CSV_MAX_SPLIT_SIZE)
@@ -421,6 +423,7 @@ const CsvBlock *
 csv_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 {
 	CsvBlock *block = &splitter->block;
+	size_t checked;
 
 	start_split(splitter, shape, input);
 	while (wants_record(splitter))
@@ -431,8 +434,9 @@ csv_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 			take_scalar_record(splitter);
 	}
 	splitter->index.has_escaped = has_escaped_bytes(splitter);
-	block->first_invalid =
-		csv_find_invalid(splitter->kernel, input.text, block->consumed, &block->is_ascii);
+	checked = least(splitter->index.ascii_len, block->consumed);
+	block->first_invalid = checked + csv_find_invalid(splitter->kernel, input.text + checked,
+													  block->consumed - checked, &block->is_ascii);
 	return block;
 }
 
