@@ -54,8 +54,9 @@ typedef struct Carries
 	Mask after_close;
 	Mask after_cr;
 	Mask escaped;
-	Mask in_sep;     /* the rest of a separator */
-	Mask past_close; /* spaces after a closing quote */
+	Mask in_sep;          /* the rest of a separator */
+	Mask past_close;      /* spaces after a closing quote */
+	size_t quoted_chunks; /* a count, for choosing the next stride's loop */
 } Carries;
 
 /* A pass over the text from a record's start, a stride at a time. */
@@ -89,7 +90,8 @@ typedef struct Index
 	bool has_escaped;
 	uint32_t ascii_len; /* so much of the text's start is known to be ASCII, without NULs */
 	bool was_surprised; /* in this split, by text that needed more than was expected */
-	bool expects_cr;    /* kept from split to split */
+	bool expects_cr;    /* kept from split to split, as is the next */
+	bool expects_quotes;
 	Record *records;
 	FieldStore store;
 

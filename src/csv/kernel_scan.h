@@ -7,6 +7,7 @@
 typedef enum Needs
 {
 	NEEDS_LITTLE, /* plain rules, and neither a CR nor an escape in the text */
+	NEEDS_QUOTES, /* the same, but with so many quotes that a branch on them would often mispredict */
 	NEEDS_CR,
 	NEEDS_ESCAPES,
 	NEEDS_ALL
@@ -129,13 +130,14 @@ pair_quotes(const KernelRules *rules, Needs needs, Carries *carries, ChunkMasks 
 	Mask after_close;
 	Mask doubled;
 
-	if (CSV_LIKELY((masks->quotes | carries->after_close) == 0) &&
+	if (needs != NEEDS_QUOTES && CSV_LIKELY((masks->quotes | carries->after_close) == 0) &&
 		(needs < NEEDS_ALL || carries->past_close == 0))
 	{
 		masks->inside = carries->inside;
 		masks->escaped = masks->trouble = 0;
 		return;
 	}
+	carries->quoted_chunks += needs != NEEDS_QUOTES || masks->quotes != 0;
 	for (;;)
 	{
 		Mask texts;
@@ -292,10 +294,14 @@ index_expected_chunks(Index *index, KernelScan *scan, size_t count, RecordEnd *o
 	Lanes surprises = none;
 	KernelScan trial = *scan;
 
+	trial.carries.quoted_chunks = 0;
 	if (index->expects_cr || scan->carries.after_cr)
 		out = index_chunks(index, &trial, count, ALL_BITS, out, NEEDS_CR, &surprises);
+	else if (index->expects_quotes)
+		out = index_chunks(index, &trial, count, ALL_BITS, out, NEEDS_QUOTES, &surprises);
 	else
 		out = index_chunks(index, &trial, count, ALL_BITS, out, NEEDS_LITTLE, &surprises);
+	index->expects_quotes = trial.carries.quoted_chunks > count / 4;
 
 	for (size_t i = 0; i < sizeof(Lanes) / sizeof(uint64_t); i++)
 	{
