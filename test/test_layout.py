@@ -157,6 +157,8 @@ def test_evidence_beyond_the_head(db):
         (b"PK\x03\x04\x14\x00\x06\x00", {}, ["not CSV", "workbook"]),
         (b"PAR1\x15\x04\x15\x00", {"mode": "PERMISSIVE"}, ["not CSV", "Parquet"]),
         ("\n<!DOCTYPE html>\n<p>a,b,c</p>", {}, ["not CSV", "web page"]),
+        ("<!-- sign in -->\n<html>", {}, ["not CSV", "web page"]),
+        ("<Error><Code>AccessDenied</Code></Error>", {}, ["not CSV", "error message"]),
         ('[\n {"id": 1, "name": "bolt", "qty": 3}\n]', {}, ["not CSV", "JSON"]),
     ],
     ids=lambda value: value[1] if isinstance(value, list) else "",

@@ -34,6 +34,7 @@ static const Signature binary_signatures[] = {
 static const Signature text_signatures[] = {
 	{"<!doctype html", "a web page", NULL}, {"<html", "a web page", NULL},
 	{"<head>", "a web page", NULL},         {"<table", "a web page", NULL},
+	{"<!--", "a web page", NULL},           {"<error>", "an error message in XML", NULL},
 	{"<?xml", "an XML document", NULL},     {"%PDF-", "a PDF document", NULL},
 };
 
