@@ -4,7 +4,7 @@
  *
  * That file defines KERNEL_TARGET, the attribute that enables its instructions; the type Lanes, a
  * register for the compiler's own vector operations; and the type Chunk, which holds 64 bytes.  It
- *then includes this header, and defines the primitives.
+ * then includes this header, and defines the primitives.
  */
 #ifndef CSV_KERNEL_TEMPLATE_H
 #define CSV_KERNEL_TEMPLATE_H

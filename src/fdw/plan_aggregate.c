@@ -4,7 +4,7 @@
  *
  * The scan only ever aggregates partially.  In a parallel or partitionwise plan the server asks for
  * just that, and adds the rest.  In a serial plan it asks for finished groups, so the partial
- *target and the Finalize Aggregate are made here.  SELECT DISTINCT is grouping without aggregates.
+ * target and the Finalize Aggregate are made here.  SELECT DISTINCT is grouping without aggregates.
  */
 #include "postgres.h"
 

@@ -4,7 +4,7 @@
  *
  * The walk goes level by level, so that a remote store can send a level's requests side by side.
  * Only folders that the glob and the filter accept are listed.  Where an object store would be
- *asked about many sibling folders, one deep listing of them all answers instead.
+ * asked about many sibling folders, one deep listing of them all answers instead.
  */
 #include "postgres.h"
 

@@ -3,7 +3,7 @@
  *		Expressions over a table's columns, evaluated a batch at a time.
  *
  * Arithmetic runs in kernels, and conditionals by filtering the rows.  Whatever has no vector form,
- *and any batch that a kernel gives up on, is left to the server's executor.
+ * and any batch that a kernel gives up on, is left to the server's executor.
  */
 #include "postgres.h"
 

@@ -7,7 +7,7 @@
  * different groups, and Finalize Aggregate merges them by the type's own equality.
  *
  * Every key becomes two words, so that one loop serves all types.  A value too long for that
- *becomes its address, and a word with its length and part of its hash.
+ * becomes its address, and a word with its length and part of its hash.
  */
 #include "postgres.h"
 

@@ -3,7 +3,7 @@
  *		Finds a header by its look, where no column names are known to search for.
  *
  * A header is a row of words, as wide as the records below it.  It need not be the first record,
- *but then each record above it must show that it is a title and no row.
+ * but then each record above it must show that it is a title and no row.
  */
 #include "postgres.h"
 

@@ -3,8 +3,8 @@
  *		Reading remote files, with several requests in flight.
  *
  * A file is read as a queue of adjoining ranges.  They start small and grow with what has been
- *read, which keeps a LIMIT cheap.  A file whose server has no ranges, or tells no version, is one
- *request instead.  A request whose buffer is full pauses until the reader has emptied it.
+ * read, which keeps a LIMIT cheap.  A file whose server has no ranges, or tells no version, is one
+ * request instead.  A request whose buffer is full pauses until the reader has emptied it.
  */
 #include "postgres.h"
 

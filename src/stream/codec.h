@@ -3,7 +3,7 @@
  *		What a compression format supplies, and what the decoder gives it.
  *
  * A file is any number of members, each complete in itself.  The decoder does the reading, and
- *tells a file that ends between two members from one that is cut short.
+ * tells a file that ends between two members from one that is cut short.
  */
 #ifndef STREAM_CODEC_H
 #define STREAM_CODEC_H

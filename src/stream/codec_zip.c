@@ -3,7 +3,7 @@
  *		A zip archive that holds one file, through libarchive.
  *
  * Where the store can seek, the archive's directory is checked before any row is given.  Otherwise
- *a second file shows only when the first has been read.
+ * a second file shows only when the first has been read.
  */
 #include "postgres.h"
 

@@ -3,7 +3,7 @@
  *		A file's content as UTF-8: the store, then a decoder and a transcoder where they are needed.
  *
  * The first read goes straight into the caller's buffer, like all the others of a plain UTF-8 file.
- *If it turns out to need converting, those bytes are held back and given out again.
+ * If it turns out to need converting, those bytes are held back and given out again.
  */
 #include "postgres.h"
 

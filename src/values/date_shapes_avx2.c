@@ -3,7 +3,7 @@
  *		Reads a date of a known shape with a few vector instructions.
  *
  * One shuffle brings the digits into a fixed order, whatever the shape, and one multiplication
- *makes a 16-bit lane of each pair:
+ * makes a 16-bit lane of each pair:
  *
  *			century, year, month, day, hour, minute, second, 0
  *			three pairs of the fraction, its excess, the offset's hour and minute, 0, 0

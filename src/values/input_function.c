@@ -1,7 +1,7 @@
 /*
  * input_function.c
  *		A type's own input function, and a domain's constraints, without throwing or
- *subtransactions.
+ * subtransactions.
  */
 #include "postgres.h"
 

@@ -1,7 +1,7 @@
 /*
  * input_function.h
  *		A type's own input function, and a domain's constraints, without throwing or
- *subtransactions.
+ * subtransactions.
  */
 #ifndef VALUES_INPUT_FUNCTION_H
 #define VALUES_INPUT_FUNCTION_H

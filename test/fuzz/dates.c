@@ -3,9 +3,9 @@
  *		Fuzzes date patterns and the reading of dates and times.
  *
  * An input is a byte of choices, a line with a pattern (or an empty one), and a value on each
- *further line.  No value may raise an error.  A reader that has learned shapes must agree with a
- *new one, also when a value's digits are changed.  A pattern that a hint offers must be accepted,
- *and read its value.
+ * further line.  No value may raise an error.  A reader that has learned shapes must agree with a
+ * new one, also when a value's digits are changed.  A pattern that a hint offers must be accepted,
+ * and read its value.
  */
 #include "postgres.h"
 

@@ -1,7 +1,7 @@
 /*
  * inference.c
  *		Takes each line as a header name and as a value: the name must be safe unquoted, and the
- *type inferred from the values must read them all.
+ * type inferred from the values must read them all.
  */
 #include "postgres.h"
 
