@@ -3,8 +3,10 @@
 import itertools
 import os
 import random
+import subprocess
 import threading
 import time
+import zlib
 from dataclasses import replace
 
 import pytest
@@ -142,13 +144,22 @@ def test_content_made_on_demand(db, web):
     assert db.rows(SUMS) == sums_of(ROWS)
 
 
-@pytest.mark.parametrize("encoding, works", [("UTF-8", True), ("identity", True), ("br", False)])
-def test_other_content_encodings(db, web, encoding, works):
-    web.respond = lambda asked: Answer(200, numbered(3), {"Content-Encoding": encoding})
-    if works:
-        assert db.rows(SUMS) == sums_of(3)
-    else:
-        assert "Content-Encoding" in db.error().message_detail
+@pytest.mark.parametrize(
+    "encoding, encode",
+    [
+        ("UTF-8", bytes),
+        ("deflate", zlib.compress),
+        ("zstd", lambda content: subprocess.check_output(["zstd"], input=content)),
+    ],
+)
+def test_other_content_encodings(db, web, encoding, encode):
+    web.respond = lambda asked: Answer(200, encode(numbered(3)), {"Content-Encoding": encoding})
+    assert db.rows(SUMS) == sums_of(3)
+
+
+def test_unsupported_content_encoding(db, web):
+    web.respond = lambda asked: Answer(200, numbered(3), {"Content-Encoding": "br"})
+    assert "Content-Encoding" in db.error().message_detail
 
 
 @pytest.mark.parametrize("status", [408, 429, 500, 502, 503, 504])

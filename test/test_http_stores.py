@@ -64,17 +64,25 @@ def test_half_a_key_pair(db, web):
     assert "secretKey" in db.error().message_primary
 
 
+def test_bearer_token_for_google(db, web):
+    web.serve(CONTENT)
+    make_server(db, {"bearerToken": "token"}, endpoint=web.url())
+    db.table(COLUMNS, "gs://bucket/a.csv", server="store")
+    assert db.rows(SUMS) == sums_of(3)
+    assert web.log[-1].headers["Authorization"] == "Bearer token"
+
+
 def s3_page(keys, rest=""):
     items = "".join(f"<Contents><Key>{key}</Key><Size>{len(CONTENT)}</Size></Contents>" for key in keys)
     return f"<ListBucketResult>{items}{rest}</ListBucketResult>".encode()
 
 
-def serve_bucket(db, web, page_for):
+def serve_bucket(db, web, page_for, folder_status=404):
     def respond(asked):
         query = parse_qs(urlsplit(asked.target).query)
         if "list-type" in query:
             return page_for(query.get("continuation-token", [None])[0])
-        return file_answer(asked, CONTENT) if asked.target.endswith(".csv") else Answer(404)
+        return file_answer(asked, CONTENT) if asked.target.endswith(".csv") else Answer(folder_status)
 
     web.respond = respond
     make_server(db, endpoint=web.url())
@@ -83,6 +91,12 @@ def serve_bucket(db, web, page_for):
 
 def next_token(token):
     return f"<IsTruncated>true</IsTruncated><NextContinuationToken>{token}</NextContinuationToken>"
+
+
+@pytest.mark.parametrize("status", [200, 416, 403])
+def test_folder_whose_name_is_an_empty_or_a_forbidden_object(db, web, status):
+    serve_bucket(db, web, lambda token: Answer(200, s3_page(["in/a.csv"])), status)
+    assert db.rows(SUMS) == sums_of(3)
 
 
 def test_pages_that_are_empty_cut_or_refused(db, web):

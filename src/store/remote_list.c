@@ -75,22 +75,39 @@ await_headers(Request *request)
 		item.size = response->total_size;
 	if (request->state != REQUEST_DONE)
 		return NULL;
-	item.is_folder = response->is_folder && request->store->service->lists_deep;
 	item.modified = response->modified;
 	return copy_entry(&item, pstrdup(request->entry.path));
 }
 
-/* Where rights are given by prefix, a folder's own name lies outside them. */
-static bool
-is_refused_folder(const Request *request)
+static Request *
+request_page(RemoteStore *store, const StoreListing *listing, const char *token)
 {
-	StoreListing listing = {
-		.folder = psprintf("%s/", request->entry.path), .name_prefix = "", .is_sample = true};
+	Request *request = request_create(store, REQUEST_LIST, listing->folder);
+	MemoryContext caller = MemoryContextSwitchTo(request->context);
 
-	if (!request->store->service->lists_deep || !request_was_forbidden(request))
-		return false;
-	remote_list(&request->store->base, &listing, 1);
-	return listing.entries != NIL || listing.has_marker;
+	if (store->service->lists_deep)
+		request->key = psprintf("%s%s", request->key, listing->name_prefix);
+	request->deep = listing->deep;
+	request->is_sample = listing->is_sample;
+	request->page_token = token ? pstrdup(token) : NULL;
+	MemoryContextSwitchTo(caller);
+	return request;
+}
+
+static bool
+has_keys_below(const Request *description)
+{
+	StoreListing listing = {.folder = psprintf("%s/", description->entry.path), .name_prefix = ""};
+	Request *request = request_page(description->store, &listing, NULL);
+	Page page = {0};
+	bool found;
+
+	if (!await_page(request, &page) && !request_was_forbidden(request) &&
+		!request_found_nothing(request))
+		request_raise(request);
+	found = page.items != NIL || page.next != NULL;
+	request_free(request);
+	return found;
 }
 
 StoreEntry *
@@ -100,8 +117,14 @@ remote_await_description(Request *request)
 	StoreEntry *entry =
 		service->describes_by_page ? await_described_page(request) : await_headers(request);
 
-	if (request->state == REQUEST_FAILED && !request->is_sample &&
-		!request_found_nothing(request) && !is_refused_folder(request))
+	if (request->is_sample)
+		return entry;
+
+	/* An empty object may stand for a folder, and rights by prefix leave a folder's name out. */
+	if (service->lists_deep && (entry ? entry->size == 0 : request_was_forbidden(request)) &&
+		has_keys_below(request))
+		return NULL;
+	if (request->state == REQUEST_FAILED && !request_found_nothing(request))
 		request_raise(request);
 	return entry;
 }
@@ -135,21 +158,6 @@ remote_describe(Store *base, const char *const *paths, int count, bool is_sample
 			entries[i] = remote_await_description(request);
 		request_free(request);
 	}
-}
-
-static Request *
-request_page(RemoteStore *store, const StoreListing *listing, const char *token)
-{
-	Request *request = request_create(store, REQUEST_LIST, listing->folder);
-	MemoryContext caller = MemoryContextSwitchTo(request->context);
-
-	if (store->service->lists_deep)
-		request->key = psprintf("%s%s", request->key, listing->name_prefix);
-	request->deep = listing->deep;
-	request->is_sample = listing->is_sample;
-	request->page_token = token ? pstrdup(token) : NULL;
-	MemoryContextSwitchTo(caller);
-	return request;
 }
 
 static bool

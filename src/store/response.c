@@ -117,8 +117,6 @@ take_header(Response *response, const char *name, char *value)
 			1000 * Min(response_parse_size(value, '\0'), MAX_RETRY_AFTER_SECONDS);
 	else if (pg_strcasecmp(name, "x-amz-bucket-region") == 0)
 		strlcpy(response->region, value, sizeof(response->region));
-	else if (pg_strcasecmp(name, "x-ms-meta-hdi_isfolder") == 0)
-		response->is_folder = pg_strcasecmp(value, "true") == 0;
 }
 
 bool

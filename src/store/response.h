@@ -40,7 +40,6 @@ typedef struct Response
 	int64 retry_after_ms;
 	Compression content_encoding;
 	bool has_unknown_encoding;
-	bool is_folder;
 	char complaint[4096]; /* the start of a body that is not the content */
 	size_t complaint_length;
 } Response;

@@ -8,6 +8,7 @@ from bench.datasets import SMALL_FILE_ROWS
 from bench.harness import ALL_CORES, Bench
 from bench.timing import best_of, check_agreement
 from bench.workloads import SUMS
+from stores.cache import installed
 from stores.minio import Minio, minio_server
 from stores.relay import relay_to
 
@@ -67,6 +68,11 @@ def small_files(bench: Bench, minio: Minio) -> None:
 
 def remote(bench: Bench) -> None:
     """files in MinIO, which this installs as test-stores does"""
+    try:
+        installed("minio")
+    except subprocess.CalledProcessError:
+        report.heading("MinIO could not be installed, so remote files were not timed")
+        return
     bench.use_cores(min(2, len(ALL_CORES)))
     report.cost_table("MinIO on loopback, sharing two cores with the server")
     with minio_server() as minio:
