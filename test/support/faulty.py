@@ -87,7 +87,7 @@ class Handler(BaseHTTPRequestHandler):
         asked = Asked(self.command, self.path, self.headers)
         self.server.log.append(asked)
         answer = self.server.respond(asked)
-        headers = {"Content-Length": str(len(answer.body)), **answer.headers}
+        headers: dict[str, str | None] = {"Content-Length": str(len(answer.body)), **answer.headers}
         if answer.cut_at is not None or not answer.stalls:
             self.send_response(answer.status)
             for name, value in headers.items():
