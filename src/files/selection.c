@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "common/string.h"
 #include "miscadmin.h"
 #include "pgtime.h"
 #include "utils/fmgrprotos.h"
@@ -82,13 +83,9 @@ selection_create(const Settings *settings)
 bool
 name_is_hidden(const char *name)
 {
-	size_t len = strlen(name);
-	size_t suffix_len = strlen(COPYING_SUFFIX);
-
 	/* Only root may open lost+found, which any folder that is a mount point has. */
 	return name[0] == '.' || strcmp(name, "lost+found") == 0 ||
-		   (name[0] == '_' && strchr(name, '=') == NULL) ||
-		   (len >= suffix_len && strcmp(name + len - suffix_len, COPYING_SUFFIX) == 0);
+		   (name[0] == '_' && strchr(name, '=') == NULL) || pg_str_endswith(name, COPYING_SUFFIX);
 }
 
 bool

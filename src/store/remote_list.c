@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "common/string.h"
+
 #include "store/remote_list.h"
 #include "store/request_error.h"
 #include "store/service.h"
@@ -160,23 +162,17 @@ remote_describe(Store *base, const char *const *paths, int count, bool is_sample
 	}
 }
 
-static bool
-ends_with(const char *text, size_t length, const char *suffix)
-{
-	return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
-}
-
 static void
 add_item(StoreListing *listing, const StoreEntry *item, const char *name, bool has_markers)
 {
 	size_t length = strlen(name);
-	bool has_slash = ends_with(name, length, "/");
+	bool has_slash = pg_str_endswith(name, "/");
 
 	listing->has_marker |= has_markers && length == 0;
 
 	/* An object that stands for a folder says nothing that the keys below it do not. */
 	if (has_markers && (item->is_folder ? listing->deep || !has_slash
-										: has_slash || ends_with(name, length, FOLDER_SUFFIX)))
+										: has_slash || pg_str_endswith(name, FOLDER_SUFFIX)))
 		return;
 	length -= has_slash;
 	if (length > 0 && strncmp(name, listing->name_prefix, strlen(listing->name_prefix)) == 0)

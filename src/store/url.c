@@ -10,6 +10,8 @@
 
 #include <ctype.h>
 
+#include "utils/formatting.h"
+
 #include "store/url.h"
 
 #define DIGITS "0123456789"
@@ -88,16 +90,6 @@ url_is_http(const Url *url)
 	return strcmp(url->scheme, "http") == 0 || strcmp(url->scheme, "https") == 0;
 }
 
-char *
-url_lower_case(const char *text, size_t length)
-{
-	char *copy = pnstrdup(text, length);
-
-	for (size_t i = 0; i < length; i++)
-		copy[i] = (char) pg_ascii_tolower((unsigned char) copy[i]);
-	return copy;
-}
-
 const char *
 url_signed_query(const char *text)
 {
@@ -107,7 +99,7 @@ url_signed_query(const char *text)
 
 	if (!query)
 		return NULL;
-	lower = url_lower_case(query, strlen(query));
+	lower = asc_tolower(query, strlen(query));
 	is_signed = strstr(lower, "?sig=") || strstr(lower, "&sig=") || strstr(lower, "signature=");
 	pfree(lower);
 	return is_signed ? query : NULL;
@@ -169,7 +161,7 @@ parse_http_target(const char *target, Url *url)
 		return "It has no host.";
 	if (url->port == (strcmp(url->scheme, "https") == 0 ? 443 : 80))
 		url->port = 0;
-	url->host = url_lower_case(url->host, strlen(url->host));
+	url->host = asc_tolower(url->host, strlen(url->host));
 	url->path = written_copy(target, path_length);
 	if (*rest == '?')
 		url->query = written_copy(rest + 1, strcspn(rest + 1, "#"));
@@ -187,7 +179,7 @@ url_parse(const char *text, Url *url)
 		return "It does not start with a scheme.";
 	if (strlen(text) > URL_MAX_LENGTH)
 		return "It is longer than " CppAsString2(URL_MAX_LENGTH) " bytes.";
-	url->scheme = url_lower_case(text, length);
+	url->scheme = asc_tolower(text, length);
 	text += length + 3;
 
 	length = strcspn(text, url_is_http(url) ? "/?#" : "/");

@@ -46,9 +46,6 @@ extern void url_append_parameter(StringInfo url, const char *name, const char *v
 /* Decodes in place, but for the bytes in leave.  False if that would make a zero byte. */
 extern bool url_decode(char *text, const char *leave);
 
-/* A copy with its ASCII letters in lower case. */
-extern char *url_lower_case(const char *text, size_t length);
-
 /* The question mark that a signature follows, or NULL.  Outside http(s), others are wildcards. */
 extern const char *url_signed_query(const char *text);
 

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "common/hashfn.h"
+#include "utils/formatting.h"
 
 #include "store/remote.h"
 #include "store/url.h"
@@ -89,7 +90,7 @@ append_query(StringInfo out, const char *query)
 	{
 		const char *equals = strchr(pair, '=');
 		const char *value = equals ? equals + 1 : pair;
-		const char *name = url_lower_case(pair, equals ? equals - pair : 0);
+		const char *name = asc_tolower(pair, equals ? equals - pair : 0);
 
 		if (only_grants_access(name, is_signed))
 			continue;
