@@ -7,20 +7,9 @@
 #include "mb/pg_wchar.h"
 
 #include "files/partitions.h"
+#include "store/url.h"
 
 #define NULL_PARTITION "__HIVE_DEFAULT_PARTITION__"
-
-/* The byte that a %XX at the start of the text spells; 0 if there is none. */
-static unsigned char
-escaped_byte(const char *text)
-{
-	if (text[0] != '%' || !isxdigit((unsigned char) text[1]) || !isxdigit((unsigned char) text[2]))
-		return 0;
-
-	char digits[] = {text[1], text[2], '\0'};
-
-	return strtol(digits, NULL, 16);
-}
 
 /* Spark takes each %XX as a character; Arrow, DuckDB and Polars write one for each UTF-8 byte. */
 static char *
@@ -31,9 +20,9 @@ unescape(const char *text, bool as_bytes)
 
 	while (*text != '\0')
 	{
-		unsigned char byte = escaped_byte(text);
+		int byte = url_escaped_byte(text);
 
-		if (byte == 0)
+		if (byte <= 0)
 		{
 			*end++ = *text++;
 			continue;

@@ -12,6 +12,7 @@
 #include "files/pattern.h"
 #include "store/local.h"
 #include "store/remote.h"
+#include "store/url.h"
 
 #define MAX_SHOWN_LENGTH 300
 
@@ -28,7 +29,7 @@ path_kind(const char *path)
 {
 	size_t scheme_len = strspn(path, SCHEME_CHARACTERS);
 
-	if (starts_with(path, "http://") || starts_with(path, "https://"))
+	if (url_text_is_http(path))
 		return PATH_HTTP;
 	if (scheme_len > 0 && starts_with(path + scheme_len, "://") && !starts_with(path, "file:"))
 		return PATH_REMOTE;

@@ -14,7 +14,7 @@
 #include "files/pattern.h"
 #include "files/subtree.h"
 #include "files/walk.h"
-#include "store/local_path.h"
+#include "store/backend.h"
 
 #define MAX_FOLDERS 200000
 #define MAX_FILES 5000000

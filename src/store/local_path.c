@@ -82,16 +82,6 @@ local_path_resolve(const char *path, bool follow_links)
 	return result;
 }
 
-bool
-path_is_within(const char *path, const char *folder)
-{
-	size_t len = strlen(folder);
-
-	if (len > 0 && folder[len - 1] == '/')
-		len--;
-	return strncmp(path, folder, len) == 0 && (path[len] == '\0' || path[len] == '/');
-}
-
 int
 local_folder_open(const char *path)
 {

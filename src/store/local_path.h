@@ -12,9 +12,6 @@
  */
 extern char *local_path_resolve(const char *path, bool follow_links);
 
-/* Is the path the folder, or under it by whole segments? */
-extern bool path_is_within(const char *path, const char *folder);
-
 /*
  * Opens a folder whose path holds no link and no "..", so that what is opened is what the text says
  * whatever others do meanwhile.  The descriptor serves only to look up names.  Otherwise returns -1

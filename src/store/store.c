@@ -1,6 +1,6 @@
 /*
  * store.c
- *		What all stores share: dispatch, and how paths and changed files are reported.
+ *		What all stores share: dispatch, and how paths are compared and reported.
  */
 #include "postgres.h"
 
@@ -57,6 +57,16 @@ store_display_path(const char *path)
 	if (encoding == PG_UTF8)
 		return store_escape_invalid(remote_strip_secrets(path), encoding);
 	return escape_non_ascii(remote_strip_secrets(path));
+}
+
+bool
+path_is_within(const char *path, const char *folder)
+{
+	size_t len = strlen(folder);
+
+	while (len > 0 && folder[len - 1] == '/')
+		len--;
+	return strncmp(path, folder, len) == 0 && (path[len] == '\0' || path[len] == '/');
 }
 
 void

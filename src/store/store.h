@@ -31,6 +31,9 @@ extern char *store_escape_invalid(const char *text, int encoding);
 /* The path as errors, plans and columns show it: no secrets, valid in the server's encoding. */
 extern char *store_display_path(const char *path);
 
+/* Is the path the folder, or under it by whole segments? */
+extern bool path_is_within(const char *path, const char *folder);
+
 extern bool store_is_remote(const Store *store);
 
 /*

@@ -12,6 +12,7 @@
 
 #include "utils/formatting.h"
 
+#include "store/store.h"
 #include "store/url.h"
 
 #define DIGITS "0123456789"
@@ -21,10 +22,15 @@
 /* More layers of percent-encoding than this are never innocent. */
 #define MAX_DECODINGS 4
 
-static bool
-is_escape(const char *text)
+int
+url_escaped_byte(const char *text)
 {
-	return text[0] == '%' && isxdigit((unsigned char) text[1]) && isxdigit((unsigned char) text[2]);
+	if (text[0] != '%' || !isxdigit((unsigned char) text[1]) || !isxdigit((unsigned char) text[2]))
+		return -1;
+
+	char digits[] = {text[1], text[2], '\0'};
+
+	return (int) strtol(digits, NULL, 16);
 }
 
 static void
@@ -47,7 +53,7 @@ void
 url_append_written(StringInfo out, const char *text, size_t length)
 {
 	for (size_t i = 0; i < length; i++)
-		append_byte(out, text[i], is_escape(text + i) ? "%" : "/?:@!$&'()*+,;=[]");
+		append_byte(out, text[i], url_escaped_byte(text + i) >= 0 ? "%" : "/?:@!$&'()*+,;=[]");
 }
 
 void
@@ -64,24 +70,27 @@ url_decode(char *text, const char *leave)
 
 	while (*text)
 	{
-		if (is_escape(text))
-		{
-			char digits[] = {text[1], text[2], '\0'};
-			char byte = (char) strtol(digits, NULL, 16);
+		int byte = url_escaped_byte(text);
 
-			if (byte == '\0')
-				return false;
-			if (!strchr(leave, byte))
-			{
-				*out++ = byte;
-				text += 3;
-				continue;
-			}
+		if (byte == 0)
+			return false;
+		if (byte < 0 || strchr(leave, byte))
+			*out++ = *text++;
+		else
+		{
+			*out++ = (char) byte;
+			text += strlen("%XX");
 		}
-		*out++ = *text++;
 	}
 	*out = '\0';
 	return true;
+}
+
+bool
+url_text_is_http(const char *text)
+{
+	return pg_strncasecmp(text, "http://", strlen("http://")) == 0 ||
+		   pg_strncasecmp(text, "https://", strlen("https://")) == 0;
 }
 
 bool
@@ -256,12 +265,7 @@ url_is_under(const Url *url, const Url *root)
 {
 	const char *path = comparable_path(url);
 	const char *prefix = comparable_path(root);
-	size_t length;
 
-	if (!path || !prefix || root->query || !url_same_origin(url, root) || could_climb(url->path))
-		return false;
-	length = strlen(prefix);
-	while (length > 0 && prefix[length - 1] == '/')
-		length--;
-	return strncmp(path, prefix, length) == 0 && (path[length] == '\0' || path[length] == '/');
+	return path && prefix && !root->query && url_same_origin(url, root) &&
+		   !could_climb(url->path) && path_is_within(path, prefix);
 }

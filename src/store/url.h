@@ -25,6 +25,9 @@ typedef struct Url
  */
 extern const char *url_parse(const char *text, Url *url);
 
+/* By its scheme alone, whether or not the rest would parse. */
+extern bool url_text_is_http(const char *text);
+
 extern bool url_is_http(const Url *url);
 extern bool url_same_origin(const Url *a, const Url *b);
 
@@ -42,6 +45,9 @@ extern void url_append_written(StringInfo out, const char *text, size_t length);
 
 /* Appends name=value, after the separator that the URL so far needs. */
 extern void url_append_parameter(StringInfo url, const char *name, const char *value);
+
+/* The byte that a %XX at the start of the text spells; -1 if there is none. */
+extern int url_escaped_byte(const char *text);
 
 /* Decodes in place, but for the bytes in leave.  False if that would make a zero byte. */
 extern bool url_decode(char *text, const char *leave);

@@ -127,8 +127,7 @@ remote_strip_secrets(const char *url)
 {
 	const char *mark = strstr(url, "://");
 	const char *authority = mark ? mark + 3 : url;
-	bool is_http =
-		pg_strncasecmp(url, "http://", 7) == 0 || pg_strncasecmp(url, "https://", 8) == 0;
+	bool is_http = url_text_is_http(url);
 	const char *rest = skip_credentials(authority, is_http);
 	const char *query = is_http ? strpbrk(authority, "?#") : url_signed_query(authority);
 	StringInfoData out;
