@@ -16,14 +16,6 @@
 /* What Hadoop's first S3 connector appends to a folder's name. */
 #define FOLDER_SUFFIX "_$folder$"
 
-static void
-reject_answer(Request *request, const char *reason)
-{
-	request->state = REQUEST_FAILED;
-	request->failure = FAILURE_PROTOCOL;
-	request->reason = reason;
-}
-
 /* The page lives as long as the request. */
 static bool
 await_page(Request *request, Page *page)
@@ -33,7 +25,8 @@ await_page(Request *request, Page *page)
 	request_await(request, TO_THE_END);
 	if (request->state == REQUEST_DONE &&
 		!request->store->service->parse_page(request->buffer, request->length, page))
-		reject_answer(request, "The server's answer is not a listing of this kind of store.");
+		request_fail(request, FAILURE_PROTOCOL,
+					 "The server's answer is not a listing of this kind of store.");
 	MemoryContextSwitchTo(caller);
 	return request->state == REQUEST_DONE;
 }
@@ -58,7 +51,7 @@ await_described_page(Request *request)
 		return NULL;
 	if (list_length(page.items) == 1)
 		return copy_entry(linitial(page.items), pstrdup(request->entry.path));
-	reject_answer(request, "The server's answer does not describe one file.");
+	request_fail(request, FAILURE_PROTOCOL, "The server's answer does not describe one file.");
 	return NULL;
 }
 
@@ -195,12 +188,14 @@ add_page(StoreListing *listing, Request *request, const Page *page)
 
 		if (strncmp(item->path, request->key, folder_length) != 0 ||
 			(!lists_keys && strchr(item->path, '/')))
-			reject_answer(request, "The server listed a file from another folder.");
+			request_fail(request, FAILURE_PROTOCOL,
+						 "The server listed a file from another folder.");
 		else
 			add_item(listing, item, item->path + folder_length, lists_keys);
 	}
 	if (page->next && request->page_token && strcmp(page->next, request->page_token) == 0)
-		reject_answer(request, "The server sent the same page of the listing again.");
+		request_fail(request, FAILURE_PROTOCOL,
+					 "The server sent the same page of the listing again.");
 }
 
 /* An object store's 404 is about the bucket. */

@@ -97,8 +97,8 @@ request_free(Request *request)
 	MemoryContextDelete(request->context);
 }
 
-static void
-fail(Request *request, Failure failure, const char *reason)
+void
+request_fail(Request *request, Failure failure, const char *reason)
 {
 	transfer_close(&request->transfer);
 	request->state = REQUEST_FAILED;
@@ -115,7 +115,7 @@ send_to_origin(Request *request)
 	if (request->store->roots != NIL &&
 		!remote_roots_hold(request->store->roots, request->entry.path))
 	{
-		fail(request, FAILURE_OUTSIDE_ROOTS, "It is outside the server's roots.");
+		request_fail(request, FAILURE_OUTSIDE_ROOTS, "It is outside the server's roots.");
 		return;
 	}
 	initStringInfo(&url);
@@ -123,7 +123,8 @@ send_to_origin(Request *request)
 	problem = url_parse(url.data, &request->origin);
 	if (problem)
 	{
-		fail(request, FAILURE_PROTOCOL, psprintf("The request's URL is not valid. %s", problem));
+		request_fail(request, FAILURE_PROTOCOL,
+					 psprintf("The request's URL is not valid. %s", problem));
 		return;
 	}
 	request->target = request->origin;
@@ -138,7 +139,7 @@ retry(Request *request, Failure failure, const char *reason, int strikes)
 {
 	int64 delay = 0;
 
-	fail(request, failure, reason);
+	request_fail(request, failure, reason);
 	if (request->kind == REQUEST_READ && request_frontier(request) > request->resumed_at)
 		request->attempts = request->strikes = 0;
 	else
@@ -165,17 +166,18 @@ follow_redirect(Request *request, const char *location)
 	transfer_close(&request->transfer);
 	if (problem || !url_is_http(&request->target))
 	{
-		fail(request, FAILURE_PROTOCOL,
-			 psprintf("The server redirected to \"%s\". %s", shown,
-					  problem ? problem : "Only http and https are followed."));
+		request_fail(request, FAILURE_PROTOCOL,
+					 psprintf("The server redirected to \"%s\". %s", shown,
+							  problem ? problem : "Only http and https are followed."));
 		return;
 	}
 	is_expected = store->service->expects_redirect && store->service->expects_redirect(request);
 	if (!is_expected && store->roots != NIL && !remote_roots_hold(store->roots, location))
-		fail(request, FAILURE_OUTSIDE_ROOTS,
-			 psprintf("The server redirected to \"%s\", which is outside the roots.", shown));
+		request_fail(
+			request, FAILURE_OUTSIDE_ROOTS,
+			psprintf("The server redirected to \"%s\", which is outside the roots.", shown));
 	else if (++request->redirects > MAX_REDIRECTS || request->is_sample)
-		fail(request, FAILURE_PROTOCOL, "The server redirected too many times.");
+		request_fail(request, FAILURE_PROTOCOL, "The server redirected too many times.");
 	else
 		attempt_start(request);
 }
@@ -208,9 +210,10 @@ handle_refusal(Request *request)
 		retry(request, FAILURE_STATUS, NULL, 1);
 	else if (request->kind == REQUEST_READ &&
 			 (status == HTTP_PRECONDITION_FAILED || status == HTTP_RANGE_NOT_SATISFIABLE))
-		fail(request, FAILURE_CHANGED, "The server no longer has the version that was listed.");
+		request_fail(request, FAILURE_CHANGED,
+					 "The server no longer has the version that was listed.");
 	else
-		fail(request, FAILURE_STATUS, NULL);
+		request_fail(request, FAILURE_STATUS, NULL);
 }
 
 static void
@@ -222,7 +225,7 @@ handle_network_error(Request *request, CURLcode result)
 
 	if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE ||
 		result == CURLE_UNSUPPORTED_PROTOCOL || result == CURLE_URL_MALFORMAT)
-		fail(request, FAILURE_NETWORK, reason);
+		request_fail(request, FAILURE_NETWORK, reason);
 	else
 		retry(request, FAILURE_NETWORK, reason, 1);
 }
@@ -256,7 +259,7 @@ conclude_attempt(Request *request)
 	CURLcode result = request->is_cut_short ? CURLE_OK : request->transfer.result;
 
 	if (request->failure != FAILURE_NONE)
-		fail(request, request->failure, request->reason);
+		request_fail(request, request->failure, request->reason);
 	else if (result != CURLE_OK && request_frontier(request) < request->end)
 		handle_network_error(request, result);
 	else if (!request->is_accepted && request->response.status != 0)
@@ -277,8 +280,8 @@ resume(Request *request)
 	{
 		if (request->capacity >= (size_t) MAX_DOCUMENT_MB * 1024 * 1024)
 		{
-			fail(request, FAILURE_PROTOCOL,
-				 "The answer is longer than " CppAsString2(MAX_DOCUMENT_MB) " MB.");
+			request_fail(request, FAILURE_PROTOCOL,
+						 "The answer is longer than " CppAsString2(MAX_DOCUMENT_MB) " MB.");
 			return;
 		}
 		request->buffer = repalloc(request->buffer, request->capacity * 2);

@@ -103,6 +103,9 @@ extern Request *request_create_read(RemoteStore *store, const StoreEntry *entry,
 									int64 end, size_t capacity);
 extern void request_free(Request *request);
 
+/* Ends the request, and records why.  The reason must last as long as the request. */
+extern void request_fail(Request *request, Failure failure, const char *reason);
+
 static inline bool
 request_has_ended(const Request *request)
 {

@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "common/base64.h"
 #include "mb/pg_wchar.h"
 
 #include "store/request_error.h"
@@ -75,18 +74,6 @@ mask_query(char *text, const char *query)
 		mask(text, strchr(pair, '=') ? strchr(pair, '=') + 1 : pair);
 }
 
-static char *
-basic_token(const Credentials *credentials)
-{
-	char *plain = psprintf("%s:%s", credentials->user, credentials->password);
-	int length = pg_b64_enc_len((int) strlen(plain));
-	char *token = palloc0(length + 1);
-
-	if (pg_b64_encode((void *) plain, (int) strlen(plain), token, length) < 0)
-		elog(ERROR, "could not encode in base64");
-	return token;
-}
-
 static void
 mask_secrets(char *text, const Request *request)
 {
@@ -103,7 +90,11 @@ mask_secrets(char *text, const Request *request)
 	mask(text, credentials->secret_key);
 	mask(text, credentials->access_key);
 	if (credentials->user && credentials->password)
-		mask(text, basic_token(credentials));
+	{
+		const char *basic = psprintf("%s:%s", credentials->user, credentials->password);
+
+		mask(text, http_base64(basic, (int) strlen(basic)));
+	}
 	mask(text, credentials->password);
 	mask(text, credentials->user);
 }

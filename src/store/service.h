@@ -60,6 +60,9 @@ extern const Service webhdfs_service;
 /* Adds the mapping's bearer token, else its user and password. */
 extern void http_authorize(Request *request);
 
+/* Bytes as an Authorization header spells them. */
+extern char *http_base64(const void *bytes, int length);
+
 extern bool s3_is_region(const char *text);
 
 #endif

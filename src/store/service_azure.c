@@ -144,8 +144,6 @@ sign(const char *text, const char *account_key)
 	void *key = palloc(encoded_length);
 	int key_length = pg_b64_decode(account_key, encoded_length, key, encoded_length);
 	uint8 digest[PG_SHA256_DIGEST_LENGTH];
-	int signature_length = pg_b64_enc_len(sizeof(digest));
-	char *signature = palloc0(signature_length + 1);
 	pg_hmac_ctx *hmac;
 
 	if (key_length < 0)
@@ -157,9 +155,7 @@ sign(const char *text, const char *account_key)
 		pg_hmac_final(hmac, digest, sizeof(digest)) < 0)
 		elog(ERROR, "could not sign a request: %s", pg_hmac_error(hmac));
 	pg_hmac_free(hmac);
-	if (pg_b64_encode((void *) digest, sizeof(digest), signature, signature_length) < 0)
-		elog(ERROR, "could not encode in base64");
-	return signature;
+	return http_base64(digest, sizeof(digest));
 }
 
 static void

@@ -4,7 +4,20 @@
  */
 #include "postgres.h"
 
+#include "common/base64.h"
+
 #include "store/service.h"
+
+char *
+http_base64(const void *bytes, int length)
+{
+	int text_length = pg_b64_enc_len(length);
+	char *text = palloc0(text_length + 1);
+
+	if (pg_b64_encode(bytes, length, text, text_length) < 0)
+		elog(ERROR, "could not encode in base64");
+	return text;
+}
 
 void
 http_authorize(Request *request)
