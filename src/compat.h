@@ -1,9 +1,11 @@
 /*
  * compat.h
- *		Every difference between PostgreSQL 15 and 18 that the extension meets.
+ *		Every difference that the extension meets from PostgreSQL 15 to 18, and in libcurl.
  */
 #ifndef CSV_SPARK_COMPAT_H
 #define CSV_SPARK_COMPAT_H
+
+#include <curl/curlver.h>
 
 #include "fmgr.h"
 
@@ -110,6 +112,20 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #else
 #define JsonActionResult void
 #define JSON_ACTION_DONE
+#endif
+
+/* Sets *bundle to libcurl's own file of authorities, if it can tell.  Needs curl/curl.h. */
+#if CURL_AT_LEAST_VERSION(7, 84, 0)
+#define compat_curl_get_ca_bundle(handle, bundle) curl_easy_getinfo(handle, CURLINFO_CAINFO, bundle)
+#else
+#define compat_curl_get_ca_bundle(handle, bundle) ((void) (bundle))
+#endif
+
+/* Lets a handle be closed while its name lookup is under way.  Needs curl/curl.h. */
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+#define compat_curl_set_quick_exit(handle) curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L)
+#else
+#define compat_curl_set_quick_exit(handle) ((void) 0)
 #endif
 
 #endif

@@ -9,6 +9,7 @@
 
 #include "port/pg_crc32c.h"
 
+#include "compat.h"
 #include "store/attempt.h"
 #include "store/service.h"
 
@@ -172,17 +173,14 @@ receive_body(char *data, size_t size, size_t length, void *arg)
 static void
 set_trust(CURL *handle, const char *ca_file)
 {
-	bool has_bundle = ca_file != NULL;
+	char *own_bundle = NULL;
 
-#if CURL_AT_LEAST_VERSION(7, 84, 0)
-	char *bundle = NULL;
-
-	/* libcurl shares a parsed bundle between connections only if it has no folder as well. */
-	has_bundle |= curl_easy_getinfo(handle, CURLINFO_CAINFO, &bundle) == CURLE_OK && bundle;
-#endif
+	compat_curl_get_ca_bundle(handle, &own_bundle);
 	if (ca_file)
 		curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file);
-	if (has_bundle)
+
+	/* libcurl shares a parsed bundle between connections only if it has no folder as well. */
+	if (ca_file || own_bundle)
 		curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
 }
 

@@ -148,10 +148,9 @@ transfer_open(Transfer *transfer)
 	curl_easy_setopt(transfer->handle, CURLOPT_PRIVATE, transfer);
 	curl_easy_setopt(transfer->handle, CURLOPT_NOSIGNAL, 1L);
 	curl_easy_setopt(transfer->handle, CURLOPT_RESOLVER_START_FUNCTION, block_signals);
-#if CURL_AT_LEAST_VERSION(7, 87, 0)
+
 	/* A cancel does not wait for a slow name server. */
-	curl_easy_setopt(transfer->handle, CURLOPT_QUICK_EXIT, 1L);
-#endif
+	compat_curl_set_quick_exit(transfer->handle);
 }
 
 void
