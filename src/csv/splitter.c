@@ -408,8 +408,7 @@ start_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 	prepare_kernel(splitter);
 }
 
-/* Words of the scalar splitter's records may be stale, which at worst makes fetches look in vain.
- */
+/* Bits of the scalar splitter's records may be stale: at worst, fetches look in vain. */
 static bool
 has_escaped_bytes(const CsvSplitter *splitter)
 {

@@ -45,8 +45,7 @@ take_escaped_character(const char **glob)
 	return take_character(glob);
 }
 
-/* Takes the set that starts at a bracket.  Returns NULL if it is unclosed or a range is reversed.
- */
+/* Takes the set that starts at a bracket.  NULL if it is unclosed or a range is reversed. */
 static const char *
 take_set(const char *glob, pg_wchar character, bool *matches)
 {

@@ -17,8 +17,7 @@
  */
 extern List *glob_expand(const char *glob, bool only_lists, const char **problem);
 
-/* Does a name match one segment of an expanded glob?  Time is at most the product of their lengths.
- */
+/* Does a name match one segment of an expanded glob?  Takes at most quadratic time. */
 extern bool glob_matches(const char *glob, const char *name);
 
 /* The text, unescaped, that comes before an expanded glob's first wildcard, if it has one. */

@@ -140,8 +140,7 @@ keys_repeat(Partitions partitions)
 	return false;
 }
 
-/* Folders that only a wildcard or recursion passes through fill columns if all files agree on them.
- */
+/* Folders that only a wildcard or recursion passes through fill columns if all files agree. */
 static bool
 implied_keys_agree(const List *files)
 {

@@ -19,16 +19,20 @@
 #define MAX_FOLDERS 200000
 #define MAX_FILES 5000000
 
-/* Listings are asked for this many at a time, so that the limits above act before memory runs out.
- */
-#define BATCH_SIZE 256
+/* Few enough that the limits above act before memory runs out. */
+#define LISTINGS_PER_CALL 256
 
 /* How many folders of each level a sample visits. */
 #define SAMPLE_FOLDERS 8
 
-/* A deep listing can't be narrowed further down, so where that might be, it must replace this many.
+/*
+ * A deep listing fetches what a later wildcard or the filter would have spared, so where there is
+ * one, it has to replace this many shallow listings.
  */
 #define MANY_SIBLINGS 16
+
+/* A page holds a thousand names, so a few unwanted folders cost less than a request each. */
+#define MAX_COVERED_PER_WANTED 16
 
 typedef struct Walk
 {
@@ -371,8 +375,7 @@ plan_deep_listing(Visit *visit, const StoreListing *shallow, const List *entered
 		covered += strncmp(path_last_segment(((StoreEntry *) lfirst(cell))->path), start,
 						   strlen(start)) == 0;
 
-	/* A page holds a thousand names, so a few unwanted folders cost less than a request each. */
-	if (covered > 16 * list_length(entered))
+	if (covered > MAX_COVERED_PER_WANTED * list_length(entered))
 		return false;
 	*deep =
 		(StoreListing){.folder = shallow->folder, .name_prefix = start, .deep = true, .arg = visit};
@@ -425,7 +428,7 @@ fetch_listings(Store *store, StoreListing *listings, int count)
 static void
 list_folders(Walk *walk, const List *visits)
 {
-	StoreListing listings[BATCH_SIZE];
+	StoreListing listings[LISTINGS_PER_CALL];
 	int count = 0;
 	ListCell *cell;
 
@@ -442,7 +445,7 @@ list_folders(Walk *walk, const List *visits)
 			subtree_list(visit->subtree, &listing);
 			take_listing(visit, &listing);
 		}
-		if (count == BATCH_SIZE)
+		if (count == LISTINGS_PER_CALL)
 		{
 			fetch_listings(walk->store, listings, count);
 			count = 0;

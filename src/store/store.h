@@ -52,7 +52,7 @@ extern StoreFile *store_open_file(Store *store, const StoreEntry *entry, bool mi
 extern size_t store_read(StoreFile *file, int64 offset, char *buffer, size_t size,
 						 int64 read_ahead_end);
 
-/* False if the file can only be read from front to back.  Known after the first read. */
+/* False if the file can only be read from front to back. */
 extern bool store_can_seek(const StoreFile *file);
 
 /* The codec that the server says the file's bytes are in; COMPRESSION_NONE if it names none. */

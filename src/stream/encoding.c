@@ -114,8 +114,7 @@ stream_check_encoding(const char *name)
 	standard_name(name);
 }
 
-/* Spark heeds only a mark of the encoding that it was given, and drops UTF-8's under any 8-bit one.
- */
+/* Spark heeds only the given encoding's mark, and drops UTF-8's under any 8-bit encoding. */
 static bool
 mark_applies(const Settings *settings, const UnicodeForm *marked, const char *name)
 {
