@@ -357,3 +357,9 @@ def test_buffers_stay_small(db, web, kind):
     db.run("MOVE 100000 FROM c")
     held = db.value("SELECT sum(total_bytes) FROM pg_backend_memory_contexts WHERE name LIKE '%fdw request'")
     assert 2**19 < held < 13 * 2**20
+
+
+def test_a_refused_range_does_not_make_a_file_empty(db, web):
+    refusal = Answer(416, headers={"Content-Range": f"bytes */{len(CONTENT)}"})
+    web.respond = lambda asked: refusal if asked.range else Answer(200, CONTENT)
+    assert db.rows(SUMS) == sums_of(ROWS)

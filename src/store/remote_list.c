@@ -63,9 +63,12 @@ await_headers(Request *request)
 
 	request_await(request, TO_THE_END);
 
-	/* Only an empty file has no first byte. */
+	/* A file without a first byte is empty, unless the refusal itself gives another size. */
 	if (request->failure == FAILURE_STATUS && response->status == HTTP_RANGE_NOT_SATISFIABLE)
+	{
 		request->state = REQUEST_DONE;
+		item.size = Max(response->total_size, 0);
+	}
 	else
 		item.size = response->total_size;
 	if (request->state != REQUEST_DONE)
