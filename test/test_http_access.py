@@ -321,3 +321,14 @@ def test_signed_query_shows_nowhere(db, web, query, shown):
         str(db.rows("SELECT * FROM csv_spark_rejects('t')")),
     ]
     assert all("a.csv" in text and "SECRET" not in text for text in seen), seen
+
+
+def test_shards_agree_when_each_has_its_own_signature(db, web):
+    web.respond = lambda asked: file_answer(asked, asked.target[1:].split(".")[0].encode())
+    names = [f"part-{n:02}" for n in range(20)]
+    read = []
+    for share in (1, 2):
+        path = web.url(f"{{{','.join(names)}}}.csv?sig=node{share}")
+        db.table("name text", path, header="false", shard=f"{share}/2")
+        read += [name for name, in db.rows()]
+    assert sorted(read) == names

@@ -12,6 +12,7 @@
 #include "files/subtree.h"
 #include "files/walk.h"
 #include "store/local.h"
+#include "store/remote.h"
 
 static void
 report_missing(const FileSource *source)
@@ -174,6 +175,18 @@ pruning_holds(const WalkResult *walked, const List *chosen)
 	return true;
 }
 
+/* What decides a file's shard.  It leaves out a signature, of which each node may have its own. */
+static const char *
+relative_path(const char *path, size_t folder_len)
+{
+	bool is_http = path_kind(path) == PATH_HTTP;
+	const char *text = is_http ? remote_strip_secrets(path) : path;
+	size_t name_end = strcspn(text, is_http ? "?" : "");
+	size_t name_start = name_end - strlen(path_last_segment(text));
+
+	return text + Min(folder_len, name_start);
+}
+
 static FileList *
 build_list(const FileSource *source, const FileSelection *selection, const List *files)
 {
@@ -196,8 +209,7 @@ build_list(const FileSource *source, const FileSelection *selection, const List 
 						   store_display_path(path)));
 		list->partition_count = partitions.count;
 		if (!selection_takes_time(selection, file->entry) ||
-			!selection_takes_share(selection, strlen(path) >= folder_len ? path + folder_len
-																		 : strrchr(path, '/') + 1))
+			!selection_takes_share(selection, relative_path(path, folder_len)))
 			continue;
 		list->files[list->count++] = (SourceFile){*file->entry, partitions.values};
 		list->total_size += Max(file->entry->size, 0);
