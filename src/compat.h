@@ -1,11 +1,12 @@
 /*
  * compat.h
- *		Every difference that the extension meets from PostgreSQL 15 to 18, and in libcurl.
+ *		Every difference that the extension meets from PostgreSQL 15 to 18, in libcurl and in ICU.
  */
 #ifndef CSV_SPARK_COMPAT_H
 #define CSV_SPARK_COMPAT_H
 
 #include <curl/curlver.h>
+#include <unicode/uvernum.h>
 
 #include "fmgr.h"
 
@@ -126,6 +127,18 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #define compat_curl_set_quick_exit(handle) curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L)
 #else
 #define compat_curl_set_quick_exit(handle) ((void) 0)
+#endif
+
+/*
+ * A zone's main name.  Systems with a recent ICU may lack old names such as Asia/Calcutta, which
+ * are its canonical ones.  Needs unicode/ucal.h.
+ */
+#if U_ICU_VERSION_MAJOR_NUM >= 74
+#define compat_icu_zone_name(id, name, capacity, status)                                           \
+	ucal_getIanaTimeZoneID(id, -1, name, capacity, status)
+#else
+#define compat_icu_zone_name(id, name, capacity, status)                                           \
+	ucal_getCanonicalTimeZoneID(id, -1, name, capacity, &(UBool){false}, status)
 #endif
 
 #endif

@@ -11,6 +11,7 @@
 #include "pgtime.h"
 #include "utils/memutils.h"
 
+#include "compat.h"
 #include "options/zones.h"
 
 #define MAX_ZONE_NAME 64
@@ -138,12 +139,9 @@ main_name(const char *name, char found_name[MAX_ZONE_NAME])
 	ucal_getCanonicalTimeZoneID(given, -1, found, MAX_ZONE_NAME - 1, &is_known, &status);
 	if (status != U_ZERO_ERROR || !is_known)
 		return false;
-#if U_ICU_VERSION_MAJOR_NUM >= 74
-	/* Systems this recent may lack old names such as Asia/Calcutta, which ICU prefers. */
-	ucal_getIanaTimeZoneID(given, -1, found, MAX_ZONE_NAME - 1, &status);
+	compat_icu_zone_name(given, found, MAX_ZONE_NAME - 1, &status);
 	if (status != U_ZERO_ERROR)
 		return false;
-#endif
 	u_austrcpy(found_name, found);
 	return true;
 }
