@@ -4,30 +4,25 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
+#include "catalog/pg_type.h"
 #include "common/string.h"
 #include "miscadmin.h"
 #include "pgtime.h"
+#include "utils/fmgroids.h"
 #include "utils/fmgrprotos.h"
 #include "utils/timestamp.h"
 
 #include "files/glob.h"
 #include "files/pattern.h"
 #include "files/selection.h"
+#include "options/option_table.h"
 #include "options/zones.h"
 
 #define COPYING_SUFFIX "._COPYING_"
 
-static void
-name_time_option(void *option)
-{
-	errcontext("option %s", (const char *) option);
-}
-
 static TimestampTz
 parse_time(const Settings *settings, const char *option, const char *text)
 {
-	ErrorContextCallback context = {error_context_stack, name_time_option, (void *) option};
 	pg_tz *session_zone = session_timezone;
 	Datum time;
 
@@ -40,9 +35,7 @@ parse_time(const Settings *settings, const char *option, const char *text)
 	session_timezone = zone_rules(zone_of_settings(&settings->values));
 	PG_TRY();
 	{
-		error_context_stack = &context;
-		time = DirectFunctionCall3(timestamptz_in, CStringGetDatum(text),
-								   ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
+		time = option_call_input(option, F_TIMESTAMPTZ_IN, text, TIMESTAMPTZOID);
 	}
 	PG_FINALLY();
 	{

@@ -135,11 +135,11 @@ name_option_in_context(void *name)
 	errcontext("option \"%s\"", (const char *) name);
 }
 
-static Datum
-call_input_function(const OptionSpec *spec, Oid function, const char *text, Oid parameter)
+Datum
+option_call_input(const char *name, Oid function, const char *text, Oid parameter)
 {
 	ErrorContextCallback context = {error_context_stack, name_option_in_context,
-									unconstify(char *, spec->name)};
+									unconstify(char *, name)};
 
 	error_context_stack = &context;
 	Datum value = OidInputFunctionCall(function, unconstify(char *, text), parameter, -1);
@@ -152,7 +152,7 @@ static Interval *
 read_interval(const OptionSpec *spec, const char *text)
 {
 	Interval zero = {0};
-	Datum interval = call_input_function(spec, F_INTERVAL_IN, text, INTERVALOID);
+	Datum interval = option_call_input(spec->name, F_INTERVAL_IN, text, INTERVALOID);
 
 	if (DatumGetBool(DirectFunctionCall2(interval_lt, interval, IntervalPGetDatum(&zero))))
 		refuse(spec, text, "Use an interval that is not negative, such as '5 minutes'.");
@@ -182,7 +182,7 @@ read_array_without_nulls(const OptionSpec *spec, const char *text)
 	Array_nulls = false;
 	PG_TRY();
 	{
-		array = DatumGetArrayTypeP(call_input_function(spec, F_ARRAY_IN, text, TEXTOID));
+		array = DatumGetArrayTypeP(option_call_input(spec->name, F_ARRAY_IN, text, TEXTOID));
 	}
 	PG_FINALLY();
 	{
