@@ -76,3 +76,19 @@ def test_endless_file_can_be_cancelled(db, start, text):
     db.table("id integer, note text", file, mode="DROPMALFORMED", comment="#")
     db.run("SET statement_timeout = '50ms'")
     assert db.error("SELECT count(*) FROM t").sqlstate == "57014"
+
+
+@pytest.mark.measures_memory
+def test_expressions_share_the_memory_for_their_results(warm):
+    """Each of these has no kernel, and inputs that repeat enough to be worth remembering."""
+    db = warm
+    numbers = [number for number in range(25_000) for _ in range(3)]
+    db.table("id integer", db.write("t.csv", "".join(f"{number}\n" for number in numbers)), header="false")
+    masks = range(1, 81)
+    query = f"SELECT {', '.join(f'max(id # {mask})' for mask in masks)} FROM t"
+    assert "PARTIAL max" in db.plan(query)
+
+    def scan():
+        assert db.rows(query) == [tuple(max(number ^ mask for number in numbers[-500:]) for mask in masks)]
+
+    assert peak_growth_mb(db, scan) <= BOUND_MB

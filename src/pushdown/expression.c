@@ -40,7 +40,7 @@ struct VectorExpr
 	const ValueVector **values; /* room for those of the inputs */
 	List *conditions;           /* the branches' Filters, NULL for one without */
 	Kernel kernel;              /* a call's, if it has one */
-	Memo *memo;                 /* a call's, if it has no kernel */
+	Memo *memo;                 /* only for a call without a kernel */
 	RowProgram *program;        /* of a call or a constant */
 
 	MemoryContext memory; /* holds a constant's value */
@@ -143,7 +143,7 @@ prepare_call(VectorExpr *call, Expr *expr, PlanState *parent)
 	call->values = palloc0(Max(list_length(inputs), MAX_KERNEL_ARGUMENTS) * sizeof(ValueVector *));
 	call->program = row_program_create(expr, inputs, parent);
 	if (call->kernel == NULL)
-		call->memo = memo_create(call->program, inputs);
+		call->memo = memo_create(call->program, inputs, parent);
 }
 
 static void

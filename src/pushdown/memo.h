@@ -9,8 +9,8 @@
 
 typedef struct Memo Memo;
 
-/* The inputs are the program's, and there is at least one. */
-extern Memo *memo_create(RowProgram *program, List *inputs);
+/* The inputs are the program's, and there is at least one.  NULL if the scan has too many memos. */
+extern Memo *memo_create(RowProgram *program, List *inputs, const PlanState *scan);
 
 /* As row_program_run on a vector that has been reset, but the results last until the next call. */
 extern void memo_run(Memo *memo, const ValueVector *const *inputs, const Selection *rows,
