@@ -243,12 +243,11 @@ copy_rows(ValueVector to, ValueVector from, const Selection *rows)
 static void
 evaluate_constant(VectorExpr *constant)
 {
-	static const Selection first_row = {.count = 1};
 	MemoryContext caller = MemoryContextSwitchTo(constant->memory);
 
 	MemoryContextReset(constant->memory);
 	vector_reset(constant->out);
-	row_program_run(constant->program, NULL, &first_row, constant->out);
+	row_program_run(constant->program, NULL, &first_row_only, constant->out);
 	for (int row = 1; row < MAX_BATCH_ROWS; row++)
 		copy_value(*constant->out, row, *constant->out, 0);
 	constant->is_evaluated = true;

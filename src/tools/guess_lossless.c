@@ -13,15 +13,12 @@
 #include "tools/guess.h"
 #include "tools/number_text.h"
 #include "values/powers.h"
+#include "values/spelling.h"
 #include "values/temporal.h"
 #include "values/text.h"
 
 #define ALL_FIT (-1)
 #define FIRST_ROWS 8
-
-/* The locales that stand for the two decimal marks. */
-#define POINT_LOCALE "en-US"
-#define COMMA_LOCALE "de-DE"
 
 /* With this many digits, what follows a plus is taken for a telephone number. */
 #define MIN_TELEPHONE_DIGITS 7
@@ -40,27 +37,10 @@ typedef struct Trial
 	const ValueVector *vector;
 } Trial;
 
-static inline bool
-is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
 static bool
 is_pinned_to(const Guess *guess, const char *value)
 {
 	return guess->pin.option != NULL && strcmp(guess->pin.value, value) == 0;
-}
-
-/* The pattern that the user has given for this kind; NULL if there is none. */
-static const char *
-given_pattern(const ValueSettings *settings, GuessKind kind)
-{
-	if (kind == GUESS_DATE)
-		return settings->date_format;
-	if (kind == GUESS_TIMESTAMP)
-		return settings->timestamp_ntz_format;
-	return kind == GUESS_TIMESTAMPTZ ? settings->timestamp_format : NULL;
 }
 
 /* Would the number lose a part that its reader needs? */
@@ -152,7 +132,7 @@ has_full_year(CsvField field)
 
 	for (uint32 i = 0; i < field.len; i++)
 	{
-		if (is_digit(field.text[i]))
+		if (is_ascii_digit(field.text[i]))
 			run++;
 		else if (run == 4 || (run > 4 && field.text[i] == 'T'))
 			return true;
@@ -185,8 +165,8 @@ value_fits(const Trial *trial, int row)
 static inline bool
 is_year(const char *text, char neighbor)
 {
-	return is_digit(text[0]) && is_digit(text[1]) && is_digit(text[2]) && is_digit(text[3]) &&
-		   !is_digit(neighbor);
+	return is_ascii_digit(text[0]) && is_ascii_digit(text[1]) && is_ascii_digit(text[2]) &&
+		   is_ascii_digit(text[3]) && !is_ascii_digit(neighbor);
 }
 
 /*
@@ -216,7 +196,7 @@ is_plain(GuessKind kind, CsvField field, const ValueVector *vector, int row)
 
 		/* No branch on the first digit, which in many columns is 0 at random. */
 		text += text[0] == '-';
-		return is_digit(text[0]) && !((int) (text[0] == '0') & (int) is_digit(text[1]));
+		return is_ascii_digit(text[0]) && !((int) (text[0] == '0') & (int) is_ascii_digit(text[1]));
 	}
 	if (kind == GUESS_BOOLEAN)
 		return len >= 4 && (((text[2] | 0x20) == 'u') || ((text[2] | 0x20) == 'l')) &&
@@ -224,7 +204,7 @@ is_plain(GuessKind kind, CsvField field, const ValueVector *vector, int row)
 
 	/* A year first, as in ISO 8601, or last in a date of that length. */
 	return (kind != GUESS_DATE || len == ISO_DATE_LEN) && len >= ISO_DATE_LEN &&
-		   (is_year(text, text[4]) || (is_year(text + 6, text[5]) && !is_digit(text[2])));
+		   (is_year(text, text[4]) || (is_year(text + 6, text[5]) && !is_ascii_digit(text[2])));
 }
 
 static pg_attribute_always_inline int
@@ -266,7 +246,7 @@ first_loss(const Trial *trial)
 	const uint16 *rows = unusual;
 	int count;
 
-	if (given_pattern(&trial->guesser->settings, kind) != NULL)
+	if (temporal_given_pattern(guess_type(kind), &trial->guesser->settings) != NULL)
 		return ALL_FIT;
 
 	if (kind <= GUESS_BIGINT)
@@ -430,7 +410,7 @@ first_misfit(Trial *trial)
 static bool
 is_candidate(const Guesser *guesser, const Guess *guess, GuessKind kind)
 {
-	bool has_pattern = given_pattern(&guesser->settings, kind) != NULL;
+	bool has_pattern = temporal_given_pattern(guess_type(kind), &guesser->settings) != NULL;
 
 	if ((kind == GUESS_DOUBLE && guess->exceeds_double) ||
 		(kind == GUESS_DATE && !guesser->settings.prefer_date) ||

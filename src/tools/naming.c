@@ -12,6 +12,7 @@
 
 #include "tools/naming.h"
 #include "values/convert.h"
+#include "values/text.h"
 
 char *
 name_storable(const char *text)
@@ -79,7 +80,7 @@ name_snake_case(const char *text)
 	else
 		append_words(&name, name_storable(text));
 
-	if (name.data[0] >= '0' && name.data[0] <= '9')
+	if (is_ascii_digit(name.data[0]))
 		return psprintf("_%s", name.data);
 	if (is_reserved_word(name.data))
 		appendStringInfoChar(&name, '_');

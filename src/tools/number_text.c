@@ -35,11 +35,11 @@ number_text(CsvField field)
 
 	if (at < end && (*at == '+' || *at == '-'))
 		number.has_plus = *at++ == '+';
-	number.has_leading_zero = end - at > 1 && at[0] == '0' && at[1] >= '0' && at[1] <= '9';
+	number.has_leading_zero = end - at > 1 && at[0] == '0' && is_ascii_digit(at[1]);
 
 	for (; at < end && !number.has_exponent; at++)
 	{
-		if (*at >= '0' && *at <= '9')
+		if (is_ascii_digit(*at))
 			add_digit(&number, *at);
 		else if (*at == '.')
 			number.points++;

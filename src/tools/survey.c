@@ -136,11 +136,10 @@ partition_column(Survey *survey, const char *key)
 static void
 show_folder_value(Guesser *guesser, Guess *guess, const SourceFile *file, const char *value)
 {
-	static const Selection only_row = {.count = 1};
 	CsvField field = padded_field(value, strlen(value));
 	Sample sample = {
 		.input = {.fields = &field,
-				  .selection = &only_row,
+				  .selection = &first_row_only,
 				  .spelling = SPELLING_POINT_ASSUMED,
 				  .may_be_invalid = true},
 		.file = file,

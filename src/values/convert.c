@@ -69,7 +69,7 @@ add_marker(Converter *converter, const char *word, NumberKind kind, bool negativ
 		(Marker){padded_field(word, strlen(word)), kind, negative};
 
 	/* A number's loop takes nothing that ends in other than a digit. */
-	if (!family_is_number(converter->family) || isdigit((unsigned char) word[strlen(word) - 1]))
+	if (!family_is_number(converter->family) || is_ascii_digit(word[strlen(word) - 1]))
 		converter->has_plain_marker = true;
 }
 
@@ -310,9 +310,10 @@ convert_fields(Converter *converter, const ConvertInput *input, ValueVector *out
 ConvertStatus
 convert_one(Converter *converter, CsvField field, Spelling spelling, ValueVector *out)
 {
-	static const Selection only_row = {.count = 1};
-	ConvertInput input = {
-		.fields = &field, .selection = &only_row, .spelling = spelling, .may_be_invalid = true};
+	ConvertInput input = {.fields = &field,
+						  .selection = &first_row_only,
+						  .spelling = spelling,
+						  .may_be_invalid = true};
 	ConvertFailure failure;
 
 	return convert_fields(converter, &input, out, &failure) > 0 ? failure.status : CONVERT_OK;

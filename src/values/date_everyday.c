@@ -333,8 +333,7 @@ take_offset(Reading *reading)
 	return true;
 }
 
-/* Java's [Europe/Paris], JavaScript's (Central European Time) and Go's CET only restate an offset.
- */
+/* Java's [Europe/Paris], JavaScript's (Central European Time) and Go's CET restate an offset. */
 static void
 take_remark(Reading *reading)
 {

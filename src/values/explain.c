@@ -15,10 +15,6 @@
 #include "values/converter.h"
 #include "values/text.h"
 
-/* Locales that stand for the two common conventions in hints. */
-#define POINT_LOCALE "en-US"
-#define COMMA_LOCALE "de-DE"
-
 static ConvertProblem
 problem(int sqlstate, const char *reason)
 {

@@ -1,7 +1,6 @@
 /*
  * input_function.c
- *		A type's own input function, and a domain's constraints, without throwing or
- * subtransactions.
+ *		Runs input functions and domain constraints without throwing or subtransactions.
  */
 #include "postgres.h"
 

@@ -1,7 +1,6 @@
 /*
  * input_function.h
- *		A type's own input function, and a domain's constraints, without throwing or
- * subtransactions.
+ *		Runs input functions and domain constraints without throwing or subtransactions.
  */
 #ifndef VALUES_INPUT_FUNCTION_H
 #define VALUES_INPUT_FUNCTION_H

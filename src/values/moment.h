@@ -12,6 +12,7 @@
 #include "datatype/timestamp.h"
 
 #include "options/zones.h"
+#include "values/text.h"
 
 typedef enum Part
 {
@@ -79,18 +80,6 @@ typedef struct MomentTarget
 	Zone zone;               /* for text that names none; UTC unless the type is timestamptz */
 	bool earlier_in_overlap; /* Java's reading of a repeated hour, rather than PostgreSQL's */
 } MomentTarget;
-
-static inline bool
-is_ascii_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
-static inline bool
-is_ascii_letter(char c)
-{
-	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
 
 static inline bool
 cursor_done(const Cursor *cursor)

@@ -45,6 +45,10 @@ typedef struct NumberMarks
 extern const NumberMarks point_marks;
 extern const NumberMarks comma_marks;
 
+/* The locales that stand for those two in hints and in inferred options. */
+#define POINT_LOCALE "en-US"
+#define COMMA_LOCALE "de-DE"
+
 extern NumberMarks marks_of_locale(const char *locale);
 
 /* Does Spark read decimals in this locale, which may be NULL, with spell_java_decimal? */

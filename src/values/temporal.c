@@ -25,17 +25,26 @@ temporal_pattern_option(Oid type)
 	return type == TIMESTAMPOID ? "timestampNTZFormat" : "timestampFormat";
 }
 
+const char *
+temporal_given_pattern(Oid type, const ValueSettings *settings)
+{
+	if (type == DATEOID)
+		return settings->date_format;
+	if (type == TIMESTAMPOID)
+		return settings->timestamp_ntz_format;
+	return type == TIMESTAMPTZOID ? settings->timestamp_format : NULL;
+}
+
 static const char *
 pattern_for_type(Oid type, const ValueSettings *settings)
 {
-	if (type != DATEOID)
-		return type == TIMESTAMPOID ? settings->timestamp_ntz_format : settings->timestamp_format;
+	const char *given = temporal_given_pattern(type, settings);
 
-	/* datetime/date-default-without-fallback, and the case after it */
-	if (!settings->date_format && settings->datetime_fallback == CHOICE_FALSE &&
+	/* Spark then takes only full ISO dates: see the cases datetime/date-default-without-*. */
+	if (given == NULL && type == DATEOID && settings->datetime_fallback == CHOICE_FALSE &&
 		settings->prefer_date)
 		return ISO_DATE_PATTERN;
-	return settings->date_format;
+	return given;
 }
 
 TemporalReader *

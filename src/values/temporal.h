@@ -1,6 +1,6 @@
 /*
  * temporal.h
- *		Reads date, timestamp and timestamptz values, for convert.c.
+ *		Reads date, timestamp and timestamptz values.
  */
 #ifndef VALUES_TEMPORAL_H
 #define VALUES_TEMPORAL_H
@@ -26,6 +26,9 @@ extern bool temporal_read_rows(TemporalReader *reader, const ConvertInput *input
 /* As converter_evidence and converter_explain. */
 extern Spelling temporal_evidence(TemporalReader *reader, CsvField field);
 extern ConvertProblem temporal_explain(TemporalReader *reader, CsvField field, Spelling spelling);
+
+/* The pattern that an option gives for the type; NULL if none does, or the type takes none. */
+extern const char *temporal_given_pattern(Oid type, const ValueSettings *settings);
 
 /* A pattern for a value whose day and month stand in this order; NULL if it is no such value. */
 extern char *temporal_pattern_of(CsvField field, Spelling spelling);

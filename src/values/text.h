@@ -33,6 +33,18 @@ extern bool text_to_server(CsvField *field);
 extern bool text_fit(CsvField *field, int max_chars);
 
 static inline bool
+is_ascii_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline bool
+is_ascii_letter(char c)
+{
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+static inline bool
 text_equals(CsvField field, const char *word)
 {
 	return field.len == strlen(word) && memcmp(field.text, word, field.len) == 0;

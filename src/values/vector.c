@@ -37,6 +37,8 @@
 /* A text of up to this length is copied as one block, along with some of its padding. */
 #define SHORT_TEXT 32
 
+const Selection first_row_only = {.count = 1};
+
 VectorKind
 vector_kind_of(Oid base_type)
 {

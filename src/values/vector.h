@@ -16,6 +16,8 @@ typedef struct Selection
 	uint16 rows[MAX_BATCH_ROWS];
 } Selection;
 
+extern const Selection first_row_only;
+
 typedef enum VectorKind
 {
 	VECTOR_INTEGER, /* boolean, the integers, date, timestamp, timestamptz, as the server counts */
