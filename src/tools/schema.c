@@ -12,22 +12,9 @@
 #include "tools/access.h"
 #include "tools/infer.h"
 #include "tools/validate.h"
+#include "values/text.h"
 
 PG_FUNCTION_INFO_V1(csv_spark_schema);
-
-/* One element of an array of strings, as an array literal has it. */
-static void
-append_array_element(StringInfo literal, const char *text)
-{
-	appendStringInfoString(literal, literal->len > 1 ? ",\"" : "\"");
-	for (; *text != '\0'; text++)
-	{
-		if (*text == '"' || *text == '\\')
-			appendStringInfoChar(literal, '\\');
-		appendStringInfoChar(literal, *text);
-	}
-	appendStringInfoChar(literal, '"');
-}
 
 static char *
 scalar_text(const char *name, JsonbValue *value)
@@ -43,18 +30,15 @@ scalar_text(const char *name, JsonbValue *value)
 static char *
 option_text(const char *name, JsonbValue *value)
 {
-	StringInfoData literal;
+	List *elements = NIL;
 
 	if (value->type != jbvBinary || !JsonContainerIsArray(value->val.binary.data))
 		return scalar_text(name, value);
 
-	initStringInfo(&literal);
-	appendStringInfoChar(&literal, '{');
 	for (uint32 i = 0; i < JsonContainerSize(value->val.binary.data); i++)
-		append_array_element(
-			&literal, scalar_text(name, getIthJsonbValueFromContainer(value->val.binary.data, i)));
-	appendStringInfoChar(&literal, '}');
-	return literal.data;
+		elements = lappend(
+			elements, scalar_text(name, getIthJsonbValueFromContainer(value->val.binary.data, i)));
+	return text_array_literal(elements);
 }
 
 static List *

@@ -8,7 +8,6 @@
 #include <unicode/utf8.h>
 
 #include "catalog/pg_type.h"
-#include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
@@ -46,37 +45,20 @@ looks_like_missing_value(CsvField field)
 	return false;
 }
 
-static void
-append_array_element(StringInfo array, CsvField word)
-{
-	const char *text = text_for_server(word.text, word.len);
-	bool quoted =
-		text[strcspn(text, "{},\"\\ \t\r\n\v\f")] != '\0' || pg_strcasecmp(text, "NULL") == 0;
-
-	appendStringInfoString(array, array->len > 1 ? "," : "");
-	appendStringInfoString(array, quoted ? "\"" : "");
-	for (; *text; text++)
-	{
-		if (*text == '"' || *text == '\\')
-			appendStringInfoChar(array, '\\');
-		appendStringInfoChar(array, *text);
-	}
-	appendStringInfoString(array, quoted ? "\"" : "");
-}
-
 /* The new list of markers replaces the old, so it has to include it. */
 static ConvertProblem
 missing_value_problem(const Converter *converter, CsvField field)
 {
-	StringInfoData array;
+	List *words = NIL;
 
-	initStringInfo(&array);
-	appendStringInfoChar(&array, '{');
 	for (int i = 0; i < converter->marker_count; i++)
-		if (converter->markers[i].kind == NUMBER_FINITE)
-			append_array_element(&array, converter->markers[i].word);
-	append_array_element(&array, field);
-	appendStringInfoChar(&array, '}');
+	{
+		const Marker *marker = &converter->markers[i];
+
+		if (marker->kind == NUMBER_FINITE)
+			words = lappend(words, text_for_server(marker->word.text, marker->word.len));
+	}
+	words = lappend(words, text_for_server(field.text, field.len));
 
 	return (ConvertProblem){
 		.sqlstate = converter->family == FAMILY_TEMPORAL ? ERRCODE_INVALID_DATETIME_FORMAT
@@ -84,7 +66,7 @@ missing_value_problem(const Converter *converter, CsvField field)
 		.reason = psprintf("not a valid %s, but perhaps a marker for a missing value",
 						   type_name(converter)),
 		.option = "nullValues",
-		.option_value = array.data,
+		.option_value = text_array_literal(words),
 		.option_shows_value = true,
 	};
 }

@@ -8,9 +8,11 @@
 #include <unicode/utf8.h>
 
 #include "catalog/namespace.h"
+#include "catalog/objectaddress.h"
 #include "fmgr.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "utils/fmgroids.h"
 #include "utils/memutils.h"
 
 #include "values/convert.h"
@@ -265,4 +267,10 @@ text_fit(CsvField *field, int max_chars)
 			return false;
 	field->len = kept;
 	return true;
+}
+
+char *
+text_array_literal(List *strings)
+{
+	return OidOutputFunctionCall(F_ARRAY_OUT, PointerGetDatum(strlist_to_textarray(strings)));
 }

@@ -7,6 +7,8 @@
 #ifndef VALUES_TEXT_H
 #define VALUES_TEXT_H
 
+#include "nodes/pg_list.h"
+
 #include "csv/splitter.h"
 
 extern CsvField empty_field(void);
@@ -31,6 +33,9 @@ extern bool text_to_server(CsvField *field);
 
 /* Cuts text in the server's encoding to so many characters; false if more than spaces would go. */
 extern bool text_fit(CsvField *field, int max_chars);
+
+/* C strings in the server's encoding, as the literal of a text array. */
+extern char *text_array_literal(List *strings);
 
 static inline bool
 is_ascii_digit(char c)
