@@ -8,7 +8,8 @@ import psycopg
 import pytest
 
 from support.compressors import zip_of
-from support.listing import force_parallel, open_descriptors
+from support.listing import open_descriptors
+from support.plans import use_parallel_plans
 
 ROWS = 200_000
 OLD = b"1111111\n" * ROWS
@@ -116,7 +117,7 @@ def test_parallel_scan_never_mixes_versions(db, change):
         """CREATE FUNCTION gate(n int) RETURNS bool PARALLEL SAFE LANGUAGE sql
            AS 'SELECT pg_advisory_xact_lock_shared(1) IS NOT NULL'"""
     )
-    force_parallel(db)
+    use_parallel_plans(db, work_unit_size=4096)
     query = "SELECT count(*), max(n) FROM t WHERE gate(n)"
     assert "Gather" in db.plan(query)
 

@@ -105,8 +105,7 @@ def test_two_readings_fail_in_every_mode(db, texts, mode):
     ],
 )
 def test_the_hint_reads_the_value(db, kind, text, options, value):
-    hint = error_for(db, kind, text, **options).message_hint
-    db.run(re.search(r"ALTER FOREIGN TABLE t ALTER .*?\);", hint)[0])
+    db.follow_hint(error_for(db, kind, text, **options))
     assert db.value("SELECT v::text FROM t") == value
 
 

@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 from support.database import report
-from support.listing import force_parallel
+from support.plans import use_parallel_plans
 
 
 def values(db, data, **options):
@@ -71,7 +71,7 @@ def test_byte_order_without_a_mark_shows_in_the_text(db, form):
 
 def test_parallel_units_allow_for_the_mark(db):
     db.table("n int", path=db.write("a.csv", "\ufeff" + "".join(f"{n}\n" for n in range(100_000))))
-    force_parallel(db)
+    use_parallel_plans(db, work_unit_size=4096)
     assert "Gather" in db.plan("SELECT count(*), sum(n) FROM t")
     assert db.rows("SELECT count(*), sum(n) FROM t") == [(100_000, sum(range(100_000)))]
 

@@ -1,7 +1,6 @@
 """The statement in each kind of hint runs, and lets the query go on."""
 
 import gzip
-import re
 
 import pytest
 
@@ -53,15 +52,10 @@ HINTS = {
 }
 
 
-def run_hint(db, sql):
-    hint = db.error(sql).message_hint
-    db.run(re.search(r"ALTER FOREIGN TABLE .*?\);", hint).group())
-
-
 @pytest.mark.parametrize("columns, content, options, rows", HINTS.values(), ids=HINTS)
 def test_hint_runs(db, columns, content, options, rows):
     db.table(columns, db.write("t.csv", content), **options)
-    run_hint(db, "SELECT * FROM t")
+    db.follow_hint(db.error("SELECT * FROM t"))
     assert db.rows() == rows
 
 
@@ -75,7 +69,7 @@ def test_hint_runs(db, columns, content, options, rows):
 )
 def test_hint_settles_an_ambiguous_value(db, kind, text, readings):
     db.table(f"a {kind}", db.write("t.csv", f"a\n{text}\n"), mode="PERMISSIVE")
-    run_hint(db, "SELECT * FROM t")
+    db.follow_hint(db.error("SELECT * FROM t"))
     assert db.value("SELECT a::text FROM t") in readings
 
 

@@ -8,7 +8,8 @@ import pytest
 
 from support.database import report
 from support.nginx import nginx_server
-from support.remote import COLUMNS, SUMS, force_parallel, make_server, numbered, open_cursor, sums_of
+from support.plans import use_parallel_plans, use_serial_plans
+from support.remote import COLUMNS, SUMS, make_server, numbered, open_cursor, sums_of
 
 LARGE = 200_000
 LOCATIONS = ["", "no-ranges/", "no-etag/", "no-length/", "gzip-offered/"]
@@ -27,10 +28,10 @@ def nginx():
 def test_large_file(db, nginx, location, parallel):
     db.table(COLUMNS, nginx.url(f"{location}large.csv"))
     if parallel:
-        force_parallel(db)
+        use_parallel_plans(db, work_unit_size="DEFAULT")
         assert "Gather" in db.plan(SUMS) or location == "no-length/"
     else:
-        db.run("SET max_parallel_workers_per_gather = 0")
+        use_serial_plans(db)
     assert db.rows(SUMS) == sums_of(LARGE)
 
 
@@ -61,7 +62,7 @@ def test_evidence_far_into_the_file(db, nginx, location):
 def test_each_byte_is_fetched_once_over_a_few_connections(db, nginx):
     nginx.put("once.csv", numbered(LARGE))
     db.table(COLUMNS, nginx.url("once.csv"))
-    db.run("SET max_parallel_workers_per_gather = 0")
+    use_serial_plans(db)
     assert db.rows(SUMS) == sums_of(LARGE)
     ranges = [(connection, size) for connection, _, size in nginx.log_of("once.csv") if size > 1]
     assert sum(size for _, size in ranges) == len(numbered(LARGE))
@@ -84,7 +85,7 @@ def test_gzip_is_decoded_once(db, nginx, path):
     for name in ("packed.csv", "packed.csv.gz"):
         nginx.put(name, gzip.compress(numbered(LARGE // 10), 0))
     db.table(COLUMNS, nginx.url(path))
-    force_parallel(db)
+    use_parallel_plans(db, work_unit_size="DEFAULT")
     assert db.rows(SUMS) == sums_of(LARGE // 10)
 
 

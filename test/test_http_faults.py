@@ -13,7 +13,8 @@ import pytest
 
 from support.compressors import zip_of
 from support.faulty import Answer, file_answer
-from support.remote import COLUMNS, SUMS, force_parallel, numbered, open_cursor, sums_of
+from support.plans import use_parallel_plans, use_serial_plans
+from support.remote import COLUMNS, SUMS, numbered, open_cursor, sums_of
 from support.servers import free_ports
 
 ROWS = 30_000
@@ -30,7 +31,7 @@ every_kind = pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
 @pytest.fixture(autouse=True)
 def table(db, web):
     db.table(COLUMNS, web.url("data.csv"))
-    db.run("SET max_parallel_workers_per_gather = 0")
+    use_serial_plans(db)
 
 
 def spoil(web, change, times=None, content=CONTENT, **kind):
@@ -268,7 +269,7 @@ def test_cancel_inside_the_zip_librarys_callback(db, web, ranges):
 def test_only_the_leader_of_a_parallel_scan_lists(db, web):
     db.table(COLUMNS, web.url("{a,b,c}.csv"))
     web.serve(CONTENT)
-    force_parallel(db)
+    use_parallel_plans(db, work_unit_size="DEFAULT")
     db.run(f"SET parallel_leader_participation = off; PREPARE sums AS {SUMS}")
     assert "Gather" in db.plan("EXECUTE sums")
     web.log.clear()

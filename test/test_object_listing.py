@@ -11,6 +11,7 @@ from support.compressors import zip_of
 from support.database import report
 from support.faulty import Answer, file_answer
 from support.listing import write_named
+from support.plans import use_serial_plans
 from support.remote import COLUMNS, SUMS, make_server, numbered, sums_of
 
 PAGE_SIZE = 1000
@@ -49,7 +50,7 @@ def serve_bucket(db, web, keys):
 
     web.respond = respond
     make_server(db, endpoint=web.url())
-    db.run("SET max_parallel_workers_per_gather = 0")
+    use_serial_plans(db)
 
 
 def outcome(db, path, **options):

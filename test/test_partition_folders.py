@@ -3,7 +3,7 @@
 import pytest
 
 from support.database import report
-from support.listing import follow_hint, write_named
+from support.listing import write_named
 
 
 def test_escapes_are_utf8_where_they_can_be(db):
@@ -46,7 +46,7 @@ def test_file_beside_partitions_is_not_left_out_unasked(db, stray):
     db.table("name text, k int")
     assert stray in db.error("SELECT * FROM t WHERE k = 2").message_primary
     db.table("name text")
-    follow_hint(db, db.error())
+    db.follow_hint(db.error())
     assert db.rows() == [("k=1/f.csv",), (stray,)]
 
 
@@ -56,7 +56,7 @@ def test_conflicting_keys_name_both_files(db, other):
     db.table("name text")
     error = db.error()
     assert "k=1/f.csv" in report(error) and other in report(error)
-    follow_hint(db, error)
+    db.follow_hint(error)
     assert len(db.rows()) == 2
 
 

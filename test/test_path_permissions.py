@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from support.database import report
-from support.listing import force_parallel, names_read, write_named
+from support.listing import names_read, write_named
+from support.plans import use_parallel_plans
 
 DENIED = "42501"
 
@@ -129,7 +130,7 @@ def test_reader_needs_only_select_also_in_parallel(db, zone):
     db.run("RESET ROLE")
     db.table("n int", path=db.write("big.csv", "1\n" * 500_000))
     db.run("GRANT SELECT ON t TO clerk; SET ROLE clerk")
-    force_parallel(db)
+    use_parallel_plans(db, work_unit_size=4096)
     assert "Gather" in db.plan("SELECT sum(n) FROM t")
     assert db.value("SELECT sum(n) FROM t") == 500_000
 

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from support.database import report
-from support.listing import follow_hint, names_read, write_named
+from support.listing import names_read, write_named
 
 
 def creation_error(db, path, **options):
@@ -106,7 +106,7 @@ def test_name_with_glob_characters_can_be_pasted(db, name):
 def test_brackets_with_two_readings_are_an_error(db):
     write_named(db, "a[1].csv", "a1.csv")
     db.table("name text", path=db.folder / "a[1].csv")
-    follow_hint(db, db.error())
+    db.follow_hint(db.error())
     assert db.rows() == [("a[1].csv",)]
     db.table("name text", path=f"{{{db.folder}/a[1].csv}}")
     assert db.rows() == [("a1.csv",)]
@@ -127,7 +127,7 @@ def test_files_in_subfolders_are_not_left_out_unasked(db):
     db.table("name text")
     error = db.error()
     assert "old/b.csv" in error.message_primary and "defaults 'spark'" in error.message_hint
-    follow_hint(db, error)
+    db.follow_hint(error)
     assert db.rows() == [("a.csv",), ("old/b.csv",)]
 
 

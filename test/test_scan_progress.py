@@ -65,7 +65,7 @@ def test_a_second_scan_leaves_the_first_its_slot(db, size, watcher):
 
 
 def test_the_leader_reports_for_its_workers(db, size):
-    use_parallel_plans(db, **{"csv_spark_fdw.work_unit_size": 8192})
+    use_parallel_plans(db, work_unit_size=8192)
     db.run(
         """CREATE FUNCTION reports() RETURNS bigint[] PARALLEL RESTRICTED LANGUAGE sql AS
            'SELECT pg_stat_clear_snapshot(); SELECT array_agg(bytes_total) FROM pg_stat_progress_copy'"""

@@ -154,6 +154,5 @@ def test_errors_name_the_cause(db, kind, text, sqlstate, cause):
 @pytest.mark.parametrize("kind", ["integer", "date", "uuid"])
 @pytest.mark.parametrize("marker", ["NA", "NULL", "\\N", "#N/A"])
 def test_the_hint_for_a_marker_adds_it_to_those_in_force(db, kind, marker):
-    hint = error_for(db, kind, "a, b", marker, nullValues='{"a, b"}').message_hint
-    db.run(hint[hint.index("ALTER"):hint.index(";")])
+    db.follow_hint(error_for(db, kind, "a, b", marker, nullValues='{"a, b"}'))
     assert db.rows("SELECT v FROM t") == [(None,), (None,)]

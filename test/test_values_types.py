@@ -4,6 +4,7 @@ import pytest
 
 from support.cluster import SETUP
 from support.database import Database, report
+from support.plans import use_parallel_plans
 from support.values import MALFORMED, check_spellings, error_for, write_column
 
 
@@ -32,7 +33,7 @@ def test_refusals_start_no_subtransaction_in_a_parallel_plan(db):
     write_column(db, ["{1}", "x"] * 2000)
     db.table("n integer, v integer[]", header="false", mode="DROPMALFORMED")
     db.run("CREATE TABLE many AS SELECT generate_series(1, 1000) AS i")
-    db.run("SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0")
+    use_parallel_plans(db)
     sql = "SELECT (SELECT count(*) FROM many), count(v) FROM t"
     assert "Gather" in db.plan(sql)
     assert db.rows(sql) == [(1000, 2000)]

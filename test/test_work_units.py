@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from support.plans import use_parallel_plans
 from support.writers import PIECES, as_spark, by_python, random_text
 
 COLUMNS = "id integer, note text, _line bigint, _file_name text"
@@ -16,8 +17,7 @@ def both_ways(db, unit, sql="SELECT * FROM t"):
     db.notices.clear()
     serial = db.rows(sql), list(db.notices)
 
-    db.run(f"SET csv_spark_fdw.work_unit_size = {unit}; SET max_parallel_workers_per_gather = 3")
-    db.run("SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0")
+    use_parallel_plans(db, unit, max_parallel_workers_per_gather=3)
     db.run("SET parallel_leader_participation = off; SET statement_timeout = '60s'")
     assert "Parallel Foreign Scan" in db.plan(sql)
     db.notices.clear()

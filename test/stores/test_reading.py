@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.remote import COLUMNS, SUMS, force_parallel, make_role, numbered, open_cursor, sums_of
+from support.plans import use_parallel_plans, use_serial_plans
+from support.remote import COLUMNS, SUMS, make_role, numbered, open_cursor, sums_of
 
 LARGE = 200_000
 NAMES = ["a b", "1+1=2", "100%", "a%20b", "x&y;z#", "it's", "données", "表 😀"]
@@ -15,9 +16,9 @@ object_stores = pytest.mark.parametrize("folder", ["minio", "azurite"], indirect
 def test_large_file_serial_and_parallel(db, folder):
     folder.put("large.csv", numbered(LARGE))
     folder.table("large.csv")
-    db.run("SET max_parallel_workers_per_gather = 0")
+    use_serial_plans(db)
     assert db.rows(SUMS) == sums_of(LARGE)
-    force_parallel(db)
+    use_parallel_plans(db, work_unit_size="DEFAULT")
     assert "Gather" in db.plan(SUMS)
     assert db.rows(SUMS) == sums_of(LARGE)
 
@@ -74,7 +75,7 @@ def test_empty_objects_and_folder_markers(db, folder):
 @pytest.mark.parametrize("name", ["a.csv", "a.csv.gz"])
 def test_content_encoding(db, folder, name):
     folder.put(name, gzip.compress(numbered(20_000), 0), encoding="gzip")
-    force_parallel(db)
+    use_parallel_plans(db, work_unit_size="DEFAULT")
     for path in (name, ""):
         folder.table(path)
         assert db.rows(SUMS) == sums_of(20_000)
@@ -90,7 +91,7 @@ def test_listing_of_several_pages(db, folder):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(put, range(days)))
     folder.table(columns=f"{COLUMNS}, day int")
-    db.run("SET max_parallel_workers_per_gather = 0")
+    use_serial_plans(db)
     db.plan("TABLE t")
     assert len(folder.relay.targets) == 1
 

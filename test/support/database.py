@@ -1,5 +1,7 @@
 """A connection with the extension, a folder for files, and shorthands for tests."""
 
+import re
+
 import psycopg
 import pytest
 
@@ -64,3 +66,7 @@ class Database:
             self.run(sql, parameters)
         assert raised.value.sqlstate not in (None, "XX000"), raised.value
         return raised.value.diag
+
+    def follow_hint(self, diagnostic):
+        """Runs the statement that an error's hint gives."""
+        self.run(re.search(r"ALTER FOREIGN TABLE .*?\);", diagnostic.message_hint)[0])

@@ -5,13 +5,13 @@ PARALLEL = {
     "parallel_tuple_cost": 0,
     "min_parallel_table_scan_size": 0,
     "max_parallel_workers_per_gather": 2,
-    "csv_spark_fdw.work_unit_size": 500,
 }
 
 
-def use_parallel_plans(db, **settings):
-    """Makes workers free, and work units so small that they share even a short file."""
-    db.run("; ".join(f"SET {name} = {value}" for name, value in {**PARALLEL, **settings}.items()))
+def use_parallel_plans(db, work_unit_size=500, **settings):
+    """Makes workers free and, by default, work units so small that they share even a short file."""
+    settings = {**PARALLEL, "csv_spark_fdw.work_unit_size": work_unit_size, **settings}
+    db.run("; ".join(f"SET {name} = {value}" for name, value in settings.items()))
 
 
 def use_serial_plans(db):

@@ -35,11 +35,6 @@ def make_role(db, name):
     db.run(f"GRANT ALL ON SCHEMA test TO {name}")
 
 
-def force_parallel(db):
-    db.run("SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0")
-    db.run("SET min_parallel_table_scan_size = 0; SET max_parallel_workers_per_gather = 2")
-
-
 def open_cursor(db):
     """Starts a serial scan of t, and leaves it after the first row."""
     db.run("BEGIN; DECLARE c NO SCROLL CURSOR FOR SELECT id FROM t")

@@ -39,7 +39,7 @@ def make_twins(db, columns, rows):
 
 def use_plans(db, parallel):
     if parallel:
-        use_parallel_plans(db, **{"csv_spark_fdw.work_unit_size": 4096})
+        use_parallel_plans(db, work_unit_size=4096)
     else:
         use_serial_plans(db)
 
