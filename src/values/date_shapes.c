@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "values/avx2.h"
 #include "values/date_shapes.h"
 
 #define MAX_SHAPES 128
@@ -59,8 +60,7 @@ date_shapes_read_rows(DateShapes *shapes, const MomentTarget *target, ShapeRows 
 	if (shapes->count == 0)
 		memcpy(left, batch.rows, batch.count * sizeof(uint16));
 #ifdef __x86_64__
-	else if (shapes->known->lanes.len == shapes->known->len && simd != CSV_SIMD_BASELINE &&
-			 simd != CSV_SIMD_OFF && __builtin_cpu_supports("avx2"))
+	else if (shapes->known->lanes.len == shapes->known->len && may_use_avx2(simd))
 		left_count = date_shapes_read_with_avx2(shapes, target, batch, left);
 #endif
 	else

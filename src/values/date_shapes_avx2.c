@@ -14,14 +14,10 @@
 
 #include "utils/datetime.h"
 
+#include "values/avx2.h"
 #include "values/date_shapes.h"
 
 #ifdef __x86_64__
-
-#include <immintrin.h>
-
-#define AVX2 __attribute__((target("avx2")))
-#define AVX2_INLINE AVX2 pg_attribute_always_inline
 
 #define FIRST_YEAR 1900
 #define TABLE_MONTHS (256 * MONTHS_PER_YEAR)

@@ -9,15 +9,11 @@
 
 #include "catalog/pg_type.h"
 
+#include "values/avx2.h"
 #include "values/converter.h"
 #include "values/powers.h"
 
 #ifdef __x86_64__
-
-#include <immintrin.h>
-
-#define AVX2 __attribute__((target("avx2")))
-#define AVX2_INLINE AVX2 pg_attribute_always_inline
 
 #define GROUP 4
 #define MAX_LEN 16
@@ -328,7 +324,7 @@ take_short_numbers(const Converter *converter, Batch *batch, int mark, CsvSimd s
 				   ValueVector *out, uint16 *left)
 {
 #ifdef __x86_64__
-	if (simd != CSV_SIMD_BASELINE && simd != CSV_SIMD_OFF && __builtin_cpu_supports("avx2"))
+	if (may_use_avx2(simd))
 		return take_with_avx2(converter, batch, mark, out, left);
 #endif
 	return true;

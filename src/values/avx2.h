@@ -1,0 +1,25 @@
+/*
+ * avx2.h
+ *		Compiles single functions for AVX2, and says when they may run.
+ */
+#ifndef VALUES_AVX2_H
+#define VALUES_AVX2_H
+
+#include "csv/splitter.h"
+
+#ifdef __x86_64__
+
+#include <immintrin.h>
+
+#define AVX2 __attribute__((target("avx2")))
+#define AVX2_INLINE AVX2 pg_attribute_always_inline
+
+static inline bool
+may_use_avx2(CsvSimd widest)
+{
+	return widest != CSV_SIMD_BASELINE && widest != CSV_SIMD_OFF && __builtin_cpu_supports("avx2");
+}
+
+#endif
+
+#endif
