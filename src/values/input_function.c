@@ -8,7 +8,9 @@
 #include "catalog/pg_type.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "utils/datum.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 #include "utils/typcache.h"
 
 #include "compat.h"
@@ -20,6 +22,9 @@ struct InputFunction
 	Oid io_param;
 	int32 typmod;
 	bool catch_errors;
+	int16 type_len;
+	bool by_value;
+	MemoryContext scratch; /* parsing takes many times the value's size, so it is freed at once */
 };
 
 struct DomainCheck
@@ -74,6 +79,9 @@ input_function_create(Oid type, int32 typmod)
 	getTypeInputInfo(type, &function, &input->io_param);
 	fmgr_info(function, &input->function);
 	input->typmod = typmod;
+	get_typlenbyval(type, &input->type_len, &input->by_value);
+	input->scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw input", ALLOCSET_DEFAULT_SIZES);
 	input->catch_errors = !HAVE_SOFT_INPUT_ERRORS && input_holds_no_resources(type);
 	return input;
 }
@@ -103,10 +111,20 @@ call_catching_data_errors(InputFunction *input, char *text, Datum *result)
 int
 input_function_call(InputFunction *input, char *text, Datum *result)
 {
+	MemoryContext caller;
+	int sqlstate;
+
 	CHECK_FOR_INTERRUPTS();
-	if (input->catch_errors)
-		return call_catching_data_errors(input, text, result);
-	return compat_call_input(&input->function, text, input->io_param, input->typmod, result);
+	caller = MemoryContextSwitchTo(input->scratch);
+	sqlstate = input->catch_errors ? call_catching_data_errors(input, text, result)
+								   : compat_call_input(&input->function, text, input->io_param,
+													   input->typmod, result);
+	MemoryContextSwitchTo(caller);
+
+	if (sqlstate == 0)
+		*result = datumCopy(*result, input->by_value, input->type_len);
+	MemoryContextReset(input->scratch);
+	return sqlstate;
 }
 
 DomainCheck *
