@@ -15,7 +15,6 @@
 #include "files/glob.h"
 #include "files/pattern.h"
 #include "files/selection.h"
-#include "options/option_table.h"
 #include "options/zones.h"
 
 #define COPYING_SUFFIX "._COPYING_"

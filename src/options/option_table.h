@@ -91,9 +91,6 @@ extern DefElem *option_in_list(const OptionSpec *spec, List *options);
 /* Reads the text into the option's field of its home struct, or fails. */
 extern void option_store(const OptionSpec *spec, const char *text, void *home);
 
-/* Reads an option's text with a type's input function, whose errors then name the option. */
-extern Datum option_call_input(const char *name, Oid function, const char *text, Oid parameter);
-
 /* How far a misspelling is from a word, ignoring letter case; INT_MAX if too far to suggest it. */
 extern int spelling_distance(const char *given, const char *word);
 

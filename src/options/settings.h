@@ -189,6 +189,9 @@ extern Credentials *credentials_for(Oid server_id, Oid user_id, Oid owner_id);
 /* Was this option, under any of its names, set on the table or its server? */
 extern bool settings_has_option(const Settings *settings, const char *name);
 
+/* Reads an option's text with a type's input function, whose errors then name the option. */
+extern Datum option_call_input(const char *name, Oid function, const char *text, Oid parameter);
+
 /*
  * A statement for a hint, semicolon included, that gives the table (or, unless column_name is NULL,
  * that column) this option: with ADD or SET, and under the spelling that the catalog needs.  Where
