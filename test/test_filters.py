@@ -175,3 +175,12 @@ def test_rows_removed_are_counted(db):
     db.table("a int")
     scan = executed_scan(db, "SELECT a FROM t WHERE a < 10")
     assert (scan["Actual Rows"], scan["Rows Removed in Scan"], scan["Records Read"]) == (10, 2990, 3000)
+
+
+def test_uuids_are_compared_on_vectors(db):
+    keys = [f"{digit}0000000-0000-0000-0000-00000000000{digit}" for digit in "18f"]
+    db.write("a.csv", "".join(f"{number},{key}\n" for number, key in enumerate([*keys, ""])))
+    db.table("n int, key uuid")
+    sql = f"SELECT n FROM t WHERE key >= '{keys[1]}'"
+    assert db.rows(sql) == [(1,), (2,)]
+    assert "Vector Filter" in planned_scan(db, sql)

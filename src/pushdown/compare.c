@@ -15,6 +15,7 @@
 #include "utils/lsyscache.h"
 #include "utils/pg_locale.h"
 #include "utils/timestamp.h"
+#include "utils/uuid.h"
 #include "utils/varlena.h"
 
 #include "compat.h"
@@ -63,6 +64,7 @@ static const OperatorFamily families[] = {
 	{COMPARE_MOMENTS, FUNCTIONS(F_TIMESTAMP_, _TIMESTAMPTZ)},
 	{COMPARE_MOMENTS, FUNCTIONS(F_TIMESTAMPTZ_, _DATE)},
 	{COMPARE_MOMENTS, FUNCTIONS(F_TIMESTAMPTZ_, _TIMESTAMP)},
+	{COMPARE_UUIDS, FUNCTIONS(F_UUID_, )},
 	{COMPARE_COLLATED, {F_TEXT_LT, F_TEXTEQ, F_TEXT_LE, F_TEXT_GT, F_TEXTNE, F_TEXT_GE}},
 };
 
@@ -181,6 +183,9 @@ compare_by(CompareMethod method, const Comparison *comparison, const ValueVector
 			return varstr_cmp(left->texts[left_row].text, (int) left->texts[left_row].len,
 							  right->texts[right_row].text, (int) right->texts[right_row].len,
 							  comparison->collation);
+		case COMPARE_UUIDS:
+			return memcmp(DatumGetUUIDP(left->datums[left_row]),
+						  DatumGetUUIDP(right->datums[right_row]), UUID_LEN);
 		case COMPARE_MOMENTS:
 			return compare_moments(left->type, left->integers[left_row], right->type,
 								   right->integers[right_row]);

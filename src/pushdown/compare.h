@@ -22,6 +22,7 @@ typedef enum CompareMethod
 	COMPARE_DECIMALS,
 	COMPARE_BYTES, /* text, in the C collation or for equality in any deterministic one */
 	COMPARE_COLLATED,
+	COMPARE_UUIDS,
 	COMPARE_MOMENTS,     /* two different types of date, timestamp and timestamptz */
 	COMPARE_SORT_SUPPORT /* any type, as Datums */
 } CompareMethod;
