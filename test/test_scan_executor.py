@@ -246,3 +246,11 @@ def test_cancel_while_no_row_leaves(db, numbers):
     db.run("SET statement_timeout = '100ms'")
     assert db.error("SELECT n FROM t WHERE slow(n)").sqlstate == "57014"
     assert "Row Filter" in plan_nodes(db, "SELECT n FROM t WHERE slow(n)")[0]
+
+
+def test_rescan_before_the_first_row(db):
+    """A nested loop rescans its inner side for the first outer row too."""
+    db.write("a.csv", "1,5\n3,2\n")
+    db.table("id int, n int")
+    inner = "SELECT id FROM t WHERE n = k OFFSET 0"
+    assert db.rows(f"SELECT k, id FROM unnest(ARRAY[2, 5]) k, LATERAL ({inner}) s") == [(2, 3), (5, 1)]

@@ -16,9 +16,25 @@
 #include "utils/rel.h"
 
 #include "fdw/executor.h"
+#include "pushdown/trial.h"
 
-/* In a parallel scan's shared memory, the reader's part follows the progress counters. */
-#define READER_OFFSET MAXALIGN(sizeof(SharedProgress))
+/* A parallel scan's shared memory.  The reader's part follows, if the files could be listed. */
+typedef struct SharedScan
+{
+	SharedProgress progress;
+	bool is_unlisted;
+	pg_atomic_flag sole_claim;
+} SharedScan;
+
+#define READER_OFFSET MAXALIGN(sizeof(SharedScan))
+
+/* The arguments of filter_apply. */
+typedef struct FilterCall
+{
+	Filter *filter;
+	Reader *reader;
+	Selection *rows;
+} FilterCall;
 
 static void
 prepare_conditions(ScanExecution *scan, PlanState *parent)
@@ -104,7 +120,8 @@ ensure_listing(ScanExecution *scan)
 {
 	if (scan->listing != NULL)
 		return;
-	open_reader(scan);
+	if (scan->reader == NULL)
+		open_reader(scan);
 	scan->listing = pruner_list(scan->pruner, scan->source);
 }
 
@@ -148,6 +165,52 @@ convert_columns(Reader *reader, const Bitmapset *columns)
 		reader_column(reader, column);
 }
 
+static void
+call_filter(void *arg)
+{
+	FilterCall *call = arg;
+
+	filter_apply(call->filter, call->reader, call->rows);
+}
+
+static ErrorData *
+try_condition(ForeignScanState *node, int i, Selection *rows)
+{
+	ScanExecution *scan = node->fdw_state;
+	FilterCall call = {scan->conditions[i].filter, scan->reader, rows};
+
+	return trial_run(call_filter, &call, list_nth(scan->plan.conditions, i), &node->ss.ps);
+}
+
+/*
+ * A query may end, as under LIMIT, before the row for which a condition fails.  So the batch is cut
+ * there, and the error is held until another row is asked for.
+ */
+static void
+apply_condition(ForeignScanState *node, int i, Selection *rows)
+{
+	ScanExecution *scan = node->fdw_state;
+	Selection offered = *rows;
+	ErrorData *error = try_condition(node, i, rows);
+
+	if (error == NULL)
+		return;
+	filter_restart(scan->conditions[i].filter);
+	rows->count = 0;
+	for (int place = 0; place < offered.count; place++)
+	{
+		Selection one = {.count = 1, .rows = {offered.rows[place]}};
+
+		if ((scan->held_error = try_condition(node, i, &one)) != NULL)
+			return;
+		if (one.count > 0)
+			rows->rows[rows->count++] = offered.rows[place];
+	}
+
+	/* No row is to blame: a parallel worker's error has arrived meanwhile. */
+	ReThrowError(error);
+}
+
 /* Removes the unwanted rows of a batch, and converts the rest. */
 static void
 narrow_batch(ForeignScanState *node, Selection *rows)
@@ -159,7 +222,7 @@ narrow_batch(ForeignScanState *node, Selection *rows)
 	{
 		reader_begin_condition(scan->reader, scan->conditions[i].columns);
 		if (rows->count > 0)
-			filter_apply(scan->conditions[i].filter, scan->reader, rows);
+			apply_condition(node, i, rows);
 		reader_end_condition(scan->reader);
 	}
 	if (scan->top_n != NULL && rows->count > 0)
@@ -183,11 +246,15 @@ next_batch(ForeignScanState *node)
 {
 	ScanExecution *scan = node->fdw_state;
 
+	if (scan->phase == SCAN_SHARED && scan->is_unlisted)
+		scan->phase = pg_atomic_test_set_flag(scan->sole_claim) ? SCAN_IDLE : SCAN_FINISHED;
 	while (scan->phase != SCAN_FINISHED)
 	{
 		Selection *rows = NULL;
 
 		CHECK_FOR_INTERRUPTS();
+		if (scan->held_error != NULL)
+			ReThrowError(scan->held_error);
 		MemoryContextSwitchTo(scan->context);
 		if (scan->phase != SCAN_IDLE)
 			rows = reader_next_batch(scan->reader);
@@ -300,6 +367,22 @@ scan_iterate(ForeignScanState *node)
 	return ExecStoreVirtualTuple(slot);
 }
 
+/*
+ * While they recheck a concurrently updated row, releases from before November 2025 call this in
+ * place of scan_iterate for a scan without a relation, even one in a subquery.
+ */
+bool
+scan_recheck(ForeignScanState *node, TupleTableSlot *slot)
+{
+	ScanExecution *scan = node->fdw_state;
+	MemoryContext caller = MemoryContextSwitchTo(node->ss.ps.ps_ExprContext->ecxt_per_tuple_memory);
+
+	if (scan->plan.aggregates)
+		scan_iterate(node);
+	MemoryContextSwitchTo(caller);
+	return true;
+}
+
 void
 scan_rescan(ForeignScanState *node)
 {
@@ -310,6 +393,7 @@ scan_rescan(ForeignScanState *node)
 		scan->phase = SCAN_IDLE;
 	scan->next_row = scan->rows_end;
 	scan->has_groups = false;
+	scan->held_error = NULL;
 
 	for (int i = 0; i < list_length(scan->plan.conditions); i++)
 		filter_restart(scan->conditions[i].filter);
@@ -345,18 +429,30 @@ scan_end(ForeignScanState *node)
 	table_close(scan->table->relation, NoLock);
 }
 
-/* The size depends on the listing alone, so it also suits a rescan that chooses other files. */
+/*
+ * The size depends on the listing alone, so it also suits a rescan that chooses other files.
+ *
+ * This is called for scans that will never run too, such as those of partitions that are pruned at
+ * run time.  So if listing fails, it is left to the first process that asks for a row to try again.
+ */
 Size
 scan_estimate_shared(ForeignScanState *node, ParallelContext *parallel)
 {
 	ScanExecution *scan = node->fdw_state;
 	MemoryContext caller = MemoryContextSwitchTo(scan->context);
-	Size size;
+	Size size = READER_OFFSET;
 
-	ensure_listing(scan);
-	reader_start(scan->reader, scan->listing, NULL, 0);
+	if (scan->reader == NULL)
+		open_reader(scan);
+	if (scan->listing == NULL)
+		scan->listing = pruner_try_list(scan->pruner, scan->source);
+	scan->is_unlisted = scan->listing == NULL;
+	if (!scan->is_unlisted)
+	{
+		reader_start(scan->reader, scan->listing, NULL, 0);
+		size = add_size(size, reader_shared_size(scan->reader));
+	}
 	reader_rest(scan->reader);
-	size = add_size(READER_OFFSET, reader_shared_size(scan->reader));
 	MemoryContextSwitchTo(caller);
 	return size;
 }
@@ -367,11 +463,18 @@ scan_share(ForeignScanState *node, ParallelContext *parallel, void *shared)
 {
 	ScanExecution *scan = node->fdw_state;
 	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+	SharedScan *head = shared;
 
-	reader_detach(scan->reader);
-	start_reader(scan);
-	reader_share(scan->reader, (char *) shared + READER_OFFSET);
-	progress_share(&scan->progress, shared);
+	head->is_unlisted = scan->is_unlisted;
+	scan->sole_claim = &head->sole_claim;
+	pg_atomic_init_flag(scan->sole_claim);
+	if (!scan->is_unlisted)
+	{
+		reader_detach(scan->reader);
+		start_reader(scan);
+		reader_share(scan->reader, (char *) shared + READER_OFFSET);
+	}
+	progress_share(&scan->progress, &head->progress);
 	scan->phase = SCAN_SHARED;
 	MemoryContextSwitchTo(caller);
 }
@@ -381,11 +484,15 @@ scan_attach(ForeignScanState *node, shm_toc *toc, void *shared)
 {
 	ScanExecution *scan = node->fdw_state;
 	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+	SharedScan *head = shared;
 
+	scan->is_unlisted = head->is_unlisted;
+	scan->sole_claim = &head->sole_claim;
 	open_reader(scan);
-	reader_attach(scan->reader, (char *) shared + READER_OFFSET);
+	if (!scan->is_unlisted)
+		reader_attach(scan->reader, (char *) shared + READER_OFFSET);
 	reader_rest(scan->reader);
-	progress_attach(&scan->progress, shared);
+	progress_attach(&scan->progress, &head->progress);
 	scan->phase = SCAN_SHARED;
 	MemoryContextSwitchTo(caller);
 }

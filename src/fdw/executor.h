@@ -45,6 +45,7 @@ typedef struct ScanExecution
 	const uint16 *rows_end;
 	OutputColumn *outputs;
 	int output_count;
+	ErrorData *held_error; /* of a condition, for the row after the batch's last */
 
 	ScanPlan plan;
 	Table *table;
@@ -59,15 +60,20 @@ typedef struct ScanExecution
 	ScanProgress progress;
 	ScanPhase phase;
 
+	/* In a parallel scan whose listing failed, the process that sets this flag scans alone. */
+	pg_atomic_flag *sole_claim;
+	bool is_unlisted;
+
 	/* These are NULL until they are first needed. */
 	MemoryContext context; /* holds the others, and so all buffers and handles */
 	FileSource *source;
 	Reader *reader;
-	FileList *listing; /* never in a worker */
+	FileList *listing; /* in a worker, only if it scans alone */
 } ScanExecution;
 
 extern void scan_begin(ForeignScanState *node, int eflags);
 extern TupleTableSlot *scan_iterate(ForeignScanState *node);
+extern bool scan_recheck(ForeignScanState *node, TupleTableSlot *slot);
 extern void scan_rescan(ForeignScanState *node);
 extern void scan_shutdown(ForeignScanState *node);
 extern void scan_end(ForeignScanState *node);

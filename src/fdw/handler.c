@@ -68,6 +68,7 @@ csv_spark_fdw_handler(PG_FUNCTION_ARGS)
 
 	routine->BeginForeignScan = scan_begin;
 	routine->IterateForeignScan = scan_iterate;
+	routine->RecheckForeignScan = scan_recheck;
 	routine->ReScanForeignScan = scan_rescan;
 	routine->ShutdownForeignScan = scan_shutdown;
 	routine->EndForeignScan = scan_end;

@@ -18,6 +18,7 @@
 
 #include "fdw/prune.h"
 #include "pushdown/row_program.h"
+#include "pushdown/trial.h"
 #include "scan/file_columns.h"
 
 /* Where a column's value comes from, if not from the partition of this number. */
@@ -46,6 +47,7 @@ struct FilePruner
 	int *sources;         /* by column, as is the next */
 	FileColumn **readers; /* NULL until first needed */
 	ValueVector *verdict;
+	FileCondition *running; /* stays set after an error that it raised */
 	int *chosen;
 	MemoryContext scratch; /* for one folder or file */
 	PruneCounts counts;
@@ -170,10 +172,21 @@ pick_conditions(FilePruner *pruner, const SourceFile *file, int partition_count)
 	return found;
 }
 
-static bool
-condition_holds(FilePruner *pruner, FileCondition *condition, const SourceFile *file)
+static void
+run_condition(void *arg)
 {
 	static const Selection only_row = {.count = 1};
+	FilePruner *pruner = arg;
+
+	row_program_run(pruner->running->program, (const ValueVector *const *) pruner->running->inputs,
+					&only_row, pruner->verdict);
+}
+
+/* One that fails rules nothing out.  The scan fails in its turn, if a row gets as far as that. */
+static bool
+condition_may_hold(FilePruner *pruner, FileCondition *condition, const SourceFile *file)
+{
+	bool has_failed;
 	ListCell *cell;
 
 	if (condition->program == NULL)
@@ -190,9 +203,10 @@ condition_holds(FilePruner *pruner, FileCondition *condition, const SourceFile *
 
 		vector_store(condition->inputs[foreach_current_index(cell)], 0, value, isnull);
 	}
-	row_program_run(condition->program, (const ValueVector *const *) condition->inputs, &only_row,
-					pruner->verdict);
-	return pruner->verdict->integers[0] != 0;
+	pruner->running = condition;
+	has_failed = trial_run(run_condition, pruner, condition->expr, pruner->parent) != NULL;
+	pruner->running = NULL;
+	return has_failed || pruner->verdict->integers[0] != 0;
 }
 
 static bool
@@ -203,7 +217,7 @@ may_be_true(FilePruner *pruner, FileCondition *condition, const SourceFile *file
 	if (!condition->applies)
 		return true;
 	if (condition->parts == NIL)
-		return condition_holds(pruner, condition, file);
+		return condition_may_hold(pruner, condition, file);
 	foreach (cell, condition->parts)
 	{
 		if (may_be_true(pruner, lfirst(cell), file) == condition->is_or)
@@ -242,6 +256,27 @@ FileList *
 pruner_list(FilePruner *pruner, FileSource *source)
 {
 	return files_list(source, pruner->all != NULL ? folder_is_wanted : NULL, pruner);
+}
+
+FileList *
+pruner_try_list(FilePruner *pruner, FileSource *source)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	FileList *volatile listing = NULL;
+
+	PG_TRY();
+	{
+		listing = pruner_list(pruner, source);
+	}
+	PG_CATCH();
+	{
+		if (pruner->running != NULL || !files_error_can_wait(geterrcode()))
+			PG_RE_THROW();
+		MemoryContextSwitchTo(caller);
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	return listing;
 }
 
 FileChoice

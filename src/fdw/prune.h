@@ -31,6 +31,9 @@ extern FilePruner *pruner_create(const Table *table, const ScanPlan *plan, PlanS
 /* Lists the files, but for the folders that no rescan can want. */
 extern FileList *pruner_list(FilePruner *pruner, FileSource *source);
 
+/* The same, but NULL if the files are missing or cannot be listed. */
+extern FileList *pruner_try_list(FilePruner *pruner, FileSource *source);
+
 /* Chooses by the parameters' present values.  The choice lasts until the next call. */
 extern FileChoice pruner_choose(FilePruner *pruner, const FileList *listing);
 

@@ -106,7 +106,16 @@ sample_remote(FileSource *source, const FileSelection *selection, Tally *tally)
 	}
 }
 
-/* What a store raises is left for the execution to meet again, unless it is meant to stop us. */
+bool
+files_error_can_wait(int sqlstate)
+{
+	int category = ERRCODE_TO_CATEGORY(sqlstate);
+
+	return category != ERRCODE_OPERATOR_INTERVENTION && category != ERRCODE_TRANSACTION_ROLLBACK &&
+		   category != ERRCODE_INTERNAL_ERROR;
+}
+
+/* What a store raises is left for the execution to meet again. */
 static void
 try_sample(FileSource *source, const FileSelection *selection, Tally *tally)
 {
@@ -118,10 +127,7 @@ try_sample(FileSource *source, const FileSelection *selection, Tally *tally)
 	}
 	PG_CATCH();
 	{
-		int category = ERRCODE_TO_CATEGORY(geterrcode());
-
-		if (category == ERRCODE_OPERATOR_INTERVENTION || category == ERRCODE_TRANSACTION_ROLLBACK ||
-			category == ERRCODE_INTERNAL_ERROR)
+		if (!files_error_can_wait(geterrcode()))
 			PG_RE_THROW();
 		MemoryContextSwitchTo(context);
 		FlushErrorState();
