@@ -18,7 +18,7 @@ import pytest
 from support.cluster import literal
 from support.database import option_list
 from support.plans import is_parallel, use_parallel_plans, use_serial_plans
-from support.twins import has_icu
+from support.twins import require_icu
 
 SCRIPTS = [
     line
@@ -122,14 +122,13 @@ def explained(db, script):
 @pytest.mark.parametrize("encoding, parallel", [("UTF8", False), ("UTF8", True), ("LATIN1", False)])
 def test_same_results_as_ordinary_tables(new_database, encoding, parallel):
     db = new_database(f"ENCODING {encoding} TEMPLATE template0")
-    if not has_icu(db):
-        pytest.skip("the server has no ICU")
+    require_icu(db)
     load(db)
     db.run("SET jit = off; SET statement_timeout = '120s'")
     if encoding == "LATIN1":
         db.run("ANALYZE files.o, files.c, files.e, files.nothing; SET cpu_tuple_cost = 1")
     if parallel:
-        use_parallel_plans(db, max_parallel_workers_per_gather=1, **{"csv_spark_fdw.work_unit_size": 2000})
+        use_parallel_plans(db, max_parallel_workers_per_gather=1, work_unit_size=2000)
     else:
         use_serial_plans(db)
     assert is_parallel(db, "SELECT count(*) FROM files.o") == parallel

@@ -206,6 +206,24 @@ def test_foreign_table_as_a_parent(db):
     assert db.value("SELECT n FROM t ORDER BY n DESC LIMIT 1") == 7
 
 
+def rows_after_waiting(db, cluster, change, sql):
+    """Another connection makes the change, and commits it once the statement waits for its locks."""
+    writer = Database(cluster, db.folder)
+    writer.run(f"BEGIN; {change}")
+
+    def commit_once_waited_for():
+        while not writer.value("SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted)"):
+            time.sleep(0.01)
+        writer.run("COMMIT")
+
+    thread = threading.Thread(target=commit_once_waited_for, daemon=True)
+    thread.start()
+    rows = db.rows(sql)
+    thread.join()
+    writer.connection.close()
+    return rows
+
+
 def test_a_concurrent_update_rechecks_the_scans_conditions(db, cluster):
     """The lateral reference puts the join condition, on the row that changes, inside the scan."""
     db.table("n int, word text", db.write("a.csv", "1,one\n2,two\n"))
@@ -215,19 +233,16 @@ def test_a_concurrent_update_rechecks_the_scans_conditions(db, cluster):
              ON true FOR UPDATE OF target"""
     assert "Vector Filter" in planned_scan(db, sql)
 
-    writer = Database(cluster, db.folder)
-    writer.run("BEGIN; UPDATE test.target SET n = 9 WHERE id = 1; UPDATE test.target SET n = 2 WHERE id = 2")
+    change = "UPDATE test.target SET n = 9 WHERE id = 1; UPDATE test.target SET n = 2 WHERE id = 2"
+    assert rows_after_waiting(db, cluster, change, sql) == [(1, None, None), (2, "two", 2)]
 
-    def commit_once_waited_for():
-        while not writer.value("SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted)"):
-            time.sleep(0.01)
-        writer.run("COMMIT")
 
-    thread = threading.Thread(target=commit_once_waited_for, daemon=True)
-    thread.start()
-    assert db.rows(sql) == [(1, None, None), (2, "two", 2)]
-    thread.join()
-    writer.connection.close()
+def test_a_concurrent_update_runs_an_aggregating_subquery_again(db, cluster):
+    db.table("n int, amount int", db.write("a.csv", "1,10\n2,20\n2,30\n" + "3,0\n" * 3000))
+    db.run("CREATE TABLE target (n int, total int); INSERT INTO target VALUES (1, 0); SET cpu_tuple_cost = 1")
+    sql = "UPDATE target SET total = (SELECT sum(amount) FROM t WHERE t.n = target.n) RETURNING *"
+    assert "Vector Aggregates" in planned_scan(db, sql)
+    assert rows_after_waiting(db, cluster, "UPDATE test.target SET n = 2", sql) == [(2, 50)]
 
 
 def test_a_thousand_partitions_hold_one_set_of_buffers(db):

@@ -175,11 +175,10 @@ pick_conditions(FilePruner *pruner, const SourceFile *file, int partition_count)
 static void
 run_condition(void *arg)
 {
-	static const Selection only_row = {.count = 1};
 	FilePruner *pruner = arg;
 
 	row_program_run(pruner->running->program, (const ValueVector *const *) pruner->running->inputs,
-					&only_row, pruner->verdict);
+					&first_row_only, pruner->verdict);
 }
 
 /* One that fails rules nothing out.  The scan fails in its turn, if a row gets as far as that. */
