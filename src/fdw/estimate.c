@@ -17,7 +17,9 @@
 #include "utils/rel.h"
 
 #include "fdw/estimate.h"
-#include "scan/table.h"
+#include "files/pattern.h"
+#include "scan/reader.h"
+#include "scan/work.h"
 #include "stream/stream.h"
 
 #define ASSUMED_COMPRESSION_RATIO 4
@@ -26,6 +28,9 @@
 #define SPLIT_PAGE_COST 0.5
 #define DECOMPRESS_PAGE_COST 3.0
 #define OPEN_FILE_COST 8.0
+
+/* In units of parallel_setup_cost: for the request that each unit of a shared remote file takes. */
+#define REMOTE_UNIT_COST 0.5
 
 typedef struct KnownEstimate
 {
@@ -107,6 +112,9 @@ estimate_read(Relation relation, Oid user_id)
 	read.startup_cost = seq_page_cost * OPEN_FILE_COST;
 	read.cost =
 		seq_page_cost * (OPEN_FILE_COST * Max(0, size.files - 1) + page_cost * text_bytes / BLCKSZ);
+	if (path_kind(settings->path) != PATH_LOCAL && !compressed && size.files < MAX_SHARED_FILES)
+		read.sharing_cost = parallel_setup_cost * REMOTE_UNIT_COST * size.bytes /
+							((double) scan_work_unit_size * REMOTE_UNIT_FACTOR);
 	return read;
 }
 

@@ -18,6 +18,7 @@ typedef struct ReadEstimate
 	double pieces; /* among how many processes the files can be shared */
 	Cost cost;     /* of fetching, decompressing and splitting everything */
 	Cost startup_cost;
+	Cost sharing_cost; /* what a parallel scan takes on top */
 } ReadEstimate;
 
 /* Opens no file, and guesses rather than fails if there are none.  user_id gives credentials. */

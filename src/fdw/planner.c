@@ -87,6 +87,12 @@ startup_cost(RelOptInfo *rel)
 	return ((ScanInfo *) rel->fdw_private)->read.startup_cost + rel->baserestrictcost.startup;
 }
 
+static Cost
+sharing_cost(RelOptInfo *rel, int workers)
+{
+	return workers > 0 ? ((ScanInfo *) rel->fdw_private)->read.sharing_cost : 0;
+}
+
 static int
 count_processors(void)
 {
@@ -173,7 +179,8 @@ create_row_path(PlannerInfo *root, RelOptInfo *rel, int workers)
 	double rows = clamp_row_est(rows_after_top_n(&info->top, rel->rows / divisor));
 	Cost startup = startup_cost(rel) + rel->reltarget->cost.startup;
 	Cost key_cost = cpu_operator_cost * list_length(info->top.keys) * rel->rows;
-	Cost total = startup + (reading_cost(rel, rows * divisor) + key_cost) / divisor +
+	Cost total = startup + sharing_cost(rel, workers) +
+				 (reading_cost(rel, rows * divisor) + key_cost) / divisor +
 				 (cpu_tuple_cost + rel->reltarget->cost.per_tuple) * rows;
 
 	return with_workers(compat_scan_path(root, rel, rows, startup, total), workers);
@@ -196,8 +203,9 @@ Path *
 scan_create_aggregate_path(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *upper_rel,
 						   PathTarget *target, double groups, Cost row_cost, int workers)
 {
-	Cost startup = startup_cost(rel) + (reading_cost(rel, rel->rows) + row_cost * rel->rows) /
-										   scan_parallel_divisor(rel, workers);
+	Cost startup =
+		startup_cost(rel) + sharing_cost(rel, workers) +
+		(reading_cost(rel, rel->rows) + row_cost * rel->rows) / scan_parallel_divisor(rel, workers);
 	Cost total = startup + cpu_tuple_cost * groups;
 
 	return with_workers(compat_upper_path(root, upper_rel, target, groups, startup, total,

@@ -37,7 +37,8 @@ extern void cursor_open_twin(Cursor *cursor, const Cursor *other, Boundary start
 /* Splits the block after the current one.  False at the end of the file or unit. */
 extern bool cursor_next_block(Cursor *cursor);
 
-/* Limits the cursor to a unit of a shared file, and passes its end on.  May split its first block.
+/*
+ * Limits the cursor to a unit of a shared file, and passes its end on.  May split its first block.
  */
 extern void cursor_read_unit(Cursor *cursor, const WorkUnit *unit);
 

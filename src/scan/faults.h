@@ -29,7 +29,8 @@ typedef struct Fault
 	};
 } Fault;
 
-/* Both take a row of the current batch.  over_limit says that it is one too many for rejectLimit.
+/*
+ * Both take a row of the current batch.  over_limit says that it is one too many for rejectLimit.
  */
 extern MalformedRecord fault_describe(const Columns *columns, int row, Fault fault);
 extern void fault_raise(const Columns *columns, int row, Fault fault, bool over_limit)

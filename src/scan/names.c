@@ -99,7 +99,8 @@ starts_with_month_and_day(const char *field)
 	return sscanf(field, "%*9[A-Za-z.] %*2[0-9], %*4[0-9]%n", &length) == 0 && length > 0;
 }
 
-/* Digits first and last, but for signs, a dollar, euro or pound symbol, and the endings of times.
+/*
+ * Digits first and last, but for signs, a dollar, euro or pound symbol, and the endings of times.
  */
 bool
 looks_like_value(const char *field)

@@ -284,7 +284,8 @@ compare_faults(const void *left, const void *right)
 	return ((const RecordFault *) left)->row - ((const RecordFault *) right)->row;
 }
 
-/* Where every record ends in spare separators, a value after them means that the row has shifted.
+/*
+ * Where every record ends in spare separators, a value after them means that the row has shifted.
  */
 static void
 check_spare_fields(RecordScan *scan)

@@ -13,14 +13,7 @@
 #include "scan/work.h"
 #include "stream/stream.h"
 
-/*
- * Every process that shares a file reads its head, so only files with more than one part in this
- * many of the data are cut up.  That also bounds their number.
- */
-#define MAX_SHARED_FILES 32
-
-/* A remote unit costs a round trip, so it is larger.  A remote run is fetched all at once. */
-#define REMOTE_UNIT_FACTOR 16
+/* Whole files are claimed in runs, which a remote store can fetch all at once. */
 #define MAX_RUN_FILES 64
 #define MIN_RUNS 16
 

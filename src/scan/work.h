@@ -10,6 +10,15 @@
 #include "csv/splitter.h"
 #include "files/files.h"
 
+/*
+ * Every process that shares a file reads its head, so only files with more than one part in this
+ * many of the data are cut up.  That also bounds their number.
+ */
+#define MAX_SHARED_FILES 32
+
+/* A remote unit costs a request, so it is this many times as large as a local one. */
+#define REMOTE_UNIT_FACTOR 16
+
 /* A place between two records, and what the text before it has settled. */
 typedef struct Boundary
 {

@@ -14,7 +14,8 @@ extern bool is_our_table(Oid relation_id);
 /* The server of this name, which must be ours, and on which the current user must have USAGE. */
 extern Oid usable_server(const char *name);
 
-/* Each opens a table, with a lock that only keeps it in place, if the current user has the right.
+/*
+ * Each opens a table, with a lock that only keeps it in place, if the current user has the right.
  */
 extern Table *open_source(Oid table_id);     /* one of ours, which the user may read */
 extern Table *open_own_source(Oid table_id); /* one of ours, which the user owns */

@@ -11,7 +11,8 @@
 
 #include "scan/reader.h"
 
-/* What the statement calls its source.  Other scans of that table, as in a trigger, are ordinary.
+/*
+ * What the statement calls its source.  Other scans of that table, as in a trigger, are ordinary.
  */
 #define LOAD_SCAN_ALIAS "csv_spark_load source"
 
@@ -36,11 +37,13 @@ typedef struct LoadScan
 /* Makes this the assignment in force, and returns the previous one.  Either may be NULL. */
 extern LoadScan *load_scan_assign(LoadScan *load);
 
-/* For a scan that begins or starts again: its assignment, rewound; NULL if it is an ordinary one.
+/*
+ * For a scan that begins or starts again: its assignment, rewound; NULL if it is an ordinary one.
  */
 extern LoadScan *load_scan_of(const RangeTblEntry *entry);
 
-/* Starts the reader on the first file, and when it has run dry on the next.  False after the last.
+/*
+ * Starts the reader on the first file, and when it has run dry on the next.  False after the last.
  */
 extern bool load_scan_next_file(LoadScan *load, Reader *reader);
 

@@ -21,11 +21,13 @@ typedef struct Transfer
 	SPIPlanPtr insert_plan;
 } Transfer;
 
-/* Matches the columns by name.  The caller is connected to SPI for as long as it uses the result.
+/*
+ * Matches the columns by name.  The caller is connected to SPI for as long as it uses the result.
  */
 extern Transfer *transfer_create(const Table *source, Relation target);
 
-/* Precedes the first insertion.  Locks the target for writing, and fails if the types do not fit.
+/*
+ * Precedes the first insertion.  Locks the target for writing, and fails if the types do not fit.
  */
 extern void transfer_prepare(Transfer *transfer);
 

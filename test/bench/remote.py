@@ -39,7 +39,7 @@ def large_file(bench: Bench, minio: Minio) -> None:
     minio.put("large.csv", data.path.read_bytes())
     point_at(bench, minio, endpoint)
     download = time_curl([f"{endpoint}/{minio.bucket}/large.csv"])
-    for label, workers in (("parallel", "DEFAULT"), ("serial", "0")):
+    for label, workers in (("default settings", "DEFAULT"), ("no workers", "0")):
         bench.run(f"SET max_parallel_workers_per_gather = {workers}")
         local = bench.time_table(data, SUMS)
         bench.table(data, server="store", path=minio.url("large.csv"))
