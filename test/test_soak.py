@@ -53,9 +53,9 @@ def test_ten_thousand_queries_leave_memory_and_descriptors_flat(db):
     pid = db.connection.info.backend_pid
 
     run_mix(db, 500)
-    memory, descriptors = memory_mb(pid, "RssAnon"), os.listdir(f"/proc/{pid}/fd")
+    memory, descriptors = memory_mb(pid, "RssAnon"), len(os.listdir(f"/proc/{pid}/fd"))
     run_mix(db, 10_000)
-    assert os.listdir(f"/proc/{pid}/fd") == descriptors
+    assert len(os.listdir(f"/proc/{pid}/fd")) <= descriptors  # the server may close catalogs' files
     assert memory_mb(pid, "RssAnon") - memory < 1
 
 

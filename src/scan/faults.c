@@ -61,7 +61,7 @@ remedy_for_footer(const Columns *columns, int row)
 	if (lines == 0 || lines > MAX_FOOTER_LINES)
 		return NULL;
 	return option_hint(settings, "skipFooter",
-					   psprintf("%lld", (long long) (settings->skip_footer + lines)),
+					   psprintf(INT64_FORMAT, settings->skip_footer + lines),
 					   "if a footer starts at this line");
 }
 
