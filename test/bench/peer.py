@@ -18,11 +18,19 @@ CORES = len(os.sched_getaffinity(0))
 def run_duckdb(duckdb: Any, path: str, columns: dict[str, str], sql: str, clock: Clock) -> Result:
     connection = duckdb.connect(config={"threads": CORES, "autoinstall_known_extensions": False})
     connection.execute("SET enable_progress_bar = false")
-    connection.execute(
-        f"CREATE VIEW t AS FROM read_csv('{path}', columns = {columns}, header = true, auto_detect = false,"
-        """ delim = ',', quote = '"', escape = '"')"""
-    )
-    return best_of(lambda: list(connection.execute(sql).fetchall()), clock)
+
+    def timed(parallel: bool) -> Result:
+        connection.execute(
+            f"CREATE OR REPLACE VIEW t AS FROM read_csv('{path}', columns = {columns}, header = true,"
+            f""" auto_detect = false, delim = ',', quote = '"', escape = '"', parallel = {parallel})"""
+        )
+        return best_of(lambda: list(connection.execute(sql).fetchall()), clock)
+
+    # Its parallel reader can take a quoted line break for a record's end, and then refuses the file.
+    try:
+        return timed(True)
+    except duckdb.Error:
+        return timed(False)
 
 
 def polars_type(polars: Any, name: str) -> Any:
