@@ -40,7 +40,7 @@ def file_fdw_source(data: Dataset) -> str:
 
 
 class Bench:
-    """Our engine and file_fdw run in one connection; each peer runs in a process of its own."""
+    """In a race, each engine runs in a process of its own."""
 
     def __init__(self, cluster: Cluster, arguments: Namespace, data_folder: Path) -> None:
         self.cluster = cluster
@@ -134,6 +134,16 @@ class Bench:
             raise SystemExit(f"{name} failed on: {sql}")
         return Result(**json.loads(reply))
 
+    def time_file_fdw(self, data: Dataset, sql: str) -> Result:
+        """In a connection of its own: its queries load the JIT, which our workers would then load too."""
+        ours, self.connection = self.connection, self.connect()
+        try:
+            self.file_fdw_table(data)
+            return self.time(sql)
+        finally:
+            self.connection.close()
+            self.connection = ours
+
     def engines(self) -> list[str]:
         """Ours comes first, and is never filtered out."""
         return [OURS, *(name for name in (FILE_FDW, *self.peer_versions) if self.wants("engine", name))]
@@ -142,6 +152,5 @@ class Bench:
         if engine == OURS:
             return self.time_table(data, sql)
         if engine == FILE_FDW:
-            self.file_fdw_table(data)
-            return self.time(sql)
+            return self.time_file_fdw(data, sql)
         return self.time_peer(engine, data, sql)
