@@ -150,6 +150,16 @@ extern const CsvBlock *csv_split(CsvSplitter *splitter, const CsvShape *shape, C
 extern void csv_fetch_fields(CsvSplitter *splitter, int field, int first, const uint16_t *rows,
 							 int count, CsvField *out);
 
+static inline CsvField
+csv_fetch_field(CsvSplitter *splitter, int field, int record)
+{
+	const uint16_t only_row = 0;
+	CsvField value;
+
+	csv_fetch_fields(splitter, field, record, &only_row, 1, &value);
+	return value;
+}
+
 /* The record's raw text, as the corrupt-record column holds it. */
 extern CsvField csv_record_text(CsvSplitter *splitter, int record);
 

@@ -50,7 +50,6 @@ head_split(Head *head, size_t start, int record_limit, CsvEscape *evidence)
 static void
 copy_fields(Head *head, HeadRecord *record)
 {
-	static const uint16 only_row = 0;
 	CsvField text = csv_record_text(head->splitter, 0);
 
 	record->text = (Mark){memcpy(palloc(text.len), text.text, text.len), text.len};
@@ -58,9 +57,8 @@ copy_fields(Head *head, HeadRecord *record)
 	record->fields[record->count] = "";
 	for (int i = 0; i < record->count; i++)
 	{
-		CsvField field;
+		CsvField field = csv_fetch_field(head->splitter, i, 0);
 
-		csv_fetch_fields(head->splitter, i, 0, &only_row, 1, &field);
 		record->fields[i] = pnstrdup(field.text, field.len);
 		if (strspn(record->fields[i], " ") < field.len)
 		{

@@ -151,7 +151,6 @@ all_have_width(const CsvBlock *block, int width)
 static int
 filled_width(CsvSplitter *splitter, const CsvBlock *block, int from, int to)
 {
-	static const uint16 only_row = 0;
 	const CsvOddRecord *odd = block->odd;
 
 	for (int record = 0; record < block->record_count; record++)
@@ -162,10 +161,7 @@ filled_width(CsvSplitter *splitter, const CsvBlock *block, int from, int to)
 			continue;
 		for (int field = to - 1; field >= from; field--)
 		{
-			CsvField value;
-
-			csv_fetch_fields(splitter, field, record, &only_row, 1, &value);
-			if (value.len > 0)
+			if (csv_fetch_field(splitter, field, record).len > 0)
 				from = field + 1;
 		}
 	}

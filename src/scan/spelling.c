@@ -30,22 +30,12 @@ is_past_head(const Cursor *cursor, int record)
 	return cursor->window.offset + (text - cursor->text) >= HEAD_SIZE;
 }
 
-static CsvField
-field_of(const Cursor *cursor, int record, int field)
-{
-	static const uint16 only_row = 0;
-	CsvField value;
-
-	csv_fetch_fields(cursor->splitter, field, record, &only_row, 1, &value);
-	return value;
-}
-
 static Spelling
 comma_evidence(const Cursor *cursor, int record, Converter *converter)
 {
 	for (int i = 0; i < cursor->layout->min_fields; i++)
 	{
-		CsvField field = field_of(cursor, record, i);
+		CsvField field = csv_fetch_field(cursor->splitter, i, record);
 
 		if (memchr(field.text, ',', field.len) != NULL &&
 			converter_evidence(converter, field) == SPELLING_DECIMAL_COMMA)
@@ -75,7 +65,8 @@ search_block(const Cursor *cursor, Search *search)
 		evidence =
 			search->field == ANY_FIELD
 				? comma_evidence(cursor, record, search->converter)
-				: converter_evidence(search->converter, field_of(cursor, record, search->field));
+				: converter_evidence(search->converter,
+									 csv_fetch_field(cursor->splitter, search->field, record));
 		if (evidence == SPELLING_NO_EVIDENCE ||
 			(evidence == SPELLING_POINT_ASSUMED && !search->may_assume_point))
 			continue;
