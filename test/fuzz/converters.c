@@ -45,13 +45,6 @@ static const Spelling spellings[] = {SPELLING_DECIMAL_POINT, SPELLING_DECIMAL_CO
 
 static const char *const locales[] = {NULL, "de-DE", "fr-FR", "ar-EG"};
 
-static void
-require(bool condition)
-{
-	if (!condition)
-		abort();
-}
-
 static bool
 same_datum(Oid type, Datum one, Datum other)
 {

@@ -15,13 +15,6 @@
 #include "harness/fuzz.h"
 #include "store/local_path.h"
 
-static void
-require(bool holds)
-{
-	if (!holds)
-		abort();
-}
-
 /* Whatever a name holds, its escaped form is a glob for that name and for no longer one. */
 static void
 check_escaping(const char *name)

@@ -9,13 +9,6 @@
 #include "store/response.h"
 
 static void
-require(bool holds)
-{
-	if (!holds)
-		abort();
-}
-
-static void
 check_page(bool (*parse)(const char *, size_t, Page *), const char *text, size_t size)
 {
 	Page page;

@@ -12,13 +12,6 @@
 #include "support/generate.h"
 
 static void
-require(bool condition)
-{
-	if (!condition)
-		abort();
-}
-
-static void
 judge_separators(const Dialect *dialect, const char *text, size_t len, bool ends_file)
 {
 	for (int i = 0; i < CSV_SEPARATOR_COUNT; i++)

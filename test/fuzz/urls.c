@@ -11,13 +11,6 @@
 #include "store/remote.h"
 #include "store/url.h"
 
-static void
-require(bool holds)
-{
-	if (!holds)
-		abort();
-}
-
 /* The path after libcurl has resolved its dot segments; NULL if libcurl would send nothing. */
 static char *
 resolved_path(const Url *url)

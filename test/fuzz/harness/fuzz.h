@@ -8,8 +8,10 @@
 #ifndef FUZZ_H
 #define FUZZ_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 extern int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -21,5 +23,13 @@ extern char *fuzz_copy(const void *data, size_t size, size_t padding);
 
 /* The same with a NUL at its end, and no padding. */
 extern char *fuzz_string(const void *data, size_t size);
+
+/* Reports the input to libFuzzer if an invariant is broken. */
+static inline void
+require(bool holds)
+{
+	if (!holds)
+		abort();
+}
 
 #endif
