@@ -1,6 +1,6 @@
 EXTENSION = csv_spark_fdw
 MODULE_big = csv_spark_fdw
-OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/*/*.c)))
+OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
 DATA = $(wildcard sql/$(EXTENSION)--*.sql)
 REGRESS = $(patsubst expected/%.out,%,$(sort $(wildcard expected/*.out)))
 REGRESS_OPTS = --load-extension=$(EXTENSION) --encoding=UTF8 --no-locale
@@ -51,13 +51,13 @@ demo:
 test:
 	$(NEED) test
 	@$(BUILD)
-	@$(MAKE) --no-print-directory --silent -C test/c test
+	@$(MAKE) --no-print-directory --silent -C test/csv test
 	$(RUN) pytest test
 
 test-stores:
 	$(NEED) test
 	@$(BUILD)
-	$(RUN) pytest test/stores
+	$(RUN) pytest test/real_stores
 
 test-spark:
 	$(NEED) test

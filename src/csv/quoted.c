@@ -2,7 +2,7 @@
  * quoted.c
  *		Reads one quoted field: strictly, or with Spark's ways of going on after a stray quote.
  *
- * The oddities are Spark's own.  Its recorded cases and test/c/test_spark_oddities.c pin them.
+ * The oddities are Spark's own.  Its recorded cases and test/csv/test_spark_oddities.c pin them.
  */
 #include "csv/parser.h"
 

@@ -15,7 +15,7 @@
 
 #include "compat.h"
 #include "fdw/analyze.h"
-#include "fdw/estimate.h"
+#include "fdw/plan/costs.h"
 #include "scan/reader.h"
 
 typedef struct Sample

@@ -19,9 +19,9 @@
 
 #include "files/files.h"
 #include "scan/table.h"
-#include "tools/access.h"
-#include "tools/infer.h"
-#include "tools/validate.h"
+#include "scan/table_access.h"
+#include "infer/infer.h"
+#include "scan/validate_settings.h"
 
 PG_FUNCTION_INFO_V1(csv_spark_fdw_table_changed);
 

@@ -16,7 +16,7 @@
 #include "utils/rel.h"
 
 #include "fdw/executor.h"
-#include "pushdown/trial.h"
+#include "query/deferred_error.h"
 
 /* A parallel scan's shared memory.  The reader's part follows, if the files could be listed. */
 typedef struct SharedScan
@@ -179,7 +179,8 @@ try_condition(ForeignScanState *node, int i, Selection *rows)
 	ScanExecution *scan = node->fdw_state;
 	FilterCall call = {scan->conditions[i].filter, scan->reader, rows};
 
-	return trial_run(call_filter, &call, list_nth(scan->plan.conditions, i), &node->ss.ps);
+	return run_deferring_error(call_filter, &call, list_nth(scan->plan.conditions, i),
+							   &node->ss.ps);
 }
 
 /*

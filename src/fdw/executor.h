@@ -8,12 +8,12 @@
 #include "access/parallel.h"
 #include "nodes/execnodes.h"
 
-#include "fdw/plan.h"
+#include "fdw/plan/plan.h"
 #include "fdw/progress.h"
 #include "fdw/prune.h"
-#include "pushdown/aggregate.h"
-#include "pushdown/filter.h"
-#include "tools/load_scan.h"
+#include "query/aggregate.h"
+#include "query/filter.h"
+#include "load/load_scan.h"
 
 typedef struct ScanCondition
 {

@@ -12,12 +12,12 @@
 #include "fdw/executor.h"
 #include "fdw/explain.h"
 #include "fdw/import.h"
-#include "fdw/jit.h"
-#include "fdw/parallel_safety.h"
-#include "fdw/plan.h"
-#include "fdw/plan_aggregate.h"
-#include "fdw/planner.h"
-#include "store/remote.h"
+#include "fdw/plan/jit.h"
+#include "fdw/plan/parallel_safety.h"
+#include "fdw/plan/plan.h"
+#include "fdw/plan/plan_aggregate.h"
+#include "fdw/plan/planner.h"
+#include "store/http/remote.h"
 
 PG_MODULE_MAGIC;
 

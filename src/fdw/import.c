@@ -11,11 +11,11 @@
 #include "utils/memutils.h"
 
 #include "fdw/import.h"
-#include "scan/names.h"
+#include "layout/names.h"
 #include "stream/stream.h"
-#include "tools/infer.h"
-#include "tools/naming.h"
-#include "tools/validate.h"
+#include "infer/infer.h"
+#include "infer/naming.h"
+#include "scan/validate_settings.h"
 #include "values/convert.h"
 
 typedef struct Import

@@ -17,8 +17,8 @@
 #include "utils/memutils.h"
 
 #include "fdw/prune.h"
-#include "pushdown/row_program.h"
-#include "pushdown/trial.h"
+#include "query/row_program.h"
+#include "query/deferred_error.h"
 #include "scan/file_columns.h"
 
 /* Where a column's value comes from, if not from the partition of this number. */
@@ -203,7 +203,8 @@ condition_may_hold(FilePruner *pruner, FileCondition *condition, const SourceFil
 		vector_store(condition->inputs[foreach_current_index(cell)], 0, value, isnull);
 	}
 	pruner->running = condition;
-	has_failed = trial_run(run_condition, pruner, condition->expr, pruner->parent) != NULL;
+	has_failed =
+		run_deferring_error(run_condition, pruner, condition->expr, pruner->parent) != NULL;
 	pruner->running = NULL;
 	return has_failed || pruner->verdict->integers[0] != 0;
 }

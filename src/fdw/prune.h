@@ -7,7 +7,7 @@
 
 #include "nodes/execnodes.h"
 
-#include "fdw/plan.h"
+#include "fdw/plan/plan.h"
 #include "scan/reader.h"
 
 typedef struct FilePruner FilePruner;

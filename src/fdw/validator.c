@@ -14,7 +14,7 @@
 #include "utils/acl.h"
 
 #include "options/settings.h"
-#include "tools/validate.h"
+#include "scan/validate_settings.h"
 
 PG_FUNCTION_INFO_V1(csv_spark_fdw_validator);
 

@@ -11,8 +11,8 @@
 #include "files/pattern.h"
 #include "files/subtree.h"
 #include "files/walk.h"
-#include "store/local.h"
-#include "store/remote.h"
+#include "store/local/local.h"
+#include "store/http/remote.h"
 
 static void
 report_missing(const FileSource *source)
@@ -262,7 +262,7 @@ child_entries(FileSource *source)
 		!((StoreEntry *) linitial(entries))->is_folder)
 		return entries;
 
-	PatternStep any_name = {"*", ""};
+	PathStep any_name = {"*", ""};
 	PathPattern children = {pattern->prefix, &any_name, 1, false};
 	FileSource inside = {source->settings, source->store, list_make1(&children)};
 

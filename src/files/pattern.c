@@ -10,8 +10,8 @@
 
 #include "files/glob.h"
 #include "files/pattern.h"
-#include "store/local.h"
-#include "store/remote.h"
+#include "store/local/local.h"
+#include "store/http/remote.h"
 #include "store/url.h"
 
 #define MAX_SHOWN_LENGTH 300
@@ -109,7 +109,7 @@ origin_length(const char *url)
 }
 
 static void
-add_step(PathPattern *pattern, const char *path, PatternStep step)
+add_step(PathPattern *pattern, const char *path, PathStep step)
 {
 	if (strcmp(step.literal, "..") == 0 && step.glob == NULL)
 		refuse_glob("path", path, "A \"..\" cannot follow a wildcard.");
@@ -118,7 +118,7 @@ add_step(PathPattern *pattern, const char *path, PatternStep step)
 					"It has more than " CppAsString2(
 						MAX_FOLDER_DEPTH) " segments from its first wildcard on.");
 
-	size_t size = (pattern->step_count + 1) * sizeof(PatternStep);
+	size_t size = (pattern->step_count + 1) * sizeof(PathStep);
 
 	pattern->steps = pattern->steps == NULL ? palloc(size) : repalloc(pattern->steps, size);
 	pattern->steps[pattern->step_count++] = step;
@@ -145,7 +145,7 @@ parse_segments(const char *path, size_t origin_len)
 		pattern->only_folders = !has_wildcard && (literal[0] == '\0' || strcmp(literal, ".") == 0);
 		if (has_wildcard || (pattern->step_count > 0 && !pattern->only_folders))
 		{
-			add_step(pattern, path, (PatternStep){has_wildcard ? segment : NULL, literal});
+			add_step(pattern, path, (PathStep){has_wildcard ? segment : NULL, literal});
 			continue;
 		}
 		if (!pattern->only_folders)

@@ -10,17 +10,17 @@
 /* Of a glob's segments after its fixed prefix, and of folders below the one that it names. */
 #define MAX_FOLDER_DEPTH 64
 
-typedef struct PatternStep
+typedef struct PathStep
 {
 	const char *glob;    /* NULL if the segment has no wildcard */
 	const char *literal; /* the segment up to its first wildcard */
-} PatternStep;
+} PathStep;
 
 /* One of the alternatives that a path's braces stand for. */
 typedef struct PathPattern
 {
 	const char *prefix; /* the segments before the first wildcard; no final slash, so "" for "/" */
-	PatternStep *steps;
+	PathStep *steps;
 	int step_count;
 	bool only_folders; /* it ends with a slash */
 } PathPattern;

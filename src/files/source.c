@@ -15,12 +15,12 @@
 
 #include "files/glob.h"
 #include "files/pattern.h"
-#include "files/selection.h"
+#include "files/file_filters.h"
 #include "files/source.h"
 #include "files/walk.h"
-#include "store/local.h"
-#include "store/local_path.h"
-#include "store/remote.h"
+#include "store/local/local.h"
+#include "store/local/local_path.h"
+#include "store/http/remote.h"
 
 static bool
 may_read_anything(Oid role_id)

@@ -87,7 +87,7 @@ refuse_too_many(const Walk *walk, const char *what, int limit)
 
 /* Does the user's own spelling of a segment ask for a hidden name? */
 static bool
-asks_for_hidden(const Walk *walk, const PatternStep *step)
+asks_for_hidden(const Walk *walk, const PathStep *step)
 {
 	return walk->settings->everyday_paths &&
 		   (step == NULL || step->glob == NULL || name_is_hidden(step->literal));
@@ -95,7 +95,7 @@ asks_for_hidden(const Walk *walk, const PatternStep *step)
 
 /* The step is what matched the name; NULL for the end of a fixed prefix. */
 static bool
-takes_matched_file(const Walk *walk, const PatternStep *step, const char *name)
+takes_matched_file(const Walk *walk, const PathStep *step, const char *name)
 {
 	return (!name_is_hidden(name) || asks_for_hidden(walk, step)) &&
 		   (walk->selection == NULL || selection_takes_name(walk->selection, name));
@@ -114,7 +114,7 @@ wants_child(const StoreListing *listing, const char *name, bool is_file)
 		return !name_is_hidden(name) &&
 			   (!is_file || walk->selection == NULL || selection_takes_name(walk->selection, name));
 
-	const PatternStep *step = &visit->pattern->steps[visit->step];
+	const PathStep *step = &visit->pattern->steps[visit->step];
 
 	if (!glob_matches(step->glob, name))
 		return false;
@@ -142,7 +142,7 @@ add_matched_file(const Visit *folder, StoreEntry *entry)
 {
 	Walk *walk = folder->walk;
 	const PathPattern *pattern = folder->pattern;
-	const PatternStep *step =
+	const PathStep *step =
 		pattern->step_count > 0 ? &pattern->steps[pattern->step_count - 1] : NULL;
 
 	if (pattern->only_folders)

@@ -6,7 +6,7 @@
 #define FILES_WALK_H
 
 #include "files/partitions.h"
-#include "files/selection.h"
+#include "files/file_filters.h"
 
 /* Where a file was found. */
 typedef struct Place

@@ -2,7 +2,7 @@
  * option_table.c
  *		The one table of options, with both sets of defaults.
  *
- * test/test_options.py checks docs/options.md against these rows.  Dumps name options, so a name is
+ * test/options/test_options.py checks docs/options.md against these rows.  Dumps name options, so a name is
  * never retired.
  */
 #include "postgres.h"

@@ -7,20 +7,20 @@
 #include "lib/stringinfo.h"
 
 #include "scan/binding.h"
-#include "scan/messages.h"
-#include "scan/names.h"
-#include "scan/separator.h"
+#include "layout/messages.h"
+#include "layout/names.h"
+#include "layout/separator.h"
 
 #define MAX_SHOWN_NAMES 12
 
 static const Table *
 table_of(const BindRequest *request)
 {
-	return request->roster->table;
+	return request->expected->table;
 }
 
 static const char *
-name_of(const BindRequest *request, const RosterEntry *entry)
+name_of(const BindRequest *request, const ExpectedColumn *entry)
 {
 	return table_of(request)->columns[entry->column].name;
 }
@@ -65,7 +65,7 @@ raise_mismatch(const BindRequest *request, int sqlstate, const char *problem, co
 }
 
 static char *
-column_hint(const BindRequest *request, const RosterEntry *entry, const char *option,
+column_hint(const BindRequest *request, const ExpectedColumn *entry, const char *option,
 			const char *value, const char *purpose)
 {
 	return psprintf(
@@ -76,11 +76,11 @@ column_hint(const BindRequest *request, const RosterEntry *entry, const char *op
 
 /* A partition column's own field, where the file has one, is passed over. */
 static bool
-is_partition_field(const BindRequest *request, const RosterMatch *match, int field)
+is_partition_field(const BindRequest *request, const NameMatch *match, int field)
 {
-	for (int i = 0; match != NULL && i < request->roster->count; i++)
+	for (int i = 0; match != NULL && i < request->expected->count; i++)
 	{
-		if (request->roster->entries[i].from_folder && match->fields[i] == field)
+		if (request->expected->entries[i].from_folder && match->fields[i] == field)
 			return true;
 	}
 	return false;
@@ -88,23 +88,23 @@ is_partition_field(const BindRequest *request, const RosterMatch *match, int fie
 
 /* match is NULL for a file whose header does not count. */
 static void
-bind_in_order(const BindRequest *request, const RosterMatch *match, Binding *binding)
+bind_in_order(const BindRequest *request, const NameMatch *match, Binding *binding)
 {
-	const Roster *roster = request->roster;
+	const ExpectedColumns *expected = request->expected;
 	bool has_all_columns = match == NULL && table_of(request)->settings->recognize_layout &&
-						   request->layout->max_fields == roster->count;
+						   request->layout->max_fields == expected->count;
 	int field = 0;
 
-	for (int i = 0; i < roster->count; i++)
+	for (int i = 0; i < expected->count; i++)
 	{
-		if (roster->entries[i].from_folder)
+		if (expected->entries[i].from_folder)
 		{
 			field += has_all_columns;
 			continue;
 		}
 		while (is_partition_field(request, match, field))
 			field++;
-		binding->fields[roster->entries[i].column] = field++;
+		binding->fields[expected->entries[i].column] = field++;
 	}
 }
 
@@ -123,40 +123,40 @@ same_names(const Layout *one, const Layout *other)
 
 /* A table may rename all of a file's columns, so long as nothing speaks against their order. */
 static bool
-may_bind_in_order(const BindRequest *request, const RosterMatch *match)
+may_bind_in_order(const BindRequest *request, const NameMatch *match)
 {
-	const Roster *roster = request->roster;
+	const ExpectedColumns *expected = request->expected;
 	const Layout *layout = request->layout;
 	int partition_fields = 0;
 
-	if (match->matched > 0 || roster->named_count == 0)
+	if (match->matched > 0 || expected->named_count == 0)
 		return false;
-	if (roster_likeness(roster, NULL, layout->names, layout->field_count) == LIKE_DATA)
+	if (expected_columns_likeness(expected, NULL, layout->names, layout->field_count) == LIKE_DATA)
 		raise_mismatch(request, ERRCODE_BAD_COPY_FILE_FORMAT, "missing header",
 					   "The first record spells no column name, and reads as data.",
 					   option_hint(table_of(request)->settings, "header", "false",
 								   "if the files have no header"));
 
-	for (int i = 0; i < roster->count; i++)
+	for (int i = 0; i < expected->count; i++)
 	{
 		/* Such a column has said which name it wants. */
-		if (table_of(request)->columns[roster->entries[i].column].settings->header_name != NULL)
+		if (table_of(request)->columns[expected->entries[i].column].settings->header_name != NULL)
 			return false;
-		partition_fields += roster->entries[i].from_folder && match->fields[i] >= 0;
+		partition_fields += expected->entries[i].from_folder && match->fields[i] >= 0;
 	}
-	return layout->field_count - partition_fields == roster->width &&
+	return layout->field_count - partition_fields == expected->width &&
 		   same_names(layout, request->first_layout(request->first_layout_arg));
 }
 
 static void
-list_unbound(const BindRequest *request, const RosterMatch *match, Binding *binding)
+list_unbound(const BindRequest *request, const NameMatch *match, Binding *binding)
 {
 	const Layout *layout = request->layout;
 	bool *taken = palloc0(Max(layout->max_fields, layout->field_count) * sizeof(bool));
 
-	for (int i = 0; i < request->roster->count; i++)
+	for (int i = 0; i < request->expected->count; i++)
 	{
-		const RosterEntry *entry = &request->roster->entries[i];
+		const ExpectedColumn *entry = &request->expected->entries[i];
 		int *field = &binding->fields[entry->column];
 
 		if (entry->from_folder)
@@ -183,7 +183,7 @@ list_unbound(const BindRequest *request, const RosterMatch *match, Binding *bind
 }
 
 static void
-raise_repeated(const BindRequest *request, const RosterEntry *entry)
+raise_repeated(const BindRequest *request, const ExpectedColumn *entry)
 {
 	int field = 0;
 
@@ -198,7 +198,7 @@ raise_repeated(const BindRequest *request, const RosterEntry *entry)
 }
 
 static void
-raise_missing(const BindRequest *request, const RosterEntry *entry, const Binding *binding)
+raise_missing(const BindRequest *request, const ExpectedColumn *entry, const Binding *binding)
 {
 	const Layout *layout = request->layout;
 	const char *hint = column_hint(request, entry, "optional", "true",
@@ -212,10 +212,10 @@ raise_missing(const BindRequest *request, const RosterEntry *entry, const Bindin
 		hint = column_hint(request, entry, "columnName", linitial(binding->extra_columns),
 						   "if that is its name in every file, or set optional 'true' to get NULL "
 						   "from files that lack it");
-	else if (layout->field_count == 1 && request->roster->min_width > 1)
+	else if (layout->field_count == 1 && request->expected->min_width > 1)
 	{
 		hint = separator_suggest(table_of(request)->settings, layout->choice.record->text,
-								 request->roster->width);
+								 request->expected->width);
 		if (hint == NULL)
 			hint =
 				"The header has only one field. Set sep if the file has an unusual separator, or "
@@ -239,9 +239,9 @@ check_names_in_order(const BindRequest *request, const Binding *binding)
 	const char *hint = option_hint(settings, "enforceSchema", "true", "to ignore the header");
 	bool checks_all = true;
 
-	for (int i = 0; i < request->roster->count; i++)
+	for (int i = 0; i < request->expected->count; i++)
 	{
-		const RosterEntry *entry = &request->roster->entries[i];
+		const ExpectedColumn *entry = &request->expected->entries[i];
 		int field = binding->fields[entry->column];
 
 		if (entry->from_folder || field < 0)
@@ -264,37 +264,37 @@ check_names_in_order(const BindRequest *request, const Binding *binding)
 void
 binding_settle(const BindRequest *request, Binding *binding)
 {
-	const Roster *roster = request->roster;
+	const ExpectedColumns *expected = request->expected;
 	const Layout *layout = request->layout;
-	const Settings *settings = roster->table->settings;
-	RosterMatch found;
-	const RosterMatch *match = NULL;
+	const Settings *settings = expected->table->settings;
+	NameMatch found;
+	const NameMatch *match = NULL;
 
-	*binding = (Binding){.fields = palloc(roster->table->column_count * sizeof(int))};
-	for (int column = 0; column < roster->table->column_count; column++)
+	*binding = (Binding){.fields = palloc(expected->table->column_count * sizeof(int))};
+	for (int column = 0; column < expected->table->column_count; column++)
 		binding->fields[column] = FIELD_MISSING;
 
 	if (layout->has_header && (settings->match_by_name || settings->recognize_layout))
 	{
-		found = roster_match(roster, layout->names, layout->field_count);
+		found = expected_columns_match(expected, layout->names, layout->field_count);
 		match = &found;
 	}
 
 	if (match != NULL && settings->match_by_name && !may_bind_in_order(request, match))
 	{
-		for (int i = 0; i < roster->count; i++)
+		for (int i = 0; i < expected->count; i++)
 		{
-			if (!roster->entries[i].from_folder)
-				binding->fields[roster->entries[i].column] = match->fields[i];
+			if (!expected->entries[i].from_folder)
+				binding->fields[expected->entries[i].column] = match->fields[i];
 		}
 	}
 	else
 		bind_in_order(request, match, binding);
 
 	list_unbound(request, match, binding);
-	for (int i = 0; i < roster->count; i++)
+	for (int i = 0; i < expected->count; i++)
 	{
-		const RosterEntry *entry = &roster->entries[i];
+		const ExpectedColumn *entry = &expected->entries[i];
 
 		if (binding->fields[entry->column] == FIELD_REPEATED)
 			raise_repeated(request, entry);

@@ -7,7 +7,7 @@
 
 #include "nodes/bitmapset.h"
 
-#include "scan/layout.h"
+#include "layout/layout.h"
 
 typedef struct Binding
 {
@@ -18,7 +18,7 @@ typedef struct Binding
 
 typedef struct BindRequest
 {
-	const Roster *roster;
+	const ExpectedColumns *expected;
 	const SourceFile *file;
 	const Layout *layout;
 	Bitmapset *needed;

@@ -9,31 +9,31 @@
 #include "utils/memutils.h"
 
 #include "scan/columns.h"
-#include "scan/messages.h"
+#include "layout/messages.h"
 
 Columns *
-columns_create(Feed *feed)
+columns_create(FileSequence *sequence)
 {
-	const Table *table = feed->request->table;
+	const Table *table = sequence->request->table;
 	Columns *columns = palloc0(sizeof(Columns));
 	int column = -1;
 
 	columns->table = table;
-	columns->feed = feed;
+	columns->sequence = sequence;
 	columns->context = CurrentMemoryContext;
 	columns->constants_context =
 		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw file", ALLOCSET_SMALL_SIZES);
 	columns->fillers = palloc0(table->column_count * sizeof(ColumnFiller));
 	columns->vectors = palloc0(table->column_count * sizeof(ValueVector *));
-	columns->fields = palloc(feed->batch_rows * sizeof(CsvField));
+	columns->fields = palloc(sequence->batch_rows * sizeof(CsvField));
 
-	while ((column = bms_next_member(feed->judged, column)) >= 0)
+	while ((column = bms_next_member(sequence->judged, column)) >= 0)
 	{
 		const TableColumn *described = &table->columns[column];
 		ColumnFiller *filler = &columns->fillers[column];
 		Oid type = OidIsValid(described->type) ? getBaseType(described->type) : BOOLOID;
 
-		columns->vectors[column] = vector_create(type, feed->batch_rows);
+		columns->vectors[column] = vector_create(type, sequence->batch_rows);
 		filler->refuses_null = described->not_null;
 		if (described->role != COLUMN_DATA)
 			continue;
@@ -41,7 +41,7 @@ columns_create(Feed *feed)
 			converter_create(described->type, described->typmod, &described->settings->values);
 		filler->refuses_null |= !converter_allows_null(filler->converter);
 		filler->hides_values =
-			!may_see_column(table->settings->table_id, column, feed->request->viewer_id);
+			!may_see_column(table->settings->table_id, column, sequence->request->viewer_id);
 	}
 	return columns;
 }
@@ -49,7 +49,7 @@ columns_create(Feed *feed)
 bool
 columns_takes_field(const Columns *columns, int column)
 {
-	return columns->feed->binding.fields[column] >= 0;
+	return columns->sequence->binding.fields[column] >= 0;
 }
 
 CsvField
@@ -57,7 +57,7 @@ columns_field(const Columns *columns, int column, int row)
 {
 	Selection only_row = {.count = 1, .rows = {(uint16) row}};
 
-	records_fetch(columns->feed->records, columns->feed->binding.fields[column], &only_row,
+	records_fetch(columns->sequence->records, columns->sequence->binding.fields[column], &only_row,
 				  columns->fields);
 	return columns->fields[row];
 }
@@ -66,29 +66,29 @@ columns_field(const Columns *columns, int column, int row)
 static void
 find_constant(Columns *columns, int column)
 {
-	const Feed *feed = columns->feed;
+	const FileSequence *sequence = columns->sequence;
 	const TableColumn *described = &columns->table->columns[column];
 	ColumnFiller *filler = &columns->fillers[column];
 	MemoryContext caller = CurrentMemoryContext;
 	int partition;
 
-	if (columns->constants_serial != feed->file_serial)
+	if (columns->constants_serial != sequence->file_serial)
 		MemoryContextReset(columns->constants_context);
-	columns->constants_serial = feed->file_serial;
+	columns->constants_serial = sequence->file_serial;
 
 	MemoryContextSwitchTo(columns->context);
 	if (filler->file_column == NULL)
 		filler->file_column = file_column_create(columns->table, column);
 
 	MemoryContextSwitchTo(columns->constants_context);
-	partition =
-		file_column_partition(described, feed->file->partitions, feed->listing->partition_count);
+	partition = file_column_partition(described, sequence->file->partitions,
+									  sequence->listing->partition_count);
 	filler->constant_is_null = true;
 	if (partition >= 0)
 		filler->constant = file_column_from_partition(
-			filler->file_column, &feed->file->partitions[partition], &filler->constant_is_null);
+			filler->file_column, &sequence->file->partitions[partition], &filler->constant_is_null);
 	else if (file_column_is_metadata(described))
-		filler->constant = file_column_from_entry(filler->file_column, &feed->file->entry,
+		filler->constant = file_column_from_entry(filler->file_column, &sequence->file->entry,
 												  &filler->constant_is_null);
 	MemoryContextSwitchTo(caller);
 }
@@ -119,7 +119,7 @@ fill_lines(Columns *columns, int column, const Selection *selection)
 	vector_reset(vector);
 	for (int i = 0; i < selection->count; i++)
 	{
-		int64 line = records_line(columns->feed->records, selection->rows[i]);
+		int64 line = records_line(columns->sequence->records, selection->rows[i]);
 
 		vector_store(vector, selection->rows[i],
 					 file_column_count(&columns->table->columns[column], line), false);
@@ -141,7 +141,7 @@ describe_conversion(void *arg)
 		value =
 			psprintf(": \"%s\"", clip_text(columns->fields[row].text, columns->fields[row].len));
 	errcontext("%s, column \"%s\"%s",
-			   file_place(columns->feed->file, records_line(columns->feed->records, row)),
+			   file_place(columns->sequence->file, records_line(columns->sequence->records, row)),
 			   columns->table->columns[columns->converting].name, value);
 }
 
@@ -193,8 +193,8 @@ fill_from_fields(Columns *columns, int column, const RecordBatch *batch, const S
 				 ConvertFailure *failures)
 {
 	ColumnFiller *filler = &columns->fillers[column];
-	RecordScan *records = columns->feed->records;
-	int field = columns->feed->binding.fields[column];
+	RecordScan *records = columns->sequence->records;
+	int field = columns->sequence->binding.fields[column];
 	ConvertInput input = {.fields = columns->fields,
 						  .selection = selection,
 						  .spelling = filler->spelling,
@@ -227,13 +227,13 @@ columns_fill(Columns *columns, int column, const RecordBatch *batch, const Selec
 		return 0;
 	}
 
-	if (filler->file_serial != columns->feed->file_serial)
+	if (filler->file_serial != columns->sequence->file_serial)
 	{
 		filler->spelling = SPELLING_UNSETTLED;
 		filler->rows_converted = 0;
 		if (!columns_takes_field(columns, column))
 			find_constant(columns, column);
-		filler->file_serial = columns->feed->file_serial;
+		filler->file_serial = columns->sequence->file_serial;
 	}
 
 	if (columns_takes_field(columns, column))

@@ -5,7 +5,7 @@
 #ifndef SCAN_COLUMNS_H
 #define SCAN_COLUMNS_H
 
-#include "scan/feed.h"
+#include "scan/file_sequence.h"
 #include "scan/file_columns.h"
 
 typedef struct ColumnFiller
@@ -26,7 +26,7 @@ typedef struct ColumnFiller
 typedef struct Columns
 {
 	const Table *table;
-	Feed *feed;
+	FileSequence *sequence;
 	MemoryContext context;
 	MemoryContext constants_context; /* reset for each file */
 	int64 constants_serial;
@@ -36,8 +36,8 @@ typedef struct Columns
 	CsvField *fields;      /* of the column converted last */
 } Columns;
 
-/* Prepares the feed's judged columns. */
-extern Columns *columns_create(Feed *feed);
+/* Prepares the sequence's judged columns. */
+extern Columns *columns_create(FileSequence *sequence);
 
 /* Does the column take a field of the current file? */
 extern bool columns_takes_field(const Columns *columns, int column);

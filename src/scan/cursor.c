@@ -8,7 +8,7 @@
 #include "utils/memutils.h"
 
 #include "scan/cursor.h"
-#include "scan/messages.h"
+#include "layout/messages.h"
 #include "scan/reader.h"
 
 /* With its index, a block stays in the second-level cache. */

@@ -5,7 +5,7 @@
 #ifndef SCAN_CURSOR_H
 #define SCAN_CURSOR_H
 
-#include "scan/layout.h"
+#include "layout/layout.h"
 #include "scan/work.h"
 
 typedef struct Cursor

@@ -7,9 +7,9 @@
 #include "lib/stringinfo.h"
 
 #include "scan/faults.h"
-#include "scan/messages.h"
-#include "scan/names.h"
-#include "scan/separator.h"
+#include "layout/messages.h"
+#include "layout/names.h"
+#include "layout/separator.h"
 
 /* A malformed record this near the end of its file may start a footer. */
 #define MAX_FOOTER_LINES 5
@@ -35,7 +35,7 @@ column_of_field(const Columns *columns, int field)
 {
 	for (int column = 0; field >= 0 && column < columns->table->column_count; column++)
 	{
-		if (columns->feed->binding.fields[column] == field)
+		if (columns->sequence->binding.fields[column] == field)
 			return column;
 	}
 	return -1;
@@ -56,7 +56,7 @@ static const char *
 remedy_for_footer(const Columns *columns, int row)
 {
 	const Settings *settings = columns->table->settings;
-	int64 lines = records_lines_to_end(columns->feed->records, row);
+	int64 lines = records_lines_to_end(columns->sequence->records, row);
 
 	if (lines == 0 || lines > MAX_FOOTER_LINES)
 		return NULL;
@@ -69,9 +69,9 @@ static const char *
 remedy_for_width(const Columns *columns, const RecordFault *fault)
 {
 	const Settings *settings = columns->table->settings;
-	const Layout *layout = columns->feed->layout;
-	CsvField text = records_text(columns->feed->records, fault->row);
-	int64 line = records_line(columns->feed->records, fault->row);
+	const Layout *layout = columns->sequence->layout;
+	CsvField text = records_text(columns->sequence->records, fault->row);
+	int64 line = records_line(columns->sequence->records, fault->row);
 	const char *other_sep;
 
 	if (fault->field_count > layout->max_fields &&
@@ -97,8 +97,8 @@ remedy_for_width(const Columns *columns, const RecordFault *fault)
 static const char *
 remedy_for_line(const Columns *columns, int row, int column)
 {
-	const Layout *layout = columns->feed->layout;
-	RecordScan *records = columns->feed->records;
+	const Layout *layout = columns->sequence->layout;
+	RecordScan *records = columns->sequence->records;
 	CsvField field = columns_field(columns, column, row);
 	CsvField text = records_text(records, row);
 
@@ -121,7 +121,7 @@ account_for_shape(const Columns *columns, const RecordFault *fault)
 
 	if (fault->oddity == CSV_OTHER_WIDTH)
 	{
-		int expected = columns->feed->layout->max_fields;
+		int expected = columns->sequence->layout->max_fields;
 
 		account.reason = psprintf("expected %d field%s, found %d", expected,
 								  expected == 1 ? "" : "s", fault->field_count);
@@ -184,11 +184,11 @@ account_for(const Columns *columns, int row, Fault fault)
 MalformedRecord
 fault_describe(const Columns *columns, int row, Fault fault)
 {
-	RecordScan *records = columns->feed->records;
+	RecordScan *records = columns->sequence->records;
 	Account account = account_for(columns, row, fault);
 	CsvField text = records_text(records, row);
 
-	return (MalformedRecord){columns->feed->file, records_line(records, row),
+	return (MalformedRecord){columns->sequence->file, records_line(records, row),
 							 account.column >= 0 ? column_name(columns, account.column) : NULL,
 							 account.reason, text_for_server(text.text, text.len)};
 }
@@ -210,7 +210,7 @@ static char *
 detail_of(const Columns *columns, int row, Fault fault, const Account *account)
 {
 	StringInfoData detail;
-	CsvField text = records_text(columns->feed->records, row);
+	CsvField text = records_text(columns->sequence->records, row);
 
 	if (fault.kind == FAULT_VALUE || fault.kind == FAULT_SPELLING)
 		return psprintf("The value%s is %s.", shown_value(columns, fault.column, row),
@@ -222,7 +222,7 @@ detail_of(const Columns *columns, int row, Fault fault, const Account *account)
 		appendStringInfo(&detail, ", at column \"%s\"", column_name(columns, account->column));
 	appendStringInfoChar(&detail, '.');
 
-	if (may_see_records(columns->table->settings->table_id, columns->feed->request->viewer_id))
+	if (may_see_records(columns->table->settings->table_id, columns->sequence->request->viewer_id))
 		appendStringInfo(&detail, " The record is: %s", clip_text(text.text, text.len));
 	else if (fault.kind == FAULT_CHECK && *shown_value(columns, account->column, row) != '\0')
 		appendStringInfo(&detail, " The value is%s.", shown_value(columns, account->column, row));
@@ -284,6 +284,6 @@ fault_raise(const Columns *columns, int row, Fault fault, bool over_limit)
 						  (long long) table->settings->reject_limit, detail);
 	}
 	hint += hint[0] == ' ';
-	raise_file_fault(columns->feed->file, records_line(columns->feed->records, row),
+	raise_file_fault(columns->sequence->file, records_line(columns->sequence->records, row),
 					 account.sqlstate, account.headline, detail, hint[0] != '\0' ? hint : NULL);
 }

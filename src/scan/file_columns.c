@@ -11,8 +11,8 @@
 
 #include "files/pattern.h"
 #include "scan/file_columns.h"
-#include "scan/messages.h"
-#include "scan/names.h"
+#include "layout/messages.h"
+#include "layout/names.h"
 #include "values/text.h"
 
 struct FileColumn

@@ -1,6 +1,6 @@
 /*
  * reader.c
- *		A table's rows, a batch at a time: joins the feed, the columns and the judge.
+ *		A table's rows, a batch at a time: joins the files, the columns and the error mode.
  *
  * A pass is one trip over the files, from a start or rescan to the next.  Its queue and tally are
  * the reader's own, or lie in shared memory.
@@ -10,8 +10,8 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
-#include "scan/judge.h"
-#include "scan/messages.h"
+#include "scan/error_mode.h"
+#include "layout/messages.h"
 
 /* The queue follows it, and then the leader's listing. */
 typedef struct SharedPass
@@ -30,9 +30,9 @@ struct Reader
 	/* All NULL while the reader rests. */
 	MemoryContext working_context; /* holds the others */
 	MemoryContext batch_context;
-	Feed *feed;
+	FileSequence *sequence;
 	Columns *columns;
-	Judge *judge;
+	ErrorMode *error_mode;
 
 	const FileList *listing;
 	int *chosen;
@@ -62,10 +62,11 @@ wake(Reader *reader)
 												  ALLOCSET_DEFAULT_SIZES);
 
 	caller = MemoryContextSwitchTo(reader->working_context);
-	reader->feed = feed_create(&reader->request, judge_columns_for(&reader->request));
-	reader->columns = columns_create(reader->feed);
-	reader->judge = judge_create(reader->columns);
-	feed_start(reader->feed, reader->listing, reader->queue);
+	reader->sequence =
+		file_sequence_create(&reader->request, error_mode_columns_for(&reader->request));
+	reader->columns = columns_create(reader->sequence);
+	reader->error_mode = error_mode_create(reader->columns);
+	file_sequence_start(reader->sequence, reader->listing, reader->queue);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -74,8 +75,8 @@ feed_counts(const Reader *reader)
 {
 	RecordCounts own = {0};
 
-	if (reader->feed != NULL && reader->feed->records != NULL)
-		own = records_counts(reader->feed->records);
+	if (reader->sequence != NULL && reader->sequence->records != NULL)
+		own = records_counts(reader->sequence->records);
 	return (ReaderCounts){
 		.files = own.files, .bytes = own.bytes, .records = own.records, .skipped = own.skipped};
 }
@@ -90,17 +91,17 @@ reader_rest(Reader *reader)
 	counts_add(&reader->ended, &counts);
 	MemoryContextDelete(reader->working_context);
 	reader->working_context = reader->batch_context = NULL;
-	reader->feed = NULL;
+	reader->sequence = NULL;
 	reader->columns = NULL;
-	reader->judge = NULL;
+	reader->error_mode = NULL;
 }
 
 static void
 set_queue(Reader *reader, WorkQueue *queue)
 {
 	reader->queue = queue;
-	if (reader->feed != NULL)
-		feed_start(reader->feed, reader->listing, queue);
+	if (reader->sequence != NULL)
+		file_sequence_start(reader->sequence, reader->listing, queue);
 }
 
 Reader *
@@ -122,10 +123,10 @@ end_pass(Reader *reader)
 {
 	Tally tally;
 
-	if (reader->judge != NULL)
+	if (reader->error_mode != NULL)
 	{
-		judge_end_batch(reader->judge, false);
-		feed_stop(reader->feed);
+		error_mode_end_batch(reader->error_mode, false);
+		file_sequence_stop(reader->sequence);
 	}
 	reader->queue = NULL;
 	tally = tally_read(reader->tally);
@@ -234,11 +235,11 @@ reader_next_batch(Reader *reader)
 	if (reader->working_context == NULL)
 		wake(reader);
 	caller = MemoryContextSwitchTo(reader->batch_context);
-	judge_end_batch(reader->judge, true);
+	error_mode_end_batch(reader->error_mode, true);
 	MemoryContextReset(reader->batch_context);
-	batch = feed_next(reader->feed);
+	batch = file_sequence_next(reader->sequence);
 	if (batch != NULL)
-		selection = judge_begin_batch(reader->judge, batch, reader->tally);
+		selection = error_mode_begin_batch(reader->error_mode, batch, reader->tally);
 	MemoryContextSwitchTo(caller);
 	return selection;
 }
@@ -249,7 +250,7 @@ reader_column(Reader *reader, int column)
 	MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
 
 	Assert(bms_is_member(column, reader->request.needed));
-	judge_column_for_query(reader->judge, column);
+	error_mode_column_for_query(reader->error_mode, column);
 	MemoryContextSwitchTo(caller);
 	return reader->columns->vectors[column];
 }
@@ -259,14 +260,14 @@ reader_begin_condition(Reader *reader, const Bitmapset *columns)
 {
 	MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
 
-	judge_begin_condition(reader->judge, columns);
+	error_mode_begin_condition(reader->error_mode, columns);
 	MemoryContextSwitchTo(caller);
 }
 
 void
 reader_end_condition(Reader *reader)
 {
-	judge_end_condition(reader->judge);
+	error_mode_end_condition(reader->error_mode);
 }
 
 void
@@ -274,7 +275,7 @@ reader_complete_batch(Reader *reader)
 {
 	MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
 
-	judge_complete_batch(reader->judge);
+	error_mode_complete_batch(reader->error_mode);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -296,12 +297,12 @@ reader_counts(Reader *reader)
 FileReport
 reader_file_report(Reader *reader)
 {
-	const Feed *feed = reader->feed;
+	const FileSequence *sequence = reader->sequence;
 
-	if (feed->layout == NULL)
+	if (sequence->layout == NULL)
 		return (FileReport){0};
-	return (FileReport){feed->layout, records_encoding(feed->records),
-						feed->binding.missing_columns, feed->binding.extra_columns};
+	return (FileReport){sequence->layout, records_encoding(sequence->records),
+						sequence->binding.missing_columns, sequence->binding.extra_columns};
 }
 
 void

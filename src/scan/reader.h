@@ -17,7 +17,7 @@
 #include "nodes/bitmapset.h"
 
 #include "files/files.h"
-#include "scan/layout.h"
+#include "layout/layout.h"
 #include "scan/table.h"
 #include "values/vector.h"
 

@@ -7,14 +7,14 @@
 #include "utils/memutils.h"
 
 #include "csv/recognize.h"
-#include "scan/messages.h"
+#include "layout/messages.h"
 #include "scan/records.h"
-#include "scan/spelling.h"
+#include "scan/format_evidence.h"
 
 struct RecordScan
 {
 	const Settings *settings;
-	const Roster *roster; /* NULL without a table */
+	const ExpectedColumns *expected; /* NULL without a table */
 	int batch_rows;
 	bool counts_lines;
 	MemoryContext context;
@@ -45,7 +45,8 @@ typedef enum Verdict
 } Verdict;
 
 RecordScan *
-records_create(FileSource *source, const Roster *roster, int batch_rows, bool counts_lines)
+records_create(FileSource *source, const ExpectedColumns *expected, int batch_rows,
+			   bool counts_lines)
 {
 	RecordScan *scan = palloc(sizeof(RecordScan));
 
@@ -53,7 +54,7 @@ records_create(FileSource *source, const Roster *roster, int batch_rows, bool co
 	memset(scan, 0, offsetof(RecordScan, batch));
 	scan->counts = (RecordCounts){0};
 	scan->settings = source->settings;
-	scan->roster = roster;
+	scan->expected = expected;
 	scan->batch_rows = batch_rows;
 	scan->counts_lines = counts_lines;
 	scan->context = CurrentMemoryContext;
@@ -144,7 +145,7 @@ recognize_layout(RecordScan *scan)
 
 	MemoryContextReset(scan->layout_context);
 	caller = MemoryContextSwitchTo(scan->layout_context);
-	layout = layout_recognize(&cursor->window, cursor->splitter, scan->roster, scan->known);
+	layout = layout_recognize(&cursor->window, cursor->splitter, scan->expected, scan->known);
 	MemoryContextSwitchTo(caller);
 
 	if (!layout->repeats_known)
@@ -399,9 +400,9 @@ records_settle_spelling(RecordScan *scan, int field, Converter *converter, int64
 		scan->probe = cursor_create(scan->cursor->window.source);
 		MemoryContextSwitchTo(caller);
 	}
-	return spelling_settle(scan->cursor, scan->probe, field, converter,
-						   scan->cursor->end == PG_INT64_MAX &&
-							   rows_seen == scan->file_rows - scan->batch.rows.count);
+	return format_evidence_find(scan->cursor, scan->probe, field, converter,
+								scan->cursor->end == PG_INT64_MAX &&
+									rows_seen == scan->file_rows - scan->batch.rows.count);
 }
 
 RecordCounts

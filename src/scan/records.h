@@ -9,7 +9,7 @@
 #define SCAN_RECORDS_H
 
 #include "files/files.h"
-#include "scan/layout.h"
+#include "layout/layout.h"
 #include "scan/work.h"
 #include "values/convert.h"
 
@@ -47,8 +47,8 @@ typedef struct RecordScan RecordScan;
  * A scan of a table's files.  Batches have at most batch_rows rows.  If only counts_lines, as Spark
  * does for count(*), no record is looked into.
  */
-extern RecordScan *records_create(FileSource *source, const Roster *roster, int batch_rows,
-								  bool counts_lines);
+extern RecordScan *records_create(FileSource *source, const ExpectedColumns *expected,
+								  int batch_rows, bool counts_lines);
 
 /* A scan for files that no table describes.  It lives in the current memory context. */
 extern RecordScan *records_create_untyped(FileSource *source);

@@ -7,7 +7,7 @@
 #include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
 
-#include "store/remote.h"
+#include "store/http/remote.h"
 
 char *
 store_escape_invalid(const char *text, int encoding)

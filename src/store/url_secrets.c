@@ -11,7 +11,7 @@
 #include "common/hashfn.h"
 #include "utils/formatting.h"
 
-#include "store/remote.h"
+#include "store/http/remote.h"
 #include "store/url.h"
 
 /* A value this long is more likely a key than a word. */

@@ -34,7 +34,7 @@ typedef struct Codec
 	size_t state_size; /* the state starts as zeros */
 
 	/* Advances both spans, by a bounded amount of work.  The first step of a member is marked. */
-	StepResult (*step)(Decoder *decoder, Span *output);
+	StepResult (*step)(Decoder *decoder, ByteSpan *output);
 
 	/* Frees what a library holds, whatever state it is in.  Never fails; may be NULL. */
 	void (*release)(void *state);
@@ -51,7 +51,7 @@ struct Decoder
 
 	char *buffer;
 	size_t buffer_size;
-	Span input;
+	ByteSpan input;
 	bool input_ends_file;
 	bool starts_member;
 	bool has_whole_member;

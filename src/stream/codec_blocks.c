@@ -43,7 +43,7 @@ typedef struct Blocks
 	Scratch part; /* for a part that straddles two inputs */
 	size_t part_len;
 	Scratch overflow;  /* for content that might not fit the caller's room */
-	Span content;      /* what is left of that */
+	ByteSpan content;  /* what is left of that */
 	LZ4F_dctx *frames; /* set once the file has shown that it is in lz4's own format */
 } Blocks;
 
@@ -105,7 +105,7 @@ finish_part(Blocks *blocks)
 }
 
 static StepResult
-give_content(Blocks *blocks, Span *output)
+give_content(Blocks *blocks, ByteSpan *output)
 {
 	size_t count = Min(blocks->content.len, output->len);
 
@@ -117,7 +117,7 @@ give_content(Blocks *blocks, Span *output)
 }
 
 static StepResult
-take_chunk(Decoder *decoder, Span *output, ChunkDecoder decode)
+take_chunk(Decoder *decoder, ByteSpan *output, ChunkDecoder decode)
 {
 	Blocks *blocks = decoder->state;
 	const char *chunk = gather(decoder, blocks->chunk_size);
@@ -138,12 +138,12 @@ take_chunk(Decoder *decoder, Span *output, ChunkDecoder decode)
 		span_advance(output, len);
 		return finish_part(blocks);
 	}
-	blocks->content = (Span){content, len};
+	blocks->content = (ByteSpan){content, len};
 	return give_content(blocks, output);
 }
 
 static StepResult
-hadoop_step(Decoder *decoder, Span *output, ChunkDecoder decode)
+hadoop_step(Decoder *decoder, ByteSpan *output, ChunkDecoder decode)
 {
 	Blocks *blocks = decoder->state;
 
@@ -171,7 +171,7 @@ snappy_chunk(const char *chunk, size_t size, char *content, size_t room)
 }
 
 static StepResult
-snappy_step(Decoder *decoder, Span *output)
+snappy_step(Decoder *decoder, ByteSpan *output)
 {
 	return hadoop_step(decoder, output, snappy_chunk);
 }
@@ -183,7 +183,7 @@ lz4_chunk(const char *chunk, size_t size, char *content, size_t room)
 }
 
 static StepResult
-lz4_step(Decoder *decoder, Span *output)
+lz4_step(Decoder *decoder, ByteSpan *output)
 {
 	Blocks *blocks = decoder->state;
 	const uint32 magic = pg_hton32(LZ4_FRAME_MAGIC);

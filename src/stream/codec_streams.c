@@ -20,7 +20,7 @@ typedef struct Inflater
 } Inflater;
 
 static StepResult
-inflate_step(Decoder *decoder, Span *output)
+inflate_step(Decoder *decoder, ByteSpan *output)
 {
 	Inflater *inflater = decoder->state;
 	struct inflate_state *isal = &inflater->isal;
@@ -54,7 +54,7 @@ inflate_step(Decoder *decoder, Span *output)
 }
 
 static StepResult
-gzip_step(Decoder *decoder, Span *output)
+gzip_step(Decoder *decoder, ByteSpan *output)
 {
 	Inflater *inflater = decoder->state;
 
@@ -72,7 +72,7 @@ gzip_step(Decoder *decoder, Span *output)
 }
 
 static StepResult
-deflate_step(Decoder *decoder, Span *output)
+deflate_step(Decoder *decoder, ByteSpan *output)
 {
 	Inflater *inflater = decoder->state;
 
@@ -91,7 +91,7 @@ bzip2_release(void *state)
 }
 
 static StepResult
-bzip2_step(Decoder *decoder, Span *output)
+bzip2_step(Decoder *decoder, ByteSpan *output)
 {
 	bz_stream *stream = decoder->state;
 
@@ -122,7 +122,7 @@ zstd_release(void *state)
 }
 
 static StepResult
-zstd_step(Decoder *decoder, Span *output)
+zstd_step(Decoder *decoder, ByteSpan *output)
 {
 	ZSTD_DCtx **context = decoder->state;
 	ZSTD_inBuffer in = {decoder->input.next, decoder->input.len, 0};
@@ -161,7 +161,7 @@ xz_release(void *state)
 
 /* The library itself joins members, since the format allows padding between them. */
 static StepResult
-xz_step(Decoder *decoder, Span *output)
+xz_step(Decoder *decoder, ByteSpan *output)
 {
 	const size_t overhead = (size_t) 1024 * 1024;
 	lzma_stream *stream = decoder->state;

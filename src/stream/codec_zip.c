@@ -211,7 +211,7 @@ start_archive(Decoder *decoder)
 }
 
 static StepResult
-zip_step(Decoder *decoder, Span *output)
+zip_step(Decoder *decoder, ByteSpan *output)
 {
 	Zip *zip = decoder->state;
 	StepResult result = decoder->starts_member ? start_archive(decoder) : STEP_MORE;

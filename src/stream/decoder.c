@@ -128,7 +128,7 @@ set_fault(Decoder *decoder, StepResult result)
 
 /* Returns false at the end or at a fault. */
 static bool
-take_step(Decoder *decoder, Span *output)
+take_step(Decoder *decoder, ByteSpan *output)
 {
 	if (decoder->input.len == 0 && !decoder->input_ends_file)
 		decoder_refill(decoder);
@@ -154,7 +154,7 @@ decoder_read(Decoder *decoder, char *buffer, size_t size)
 
 	for (bool more = decoder->fault->sqlstate == 0; more && done < size;)
 	{
-		Span output = {buffer + done, Min(size - done, MAX_STEP_OUTPUT)};
+		ByteSpan output = {buffer + done, Min(size - done, MAX_STEP_OUTPUT)};
 
 		CHECK_FOR_INTERRUPTS();
 		more = take_step(decoder, &output);

@@ -5,14 +5,14 @@
 #ifndef STREAM_SPAN_H
 #define STREAM_SPAN_H
 
-typedef struct Span
+typedef struct ByteSpan
 {
 	char *next;
 	size_t len;
-} Span;
+} ByteSpan;
 
 static inline void
-span_advance(Span *span, size_t count)
+span_advance(ByteSpan *span, size_t count)
 {
 	span->next += count;
 	span->len -= count;

@@ -23,7 +23,7 @@ struct Stream
 	Decoder *decoder;       /* NULL if the file is not compressed */
 	Transcoder *transcoder; /* NULL if it is UTF-8 */
 	FileEncoding encoding;  /* its name is NULL until the first read */
-	Span held;              /* read from the file's start, and not yet given */
+	ByteSpan held;          /* read from the file's start, and not yet given */
 	bool content_ended;     /* after those */
 	StreamFault fault;
 };
@@ -106,7 +106,7 @@ read_head(Stream *stream, char *buffer, size_t size)
 		return len;
 	}
 
-	stream->held = (Span){memcpy(palloc(len), head + stream->encoding.mark_len, len), len};
+	stream->held = (ByteSpan){memcpy(palloc(len), head + stream->encoding.mark_len, len), len};
 	if (stream->encoding.iconv_name != NULL)
 		stream->transcoder = transcoder_create(stream->settings, &stream->encoding, read_content,
 											   stream, &stream->fault);

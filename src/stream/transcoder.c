@@ -28,8 +28,8 @@ struct Transcoder
 	iconv_t converter;
 	MemoryContextCallback on_reset;
 
-	Span input;  /* not yet converted; may be the first part of a character */
-	Span output; /* not yet given */
+	ByteSpan input;  /* not yet converted; may be the first part of a character */
+	ByteSpan output; /* not yet given */
 	bool input_ends;
 	bool is_finished;
 	char input_buffer[INPUT_SIZE];
@@ -68,7 +68,7 @@ transcoder_create(const Settings *settings, const FileEncoding *encoding, ByteSo
 static void
 refill_input(Transcoder *transcoder)
 {
-	Span *input = &transcoder->input;
+	ByteSpan *input = &transcoder->input;
 	size_t room = INPUT_SIZE - input->len;
 
 	memmove(transcoder->input_buffer, input->next, input->len);
@@ -82,7 +82,7 @@ refill_input(Transcoder *transcoder)
 
 /* Replaces the next len bytes of input, or makes them the stream's fault. */
 static void
-meet_invalid(Transcoder *transcoder, Span *room, size_t len)
+meet_invalid(Transcoder *transcoder, ByteSpan *room, size_t len)
 {
 	if (transcoder->settings->replace_invalid_bytes)
 	{
@@ -106,10 +106,10 @@ meet_invalid(Transcoder *transcoder, Span *room, size_t len)
 
 /* Converts as much input as there is, or as there is room for. */
 static void
-convert(Transcoder *transcoder, Span *room)
+convert(Transcoder *transcoder, ByteSpan *room)
 {
 	const size_t reserve = 16; /* for a replacement, and for what iconv holds back */
-	Span *input = &transcoder->input;
+	ByteSpan *input = &transcoder->input;
 
 	while (input->len > 0 && !transcoder->is_finished)
 	{
@@ -134,20 +134,20 @@ convert(Transcoder *transcoder, Span *room)
 size_t
 transcoder_read(Transcoder *transcoder, char *buffer, size_t size)
 {
-	Span *output = &transcoder->output;
+	ByteSpan *output = &transcoder->output;
 	size_t done = 0;
 
 	while (done < size && (output->len > 0 || !transcoder->is_finished))
 	{
 		if (output->len == 0)
 		{
-			Span room = {transcoder->output_buffer, OUTPUT_SIZE};
+			ByteSpan room = {transcoder->output_buffer, OUTPUT_SIZE};
 
 			CHECK_FOR_INTERRUPTS();
 			if (!transcoder->input_ends && transcoder->input.len < INPUT_SIZE)
 				refill_input(transcoder);
 			convert(transcoder, &room);
-			*output = (Span){transcoder->output_buffer, OUTPUT_SIZE - room.len};
+			*output = (ByteSpan){transcoder->output_buffer, OUTPUT_SIZE - room.len};
 		}
 
 		size_t count = Min(output->len, size - done);

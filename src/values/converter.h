@@ -4,15 +4,15 @@
  *
  * A batch is converted in two passes.  First loops made for the type (plain_*.c) take the
  * values that are spelled plainly.  Then each row that they declined goes through read_field
- * (field.c), which alone defines the rules, and which explain.c asks again about a failure.
+ * (field.c), which alone defines the rules, and which diagnose.c asks again about a failure.
  */
 #ifndef VALUES_CONVERTER_H
 #define VALUES_CONVERTER_H
 
 #include "values/convert.h"
 #include "values/input_function.h"
-#include "values/number.h"
-#include "values/temporal.h"
+#include "values/number/number.h"
+#include "values/datetime/temporal.h"
 
 typedef enum TypeFamily
 {

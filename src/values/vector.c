@@ -11,7 +11,7 @@
 #include "utils/numeric.h"
 
 #include "compat.h"
-#include "values/powers.h"
+#include "values/number/powers.h"
 #include "values/text.h"
 #include "values/vector.h"
 

@@ -8,9 +8,9 @@ from bench.datasets import SMALL_FILE_ROWS
 from bench.harness import ALL_CORES, Bench
 from bench.timing import best_of, check_agreement
 from bench.workloads import SUMS
-from stores.cache import installed
-from stores.minio import Minio, minio_server
-from stores.relay import relay_to
+from real_stores.cache import installed
+from real_stores.minio import Minio, minio_server
+from real_stores.relay import relay_to
 
 DELAY = 0.02
 

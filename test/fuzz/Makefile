@@ -19,11 +19,12 @@ runtime = $(shell $(CLANG) -print-file-name=libclang_rt.$(1)-$(shell uname -m).$
 module_setting = $(shell $(MAKE) -s --no-print-directory -C $(ROOT) --eval='show: ; @echo $$($(1))' show)
 
 SANITIZERS := -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
-INCLUDES := -I$(ROOT)/src -I$(ROOT)/test/c -isystem $(shell $(PG_CONFIG) --includedir-server)
+INCLUDES := -I$(ROOT)/src -I$(ROOT)/test/csv -isystem $(shell $(PG_CONFIG) --includedir-server)
 FLAGS := -O1 -g -fPIC -fwrapv -fno-strict-aliasing -D_GNU_SOURCE -Wall -MMD -MP $(SANITIZERS)
 LIBRARIES := $(filter -l% -L%,$(call module_setting,SHLIB_LINK))
 
-SHARED := $(wildcard $(ROOT)/src/*/*.c) $(filter-out %/check.c,$(wildcard $(ROOT)/test/c/support/*.c))
+SHARED := $(wildcard $(ROOT)/src/*/*.c $(ROOT)/src/*/*/*.c) \
+	$(filter-out %/check.c,$(wildcard $(ROOT)/test/csv/support/*.c))
 object = $(patsubst $(ROOT)/%.c,$(BUILD)/%.o,$(abspath $(1)))
 
 RUN = PYTHONPATH=$(ROOT)/test $(TEST_PYTHON) harness/run.py --build $(BUILD) \

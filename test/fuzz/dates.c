@@ -13,7 +13,7 @@
 #include "mb/pg_wchar.h"
 
 #include "harness/fuzz.h"
-#include "values/temporal.h"
+#include "values/datetime/temporal.h"
 
 #define MAX_VALUES 8
 #define VARIANTS 6

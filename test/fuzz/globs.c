@@ -13,7 +13,7 @@
 #include "files/partitions.h"
 #include "files/pattern.h"
 #include "harness/fuzz.h"
-#include "store/local_path.h"
+#include "store/local/local_path.h"
 
 /* Whatever a name holds, its escaped form is a glob for that name and for no longer one. */
 static void

@@ -8,8 +8,8 @@
 #include "parser/parser.h"
 
 #include "harness/fuzz.h"
-#include "tools/guess.h"
-#include "tools/naming.h"
+#include "infer/type.h"
+#include "infer/naming.h"
 
 #define MAX_LINES 16
 

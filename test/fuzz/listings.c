@@ -5,8 +5,8 @@
 #include "postgres.h"
 
 #include "harness/fuzz.h"
-#include "store/page.h"
-#include "store/response.h"
+#include "store/http/page.h"
+#include "store/http/response.h"
 
 static void
 check_page(bool (*parse)(const char *, size_t, Page *), const char *text, size_t size)

@@ -10,7 +10,7 @@
 
 #include "harness/fuzz.h"
 #include "options/settings.h"
-#include "tools/validate.h"
+#include "scan/validate_settings.h"
 
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -8,7 +8,7 @@
 #include <curl/curl.h>
 
 #include "harness/fuzz.h"
-#include "store/remote.h"
+#include "store/http/remote.h"
 #include "store/url.h"
 
 /* The path after libcurl has resolved its dot segments; NULL if libcurl would send nothing. */

@@ -1,6 +1,6 @@
 """Runs the examples of a page of the manual.
 
-A page's ```sql blocks are one psql script, in which /data stands for a copy of demo/data. A block after
+A page's ```sql blocks are one psql script, in which /data stands for a copy of docs/data. A block after
 a line <!-- error --> must fail. A ```text block straight after one is its output, but for spacing and
 row counts.
 """
@@ -35,7 +35,7 @@ def examples_of(page: Path) -> list[Example]:
 
 def copy_sample_files(cluster: Cluster) -> Path:
     """A copy that the server can read and write, whatever the checkout's permissions."""
-    data = Path(shutil.copytree(PROJECT / "test/demo/data", cluster.dir / "samples"))
+    data = Path(shutil.copytree(PROJECT / "docs/data", cluster.dir / "samples"))
     if SERVER_USER:
         for path in (data, *data.rglob("*")):
             shutil.chown(path, SERVER_USER)

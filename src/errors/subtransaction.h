@@ -1,0 +1,14 @@
+/*
+ * subtransaction.h
+ *		Work on one file that may fail without stopping the work on the others.
+ */
+#ifndef ERRORS_SUBTRANSACTION_H
+#define ERRORS_SUBTRANSACTION_H
+
+/*
+ * Runs the work in a subtransaction, and returns NULL, or else the text of the error that undid it.
+ * Errors that say nothing about the file, such as a cancel or a deadlock, are passed on.
+ */
+extern char *try_in_subtransaction(void (*work)(void *arg), void *arg);
+
+#endif

@@ -1,0 +1,161 @@
+/*
+ * costs.c
+ *		Row counts and reading costs, from the sizes of files.
+ *
+ * Costs are scaled by measured times, with cpu_tuple_cost standing for the 30 ns or so that the
+ * executor spends on a row.  Inflating them would make the planner start workers, and the JIT
+ * compiler, for scans that are over before either is ready.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "access/table.h"
+#include "catalog/pg_type_d.h"
+#include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+
+#include "fdw/plan/costs.h"
+#include "files/pattern.h"
+#include "scan/reader.h"
+#include "scan/work.h"
+#include "stream/stream.h"
+
+#define ASSUMED_COMPRESSION_RATIO 4
+
+/* In units of seq_page_cost: for a page of text, and for a file. */
+#define SPLIT_PAGE_COST 0.5
+#define DECOMPRESS_PAGE_COST 3.0
+#define OPEN_FILE_COST 8.0
+
+/* In units of parallel_setup_cost: for the request that each unit of a shared remote file takes. */
+#define REMOTE_UNIT_COST 0.5
+
+typedef struct KnownEstimate
+{
+	Oid table_id;
+	ReadEstimate read;
+} KnownEstimate;
+
+/* The statement that was planned last, and its KnownEstimates, which live as long as it does. */
+static PlannerGlobal *known_planning = NULL;
+static List *known_estimates = NIL;
+
+/* The bytes that a value of this type usually takes in a file, with its separator. */
+static int
+typical_field_width(Oid type)
+{
+	switch (getBaseType(type))
+	{
+		case BOOLOID:
+		case INT2OID:
+			return 4;
+		case INT4OID:
+			return 6;
+		case INT8OID:
+		case FLOAT4OID:
+		case FLOAT8OID:
+		case NUMERICOID:
+			return 8;
+		case DATEOID:
+			return 11;
+		case TIMESTAMPOID:
+		case TIMESTAMPTZOID:
+			return 20;
+		case UUIDOID:
+			return 37;
+		default:
+			return 14;
+	}
+}
+
+static int
+typical_record_width(Relation relation, const Settings *settings)
+{
+	TupleDesc desc = RelationGetDescr(relation);
+	int width = 1;
+
+	for (int i = 0; i < desc->natts; i++)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(desc, i);
+
+		if (!attribute->attisdropped &&
+			column_role_of(settings, NameStr(attribute->attname)) == COLUMN_DATA)
+			width += typical_field_width(attribute->atttypid);
+	}
+	return width;
+}
+
+ReadEstimate
+estimate_read(Relation relation, Oid user_id)
+{
+	Form_pg_class statistics = relation->rd_rel;
+	const Settings *settings = settings_for_table(RelationGetRelid(relation));
+	SizeEstimate size = files_estimate(settings, relation->rd_rel->relowner, user_id);
+	bool compressed =
+		stream_is_compressed(settings, size.sample_path ? size.sample_path : settings->path);
+	double text_bytes = size.bytes * (compressed ? ASSUMED_COMPRESSION_RATIO : 1);
+	double page_cost = SPLIT_PAGE_COST + (compressed ? DECOMPRESS_PAGE_COST : 0);
+	ReadEstimate read = {.files = size.files, .bytes = size.bytes};
+
+	read.pages = (BlockNumber) Max(1, Min(ceil(size.bytes / BLCKSZ), PG_INT32_MAX));
+
+	/* What ANALYZE found of the rows to a page still holds when files have come or gone. */
+	if (statistics->reltuples > 0 && statistics->relpages > 0)
+		read.records = (double) statistics->reltuples / statistics->relpages * read.pages;
+	else
+		read.records = text_bytes / typical_record_width(relation, settings);
+	read.records = clamp_row_est(read.records);
+
+	read.pieces = compressed ? size.files : HUGE_VAL;
+	read.startup_cost = seq_page_cost * OPEN_FILE_COST;
+	read.cost =
+		seq_page_cost * (OPEN_FILE_COST * Max(0, size.files - 1) + page_cost * text_bytes / BLCKSZ);
+	if (path_kind(settings->path) != PATH_LOCAL && !compressed && size.files < MAX_SHARED_FILES)
+		read.sharing_cost = parallel_setup_cost * REMOTE_UNIT_COST * size.bytes /
+							((double) scan_work_unit_size * REMOTE_UNIT_FACTOR);
+	return read;
+}
+
+static void
+forget_planning(void *planning)
+{
+	if (known_planning == planning)
+		known_planning = NULL;
+}
+
+static void
+remember_planning(PlannerGlobal *planning)
+{
+	MemoryContextCallback *callback = palloc(sizeof(MemoryContextCallback));
+
+	*callback = (MemoryContextCallback){.func = forget_planning, .arg = planning};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, callback);
+	known_planning = planning;
+	known_estimates = NIL;
+}
+
+ReadEstimate
+estimate_read_once(PlannerGlobal *planning, Oid table_id, Oid user_id)
+{
+	KnownEstimate *known;
+	Relation relation;
+	ListCell *cell;
+
+	if (known_planning != planning)
+		remember_planning(planning);
+	foreach (cell, known_estimates)
+	{
+		known = lfirst(cell);
+		if (known->table_id == table_id)
+			return known->read;
+	}
+
+	known = palloc(sizeof(KnownEstimate));
+	relation = table_open(table_id, NoLock);
+	*known = (KnownEstimate){table_id, estimate_read(relation, user_id)};
+	table_close(relation, NoLock);
+	known_estimates = lappend(known_estimates, known);
+	return known->read;
+}

@@ -1,0 +1,80 @@
+/*
+ * plan_top_n.c
+ *		Finds the ORDER BY and LIMIT that a scan may apply early.
+ *
+ * Sort and Limit stay in the plan.  A row that N others of the same scan beat cannot be among the
+ * query's first N, provided that those N all reach the Sort.  That holds for each partition and
+ * each parallel process alone, and for any leading part of the sort keys.
+ */
+#include "postgres.h"
+
+#include "optimizer/appendinfo.h"
+#include "optimizer/optimizer.h"
+
+#include "fdw/plan/plan_top_n.h"
+#include "query/expression.h"
+
+/* Beyond this, keeping track of the best rows costs more than dropping the others saves. */
+#define MAX_BOUND 100000
+
+static bool
+every_row_is_sorted(PlannerInfo *root)
+{
+	Query *query = root->parse;
+
+	return bms_membership(root->all_baserels) == BMS_SINGLETON && !query->hasAggs &&
+		   query->groupClause == NIL && query->groupingSets == NIL && !root->hasHavingQual &&
+		   !query->hasWindowFuncs && !query->hasTargetSRFs && query->distinctClause == NIL &&
+		   query->rowMarks == NIL;
+}
+
+/* A LIMIT or OFFSET that is a constant from 0 to MAX_BOUND; otherwise -1. */
+static int
+constant_count(Node *node)
+{
+	int64 count;
+
+	if (node == NULL || !IsA(node, Const) || ((Const *) node)->constisnull)
+		return -1;
+	count = DatumGetInt64(((Const *) node)->constvalue);
+	return count >= 0 && count <= MAX_BOUND ? (int) count : -1;
+}
+
+/* Restates an expression on the query's table for a partition, a child or a UNION ALL branch. */
+static Node *
+translate_for(PlannerInfo *root, Index relid, Node *node)
+{
+	AppendRelInfo *link = root->append_rel_array ? root->append_rel_array[relid] : NULL;
+
+	if (link == NULL)
+		return node;
+	return adjust_appendrel_attrs(root, translate_for(root, link->parent_relid, node), 1, &link);
+}
+
+TopOrder
+plan_top_n(PlannerInfo *root, RelOptInfo *rel)
+{
+	Query *query = root->parse;
+	int limit = constant_count(query->limitCount);
+	int offset = query->limitOffset ? constant_count(query->limitOffset) : 0;
+	TopOrder top = {.bound = limit + offset};
+	ListCell *cell;
+
+	if (limit <= 0 || offset < 0 || !every_row_is_sorted(root) ||
+		contain_volatile_functions(
+			(Node *) get_sortgrouplist_exprs(query->sortClause, root->processed_tlist)))
+		return top;
+
+	foreach (cell, query->sortClause)
+	{
+		SortGroupClause *clause = lfirst_node(SortGroupClause, cell);
+		Node *key = translate_for(root, rel->relid,
+								  get_sortgroupclause_expr(clause, root->processed_tlist));
+
+		if (list_length(top.keys) == MAX_TOP_KEYS || !vector_expr_is_supported((Expr *) key))
+			break;
+		top.keys = lappend(top.keys, key);
+		top.clauses = lappend(top.clauses, clause);
+	}
+	return top;
+}

@@ -1,0 +1,214 @@
+/*
+ * planner.c
+ *		The columns that a scan needs, and its serial, parallel and aggregating paths.
+ */
+#include "postgres.h"
+
+#include <math.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include "miscadmin.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+
+#include "compat.h"
+#include "fdw/plan/plan_top_n.h"
+#include "fdw/plan/planner.h"
+#include "query/expression.h"
+
+/* What a condition costs on vectors, as a share of what it costs the executor. */
+#define VECTOR_CONDITION_SHARE 0.25
+
+bool enable_pushdown = true;
+
+void
+scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
+{
+	ScanInfo *info = palloc0(sizeof(ScanInfo));
+	ListCell *cell;
+
+	info->table_id = table_id;
+	info->read = estimate_read_once(root->glob, table_id,
+									OidIsValid(rel->userid) ? rel->userid : GetUserId());
+
+	info->outputs = columns_in((Node *) rel->reltarget->exprs, rel->relid, rel->max_attr);
+	info->needed = bms_copy(info->outputs);
+	info->decides_rows = true;
+	foreach (cell, rel->baserestrictinfo)
+	{
+		Expr *condition = lfirst_node(RestrictInfo, cell)->clause;
+
+		info->needed =
+			bms_join(info->needed, columns_in((Node *) condition, rel->relid, rel->max_attr));
+		if (!vector_expr_is_supported(condition))
+			info->decides_rows = false;
+	}
+
+	rel->fdw_private = info;
+	rel->pages = info->read.pages;
+	rel->tuples = info->read.records;
+	rel->rows = clamp_row_est(
+		rel->tuples * clauselist_selectivity(root, rel->baserestrictinfo, 0, JOIN_INNER, NULL));
+
+	/* Trusting in a single row, a join would read its other side's files once for each real one. */
+	rel->rows = Max(rel->rows, Min(rel->tuples, 2));
+}
+
+bool
+scan_can_absorb(RelOptInfo *rel)
+{
+	return enable_pushdown && IS_SIMPLE_REL(rel) && rel->fdw_private != NULL &&
+		   !IS_DUMMY_REL(rel) && bms_is_empty(rel->lateral_relids) &&
+		   ((ScanInfo *) rel->fdw_private)->decides_rows;
+}
+
+/* The work up to the point where this many rows have all their columns converted. */
+static Cost
+reading_cost(RelOptInfo *rel, double completed_rows)
+{
+	ScanInfo *info = rel->fdw_private;
+	int late_columns = bms_num_members(info->outputs);
+	int early_columns = bms_num_members(info->needed) - late_columns;
+	Cost record_cost = rel->baserestrictcost.per_tuple;
+
+	if (scan_can_absorb(rel))
+		record_cost *= VECTOR_CONDITION_SHARE;
+	record_cost += cpu_operator_cost * (1 + early_columns);
+	return info->read.cost + record_cost * rel->tuples +
+		   cpu_operator_cost * late_columns * completed_rows;
+}
+
+static Cost
+startup_cost(RelOptInfo *rel)
+{
+	return ((ScanInfo *) rel->fdw_private)->read.startup_cost + rel->baserestrictcost.startup;
+}
+
+static Cost
+sharing_cost(RelOptInfo *rel, int workers)
+{
+	return workers > 0 ? ((ScanInfo *) rel->fdw_private)->read.sharing_cost : 0;
+}
+
+static int
+count_processors(void)
+{
+#ifdef CPU_COUNT
+	cpu_set_t allowed;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
+		return CPU_COUNT(&allowed);
+#endif
+	return (int) Max(1, sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+/*
+ * A scan keeps a processor busy, so a process without one only adds its start-up time.  Where the
+ * settings say that this is nothing, there is no reason to hold back.
+ */
+static double
+count_useful_processes(RelOptInfo *rel)
+{
+	double pieces = ((ScanInfo *) rel->fdw_private)->read.pieces;
+
+	return parallel_setup_cost > 0 ? Min(pieces, count_processors()) : pieces;
+}
+
+int
+scan_parallel_workers(RelOptInfo *rel)
+{
+	ScanInfo *info = rel->fdw_private;
+	double pages = info->read.pages;
+	double helpers;
+	int workers;
+
+	if (!rel->consider_parallel || !bms_is_empty(rel->lateral_relids))
+		return 0;
+
+	/* Compressed files, and many small ones, are more work than their size says. */
+	if (seq_page_cost > 0)
+		pages = Max(pages, info->read.cost / seq_page_cost);
+	workers = compute_parallel_worker(rel, pages, -1, max_parallel_workers_per_gather);
+	helpers = ceil(count_useful_processes(rel)) - (parallel_leader_participation ? 1 : 0);
+
+	/* Even a small table gets a partial path: without one it could join no parallel plan. */
+	return (int) Max(1, Min(workers, helpers));
+}
+
+double
+scan_parallel_divisor(RelOptInfo *rel, int workers)
+{
+	/* As in the server's own costs, a leader has less time to scan the more workers it serves. */
+	double leader = parallel_leader_participation ? Max(0, 1 - 0.3 * workers) : 0;
+
+	return workers > 0 ? Min(workers + leader, count_useful_processes(rel)) : 1;
+}
+
+/*
+ * Only a scan that shares the leader's listing may run in a worker.  One that ran whole in each
+ * could see other files than its siblings, and each would warn of the same malformed records.
+ */
+static Path *
+with_workers(ForeignPath *path, int workers)
+{
+	path->path.parallel_aware = workers > 0;
+	path->path.parallel_safe = workers > 0;
+	path->path.parallel_workers = workers;
+	return &path->path;
+}
+
+/* Of rows in random order, the k-th is among the best N so far with a chance of N / k. */
+static double
+rows_after_top_n(const TopOrder *top, double rows)
+{
+	double bound = (double) top->bound;
+
+	if (top->keys == NIL || rows <= bound)
+		return rows;
+	return bound * (1 + log(rows / bound));
+}
+
+static Path *
+create_row_path(PlannerInfo *root, RelOptInfo *rel, int workers)
+{
+	ScanInfo *info = rel->fdw_private;
+	double divisor = scan_parallel_divisor(rel, workers);
+	double rows = clamp_row_est(rows_after_top_n(&info->top, rel->rows / divisor));
+	Cost startup = startup_cost(rel) + rel->reltarget->cost.startup;
+	Cost key_cost = cpu_operator_cost * list_length(info->top.keys) * rel->rows;
+	Cost total = startup + sharing_cost(rel, workers) +
+				 (reading_cost(rel, rows * divisor) + key_cost) / divisor +
+				 (cpu_tuple_cost + rel->reltarget->cost.per_tuple) * rows;
+
+	return with_workers(compat_scan_path(root, rel, rows, startup, total), workers);
+}
+
+void
+scan_add_paths(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
+{
+	int workers = scan_parallel_workers(rel);
+
+	if (scan_can_absorb(rel))
+		((ScanInfo *) rel->fdw_private)->top = plan_top_n(root, rel);
+
+	add_path(rel, create_row_path(root, rel, 0));
+	if (workers > 0)
+		add_partial_path(rel, create_row_path(root, rel, workers));
+}
+
+Path *
+scan_create_aggregate_path(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *upper_rel,
+						   PathTarget *target, double groups, Cost row_cost, int workers)
+{
+	Cost startup =
+		startup_cost(rel) + sharing_cost(rel, workers) +
+		(reading_cost(rel, rel->rows) + row_cost * rel->rows) / scan_parallel_divisor(rel, workers);
+	Cost total = startup + cpu_tuple_cost * groups;
+
+	return with_workers(compat_upper_path(root, upper_rel, target, groups, startup, total,
+										  list_make1(makeInteger((int) rel->relid))),
+						workers);
+}

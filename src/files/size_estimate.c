@@ -1,0 +1,158 @@
+/*
+ * size_estimate.c
+ *		How much data a path holds, roughly and cheaply, for the planner.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "files/glob.h"
+#include "files/pattern.h"
+#include "files/source.h"
+#include "files/walk.h"
+#include "store/backend.h"
+
+/* For a file of which nothing is known. */
+#define GUESSED_FILE_SIZE (1024.0 * 1024)
+
+typedef struct Tally
+{
+	double files;
+	double sized_files;
+	double bytes; /* of the sized files */
+	const char *sample_path;
+} Tally;
+
+static void
+count_file(Tally *tally, const StoreEntry *entry, double weight)
+{
+	tally->files += weight;
+	tally->sample_path = entry->path;
+	if (entry->size != SIZE_UNKNOWN)
+	{
+		tally->sized_files += weight;
+		tally->bytes += weight * entry->size;
+	}
+}
+
+static void
+sample_local(FileSource *source, const FileSelection *selection, Tally *tally)
+{
+	ListCell *cell;
+	WalkResult walked = walk_sample(source, selection);
+
+	foreach (cell, walked.files)
+	{
+		const FoundFile *file = lfirst(cell);
+
+		count_file(tally, file->entry, file->place->weight);
+	}
+}
+
+/* Could the pattern reach this entry of a listing of its prefix? */
+static bool
+may_match(const PathPattern *pattern, const FileSelection *selection, const char *path)
+{
+	const char *next = path + strlen(pattern->prefix);
+	const char *name = path_last_segment(path);
+
+	for (int i = 0; i < pattern->step_count && *next == '/'; i++)
+	{
+		const PathStep *step = &pattern->steps[i];
+		char *segment = pnstrdup(next + 1, strcspn(next + 1, "/"));
+
+		if (step->glob != NULL ? !glob_matches(step->glob, segment)
+							   : strcmp(step->literal, segment) != 0)
+			return false;
+		next += 1 + strlen(segment);
+	}
+	return !name_is_hidden(name) && selection_takes_name(selection, name);
+}
+
+/* One request, about the first of the path's alternatives. */
+static void
+sample_remote(FileSource *source, const FileSelection *selection, Tally *tally)
+{
+	const StoreOps *ops = source->store->ops;
+	const PathPattern *pattern = linitial(source->patterns);
+	double weight = list_length(source->patterns);
+	ListCell *cell;
+
+	if (ops->list == NULL || (pattern->step_count == 0 && !pattern->only_folders &&
+							  strchr(strrchr(pattern->prefix, '/'), '.') != NULL))
+	{
+		StoreEntry *entry;
+
+		ops->describe(source->store, &pattern->prefix, 1, true, &entry);
+		if (entry != NULL && !entry->is_folder)
+			count_file(tally, entry, weight);
+		return;
+	}
+
+	StoreListing listing = {.folder = psprintf("%s/", pattern->prefix),
+							.name_prefix = pattern->step_count > 0 ? pattern->steps[0].literal : "",
+							.deep = ops->lists_deep,
+							.is_sample = true};
+
+	ops->list(source->store, &listing, 1);
+	foreach (cell, listing.entries)
+	{
+		StoreEntry *entry = lfirst(cell);
+
+		if (entry->is_folder)
+			entry->size = SIZE_UNKNOWN;
+		if (may_match(pattern, selection, entry->path))
+			count_file(tally, entry, listing.is_partial ? weight * PARTIAL_SAMPLE_WEIGHT : weight);
+	}
+}
+
+bool
+files_error_can_wait(int sqlstate)
+{
+	int category = ERRCODE_TO_CATEGORY(sqlstate);
+
+	return category != ERRCODE_OPERATOR_INTERVENTION && category != ERRCODE_TRANSACTION_ROLLBACK &&
+		   category != ERRCODE_INTERNAL_ERROR;
+}
+
+/* What a store raises is left for the execution to meet again. */
+static void
+try_sample(FileSource *source, const FileSelection *selection, Tally *tally)
+{
+	MemoryContext context = CurrentMemoryContext;
+
+	PG_TRY();
+	{
+		(store_is_remote(source->store) ? sample_remote : sample_local)(source, selection, tally);
+	}
+	PG_CATCH();
+	{
+		if (!files_error_can_wait(geterrcode()))
+			PG_RE_THROW();
+		MemoryContextSwitchTo(context);
+		FlushErrorState();
+	}
+	PG_END_TRY();
+}
+
+SizeEstimate
+files_estimate(const Settings *settings, Oid owner_id, Oid user_id)
+{
+	MemoryContext scratch = AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw estimate",
+												  ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	FileSource *source = file_source_try(settings, settings->path, owner_id, user_id);
+	Tally tally = {0};
+
+	if (source != NULL)
+		try_sample(source, selection_create(settings), &tally);
+	MemoryContextSwitchTo(caller);
+
+	double files = Max(tally.files / Max(settings->shard_count, 1), 1);
+	double file_size = tally.sized_files > 0 ? tally.bytes / tally.sized_files : GUESSED_FILE_SIZE;
+	SizeEstimate estimate = {files, files * file_size,
+							 tally.sample_path == NULL ? NULL : pstrdup(tally.sample_path)};
+
+	MemoryContextDelete(scratch);
+	return estimate;
+}

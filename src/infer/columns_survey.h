@@ -1,0 +1,71 @@
+/*
+ * columns_survey.h
+ *		Reads files to find which columns they have, and what those hold.
+ */
+#ifndef INFER_COLUMNS_SURVEY_H
+#define INFER_COLUMNS_SURVEY_H
+
+#include "infer/type.h"
+
+typedef struct FoundColumn
+{
+	const char *header; /* in UTF-8; a folder's key; NULL without a header */
+	const char *key;    /* the header's name_loose_key */
+	bool is_partition;
+	int position;   /* from 1, in the first file that has it; 0 if none does */
+	bool has_twin;  /* some header has its very name twice */
+	bool moves;     /* it stands elsewhere in another file */
+	int file_count; /* of the files that have it */
+	Guess guess;
+} FoundColumn;
+
+typedef struct Survey
+{
+	const Settings *settings;
+	List *columns;  /* FoundColumns, with those that only folders give last */
+	int file_count; /* of the files that are not empty */
+	bool has_header;
+} Survey;
+
+extern Survey *survey_files(FileSource *source, const FileList *listing);
+
+/* The rest is shared by the two ways to survey. */
+
+/* A pass over the files. */
+typedef struct Surveyor
+{
+	Survey *survey;
+	FileSource source; /* with settings of its own, in which header can be forced */
+	Settings settings;
+	RecordScan *scan;
+	Guesser *guesser;
+	MemoryContext scratch; /* reset after each batch */
+	const SourceFile **files;
+	int file_count;
+	int prefetched;
+	const SourceFile *file; /* the one that is open */
+	const Layout *layout;
+	double sample_credit;
+	CsvField fields[MAX_BATCH_ROWS];
+} Surveyor;
+
+extern void survey_as_spark(Surveyor *surveyor);
+extern void survey_lossless(Surveyor *surveyor);
+
+/* Makes the scan, which reads every file with this value of the header option. */
+extern void surveyor_start(Surveyor *surveyor, Choice header);
+
+/* Opens the file with this index.  False if it is empty, or missing and may be ignored. */
+extern bool surveyor_open(Surveyor *surveyor, int index);
+
+/*
+ * Shows these rows of the batch to each column in turn: a FoundColumn or NULL for each field.
+ * Returns false once no value could change any of them.
+ */
+extern bool surveyor_show(Surveyor *surveyor, const RecordBatch *batch, const Selection *rows,
+						  List *columns);
+
+/* Appends a column, with a copy of the header. */
+extern FoundColumn *survey_add_column(Survey *survey, const char *header, int position);
+
+#endif

@@ -1,0 +1,14 @@
+/*
+ * header_by_shape.h
+ *		Finds a header by its look, where no column names are known to search for.
+ */
+#ifndef LAYOUT_HEADER_BY_SHAPE_H
+#define LAYOUT_HEADER_BY_SHAPE_H
+
+#include "layout/header.h"
+
+/* Under the separator of the file's first record.  Without a table, expected is NULL. */
+extern HeaderChoice header_by_shape(Head *head, const ExpectedColumns *expected,
+									const HeadRecord *first);
+
+#endif

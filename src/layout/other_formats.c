@@ -1,0 +1,116 @@
+/*
+ * other_formats.c
+ *		Tells other kinds of file from CSV, so that the error names the real cause.
+ */
+#include "postgres.h"
+
+#include "layout/other_formats.h"
+#include "layout/messages.h"
+
+typedef struct Signature
+{
+	const char *start;
+	const char *description;
+	const char *compression; /* the option value that would read it, if any */
+} Signature;
+
+/* A header could start with some of these, so they count only where control bytes follow. */
+static const Signature binary_signatures[] = {
+	{"PK\x03\x04", "an Excel workbook or a zip archive", "zip"},
+	{"\xD0\xCF\x11\xE0", "an Excel 97-2003 workbook", NULL},
+	{"PAR1", "a Parquet file", NULL},
+	{"ORC", "an ORC file", NULL},
+	{"Obj\x01", "an Avro file", NULL},
+	{"ARROW1", "an Arrow file", NULL},
+	{"SQLite format 3", "an SQLite database", NULL},
+	{"\x1F\x8B", "compressed with gzip", "gzip"},
+	{"BZh", "compressed with bzip2", "bzip2"},
+	{"\x28\xB5\x2F\xFD", "compressed with zstd", "zstd"},
+	{"\xFD\x37\x7A\x58\x5A", "compressed with xz", "xz"},
+	{"\x04\x22\x4D\x18", "compressed with lz4", "lz4"},
+};
+
+/* Compared in any letter case, after white space. */
+static const Signature text_signatures[] = {
+	{"<!doctype html", "a web page", NULL}, {"<html", "a web page", NULL},
+	{"<head>", "a web page", NULL},         {"<table", "a web page", NULL},
+	{"<!--", "a web page", NULL},           {"<error>", "an error message in XML", NULL},
+	{"<?xml", "an XML document", NULL},     {"%PDF-", "a PDF document", NULL},
+};
+
+#define SIGNATURE_REACH 256
+
+static bool
+has_control_bytes(CsvInput head)
+{
+	for (size_t i = 0; i < Min(head.len, SIGNATURE_REACH); i++)
+	{
+		if ((unsigned char) head.text[i] < '\t' && head.text[i] != '\x01')
+			return true;
+	}
+	return false;
+}
+
+static size_t
+skip_white_space(CsvInput head, size_t at)
+{
+	while (at < head.len && head.text[at] != '\0' && strchr(" \t\r\n", head.text[at]))
+		at++;
+	return at;
+}
+
+/* An object with a quoted key, alone or in an array. */
+static bool
+starts_as_json(CsvInput head, size_t at)
+{
+	if (at < head.len && head.text[at] == '[')
+		at = skip_white_space(head, at + 1);
+	if (at == head.len || head.text[at] != '{')
+		return false;
+	at = skip_white_space(head, at + 1);
+	return at < head.len && head.text[at] == '"';
+}
+
+static const Signature *
+find_signature(const Settings *settings, CsvInput head)
+{
+	static const Signature json = {"{", "a JSON document", NULL};
+	size_t first = skip_white_space(head, 0);
+
+	for (size_t i = 0; i < lengthof(binary_signatures); i++)
+	{
+		const char *start = binary_signatures[i].start;
+
+		if (head.text[0] == start[0] && head.len >= strlen(start) &&
+			memcmp(head.text, start, strlen(start)) == 0 && has_control_bytes(head))
+			return &binary_signatures[i];
+	}
+	for (size_t i = 0; i < lengthof(text_signatures); i++)
+	{
+		const char *start = text_signatures[i].start;
+
+		if (head.text[first] == start[0] && head.len - first >= strlen(start) &&
+			pg_strncasecmp(head.text + first, start, strlen(start)) == 0)
+			return &text_signatures[i];
+	}
+
+	/* With a separator that never occurs, lines of JSON make a fine one-column file. */
+	return settings->dialect.sep.len == 0 && starts_as_json(head, first) ? &json : NULL;
+}
+
+void
+refuse_other_formats(const Settings *settings, const SourceFile *file, CsvInput head)
+{
+	const Signature *found = find_signature(settings, head);
+
+	if (found == NULL)
+		return;
+	ereport(
+		ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+		errmsg("file \"%s\" is not CSV", file_name(file)),
+		errdetail("It appears to be %s.", found->description),
+		errhint("%s", found->compression
+						  ? option_hint(settings, "compression", found->compression,
+										"if it holds a CSV file, or save it as CSV")
+						  : "Save the data as CSV, or narrow the path to leave this file out."));
+}

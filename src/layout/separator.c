@@ -1,0 +1,275 @@
+/*
+ * separator.c
+ *		Judges the separator of a file where no header settles it, and names the unusual ones.
+ *
+ * libcsv parses the head under each candidate.  The one under which most records have the same
+ * width wins, and with a table, that must be a width that the table can take.
+ */
+#include "postgres.h"
+
+#include "csv/recognize.h"
+#include "layout/messages.h"
+#include "layout/separator.h"
+
+/* Separators that we do not recognise, but can suggest.  The rare ones are in no ordinary name. */
+#define RARE_SEPARATORS "^~\x01\x1f"
+#define UNUSUAL_SEPARATORS RARE_SEPARATORS ":#! "
+#define ALL_SEPARATORS ",;\t|" UNUSUAL_SEPARATORS
+
+typedef struct Candidate
+{
+	Mark sep;
+	const HeadRecord *first;
+	double score;
+} Candidate;
+
+static char *
+separator_hint(const Settings *settings, char sep, const char *purpose)
+{
+	return option_hint(settings, "sep", sep == '\t' ? "\\t" : psprintf("%c", sep), purpose);
+}
+
+static void
+raise_dialect_fault(const Head *head, const HeadRecord *record, const char *problem,
+					const char *detail, const char *hint)
+{
+	raise_file_fault(head->window->file, record ? head->window->line + record->lines_before : 0,
+					 ERRCODE_BAD_COPY_FILE_FORMAT, problem, detail,
+					 with_spark_advice(head->window->source->settings, hint));
+}
+
+static int
+width_under(Mark record, char sep)
+{
+	int width = 1;
+
+	for (size_t i = 0; i < record.len; i++)
+		width += record.text[i] == sep;
+	return width;
+}
+
+char *
+separator_suggest(const Settings *settings, Mark record, int width)
+{
+	for (const char *sep = ALL_SEPARATORS; *sep != '\0'; sep++)
+	{
+		/* Spaces are more likely those of a title. */
+		if (*sep != ' ' && width_under(record, *sep) == width)
+			return separator_hint(settings, *sep, "if that is the file's separator");
+	}
+	return NULL;
+}
+
+static bool
+takes_width(const ExpectedColumns *expected, int width)
+{
+	if (expected == NULL || expected->width == 0)
+		return width > 1;
+	if (expected->has_positions)
+		return width >= Max(expected->min_width, 2);
+	return (width >= expected->min_width && width <= expected->width) || width == expected->count;
+}
+
+static bool
+takes_record(const ExpectedColumns *expected, const HeadRecord *record)
+{
+	return record != NULL && record->oddity == CSV_OTHER_WIDTH && record->count > 1 &&
+		   (takes_width(expected, record->count) ||
+			(expected != NULL && record->filled_width <= expected->width &&
+			 record->count > expected->width));
+}
+
+/* From 0 to 1 for the share of records that agree; 1 more if the table can take their width. */
+static double
+score(Head *head, const ExpectedColumns *expected, const Candidate *candidate)
+{
+	CsvInput view = head_view(head);
+	CsvSeparatorFit fit = csv_judge_separator(&head->shape.dialect, candidate->sep.text[0],
+											  view.text, view.len, view.ends_file);
+	double share;
+
+	/* A first record that is longer than the head is all that there is to go by. */
+	if (fit.records == 0)
+		return takes_record(expected, candidate->first) ? 1 : 0;
+	if (fit.width < 2)
+		return 0;
+
+	share = (double) Max(fit.records_of_width - fit.broken_records, 0) / fit.records;
+	if (takes_width(expected, fit.width))
+		return 1 + share;
+	return share / 2;
+}
+
+static bool
+reads_as_data(const ExpectedColumns *expected, const Candidate *candidate)
+{
+	return expected != NULL && candidate->first != NULL &&
+		   expected_columns_likeness(expected, NULL, candidate->first->fields,
+									 candidate->first->count) == LIKE_DATA;
+}
+
+static const char *
+separator_name(Mark sep)
+{
+	return sep.text[0] == '\t' ? "a tab" : psprintf("\"%c\"", sep.text[0]);
+}
+
+/* Of two that fit equally, the one under which the first record has the table's types. */
+static const Candidate *
+break_tie(const Head *head, const ExpectedColumns *expected, const Candidate *one,
+		  const Candidate *other)
+{
+	bool one_reads = reads_as_data(expected, one);
+
+	if (one_reads == reads_as_data(expected, other))
+		raise_dialect_fault(head, NULL, "ambiguous separator",
+							psprintf("Both %s and %s cut the records into equal numbers of fields.",
+									 separator_name(one->sep), separator_name(other->sep)),
+							separator_hint(head->window->source->settings, other->sep.text[0],
+										   "or name the other separator"));
+	return one_reads ? one : other;
+}
+
+/*
+ * A file that no usual separator cuts, while another would give the table's width.  Without a
+ * table, a rare one must give the first two records the same width.
+ */
+static void
+refuse_unusual_separator(Head *head, const ExpectedColumns *expected)
+{
+	const HeadRecord *first = head_next_record(head, csv_separators[0], NULL);
+
+	if (first == NULL || first->count > 1 || (expected != NULL && expected->min_width < 2))
+		return;
+
+	for (const char *sep = expected ? UNUSUAL_SEPARATORS : RARE_SEPARATORS; *sep != '\0'; sep++)
+	{
+		int width = width_under(first->text, *sep);
+		const HeadRecord *second;
+
+		if (!takes_width(expected, width))
+			continue;
+		second = expected == NULL ? head_next_record(head, first->sep, first) : NULL;
+		if (second == NULL || width_under(second->text, *sep) == width)
+			raise_dialect_fault(head, first, "unrecognized separator",
+								"No comma, semicolon, tab or pipe separates the fields.",
+								separator_hint(head->window->source->settings, *sep,
+											   "if that is the file's separator"));
+	}
+}
+
+/* Is this byte on both sides of every separator of the header? */
+static bool
+flanks_separators(const HeadRecord *header, char flank)
+{
+	for (int i = 1; i < header->filled_width; i++)
+	{
+		const char *before = header->fields[i - 1];
+
+		if (header->fields[i][0] != flank || before[0] == '\0' ||
+			before[strlen(before) - 1] != flank)
+			return false;
+	}
+	return true;
+}
+
+/* Some programs quote only the names, and then nothing is lost. */
+static bool
+next_record_has(Head *head, const HeadRecord *header, char quote)
+{
+	const HeadRecord *next = head_next_record(head, header->sep, header);
+
+	return next != NULL && memchr(next->text.text, quote, next->text.len) != NULL;
+}
+
+/* Names match whatever their punctuation, but text values would quietly keep it. */
+void
+separator_check_header(Head *head, const HeadRecord *header)
+{
+	const Settings *settings = head->window->source->settings;
+	const char *second = header->filled_width > 1 ? header->fields[1] : "";
+
+	if (second[0] == ' ' && second[strspn(second, " ")] == '"' &&
+		!settings_has_option(settings, "quote") &&
+		!settings_has_option(settings, "ignoreLeadingWhiteSpace") &&
+		next_record_has(head, header, '"'))
+		raise_dialect_fault(head, header, "space before a quote",
+							"The header has a space between a separator and a quoted name.",
+							option_hint(settings, "ignoreLeadingWhiteSpace", "true",
+										"if a quote after a space opens a quoted field"));
+
+	if (second[0] == '\0' || !strchr("'`~^*#", second[0]) || !flanks_separators(header, second[0]))
+		return;
+	if (header->fields[0][0] == second[0] && !settings_has_option(settings, "quote") &&
+		next_record_has(head, header, second[0]))
+		raise_dialect_fault(
+			head, header, "unrecognized quote",
+			psprintf("The names of the header are enclosed in %c.", second[0]),
+			option_hint(settings, "quote", pnstrdup(second, 1), "if that is the file's quote"));
+	if (header->fields[0][0] != second[0] && !settings_has_option(settings, "sep"))
+		raise_dialect_fault(
+			head, header, "unrecognized separator",
+			psprintf("The header has %c on both sides of each separator.", second[0]),
+			option_hint(settings, "sep",
+						psprintf("%c%c%c", second[0], header->sep.text[0], second[0]),
+						"if that is the file's separator"));
+}
+
+/* With thousands of small files, it pays not to parse a head whose first records leave no doubt. */
+static bool
+leaves_no_doubt(Head *head, const ExpectedColumns *expected, const Candidate *taken)
+{
+	return expected != NULL && !expected->has_positions &&
+		   takes_record(expected, head_next_record(head, taken->sep, taken->first));
+}
+
+Mark
+separator_judge(Head *head, const ExpectedColumns *expected)
+{
+	Candidate candidates[CSV_SEPARATOR_COUNT];
+	const Candidate *best = NULL;
+	const Candidate *taken = NULL;
+	int taken_count = 0;
+	int count = 0;
+
+	/* The one column of a file without a header may hold any character but a comma. */
+	if (expected != NULL && expected->count == 1 && !expected->has_positions &&
+		head->window->source->settings->header != CHOICE_TRUE)
+		return csv_separators[0];
+
+	for (int i = 0; i < CSV_SEPARATOR_COUNT; i++)
+	{
+		Candidate *candidate = &candidates[count];
+
+		if (!head_contains(head, csv_separators[i]))
+			continue;
+		count++;
+		candidate->sep = csv_separators[i];
+		candidate->first = head_next_record(head, candidate->sep, NULL);
+		if (takes_record(expected, candidate->first))
+		{
+			taken = candidate;
+			taken_count++;
+		}
+	}
+
+	if (taken_count == 1 && (count == 1 || leaves_no_doubt(head, expected, taken)))
+		return taken->sep;
+
+	for (int i = 0; i < count; i++)
+	{
+		candidates[i].score = score(head, expected, &candidates[i]);
+		if (candidates[i].score > 0 && (best == NULL || candidates[i].score > best->score))
+			best = &candidates[i];
+	}
+	for (int i = 0; best != NULL && best->score >= 1 && i < count; i++)
+	{
+		if (&candidates[i] > best && candidates[i].score == best->score)
+			best = break_tie(head, expected, best, &candidates[i]);
+	}
+
+	if (best != NULL || taken_count == 1)
+		return best ? best->sep : taken->sep;
+	refuse_unusual_separator(head, expected);
+	return csv_separators[0];
+}

@@ -1,0 +1,20 @@
+/*
+ * separator.h
+ *		Judges the separator of a file where no header settles it, and names the unusual ones.
+ */
+#ifndef LAYOUT_SEPARATOR_H
+#define LAYOUT_SEPARATOR_H
+
+#include "layout/head.h"
+#include "layout/expected_columns.h"
+
+/* Fails if two separators fit equally.  Without a table, expected is NULL. */
+extern Mark separator_judge(Head *head, const ExpectedColumns *expected);
+
+/* Fails if the names show quotes, or part of a separator, that the dialect leaves in the fields. */
+extern void separator_check_header(Head *head, const HeadRecord *header);
+
+/* For a record read as one field: a hint at a separator that gives it this width, or NULL. */
+extern char *separator_suggest(const Settings *settings, Mark record, int width);
+
+#endif

@@ -1,0 +1,58 @@
+/*
+ * window.h
+ *		The part of a file's text that is in memory.
+ */
+#ifndef LAYOUT_WINDOW_H
+#define LAYOUT_WINDOW_H
+
+#include "csv/splitter.h"
+#include "stream/stream.h"
+
+typedef struct Window
+{
+	FileSource *source;
+	const SourceFile *file;
+	Stream *stream;        /* NULL when no file is open */
+	MemoryContext context; /* of the buffer, which serves file after file */
+	char *buffer;          /* with CSV_PADDING bytes on either side */
+	size_t capacity;
+	size_t start; /* buffer[start] to buffer[end] is unread text */
+	size_t end;
+	int64 offset; /* of buffer[start], in the stream */
+	int64 line;   /* of buffer[start], from 1 */
+	int64 read_ahead_end;
+	bool at_end;            /* the stream has nothing more */
+	bool is_cut_short;      /* by damage that ignoreCorruptFiles passes over */
+	bool trims_empty_lines; /* those at the file's end are left out */
+	int64 bytes_of_closed_files;
+} Window;
+
+extern void window_init(Window *window, FileSource *source);
+
+/* False for a file that has vanished, under ignoreMissingFiles. */
+extern bool window_open(Window *window, const SourceFile *file, int64 read_ahead_end);
+extern void window_close(Window *window);
+
+/* Up to size bytes of the unread text, less any that are, or may yet prove to be, the footer. */
+extern CsvInput window_view(Window *window, size_t size);
+
+/*
+ * Enlarges *size for a view that was too small to hold a whole record.  False if the file has no
+ * more text; fails at maxRecordSize.
+ */
+extern bool window_widen(Window *window, size_t *size);
+
+extern void window_advance(Window *window, size_t bytes, int64 lines);
+
+/* Goes to an offset, which must lie ahead unless the stream can seek. */
+extern void window_move(Window *window, int64 offset, int64 line);
+
+/* Fails, unless the options allow it, if the block that was split from text has invalid bytes. */
+extern void window_check_encoding(const Window *window, const char *text, const CsvBlock *block);
+
+extern void window_raise_too_long(const Window *window, int64 line) __attribute__((noreturn));
+
+/* Of all the files so far. */
+extern int64 window_bytes_fetched(const Window *window);
+
+#endif

@@ -1,0 +1,233 @@
+/*
+ * transfer.c
+ *		The statements that move rows from a source into a target.
+ *
+ * They are ordinary SQL, so that defaults, casts, triggers, partitions, privileges and row-level
+ * security all act as they would if the user had typed them.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/varlena.h"
+
+#include "layout/names.h"
+#include "scan/table_access.h"
+#include "load/transfer.h"
+#include "values/convert.h"
+
+#define PATH_COLUMN "_file_path"
+#define PATH_TEXT PATH_COLUMN "::pg_catalog.text"
+#define IS_AMONG_PATHS " OPERATOR(pg_catalog.=) ANY ($1)"
+
+static void
+append_item(StringInfo list, const char *item)
+{
+	appendStringInfo(list, "%s%s", list->len > 0 ? ", " : "", item);
+}
+
+/* NULL if the table has no such column. */
+static Form_pg_attribute
+find_attribute(Relation table, const char *name)
+{
+	AttrNumber number = get_attnum(RelationGetRelid(table), name);
+
+	return number > 0 ? TupleDescAttr(RelationGetDescr(table), number - 1) : NULL;
+}
+
+/* As "qty" is of "quantity". */
+static bool
+is_abbreviation(const char *brief, const char *full)
+{
+	if (brief[0] != full[0])
+		return false;
+	for (; *brief != '\0' && *full != '\0'; full++)
+		brief += *brief == *full;
+	return *brief == '\0';
+}
+
+static bool
+names_resemble(const char *a, const char *b)
+{
+	int a_len;
+	int b_len;
+
+	a = name_loose_key(name_to_utf8(a));
+	b = name_loose_key(name_to_utf8(b));
+	a = text_for_server(a, strlen(a));
+	b = text_for_server(b, strlen(b));
+	a_len = (int) strlen(a);
+	b_len = (int) strlen(b);
+	return is_abbreviation(a, b) || is_abbreviation(b, a) ||
+		   varstr_levenshtein(a, a_len, b, b_len, 1, 1, 1, true) <= Min(a_len, b_len) / 3;
+}
+
+/* The target lacks this column.  Has it one of nearly that name, which would be left NULL? */
+static void
+refuse_likely_misspelling(const Transfer *transfer, const char *lacking)
+{
+	TupleDesc descriptor = RelationGetDescr(transfer->target);
+
+	for (int i = 0; i < descriptor->natts; i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(descriptor, i);
+		const char *name = NameStr(column->attname);
+
+		CHECK_FOR_INTERRUPTS();
+		if (column->attisdropped || column->atthasdef || column->attidentity ||
+			strcmp(name, PATH_COLUMN) == 0 || find_attribute(transfer->source->relation, name) ||
+			!names_resemble(name, lacking))
+			continue;
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+				errmsg("columns of \"%s\" and \"%s\" do not match",
+					   RelationGetRelationName(transfer->source->relation),
+					   RelationGetRelationName(transfer->target)),
+				errdetail("The target lacks %s, and nothing would fill its column %s.",
+						  quote_identifier(lacking), quote_identifier(name)),
+				errhint("Give both the same name or, if they are different columns, give the "
+						"target's a default."));
+	}
+}
+
+/* Appends the names of the source's columns that the target takes, and notes the others. */
+static void
+match_columns(Transfer *transfer, StringInfo matched)
+{
+	const Table *source = transfer->source;
+	bool has_data = false;
+	StringInfoData left_out;
+
+	initStringInfo(&left_out);
+	for (int i = 0; i < source->column_count; i++)
+	{
+		const TableColumn *column = &source->columns[i];
+		Form_pg_attribute twin;
+
+		if (column->role == COLUMN_UNUSED)
+			continue;
+		twin = find_attribute(transfer->target, column->name);
+		if (twin != NULL && !twin->attgenerated)
+		{
+			append_item(matched, quote_identifier(column->name));
+			has_data |= column->role == COLUMN_DATA || column->role == COLUMN_CORRUPT_RECORD;
+		}
+		else if (twin == NULL && column->role == COLUMN_DATA)
+		{
+			refuse_likely_misspelling(transfer, column->name);
+			append_item(&left_out, quote_identifier(column->name));
+		}
+		else if (column->role == COLUMN_CORRUPT_RECORD)
+			transfer->hides_damage = source->settings->mode == MODE_UNSET;
+	}
+
+	if (!has_data)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+				errmsg("\"%s\" and \"%s\" have no column in common",
+					   RelationGetRelationName(source->relation),
+					   RelationGetRelationName(transfer->target)),
+				errdetail("Columns are matched by name."));
+	if (left_out.len > 0)
+		transfer->left_out = left_out.data;
+}
+
+/* Will the target's _file_path hold each row's whole path, by which the row can be found again? */
+static bool
+can_tag_rows(const Table *source, Relation target)
+{
+	Form_pg_attribute own = find_attribute(source->relation, PATH_COLUMN);
+	Form_pg_attribute path = find_attribute(target, PATH_COLUMN);
+
+	/* The type "name" cuts a long value short, and a source may take the column from a field. */
+	return path != NULL && !path->attgenerated && getBaseType(path->atttypid) != NAMEOID &&
+		   (own == NULL || source->columns[own->attnum - 1].role == COLUMN_FILE_PATH);
+}
+
+Transfer *
+transfer_create(const Table *source, Relation target)
+{
+	Transfer *transfer = palloc0(sizeof(Transfer));
+	StringInfoData columns;
+
+	transfer->source = source;
+	transfer->target = target;
+	transfer->tags_rows = can_tag_rows(source, target);
+	transfer->supplies_path =
+		transfer->tags_rows && find_attribute(source->relation, PATH_COLUMN) == NULL;
+
+	initStringInfo(&columns);
+	match_columns(transfer, &columns);
+
+	/* As in COPY, a value from the file overrides an identity column. */
+	transfer->insert_sql =
+		psprintf("INSERT INTO %s (%s%s) OVERRIDING SYSTEM VALUE SELECT %s%s FROM ONLY %s AS %s",
+				 qualified_table_name(RelationGetRelid(target)), columns.data,
+				 transfer->supplies_path ? ", " PATH_COLUMN : "", columns.data,
+				 transfer->supplies_path ? ", $1" : "",
+				 qualified_table_name(RelationGetRelid(source->relation)),
+				 quote_identifier(LOAD_SCAN_ALIAS));
+	return transfer;
+}
+
+void
+transfer_prepare(Transfer *transfer)
+{
+	/* The plan keeps a pointer to this. */
+	static Oid path_type = TEXTOID;
+
+	transfer->insert_plan =
+		SPI_prepare_cursor(transfer->insert_sql, 1, &path_type, CURSOR_OPT_GENERIC_PLAN);
+	if (transfer->left_out != NULL)
+		ereport(WARNING, errmsg("columns that \"%s\" lacks are not loaded: %s",
+								RelationGetRelationName(transfer->target), transfer->left_out));
+}
+
+void
+transfer_insert(Transfer *transfer, LoadScan *load)
+{
+	const StoreEntry *first = &load->listing->files[load->files[0].index].entry;
+	Datum path = CStringGetTextDatum(store_display_path(first->path));
+	LoadScan *outer = load_scan_assign(load);
+
+	PG_TRY();
+	{
+		SPI_execute_plan(transfer->insert_plan, &path, NULL, false, 0);
+	}
+	PG_FINALLY();
+	{
+		load_scan_assign(outer);
+	}
+	PG_END_TRY();
+}
+
+uint64
+transfer_delete(Transfer *transfer, List *file_paths)
+{
+	/* The column's own collation may have an index, but may also take two paths for one. */
+	char *sql = psprintf("DELETE FROM %s WHERE " PATH_TEXT IS_AMONG_PATHS " AND " PATH_TEXT
+						 " COLLATE pg_catalog.\"C\"" IS_AMONG_PATHS,
+						 qualified_table_name(RelationGetRelid(transfer->target)));
+	ArrayBuildState *paths = NULL;
+	Oid array_type = TEXTARRAYOID;
+	ListCell *cell;
+	Datum array;
+
+	foreach (cell, file_paths)
+		paths = accumArrayResult(paths, CStringGetTextDatum(lfirst(cell)), false, TEXTOID,
+								 CurrentMemoryContext);
+	array = makeArrayResult(paths, CurrentMemoryContext);
+	SPI_execute_with_args(sql, 1, &array_type, &array, NULL, false, 0);
+	return SPI_processed;
+}
+
+bool
+transfer_has_untagged_rows(const Transfer *transfer)
+{
+	SPI_execute(psprintf("SELECT FROM %s WHERE " PATH_COLUMN " IS NULL",
+						 qualified_table_name(RelationGetRelid(transfer->target))),
+				false, 1);
+	return SPI_processed > 0;
+}

@@ -1,0 +1,43 @@
+/*
+ * transfer.h
+ *		The statements that move rows from a source into a target, run with the user's own rights.
+ */
+#ifndef LOAD_TRANSFER_H
+#define LOAD_TRANSFER_H
+
+#include "executor/spi.h"
+
+#include "load/load_scan.h"
+
+typedef struct Transfer
+{
+	const Table *source;
+	Relation target;
+	bool tags_rows;     /* the target has _file_path, for the paths */
+	bool supplies_path; /* and the source has not, so that each file needs its own statement */
+	bool hides_damage;  /* the target lacks the corrupt-record column that the source relies on */
+	char *left_out;     /* the names of the source's columns that the target lacks, or NULL */
+	char *insert_sql;
+	SPIPlanPtr insert_plan;
+} Transfer;
+
+/*
+ * Matches the columns by name.  The caller is connected to SPI for as long as it uses the result.
+ */
+extern Transfer *transfer_create(const Table *source, Relation target);
+
+/*
+ * Precedes the first insertion.  Locks the target for writing, and fails if the types do not fit.
+ */
+extern void transfer_prepare(Transfer *transfer);
+
+/* Inserts the rows of the assigned files.  Under supplies_path there must be just one. */
+extern void transfer_insert(Transfer *transfer, LoadScan *load);
+
+/* Deletes the rows of the files with these paths, and returns their number. */
+extern uint64 transfer_delete(Transfer *transfer, List *file_paths);
+
+/* Has the target a row whose _file_path is NULL? */
+extern bool transfer_has_untagged_rows(const Transfer *transfer);
+
+#endif

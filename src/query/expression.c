@@ -1,0 +1,353 @@
+/*
+ * expression.c
+ *		Expressions over a table's columns, evaluated a batch at a time.
+ *
+ * Arithmetic runs in kernels, and conditionals by filtering the rows.  Whatever has no vector form,
+ * and any batch that a kernel gives up on, is left to the server's executor.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "query/arithmetic.h"
+#include "query/calendar.h"
+#include "query/conditionals.h"
+#include "query/expression.h"
+#include "query/filter.h"
+#include "query/memo.h"
+#include "query/row_program.h"
+#include "query/selection.h"
+
+typedef enum VectorExprKind
+{
+	EXPR_COLUMN,
+	EXPR_CONSTANT, /* has no columns */
+	EXPR_CALL,
+	EXPR_CONDITIONAL
+} VectorExprKind;
+
+struct VectorExpr
+{
+	VectorExprKind kind;
+	int column;       /* of a column */
+	ValueVector *out; /* of all others */
+
+	List *inputs;               /* VectorExprs: a call's operands, or the branches' results */
+	const ValueVector **values; /* room for those of the inputs */
+	List *conditions;           /* the branches' Filters, NULL for one without */
+	Kernel kernel;              /* a call's, if it has one */
+	Memo *memo;                 /* only for a call without a kernel */
+	RowProgram *program;        /* of a call or a constant */
+
+	MemoryContext memory; /* holds a constant's value */
+	bool is_evaluated;
+};
+
+static bool
+has_unsupported_node(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	switch (nodeTag(node))
+	{
+		case T_Var:
+			return ((Var *) node)->varattno <= 0 || ((Var *) node)->varlevelsup != 0;
+		case T_Aggref:
+		case T_AlternativeSubPlan:
+		case T_GroupingFunc:
+		case T_PlaceHolderVar:
+		case T_SubLink:
+		case T_SubPlan:
+		case T_WindowFunc:
+			return true;
+		default:
+			return expression_tree_walker(node, has_unsupported_node, context);
+	}
+}
+
+bool
+vector_expr_is_supported(Expr *expr)
+{
+	Node *node = (Node *) expr;
+
+	return !has_unsupported_node(node, NULL) && !contain_volatile_functions(node) &&
+		   !expression_returns_set(node);
+}
+
+static Oid
+base_type_of(Expr *expr)
+{
+	return getBaseType(exprType((Node *) expr));
+}
+
+/* Skips the relabellings that leave a vector as it is. */
+static Expr *
+strip_relabelling(Expr *expr)
+{
+	while (IsA(expr, RelabelType) && vector_kind_of(base_type_of(expr)) ==
+										 vector_kind_of(base_type_of(((RelabelType *) expr)->arg)))
+		expr = ((RelabelType *) expr)->arg;
+	return expr;
+}
+
+static Kernel
+find_kernel(Expr *expr, List **arguments)
+{
+	if (IsA(expr, FuncExpr))
+	{
+		*arguments = ((FuncExpr *) expr)->args;
+		return kernel_for_function(((FuncExpr *) expr)->funcid);
+	}
+	if (IsA(expr, OpExpr))
+	{
+		*arguments = ((OpExpr *) expr)->args;
+		return kernel_for_function(get_opcode(((OpExpr *) expr)->opno));
+	}
+	return NULL;
+}
+
+/* The inputs of an expression without a kernel: parts that cannot fail, as it may skip them. */
+static bool
+collect_inputs(Node *node, void *context)
+{
+	List **inputs = context;
+
+	if (node == NULL)
+		return false;
+	if (!IsA(node, Var) && !calendar_is_date_of_column(node))
+		return expression_tree_walker(node, collect_inputs, context);
+	*inputs = list_append_unique(*inputs, node);
+	return false;
+}
+
+static void
+prepare_call(VectorExpr *call, Expr *expr, PlanState *parent)
+{
+	List *inputs = NIL;
+	ListCell *cell;
+
+	call->kind = EXPR_CALL;
+	call->kernel = find_kernel(expr, &inputs);
+	if (call->kernel == NULL)
+	{
+		expr = calendar_prefer_dates(expr);
+		inputs = NIL;
+		collect_inputs((Node *) expr, &inputs);
+	}
+	foreach (cell, inputs)
+		call->inputs = lappend(call->inputs, vector_expr_create(lfirst(cell), parent));
+	call->values = palloc0(Max(list_length(inputs), MAX_KERNEL_ARGUMENTS) * sizeof(ValueVector *));
+	call->program = row_program_create(expr, inputs, parent);
+	if (call->kernel == NULL)
+		call->memo = memo_create(call->program, inputs, parent);
+}
+
+static void
+prepare_conditional(VectorExpr *choice, List *branches, PlanState *parent)
+{
+	ListCell *cell;
+
+	choice->kind = EXPR_CONDITIONAL;
+	foreach (cell, branches)
+	{
+		CaseWhen *branch = lfirst_node(CaseWhen, cell);
+
+		choice->conditions = lappend(
+			choice->conditions, branch->expr ? filter_create(branch->expr, true, parent) : NULL);
+		choice->inputs = lappend(choice->inputs, vector_expr_create(branch->result, parent));
+	}
+}
+
+VectorExpr *
+vector_expr_create(Expr *expr, PlanState *parent)
+{
+	VectorExpr *result = palloc0(sizeof(VectorExpr));
+	List *branches;
+
+	check_stack_depth();
+	expr = strip_relabelling(expr);
+	if (IsA(expr, Var))
+	{
+		result->kind = EXPR_COLUMN;
+		result->column = ((Var *) expr)->varattno - 1;
+		return result;
+	}
+
+	result->out = vector_create(base_type_of(expr), MAX_BATCH_ROWS);
+	if (!contain_var_clause((Node *) expr))
+	{
+		result->kind = EXPR_CONSTANT;
+		result->program = row_program_create(expr, NIL, parent);
+		result->memory =
+			AllocSetContextCreate(CurrentMemoryContext, "csv constant", ALLOCSET_SMALL_SIZES);
+	}
+	else if ((branches = conditional_branches(expr)) != NIL)
+		prepare_conditional(result, branches, parent);
+	else
+		prepare_call(result, expr, parent);
+	return result;
+}
+
+bool
+vector_expr_is_vectorized(const VectorExpr *expr)
+{
+	bool is_vectorized = expr->kind != EXPR_CALL || expr->kernel != NULL;
+	ListCell *cell;
+
+	foreach (cell, expr->inputs)
+		is_vectorized &= vector_expr_is_vectorized(lfirst(cell));
+	foreach (cell, expr->conditions)
+		is_vectorized &= lfirst(cell) == NULL || filter_is_vectorized(lfirst(cell));
+	return is_vectorized;
+}
+
+void
+vector_expr_restart(VectorExpr *expr)
+{
+	ListCell *cell;
+
+	expr->is_evaluated = false;
+	if (expr->memo)
+		memo_forget(expr->memo);
+	foreach (cell, expr->inputs)
+		vector_expr_restart(lfirst(cell));
+	foreach (cell, expr->conditions)
+		if (lfirst(cell))
+			filter_restart(lfirst(cell));
+}
+
+/* The two vectors are of one kind. */
+static inline void
+copy_value(ValueVector to, int to_row, ValueVector from, int from_row)
+{
+	to.nulls[to_row] = from.nulls[from_row];
+	if (to.kind == VECTOR_TEXT)
+		to.texts[to_row] = from.texts[from_row];
+	else
+		to.integers[to_row] = from.integers[from_row];
+	if (to.kind == VECTOR_DECIMAL)
+		to.scales[to_row] = from.scales[from_row];
+}
+
+static void
+copy_rows(ValueVector to, ValueVector from, const Selection *rows)
+{
+	for (int i = 0, count = rows->count; i < count; i++)
+		copy_value(to, rows->rows[i], from, rows->rows[i]);
+}
+
+static void
+evaluate_constant(VectorExpr *constant)
+{
+	MemoryContext caller = MemoryContextSwitchTo(constant->memory);
+
+	MemoryContextReset(constant->memory);
+	vector_reset(constant->out);
+	row_program_run(constant->program, NULL, &first_row_only, constant->out);
+	for (int row = 1; row < MAX_BATCH_ROWS; row++)
+		copy_value(*constant->out, row, *constant->out, 0);
+	constant->is_evaluated = true;
+	MemoryContextSwitchTo(caller);
+}
+
+/* Every kernel is strict, so it sees only the rows that have all their operands. */
+static bool
+run_kernel(VectorExpr *call, const Selection *rows)
+{
+	ValueVector *out = call->out;
+	int end = rows->rows[rows->count - 1] + 1;
+	const Selection *complete = rows;
+	Selection room;
+
+	for (int i = 0; i < list_length(call->inputs); i++)
+		complete = rows_with_values(call->values[i], complete, &room);
+
+	out->has_nulls = complete->count < rows->count;
+	memset(out->nulls, out->has_nulls, end);
+	if (out->has_nulls)
+	{
+		memset(out->integers, 0, end * sizeof(int64));
+		if (out->kind == VECTOR_DECIMAL)
+			memset(out->scales, 0, end);
+		for (int i = 0; i < complete->count; i++)
+			out->nulls[complete->rows[i]] = false;
+	}
+	return complete->count == 0 || call->kernel(call->values[0], call->values[1], complete, out);
+}
+
+static void
+evaluate_call(VectorExpr *call, Reader *reader, const Selection *rows)
+{
+	MemoryContext caller;
+	ListCell *cell;
+
+	foreach (cell, call->inputs)
+		call->values[foreach_current_index(cell)] =
+			vector_expr_evaluate(lfirst(cell), reader, rows);
+
+	caller = MemoryContextSwitchTo(reader_batch_context(reader));
+	if (call->kernel == NULL || !run_kernel(call, rows))
+	{
+		vector_reset(call->out);
+		if (call->memo)
+			memo_run(call->memo, call->values, rows, call->out);
+		else
+			row_program_run(call->program, call->values, rows, call->out);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+/* Each branch is evaluated only for the rows that reach it, as it may fail for the others. */
+static void
+evaluate_conditional(VectorExpr *choice, Reader *reader, const Selection *rows)
+{
+	ValueVector *out = choice->out;
+	int last = list_length(choice->inputs) - 1;
+	Selection undecided = *rows;
+
+	out->has_nulls = false;
+	out->common_scale = SCALE_MIXED;
+	for (int branch = 0; branch <= last; branch++)
+	{
+		Filter *condition = list_nth(choice->conditions, branch);
+		Selection chosen = undecided;
+		const ValueVector *result;
+
+		if (condition)
+			filter_apply(condition, reader, &chosen);
+		if (chosen.count == 0)
+			continue;
+
+		result = vector_expr_evaluate(list_nth(choice->inputs, branch), reader, &chosen);
+		if (condition == NULL && branch < last)
+			rows_with_values(result, &chosen, &chosen);
+		else
+			out->has_nulls |= result->has_nulls;
+		copy_rows(*out, *result, &chosen);
+		if (chosen.count == undecided.count)
+			break;
+		remove_rows(&undecided, &chosen);
+	}
+}
+
+const ValueVector *
+vector_expr_evaluate(VectorExpr *expr, Reader *reader, const Selection *rows)
+{
+	if (expr->kind == EXPR_COLUMN)
+		return reader_column(reader, expr->column);
+	if (rows->count == 0)
+		return expr->out;
+
+	check_stack_depth();
+	if (expr->kind == EXPR_CALL)
+		evaluate_call(expr, reader, rows);
+	else if (expr->kind == EXPR_CONDITIONAL)
+		evaluate_conditional(expr, reader, rows);
+	else if (!expr->is_evaluated)
+		evaluate_constant(expr);
+	return expr->out;
+}

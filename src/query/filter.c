@@ -1,0 +1,393 @@
+/*
+ * filter.c
+ *		A condition that removes rows from a batch.
+ *
+ * Each part of a condition keeps the rows for which it has one wanted truth value, so unknown needs
+ * no form of its own: NOT asks its argument for the other value, and AND and OR then swap places.
+ * A part sees only the rows that those before it left undecided, as in the server's executor, so a
+ * guard such as "b <> 0 AND a / b > 1" still guards.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "query/compare.h"
+#include "query/expression.h"
+#include "query/filter.h"
+#include "query/like.h"
+#include "query/selection.h"
+#include "query/value_set.h"
+
+typedef enum FilterKind
+{
+	FILTER_ALL,    /* of its parts */
+	FILTER_ANY,    /* of its parts */
+	FILTER_EXCEPT, /* the rows that its one part does not keep */
+	FILTER_COMPARISON,
+	FILTER_IN,
+	FILTER_LIKE,
+	FILTER_IS_NULL,
+	FILTER_BOOLEAN /* any expression at all */
+} FilterKind;
+
+struct Filter
+{
+	FilterKind kind;
+	bool wanted; /* the truth value of the rows to keep, for the kinds without parts */
+	bool is_vectorized;
+	List *parts;
+
+	VectorExpr *left;
+	VectorExpr *right; /* also the array of IN, and the pattern of LIKE */
+	bool right_is_constant;
+	Comparison comparison;
+	Oid collation; /* of LIKE, as is the next */
+	bool ignore_case;
+
+	/* IN's ValueSet or the LikePattern: made from right when first needed, in this memory */
+	void *prepared;
+	MemoryContext memory;
+};
+
+static Filter *compile(Expr *expr, bool wanted, PlanState *parent);
+
+static Filter *
+make_group(FilterKind kind, List *parts)
+{
+	Filter *filter = palloc0(sizeof(Filter));
+	ListCell *cell;
+
+	filter->kind = kind;
+	filter->parts = parts;
+	filter->is_vectorized = true;
+	foreach (cell, parts)
+		filter->is_vectorized &= filter_is_vectorized(lfirst(cell));
+	return filter;
+}
+
+/* right may be NULL. */
+static Filter *
+make_test(FilterKind kind, bool wanted, Expr *left, Expr *right, PlanState *parent)
+{
+	Filter *filter = palloc0(sizeof(Filter));
+
+	filter->kind = kind;
+	filter->wanted = wanted;
+	filter->left = vector_expr_create(left, parent);
+	filter->is_vectorized = vector_expr_is_vectorized(filter->left);
+	if (right != NULL)
+	{
+		filter->right = vector_expr_create(right, parent);
+		filter->right_is_constant = !contain_var_clause((Node *) right);
+		filter->is_vectorized &= vector_expr_is_vectorized(filter->right);
+	}
+	if (kind == FILTER_IN || kind == FILTER_LIKE)
+		filter->memory =
+			AllocSetContextCreate(CurrentMemoryContext, "CSV filter", ALLOCSET_SMALL_SIZES);
+	return filter;
+}
+
+static Filter *
+compile_logic(BoolExpr *expr, bool wanted, PlanState *parent)
+{
+	List *parts = NIL;
+	ListCell *cell;
+
+	if (expr->boolop == NOT_EXPR)
+		return compile(linitial(expr->args), !wanted, parent);
+	foreach (cell, expr->args)
+		parts = lappend(parts, compile(lfirst(cell), wanted, parent));
+	return make_group((expr->boolop == AND_EXPR) == wanted ? FILTER_ALL : FILTER_ANY, parts);
+}
+
+/* IS TRUE and its kin are never unknown. */
+static Filter *
+compile_boolean_test(BooleanTest *test, bool wanted, PlanState *parent)
+{
+	BoolTestType type = test->booltesttype;
+	Filter *filter;
+
+	if (type == IS_UNKNOWN || type == IS_NOT_UNKNOWN)
+		return make_test(FILTER_IS_NULL, wanted == (type == IS_UNKNOWN), test->arg, NULL, parent);
+
+	filter = compile(test->arg, type == IS_TRUE || type == IS_NOT_TRUE, parent);
+	if (wanted == (type == IS_TRUE || type == IS_FALSE))
+		return filter;
+	return make_group(FILTER_EXCEPT, list_make1(filter));
+}
+
+static Filter *
+compile_null_test(NullTest *test, bool wanted, PlanState *parent)
+{
+	/* For a composite value, the test is about its fields. */
+	if (test->argisrow)
+		return NULL;
+	return make_test(FILTER_IS_NULL, wanted == (test->nulltesttype == IS_NULL), test->arg, NULL,
+					 parent);
+}
+
+static Filter *
+compile_like(OpExpr *call, bool wanted, bool ignore_case, PlanState *parent)
+{
+	Filter *filter;
+
+	if (contain_var_clause(lsecond(call->args)) || !like_is_supported(call->inputcollid))
+		return NULL;
+	filter = make_test(FILTER_LIKE, wanted, linitial(call->args), lsecond(call->args), parent);
+	filter->collation = call->inputcollid;
+	filter->ignore_case = ignore_case;
+	return filter;
+}
+
+static Filter *
+compile_operator(OpExpr *call, bool wanted, PlanState *parent)
+{
+	Oid function = get_opcode(call->opno);
+	Comparison comparison;
+	Filter *filter;
+
+	if (function == F_TEXTLIKE || function == F_TEXTNLIKE)
+		return compile_like(call, wanted == (function == F_TEXTLIKE), false, parent);
+	if (function == F_TEXTICLIKE || function == F_TEXTICNLIKE)
+		return compile_like(call, wanted == (function == F_TEXTICLIKE), true, parent);
+	if (!comparison_for_function(function, call->inputcollid, &comparison))
+		return NULL;
+	filter =
+		make_test(FILTER_COMPARISON, wanted, linitial(call->args), lsecond(call->args), parent);
+	filter->comparison = comparison;
+	return filter;
+}
+
+/* IN is = ANY, and NOT IN is <> ALL. */
+static Filter *
+compile_in(ScalarArrayOpExpr *call, bool wanted, PlanState *parent)
+{
+	int outcomes = call->useOr ? OUTCOME_EQUAL : OUTCOME_LESS | OUTCOME_GREATER;
+	Comparison comparison;
+	Filter *filter;
+
+	if (contain_var_clause(lsecond(call->args)) ||
+		!comparison_for_function(get_opcode(call->opno), call->inputcollid, &comparison) ||
+		comparison.outcomes != outcomes || !value_set_is_supported(&comparison))
+		return NULL;
+	filter = make_test(FILTER_IN, wanted == call->useOr, linitial(call->args), lsecond(call->args),
+					   parent);
+	filter->comparison = comparison;
+	return filter;
+}
+
+/* NULL if the expression's outermost step has no vector form. */
+static Filter *
+compile_vector_form(Expr *expr, bool wanted, PlanState *parent)
+{
+	switch (nodeTag(expr))
+	{
+		case T_BoolExpr:
+			return compile_logic((BoolExpr *) expr, wanted, parent);
+		case T_BooleanTest:
+			return compile_boolean_test((BooleanTest *) expr, wanted, parent);
+		case T_NullTest:
+			return compile_null_test((NullTest *) expr, wanted, parent);
+		case T_OpExpr:
+			return compile_operator((OpExpr *) expr, wanted, parent);
+		case T_ScalarArrayOpExpr:
+			return compile_in((ScalarArrayOpExpr *) expr, wanted, parent);
+		default:
+			return NULL;
+	}
+}
+
+static Filter *
+compile(Expr *expr, bool wanted, PlanState *parent)
+{
+	Filter *filter;
+
+	check_stack_depth();
+	filter = compile_vector_form(expr, wanted, parent);
+	return filter ? filter : make_test(FILTER_BOOLEAN, wanted, expr, NULL, parent);
+}
+
+Filter *
+filter_create(Expr *condition, bool vectorize, PlanState *parent)
+{
+	Filter *filter;
+
+	if (vectorize)
+		return compile(condition, true, parent);
+	filter = make_test(FILTER_BOOLEAN, true, condition, NULL, parent);
+	filter->is_vectorized = false;
+	return filter;
+}
+
+bool
+filter_is_vectorized(const Filter *filter)
+{
+	return filter->is_vectorized;
+}
+
+void
+filter_restart(Filter *filter)
+{
+	ListCell *cell;
+
+	foreach (cell, filter->parts)
+		filter_restart(lfirst(cell));
+	if (filter->left != NULL)
+		vector_expr_restart(filter->left);
+	if (filter->right != NULL)
+		vector_expr_restart(filter->right);
+	filter->prepared = NULL;
+}
+
+static void
+apply_any(Filter *filter, Reader *reader, Selection *rows)
+{
+	Selection undecided = *rows;
+	ListCell *cell;
+
+	foreach (cell, filter->parts)
+	{
+		Selection kept = undecided;
+
+		filter_apply(lfirst(cell), reader, &kept);
+		if (kept.count > 0)
+			remove_rows(&undecided, &kept);
+	}
+	remove_rows(rows, &undecided);
+}
+
+static void
+apply_except(Filter *filter, Reader *reader, Selection *rows)
+{
+	Selection unwanted = *rows;
+
+	filter_apply(linitial(filter->parts), reader, &unwanted);
+	remove_rows(rows, &unwanted);
+}
+
+static void
+select_by_nulls(const ValueVector *values, bool wanted, Selection *rows)
+{
+	Selection room;
+
+	if (wanted)
+		remove_rows(rows, rows_with_values(values, rows, &room));
+	else
+		rows_with_values(values, rows, rows);
+}
+
+static void
+select_by_truth(const ValueVector *values, bool wanted, Selection *rows)
+{
+	int kept = 0;
+
+	rows_with_values(values, rows, rows);
+	for (int i = 0, count = rows->count; i < count; i++)
+	{
+		int row = rows->rows[i];
+
+		rows->rows[kept] = row;
+		kept += values->integers[row] == wanted;
+	}
+	rows->count = kept;
+}
+
+static void
+select_by_comparison(const Filter *filter, const ValueVector *left, const ValueVector *right,
+					 Selection *rows)
+{
+	int outcomes = filter->comparison.outcomes ^ (filter->wanted ? 0 : OUTCOME_ANY);
+
+	rows_with_values(left, rows, rows);
+	rows_with_values(right, rows, rows);
+	compare_select(&filter->comparison, outcomes, left, right, filter->right_is_constant, rows);
+}
+
+static void
+prepare_constant(Filter *filter, const ValueVector *constant)
+{
+	MemoryContext caller = MemoryContextSwitchTo(filter->memory);
+
+	MemoryContextReset(filter->memory);
+	if (filter->kind == FILTER_IN)
+		filter->prepared =
+			value_set_create(&filter->comparison, DatumGetArrayTypeP(constant->datums[0]));
+	else
+		filter->prepared = like_compile(constant->texts[0], filter->ignore_case, filter->collation);
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+select_by_constant(Filter *filter, const ValueVector *values, const ValueVector *constant,
+				   Selection *rows)
+{
+	if (constant->has_nulls)
+	{
+		rows->count = 0;
+		return;
+	}
+	if (filter->prepared == NULL)
+		prepare_constant(filter, constant);
+
+	if (filter->kind == FILTER_IN)
+		value_set_select(filter->prepared, filter->wanted, values, rows);
+	else
+	{
+		rows_with_values(values, rows, rows);
+		like_select(filter->prepared, filter->wanted, values, rows);
+	}
+}
+
+static void
+apply_test(Filter *filter, Reader *reader, Selection *rows)
+{
+	const ValueVector *left = vector_expr_evaluate(filter->left, reader, rows);
+
+	if (filter->kind == FILTER_IS_NULL)
+		select_by_nulls(left, filter->wanted, rows);
+	else if (filter->kind == FILTER_BOOLEAN)
+		select_by_truth(left, filter->wanted, rows);
+	else if (filter->kind == FILTER_COMPARISON)
+		select_by_comparison(filter, left, vector_expr_evaluate(filter->right, reader, rows), rows);
+	else
+		select_by_constant(filter, left, vector_expr_evaluate(filter->right, reader, rows), rows);
+}
+
+void
+filter_apply(Filter *filter, Reader *reader, Selection *rows)
+{
+	ListCell *cell;
+
+	if (rows->count == 0)
+		return;
+	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
+
+	if (filter->kind == FILTER_ALL)
+	{
+		foreach (cell, filter->parts)
+			filter_apply(lfirst(cell), reader, rows);
+	}
+	else if (filter->kind == FILTER_ANY)
+		apply_any(filter, reader, rows);
+	else if (filter->kind == FILTER_EXCEPT)
+		apply_except(filter, reader, rows);
+	else
+		apply_test(filter, reader, rows);
+}
+
+Bitmapset *
+columns_of(Node *node)
+{
+	Bitmapset *columns = NULL;
+	ListCell *cell;
+
+	foreach (cell, pull_var_clause(node, 0))
+		columns = bms_add_member(columns, lfirst_node(Var, cell)->varattno - 1);
+	return columns;
+}

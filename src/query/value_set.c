@@ -1,0 +1,179 @@
+/*
+ * value_set.c
+ *		The elements of an IN list, hashed.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "miscadmin.h"
+#include "port/pg_bitutils.h"
+#include "utils/fmgrprotos.h"
+#include "utils/lsyscache.h"
+
+#include "query/selection.h"
+#include "query/text_words.h"
+#include "query/value_set.h"
+
+/* Most values are not in the set, and a sparse table turns those away at their first slot. */
+#define MIN_SLOTS 1024
+#define SLOTS_PER_ELEMENT 4
+
+#define EMPTY_SLOT (-1)
+#define HASH_MULTIPLIER UINT64CONST(0x9E3779B97F4A7C15)
+
+struct ValueSet
+{
+	Comparison comparison;
+	ValueVector *elements;
+	int element_count;
+	int32 *slots; /* rows of elements, with linear probing */
+	uint32 slot_mask;
+};
+
+bool
+value_set_is_supported(const Comparison *comparison)
+{
+	return comparison->method == COMPARE_INTEGERS || comparison->method == COMPARE_FLOATS ||
+		   comparison->method == COMPARE_DECIMALS || comparison->method == COMPARE_BYTES;
+}
+
+static inline uint64
+mix(uint64 hash)
+{
+	return (hash ^ (hash >> 32)) * HASH_MULTIPLIER;
+}
+
+/* The two zeros are equal, and so are all NaNs. */
+static inline uint64
+hash_float(double value)
+{
+	uint64 bits;
+
+	memcpy(&bits, &value, sizeof(bits));
+	return value == 0 || isnan(value) ? 0 : bits;
+}
+
+static inline uint64
+hash_plain_decimal(int64 value, int scale)
+{
+	for (; scale > 0 && value % 10 == 0; scale--)
+		value /= 10;
+	return (uint64) value;
+}
+
+/* A Numeric may be boxed only for its trailing zeros, and so equal one that is not. */
+static uint64
+hash_boxed_decimal(Datum numeric)
+{
+	int64 value;
+	uint8 scale;
+	bool isnull;
+	ValueVector trimmed = {
+		.kind = VECTOR_DECIMAL, .integers = &value, .scales = &scale, .nulls = &isnull};
+
+	vector_store(&trimmed, 0, DirectFunctionCall1(numeric_trim_scale, numeric), false);
+	if (scale == SCALE_BOXED)
+		return DatumGetUInt32(DirectFunctionCall1(hash_numeric, numeric));
+	return hash_plain_decimal(value, scale);
+}
+
+static inline uint64
+hash_text(CsvField text)
+{
+	uint64 hash = load_text_word(text.text, text.len);
+
+	for (size_t done = sizeof(uint64); done < text.len; done += sizeof(uint64))
+		hash = mix(hash) + load_text_word(text.text + done, text.len - done);
+	return hash;
+}
+
+static pg_attribute_always_inline uint64
+hash_value(VectorKind kind, const ValueVector *vector, int row)
+{
+	if (kind == VECTOR_INTEGER)
+		return (uint64) vector->integers[row];
+	if (kind == VECTOR_TEXT)
+		return hash_text(vector->texts[row]);
+	if (kind == VECTOR_FLOAT)
+		return hash_float(vector->floats[row]);
+	return vector->scales[row] == SCALE_BOXED
+			   ? hash_boxed_decimal(vector->datums[row])
+			   : hash_plain_decimal(vector->integers[row], vector->scales[row]);
+}
+
+/* The slot that holds an equal element, or else the empty one where that would go. */
+static pg_attribute_always_inline int32 *
+find_slot(VectorKind kind, const ValueSet *set, const ValueVector *vector, int row)
+{
+	for (uint32 place = mix(hash_value(kind, vector, row)) >> 32;; place++)
+	{
+		int32 *slot = &set->slots[place & set->slot_mask];
+
+		if (*slot == EMPTY_SLOT ||
+			(kind == VECTOR_INTEGER
+				 ? vector->integers[row] == set->elements->integers[*slot]
+				 : compare_values(&set->comparison, vector, row, set->elements, *slot) == 0))
+			return slot;
+	}
+}
+
+ValueSet *
+value_set_create(const Comparison *comparison, ArrayType *array)
+{
+	ValueSet *set = palloc(sizeof(ValueSet));
+	ArrayIterator iterator = array_create_iterator(array, 0, NULL);
+	Size slot_count;
+	Datum value;
+	bool isnull;
+
+	set->comparison = *comparison;
+	set->element_count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+	set->elements = vector_create(getBaseType(ARR_ELEMTYPE(array)), set->element_count);
+	slot_count = pg_nextpower2_32(Max(MIN_SLOTS, set->element_count * SLOTS_PER_ELEMENT));
+	set->slots = palloc_extended(slot_count * sizeof(int32), MCXT_ALLOC_HUGE);
+	set->slot_mask = slot_count - 1;
+	memset(set->slots, EMPTY_SLOT, slot_count * sizeof(int32));
+
+	for (int row = 0; array_iterate(iterator, &value, &isnull); row++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		vector_store(set->elements, row, value, isnull);
+		if (!isnull)
+			*find_slot(set->elements->kind, set, set->elements, row) = row;
+	}
+	return set;
+}
+
+static pg_attribute_always_inline void
+select_members(VectorKind kind, const ValueSet *set, bool wanted, const ValueVector *values,
+			   Selection *rows)
+{
+	int count = rows->count;
+	int kept = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		int row = rows->rows[i];
+
+		rows->rows[kept] = row;
+		kept += (*find_slot(kind, set, values, row) != EMPTY_SLOT) == wanted;
+	}
+	rows->count = kept;
+}
+
+void
+value_set_select(const ValueSet *set, bool wanted, const ValueVector *values, Selection *rows)
+{
+	/* Even NULL is not in an empty list, and nothing is known not to be in one that has a NULL. */
+	if (set->element_count == 0 && !wanted)
+		return;
+	if (set->elements->has_nulls && !wanted)
+		rows->count = 0;
+
+	rows_with_values(values, rows, rows);
+	if (values->kind == VECTOR_INTEGER)
+		select_members(VECTOR_INTEGER, set, wanted, values, rows);
+	else
+		select_members(values->kind, set, wanted, values, rows);
+}

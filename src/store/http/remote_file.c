@@ -1,0 +1,317 @@
+/*
+ * remote_file.c
+ *		Reading remote files, with several requests in flight.
+ *
+ * A file is read as a queue of adjoining ranges.  They start small and grow with what has been
+ * read, which keeps a LIMIT cheap.  A file whose server has no ranges, or tells no version, is one
+ * request instead.  A request whose buffer is full pauses until the reader has emptied it.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "store/http/exchange.h"
+#include "store/http/remote_file.h"
+#include "store/http/remote_list.h"
+#include "store/http/request_error.h"
+#include "store/http/service.h"
+
+#define KB INT64CONST(1024)
+#define MIN_RANGE (512 * KB)
+
+/* How many times what has been read may be asked for ahead. */
+#define GROWTH 4
+
+/* No request is made before it is needed once a store's buffers, or all transfers, reach these. */
+#define READ_AHEAD_BUDGET (10240 * KB)
+#define PREFETCH_BUDGET (4096 * KB)
+#define MAX_TRANSFERS 48
+
+#define MAX_PREFETCHED 32
+
+typedef struct RangeShape
+{
+	int count;
+	int64 length;
+	int64 buffer_size; /* 0: as long as the range */
+} RangeShape;
+
+/* A distant store is slow on each connection, so several ranges arrive at once and none waits. */
+static const RangeShape far_ranges = {4, 2048 * KB, 0};
+
+/* A near one is fast on a single connection, and it is the number of requests that costs. */
+static const RangeShape near_ranges = {2, 32768 * KB, 512 * KB};
+
+typedef struct RemoteFile
+{
+	StoreFile base;
+	RemoteStore *store;
+	StoreEntry entry;
+	List *ranges; /* Requests */
+	int64 bytes_read;
+	MemoryContext context;
+} RemoteFile;
+
+static bool
+may_read_ahead(const RemoteStore *store, int64 size, int64 budget)
+{
+	return (int64) requests_buffered(store) + size <= budget &&
+		   network_transfer_count() < MAX_TRANSFERS;
+}
+
+static int64
+head_size(const StoreEntry *entry)
+{
+	return entry->size == SIZE_UNKNOWN ? MIN_RANGE : Min(entry->size, MIN_RANGE);
+}
+
+/* The answer to this first request shows whether the server has ranges. */
+static Request *
+request_head(RemoteStore *store, const StoreEntry *entry)
+{
+	int64 size = head_size(entry);
+	Request *request =
+		request_create_read(store, entry, 0, entry_is_pinned(entry) ? size : TO_THE_END, size);
+
+	request->takes_whole = true;
+	return request;
+}
+
+static int
+find_prefetched(const RemoteStore *store, const StoreEntry *entry)
+{
+	ListCell *cell;
+
+	foreach (cell, store->prefetched)
+	{
+		const StoreEntry *other = &((Request *) lfirst(cell))->entry;
+
+		if (strcmp(other->path, entry->path) == 0 && strcmp(other->version, entry->version) == 0)
+			return foreach_current_index(cell);
+	}
+	return -1;
+}
+
+bool
+remote_prefetch(Store *base, const StoreEntry *entry)
+{
+	RemoteStore *store = (RemoteStore *) base;
+	MemoryContext caller;
+
+	if (entry->size == 0 || find_prefetched(store, entry) >= 0)
+		return true;
+	if (list_length(store->prefetched) >= MAX_PREFETCHED ||
+		!may_read_ahead(store, head_size(entry), PREFETCH_BUDGET))
+		return false;
+	caller = MemoryContextSwitchTo(store->context);
+	store->prefetched = lappend(store->prefetched, request_head(store, entry));
+	MemoryContextSwitchTo(caller);
+	requests_advance(store);
+	return true;
+}
+
+static List *
+drop_first(List *requests)
+{
+	request_free(linitial(requests));
+	return list_delete_first(requests);
+}
+
+/* Files that were announced before this one have been passed over. */
+static Request *
+take_head(RemoteStore *store, const StoreEntry *entry)
+{
+	int index = find_prefetched(store, entry);
+	Request *request;
+
+	if (index < 0)
+		return request_head(store, entry);
+	while (index-- > 0)
+		store->prefetched = drop_first(store->prefetched);
+	request = linitial(store->prefetched);
+	store->prefetched = list_delete_first(store->prefetched);
+	MemoryContextSetParent(request->context, CurrentMemoryContext);
+	return request;
+}
+
+/* Bytes that came without a version are the listed one's if the file is still that afterwards. */
+static void
+confirm_version(const RemoteFile *file, Request *description)
+{
+	const StoreEntry *now = remote_await_description(description);
+
+	if (!now)
+		store_report_changed(file->entry.path, "It has been deleted.");
+	if (now->size != file->entry.size || strcmp(now->version, file->entry.version) != 0)
+		store_report_changed(file->entry.path, "It is no longer the version that was listed.");
+	request_free(description);
+}
+
+/* Waits until the range has the byte at offset, needs room, or has ended well. */
+static void
+await_range(const RemoteFile *file, Request *range, int64 offset)
+{
+	bool needs_confirmation = file->store->service->describes_by_page;
+
+	if (!request_has_ended(range) && (needs_confirmation || request_frontier(range) <= offset))
+		request_await(range, needs_confirmation ? TO_THE_END : offset);
+	if (range->confirmation)
+		confirm_version(file, range->confirmation);
+	range->confirmation = NULL;
+	if (range->state != REQUEST_FAILED)
+		return;
+
+	if (file->bytes_read > 0 && request_found_nothing(range))
+		store_report_changed(file->entry.path, "It has been deleted.");
+
+	/* WebHDFS refuses a range of a file that has shrunk as it would a stranger. */
+	if (needs_confirmation && request_was_forbidden(range))
+		confirm_version(file, request_create(file->store, REQUEST_DESCRIBE, file->entry.path));
+	request_raise(range);
+}
+
+StoreFile *
+remote_open(Store *store, const StoreEntry *entry, bool missing_ok)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw file", ALLOCSET_SMALL_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	RemoteFile *file = palloc0(sizeof(RemoteFile));
+	Request *head;
+
+	file->base = (StoreFile){.ops = store->ops, .can_seek = true};
+	file->store = (RemoteStore *) store;
+	file->context = context;
+	file->entry = *entry;
+	file->entry.path = pstrdup(entry->path);
+	file->entry.version = pstrdup(entry->version);
+	if (entry->size != 0)
+		file->ranges = list_make1(take_head(file->store, entry));
+	MemoryContextSwitchTo(caller);
+	if (entry->size == 0)
+		return &file->base;
+
+	head = linitial(file->ranges);
+	request_await(head, 0);
+	if (missing_ok && head->state == REQUEST_FAILED && request_found_nothing(head))
+	{
+		MemoryContextDelete(context);
+		return NULL;
+	}
+	await_range(file, head, 0);
+
+	/* The queue is built on the head's end, so that has to stay as it is from here on. */
+	head->takes_whole = false;
+	file->base.can_seek = head->end != TO_THE_END;
+	file->base.content_encoding = head->content_encoding;
+	return &file->base;
+}
+
+static void
+add_range(RemoteFile *file, int64 start, int64 end, int64 capacity)
+{
+	MemoryContext caller = MemoryContextSwitchTo(file->context);
+
+	file->ranges =
+		lappend(file->ranges, request_create_read(file->store, &file->entry, start, end, capacity));
+	MemoryContextSwitchTo(caller);
+}
+
+/* Is reading on in this range the way to the offset? */
+static bool
+leads_to(const RemoteFile *file, const Request *range, int64 offset)
+{
+	return offset >= range->offset && offset < range->end &&
+		   (!file->base.can_seek || offset <= range->offset + (int64) range->capacity);
+}
+
+static void
+queue_ranges(RemoteFile *file, int64 offset, int64 needed_end, int64 read_ahead_end)
+{
+	const RemoteStore *store = file->store;
+	const RangeShape *shape =
+		store->is_near && !store->service->describes_by_page ? &near_ranges : &far_ranges;
+	int64 limit = Min(file->entry.size, Max(needed_end, read_ahead_end));
+
+	/* A reader that names an end will get there; one that does not may stop at any time. */
+	int64 reach = read_ahead_end < file->entry.size ? limit - offset : GROWTH * file->bytes_read;
+	int64 length = Min(shape->length, Max(MIN_RANGE, reach));
+
+	while (list_length(file->ranges) < shape->count)
+	{
+		int64 start = file->ranges == NIL ? offset : ((Request *) llast(file->ranges))->end;
+
+		/* A short rest is not worth a request of its own. */
+		int64 end = limit - start <= length + length / 8 ? limit : start + length;
+		int64 capacity = shape->buffer_size ? Min(shape->buffer_size, end - start) : end - start;
+
+		if (file->ranges != NIL && (start >= Min(limit, offset + reach) ||
+									!may_read_ahead(store, capacity, READ_AHEAD_BUDGET)))
+			break;
+		add_range(file, start, end, capacity);
+	}
+}
+
+/* Makes the first range the one that holds offset, and queues more behind it. */
+static void
+plan_ranges(RemoteFile *file, int64 offset, int64 needed_end, int64 read_ahead_end)
+{
+	while (file->ranges != NIL && !leads_to(file, linitial(file->ranges), offset))
+		file->ranges = drop_first(file->ranges);
+	if (file->base.can_seek)
+		queue_ranges(file, offset, needed_end, read_ahead_end);
+	else if (file->ranges == NIL)
+		add_range(file, 0, TO_THE_END, MIN_RANGE);
+}
+
+/* Copies what the first range has from offset on.  Returns 0 only at the file's end. */
+static size_t
+read_from_range(RemoteFile *file, int64 offset, char *buffer, size_t size)
+{
+	Request *range = linitial(file->ranges);
+
+	for (;;)
+	{
+		await_range(file, range, offset);
+		if (request_frontier(range) > offset)
+			break;
+		if (range->state == REQUEST_DONE)
+			return 0;
+		range->offset = request_frontier(range);
+		range->length = 0;
+	}
+	size = Min((int64) size, request_frontier(range) - offset);
+	memcpy(buffer, range->buffer + (offset - range->offset), size);
+	return size;
+}
+
+size_t
+remote_read(StoreFile *base, int64 offset, char *buffer, size_t size, int64 read_ahead_end)
+{
+	RemoteFile *file = (RemoteFile *) base;
+	int64 end = offset + (int64) size;
+	size_t done = 0;
+
+	/* A stream is read until it ends, which shows whether it is longer than was listed. */
+	if (file->base.can_seek)
+		end = Min(end, file->entry.size);
+	while (offset + (int64) done < end)
+	{
+		size_t copied;
+
+		plan_ranges(file, offset + (int64) done, end, read_ahead_end);
+		copied = read_from_range(file, offset + (int64) done, buffer + done, size - done);
+		if (copied == 0)
+			break;
+		done += copied;
+		file->bytes_read += (int64) copied;
+	}
+	requests_advance(file->store);
+	return done;
+}
+
+void
+remote_close(StoreFile *file)
+{
+	MemoryContextDelete(((RemoteFile *) file)->context);
+}

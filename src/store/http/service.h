@@ -1,0 +1,68 @@
+/*
+ * service.h
+ *		What differs between plain HTTP, S3, Azure and WebHDFS.
+ */
+#ifndef STORE_HTTP_SERVICE_H
+#define STORE_HTTP_SERVICE_H
+
+#include "store/http/page.h"
+#include "store/http/request.h"
+
+typedef struct Service
+{
+	bool lists_deep;
+
+	/* Returns NULL, or a sentence that says why this cannot be one of its URLs.  Optional. */
+	const char *(*check)(const Url *url);
+
+	/* Appends the http(s) URL for a new attempt. */
+	void (*locate)(const Request *request, StringInfo url);
+
+	/* Adds credentials to the transfer.  Not called once a redirect has left the origin. */
+	void (*authorize)(Request *request);
+
+	/* Given a refused request, says whether a second one would be made differently.  Optional. */
+	bool (*correct)(Request *request);
+
+	/* Says whether a redirect is part of the protocol, and may adjust its target.  Optional. */
+	bool (*expects_redirect)(Request *request);
+
+	/* NULL where there are no listings.  False if the text is not a listing. */
+	bool (*parse_page)(const char *text, size_t length, Page *page);
+
+	/*
+	 * Set where a response's headers say nothing about a file.  A description is then a page with
+	 * one item, a read names its range in the URL, and its version is confirmed afterwards.
+	 */
+	bool describes_by_page;
+} Service;
+
+struct RemoteStore
+{
+	Store base;
+	const Service *service;
+	Url url;      /* only its scheme and authority matter */
+	Url endpoint; /* without a final slash; its host is NULL if the server sets none */
+	ServerSettings server;
+	Credentials credentials;
+	const List *roots;
+	char region[REGION_SIZE]; /* empty until it is set or learnt */
+	bool is_near;             /* some answer came so soon that there is no wait worth hiding */
+	List *prefetched; /* reads of the starts of files, in the order in which they will be opened */
+	MemoryContext context;
+};
+
+extern const Service http_service;
+extern const Service s3_service;
+extern const Service azure_service;
+extern const Service webhdfs_service;
+
+/* Adds the mapping's bearer token, else its user and password. */
+extern void http_authorize(Request *request);
+
+/* Bytes as an Authorization header spells them. */
+extern char *http_base64(const void *bytes, int length);
+
+extern bool s3_is_region(const char *text);
+
+#endif

@@ -1,0 +1,124 @@
+/*
+ * temporal_diagnose.c
+ *		Says why a date or timestamp was refused, and finds an option under which it is read.
+ */
+#include "postgres.h"
+
+#include "values/datetime/temporal_reader.h"
+#include "values/text.h"
+
+static const char *
+reason_for(const TemporalReader *reader, DateVerdict verdict)
+{
+	bool is_date = reader->target.type == DATEOID;
+
+	switch (verdict)
+	{
+		case DATE_IMPOSSIBLE:
+			return is_date ? "not a day that exists" : "not a day and time that exist";
+		case DATE_LACKS_DAY:
+			return "a month without a day";
+		case DATE_LOSES_TIME:
+			return "a date with a time of day, which type date would drop and type timestamp keeps";
+		case DATE_LOSES_ZONE:
+			return "a time with a zone, which the column's type would drop and type timestamptz keeps";
+		case DATE_UNCLEAR_ABBREVIATION:
+			return "a time with an abbreviation that stands for several zones (name the zone in timeZone, "
+				   "and quote the abbreviation as text in timestampFormat)";
+		case DATE_UNCLEAR_OFFSET:
+			return "a time with an offset that is east of Greenwich to Java, but west to PostgreSQL";
+		case DATE_NEEDS_ORDER:
+		case DATE_UNCLEAR_ORDER:
+			return "a date that may be day-first (d/M) or month-first (M/d), and nothing in the file "
+				   "tells which";
+		case DATE_UNCLEAR_CENTURY:
+			return "a date with a two-digit year, whose place and century are unknown (a pattern's yy "
+				   "means 2000 to 2099)";
+		case DATE_AGAINST_ORDER:
+			return "a date whose day and month are in the other order than earlier in the file";
+		default:
+			if (reader->pattern && !reader->reads_freely)
+				return psprintf("not in the pattern of %s",
+								temporal_pattern_option(reader->target.type));
+			return is_date ? "not a valid date" : "not a valid timestamp";
+	}
+}
+
+/* Would a reader with this pattern, and this fallback, take the field? */
+static bool
+would_read(const TemporalReader *reader, DatePattern *pattern, bool reads_freely, CsvField field)
+{
+	TemporalReader changed = *reader;
+	Moment moment;
+	int64 value;
+
+	changed.pattern = pattern;
+	changed.reads_freely = reads_freely;
+	return temporal_parse(&changed, field, SPELLING_NO_EVIDENCE, &moment, &value) == DATE_OK;
+}
+
+/* The pattern of the field's own shape, in its likeliest reading; NULL unless that reads it. */
+static char *
+fitting_pattern(const TemporalReader *reader, CsvField field, Spelling spelling)
+{
+	TextCursor text = cursor_over(text_trim(field));
+	Moment moment;
+	int64 value;
+
+	if (spelling == SPELLING_UNSETTLED)
+		spelling = SPELLING_NO_EVIDENCE;
+
+	DateVerdict verdict = temporal_parse_everyday(reader, text, spelling, &moment, &value);
+
+	if (verdict == DATE_UNREADABLE)
+		return NULL;
+
+	/* 12.25.2025 is no dotted date as they are usually meant. */
+	if (verdict == DATE_IMPOSSIBLE && moment.parts[PART_YEAR].text > moment.parts[PART_DAY].text)
+		swap_day_and_month(&moment);
+
+	char *source = date_pattern_of(text, &moment, reader->names, true);
+
+	if (source == NULL || strlen(source) > MAX_PATTERN_LENGTH)
+		return NULL;
+
+	/* Compiled by Spark's rules, under which nothing that we write can raise an error. */
+	DatePattern *pattern = date_pattern_compile("", source, reader->names, true);
+
+	pattern->java_spellings = reader->java_spellings;
+	return would_read(reader, pattern, false, field) ? source : NULL;
+}
+
+ConvertProblem
+temporal_explain(TemporalReader *reader, CsvField field, Spelling spelling)
+{
+	Moment moment;
+	int64 value;
+	DateVerdict verdict = temporal_parse(reader, field, spelling, &moment, &value);
+	ConvertProblem problem = {
+		.sqlstate = verdict == DATE_IMPOSSIBLE ? ERRCODE_DATETIME_FIELD_OVERFLOW
+											   : ERRCODE_INVALID_DATETIME_FORMAT,
+		.reason = reason_for(reader, verdict),
+	};
+
+	/* Another pattern would turn away the values that this one takes. */
+	if (!reader->reads_freely && !(reader->java_spellings && reader->target.type == TIMESTAMPOID) &&
+		would_read(reader, reader->pattern, true, field))
+	{
+		problem.option = "enableDateTimeParsingFallback";
+		problem.option_value = "true";
+		return problem;
+	}
+
+	char *pattern = fitting_pattern(reader, field, spelling);
+
+	if (pattern)
+	{
+		problem.option = temporal_pattern_option(reader->target.type);
+		problem.option_value = text_for_server(pattern, strlen(pattern));
+	}
+	else if (verdict == DATE_UNREADABLE && reader->pattern == NULL)
+		problem.advice = psprintf("Set %s if the column is written in a pattern of its own.",
+								  temporal_pattern_option(reader->target.type));
+	return problem;
+}

@@ -1,0 +1,308 @@
+/*
+ * plain_loops.c
+ *		For each common type, a tight loop over the values that are spelled plainly.
+ *
+ * A loop does not branch on whether it can take a value.  It stores something either way, and
+ * notes in nulls[] that the row was declined.  It returns true only if it took every row.
+ */
+#include "postgres.h"
+
+#include <float.h>
+
+#include "catalog/pg_type.h"
+#include "utils/uuid.h"
+
+#include "values/converter.h"
+#include "values/number/plain.h"
+#include "values/text.h"
+
+#define LOWER_CASE_BITS UINT64CONST(0x2020202020202020)
+
+static inline bool
+note_row(Batch batch, int row, bool taken)
+{
+	batch.declined[row] = !taken;
+	return taken;
+}
+
+static bool
+take_none(Batch batch)
+{
+	for (int i = 0; i < batch.count; i++)
+		note_row(batch, batch.rows[i], false);
+	return false;
+}
+
+/* 12.0, as data frames write the integers of a column that has NULLs. */
+static pg_noinline PlainNumber
+read_whole_decimal(CsvField field, int mark)
+{
+	PlainNumber number = read_plain_number(field.text, field.len, mark);
+	uint64 divisor = powers_of_ten[Min(number.scale, MAX_INTEGER_POWER)];
+
+	number.valid &= (number.scale <= MAX_INTEGER_POWER) & (number.magnitude % divisor == 0);
+	number.magnitude /= divisor;
+	return number;
+}
+
+static bool
+take_integers(Batch batch, int mark, uint64 max, int64 *out)
+{
+	bool all = true;
+
+	for (int i = 0; i < batch.count; i++)
+	{
+		int row = batch.rows[i];
+		CsvField field = batch.fields[row];
+		PlainNumber number = read_plain_number(field.text, field.len, NO_MARK);
+
+		if (mark != NO_MARK && !number.valid)
+			number = read_whole_decimal(field, mark);
+		out[row] = with_sign(number.magnitude, number.negative);
+		all &= note_row(batch, row, number.valid & (number.magnitude <= max));
+	}
+	return all;
+}
+
+/* Cuts an exponent of the form e+12 off the field, and returns it; 0 if there is none. */
+static inline int
+cut_exponent(CsvField *field)
+{
+	const char *end = field->text + field->len;
+	int exponent;
+
+	if (field->len < 5 || (end[-4] | 0x20) != 'e' || (end[-3] != '-' && end[-3] != '+') ||
+		(uint8) (end[-2] - '0') > 9 || (uint8) (end[-1] - '0') > 9)
+		return 0;
+	field->len -= 4;
+	exponent = (end[-2] - '0') * 10 + (end[-1] - '0');
+	return end[-3] == '-' ? -exponent : exponent;
+}
+
+static bool
+take_floats(Batch batch, int mark, bool is_real, double *out)
+{
+	static const double signs[] = {1, -1};
+	bool all = true;
+
+	for (int i = 0; i < batch.count; i++)
+	{
+		int row = batch.rows[i];
+		CsvField field = batch.fields[row];
+		int exponent = cut_exponent(&field);
+		PlainNumber number = read_plain_number(field.text, field.len, mark);
+		int scale = (int) number.scale - exponent;
+		double value = 0;
+
+		/* Fifteen digits are exact, as is the power, so the one division rounds correctly. */
+		if (field.len < LANES && scale >= 0 && scale <= MAX_DOUBLE_POWER)
+			value = (double) (int64) number.magnitude / double_powers_of_ten[scale];
+		else
+			number.valid &= nearest_double(number.magnitude, -scale, &value);
+		if (is_real)
+		{
+			number.valid &= rounds_to_nearest_real(value) & (value <= FLT_MAX);
+			value = (float) value;
+		}
+		out[row] = value * signs[number.negative];
+		all &= note_row(batch, row, number.valid);
+	}
+	return all;
+}
+
+static inline PlainNumber
+with_scale(PlainNumber number, uint32 scale)
+{
+	if (likely(number.scale <= scale))
+		number.valid &= !__builtin_mul_overflow(
+			number.magnitude, powers_of_ten[scale - number.scale], &number.magnitude);
+	else if (number.scale - scale <= MAX_INTEGER_POWER)
+		number.magnitude = (number.magnitude / (powers_of_ten[number.scale - scale] / 2) + 1) / 2;
+	else
+		number.magnitude = 0;
+	return number;
+}
+
+static bool
+take_scaled_decimals(Batch batch, int mark, DecimalShape shape, int64 *out)
+{
+	uint64 limit = powers_of_ten[Min(shape.precision, MAX_DECIMAL_SCALE)];
+	bool all = true;
+
+	for (int i = 0; i < batch.count; i++)
+	{
+		int row = batch.rows[i];
+		CsvField field = batch.fields[row];
+		PlainNumber number =
+			with_scale(read_plain_number(field.text, field.len, mark), shape.scale);
+
+		out[row] = with_sign(number.magnitude, number.negative);
+		all &= note_row(batch, row, number.valid & (number.magnitude < limit));
+	}
+	return all;
+}
+
+static bool
+take_free_decimals(Batch batch, int mark, int64 *out, uint8 *scales)
+{
+	bool all = true;
+
+	for (int i = 0; i < batch.count; i++)
+	{
+		int row = batch.rows[i];
+		PlainNumber number = read_plain_number(batch.fields[row].text, batch.fields[row].len, mark);
+
+		out[row] = with_sign(number.magnitude, number.negative);
+		scales[row] = number.scale;
+		all &= note_row(batch, row,
+						number.valid & (number.magnitude <= PG_INT64_MAX) &
+							(number.scale <= MAX_DECIMAL_SCALE));
+	}
+	return all;
+}
+
+static bool
+take_booleans(Batch batch, bool java_spellings, int64 *out)
+{
+	enum
+	{
+		IS_FALSE = 1,
+		IS_TRUE = 2
+	};
+	static const uint8 letters[256] = {
+		['0'] = IS_FALSE, ['f'] = IS_FALSE, ['F'] = IS_FALSE, ['n'] = IS_FALSE, ['N'] = IS_FALSE,
+		['1'] = IS_TRUE,  ['t'] = IS_TRUE,  ['T'] = IS_TRUE,  ['y'] = IS_TRUE,  ['Y'] = IS_TRUE};
+	bool all = true;
+
+	for (int i = 0; i < batch.count; i++)
+	{
+		int row = batch.rows[i];
+		CsvField field = batch.fields[row];
+		uint64 word = load_word(field.text) | LOWER_CASE_BITS;
+		int letter = letters[(uint8) field.text[0]] * ((field.len == 1) & !java_spellings);
+		bool is_true = (field.len == 4) & (word << 32 == load_word("\0\0\0\0true"));
+		bool is_false = (field.len == 5) & (word << 24 == load_word("\0\0\0false"));
+
+		out[row] = is_true | (letter == IS_TRUE);
+		all &= note_row(batch, row, is_true | is_false | (letter != 0));
+	}
+	return all;
+}
+
+static bool
+take_texts(Batch batch, uint32 max_len, CsvField *out)
+{
+	bool all = true;
+
+	for (int i = 0; i < batch.count; i++)
+	{
+		int row = batch.rows[i];
+
+		out[row] = batch.fields[row];
+		all &= note_row(batch, row, batch.fields[row].len - 1 < max_len);
+	}
+	return all;
+}
+
+static bool
+take_uuids(Batch batch, Datum *out)
+{
+	pg_uuid_t *uuids = palloc(batch.count * sizeof(pg_uuid_t));
+	bool all = true;
+
+	for (int i = 0; i < batch.count; i++)
+	{
+		int row = batch.rows[i];
+
+		out[row] = UUIDPGetDatum(&uuids[i]);
+		all &=
+			note_row(batch, row,
+					 read_plain_uuid(batch.fields[row].text, batch.fields[row].len, uuids[i].data));
+	}
+	return all;
+}
+
+/* The byte that can be taken for the decimal mark without a second thought. */
+static int
+certain_mark(const Converter *converter, Spelling spelling)
+{
+	if (converter->has_locale)
+		return converter->marks.decimal < 0x80 ? converter->marks.decimal : NO_MARK;
+	if (converter->java_spellings || spelling == SPELLING_DECIMAL_POINT ||
+		spelling == SPELLING_POINT_ASSUMED)
+		return '.';
+	return spelling == SPELLING_DECIMAL_COMMA ? ',' : NO_MARK;
+}
+
+static bool
+take_numbers(const Converter *converter, const ConvertInput *input, Batch batch, ValueVector *out)
+{
+	int mark = certain_mark(converter, input->spelling);
+	DecimalShape shape = converter->shape;
+	bool has_shape = (converter->family == FAMILY_DECIMAL && shape.typmod >= 0);
+	uint16 left[MAX_BATCH_ROWS];
+	bool all;
+
+	if (has_shape && (shape.scale < 0 || shape.scale > MAX_DECIMAL_SCALE))
+		return take_none(batch);
+	if (has_shape)
+		memset(out->scales, shape.scale, batch.rows[batch.count - 1] + 1);
+
+	all = take_short_numbers(converter, &batch, mark, input->simd, out, left);
+	if (converter->family == FAMILY_INTEGER)
+		all &= take_integers(batch, converter->java_spellings ? NO_MARK : mark,
+							 converter->max_integer, out->integers);
+	else if (converter->family == FAMILY_FLOAT)
+		all &= take_floats(batch, mark, converter->type == FLOAT4OID, out->floats);
+	else if (has_shape)
+		all &= take_scaled_decimals(batch, mark, shape, out->integers);
+	else
+		all &= take_free_decimals(batch, mark, out->integers, out->scales);
+	return all;
+}
+
+static bool
+take_plain_values(Converter *converter, const ConvertInput *input, Batch batch, ValueVector *out)
+{
+	switch (converter->family)
+	{
+		case FAMILY_INTEGER:
+		case FAMILY_FLOAT:
+		case FAMILY_DECIMAL:
+			return take_numbers(converter, input, batch, out);
+		case FAMILY_BOOLEAN:
+			return take_booleans(batch, converter->java_spellings, out->integers);
+		case FAMILY_TEMPORAL:
+			return temporal_read_rows(converter->temporal, input, out->integers, batch.declined);
+		case FAMILY_TEXT:
+			if (input->may_be_invalid || !(input->is_ascii || server_takes_utf8()))
+				return take_none(batch);
+			return take_texts(batch, converter->max_chars < 0 ? PG_INT32_MAX : converter->max_chars,
+							  out->texts);
+		case FAMILY_UUID:
+			return take_uuids(batch, out->datums);
+		default:
+			return take_none(batch);
+	}
+}
+
+/* Only the loop for dates and times takes values with spaces around them. */
+static inline bool
+may_be_marker(const Converter *converter, CsvField field)
+{
+	return find_marker(converter, field) ||
+		   (converter->family == FAMILY_TEMPORAL && find_marker(converter, text_trim(field)));
+}
+
+bool
+convert_plain_values(Converter *converter, const ConvertInput *input, ValueVector *out)
+{
+	Batch batch = {input->fields, input->selection->rows, input->selection->count, out->nulls};
+	bool all = take_plain_values(converter, input, batch, out);
+
+	if (converter->has_plain_marker)
+		for (int i = 0; i < batch.count; i++)
+			if (may_be_marker(converter, batch.fields[batch.rows[i]]))
+				all = note_row(batch, batch.rows[i], false);
+	return !all;
+}
