@@ -50,7 +50,6 @@ may_see_records(Oid table_id, Oid role_id)
 	HeapTuple tuple;
 	Oid owner_id;
 
-	/* Without a table, the caller's own right to the path has been checked. */
 	if (!OidIsValid(table_id))
 		return true;
 
@@ -65,6 +64,8 @@ may_see_records(Oid table_id, Oid role_id)
 bool
 may_see_column(Oid table_id, int column, Oid role_id)
 {
+	if (!OidIsValid(table_id))
+		return true;
 	return pg_class_aclcheck(table_id, role_id, ACL_SELECT) == ACLCHECK_OK ||
 		   pg_attribute_aclcheck(table_id, (AttrNumber) (column + 1), role_id, ACL_SELECT) ==
 			   ACLCHECK_OK;

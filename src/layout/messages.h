@@ -17,7 +17,10 @@ extern char *file_place(const SourceFile *file, int64 line);
 extern char *clip_text(const char *text, size_t len);
 extern char *clip_name(const char *name);
 
-/* A file can hold more than its table shows, so only the table's owner sees whole records. */
+/*
+ * A file can hold more than its table shows, so only the table's owner sees whole records.  Without
+ * a table (InvalidOid) all may be seen, since the user's own right to the files has been checked.
+ */
 extern bool may_see_records(Oid table_id, Oid role_id);
 extern bool may_see_column(Oid table_id, int column, Oid role_id);
 

@@ -55,6 +55,9 @@ settings_alter_command(const Settings *settings, const char *column_name, const 
 		return psprintf("ALTER SERVER %s %s;", quote_identifier(server->servername),
 						options_clause(server->options, spec, literal));
 	}
+	if (!OidIsValid(table_id) && column_name != NULL && spec->places == ON_COLUMN)
+		return psprintf("a foreign table whose column %s has the option %s %s",
+						quote_identifier(column_name), spec->name, literal);
 	if (!OidIsValid(table_id))
 		return psprintf("the option %s %s", spec->name, literal);
 	if (column_name && (spec->places & ON_COLUMN))

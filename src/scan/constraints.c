@@ -6,20 +6,17 @@
 
 #include "executor/executor.h"
 #include "optimizer/optimizer.h"
-#include "utils/rel.h"
 
 #include "scan/constraints.h"
 
-/* Its slot has a copy of the descriptor, so that no pin needs releasing. */
 static ExprContext *
 create_context(const Table *table)
 {
 	ExprContext *context = CreateStandaloneExprContext();
-	TupleTableSlot *slot = MakeSingleTupleTableSlot(
-		CreateTupleDescCopy(RelationGetDescr(table->relation)), &TTSOpsVirtual);
+	TupleTableSlot *slot = MakeSingleTupleTableSlot(table->descriptor, &TTSOpsVirtual);
 
 	ExecStoreAllNullTuple(slot);
-	slot->tts_tableOid = RelationGetRelid(table->relation);
+	slot->tts_tableOid = table->settings->table_id;
 	context->ecxt_scantuple = slot;
 	return context;
 }
@@ -27,7 +24,7 @@ create_context(const Table *table)
 List *
 constraints_within(const Table *table, const Bitmapset *columns)
 {
-	const TupleConstr *constraints = RelationGetDescr(table->relation)->constr;
+	const TupleConstr *constraints = table->descriptor->constr;
 	ExprContext *context = NULL;
 	List *checks = NIL;
 

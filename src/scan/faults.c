@@ -254,19 +254,20 @@ mode_advice(const Table *table, Fault fault, bool over_limit)
 		return settings_spark_advice(settings);
 	if (over_limit)
 		return psprintf(
-			" %s csv_spark_rejects() lists them.",
+			" %s %s",
 			option_hint(settings, "rejectLimit",
 						psprintf("%lld", (long long) Max(settings->reject_limit, 1) * 10),
-						"to allow more malformed records"));
+						"to allow more malformed records"),
+			table_rejects_advice(table));
 	if (table->mode != MODE_UNSET)
-		return psprintf(
-			" %s csv_spark_rejects() lists them.",
-			option_hint(settings, "mode", "DROPMALFORMED", "to leave out such records"));
-	return psprintf(" %s csv_spark_rejects() lists them.%s",
+		return psprintf(" %s %s",
+						option_hint(settings, "mode", "DROPMALFORMED", "to leave out such records"),
+						table_rejects_advice(table));
+	return psprintf(" %s %s%s",
 					option_hint(settings, "mode", "DROPMALFORMED",
 								"to leave out such records, mode 'PERMISSIVE' to keep them with "
 								"NULLs, or mode 'FAILFAST' to stop at them"),
-					settings_spark_advice(settings));
+					table_rejects_advice(table), settings_spark_advice(settings));
 }
 
 void

@@ -6,7 +6,6 @@
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
-#include "utils/rel.h"
 
 #include "scan/file_sequence.h"
 
@@ -48,6 +47,20 @@ file_sequence_start(FileSequence *sequence, const FileList *listing, WorkQueue *
 	sequence->layout = NULL;
 }
 
+static void
+report_no_columns(const Table *table)
+{
+	if (!OidIsValid(table->settings->table_id))
+		ereport(ERROR, errcode(ERRCODE_INVALID_TABLE_DEFINITION),
+				errmsg("no columns are declared for %s", table->label),
+				errhint("Declare the columns that csv_spark_schema() lists."));
+	ereport(
+		ERROR, errcode(ERRCODE_INVALID_TABLE_DEFINITION), errmsg("%s has no columns", table->label),
+		errdetail(
+			"Columns are inferred by an event trigger, which did not fire when the table was created."),
+		errhint("Create the table again, or add the columns that csv_spark_schema() lists."));
+}
+
 /* Spark with pruning checks widths only if it needs all fields, and for none it splits no line. */
 static void
 create_records(FileSequence *sequence, const SourceFile *file)
@@ -59,13 +72,7 @@ create_records(FileSequence *sequence, const SourceFile *file)
 	int needed_fields = 0;
 
 	if (request->table->column_count == 0 && settings->recognize_layout)
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_TABLE_DEFINITION),
-			errmsg("foreign table \"%s\" has no columns",
-				   RelationGetRelationName(request->table->relation)),
-			errdetail(
-				"Columns are inferred by an event trigger, which did not fire when the table was created."),
-			errhint("Create the table again, or add the columns that csv_spark_schema() lists."));
+		report_no_columns(request->table);
 
 	sequence->expected = expected_columns_create(request->table, file->partitions,
 												 sequence->listing->partition_count);

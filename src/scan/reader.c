@@ -8,7 +8,6 @@
 #include "postgres.h"
 
 #include "utils/memutils.h"
-#include "utils/rel.h"
 
 #include "scan/error_mode.h"
 #include "layout/messages.h"
@@ -308,6 +307,7 @@ reader_file_report(Reader *reader)
 void
 reader_end(Reader *reader)
 {
+	const Table *table = reader->request.table;
 	int64 count;
 
 	reader_detach(reader);
@@ -318,15 +318,13 @@ reader_end(Reader *reader)
 		return;
 
 	ereport(WARNING, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-			reader->request.table->mode == MODE_DROPMALFORMED
-				? errmsg_plural("dropped %lld malformed record of foreign table \"%s\"",
-								"dropped %lld malformed records of foreign table \"%s\"", count,
-								(long long) count,
-								RelationGetRelationName(reader->request.table->relation))
-				: errmsg_plural("read %lld malformed record of foreign table \"%s\"",
-								"read %lld malformed records of foreign table \"%s\"", count,
-								(long long) count,
-								RelationGetRelationName(reader->request.table->relation)),
+			table->mode == MODE_DROPMALFORMED
+				? errmsg_plural("dropped %lld malformed record of %s",
+								"dropped %lld malformed records of %s", count, (long long) count,
+								table->label)
+				: errmsg_plural("read %lld malformed record of %s",
+								"read %lld malformed records of %s", count, (long long) count,
+								table->label),
 			errdetail("The first is in %s.", reader->worst_place),
-			errhint("csv_spark_rejects() lists them."));
+			errhint("%s", table_rejects_advice(table)));
 }

@@ -1,6 +1,6 @@
 /*
  * table.c
- *		Describes a foreign table's columns for the reader.
+ *		Describes a table's columns for the reader.
  */
 #include "postgres.h"
 
@@ -9,9 +9,11 @@
 #include "foreign/foreign.h"
 #include "optimizer/optimizer.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 #include "utils/rel.h"
 
 #include "scan/table.h"
+#include "store/store.h"
 
 /* The columns that take no field, and the types that each may have. */
 typedef struct SpecialColumn
@@ -57,7 +59,8 @@ check_special_type(const TableColumn *column)
 }
 
 static void
-describe_column(TableColumn *column, const Settings *settings, Form_pg_attribute attribute)
+describe_column(TableColumn *column, const Settings *settings, Form_pg_attribute attribute,
+				List *options)
 {
 	column->name = pstrdup(NameStr(attribute->attname));
 	column->type = attribute->atttypid;
@@ -71,8 +74,7 @@ describe_column(TableColumn *column, const Settings *settings, Form_pg_attribute
 	}
 
 	column->not_null = attribute->attnotnull;
-	column->settings = settings_for_column(
-		settings, GetForeignColumnOptions(attribute->attrelid, attribute->attnum));
+	column->settings = settings_for_column(settings, options);
 
 	/* A column that names its field is data, whatever it is called. */
 	if (column->settings->header_name != NULL || column->settings->position > 0)
@@ -84,21 +86,35 @@ describe_column(TableColumn *column, const Settings *settings, Form_pg_attribute
 		check_special_type(column);
 }
 
-Table *
-table_describe(Relation relation)
+static const char *
+label_of(const Settings *settings)
 {
-	TupleDesc descriptor = RelationGetDescr(relation);
+	if (OidIsValid(settings->table_id))
+		return psprintf("foreign table \"%s\"", get_rel_name(settings->table_id));
+	if (settings->path != NULL)
+		return psprintf("path \"%s\"", store_display_path(settings->path));
+	return "the input";
+}
+
+Table *
+table_create(TupleDesc descriptor, const Settings *settings, List *column_options)
+{
 	Table *table = palloc0(sizeof(Table));
 
-	table->relation = relation;
-	table->settings = settings_for_table(RelationGetRelid(relation));
-	table->column_count = descriptor->natts;
-	table->columns = palloc0(descriptor->natts * sizeof(TableColumn));
+	Assert(column_options == NIL || list_length(column_options) == descriptor->natts);
+
+	/* A cached descriptor can be freed by any invalidation, even while its relation is open. */
+	table->descriptor = CreateTupleDescCopyConstr(descriptor);
+	table->label = label_of(settings);
+	table->settings = settings;
+	table->column_count = table->descriptor->natts;
+	table->columns = palloc0(table->column_count * sizeof(TableColumn));
 	table->corrupt_column = -1;
 
 	for (int i = 0; i < table->column_count; i++)
 	{
-		describe_column(&table->columns[i], table->settings, TupleDescAttr(descriptor, i));
+		describe_column(&table->columns[i], settings, TupleDescAttr(table->descriptor, i),
+						column_options != NIL ? list_nth(column_options, i) : NIL);
 		if (table->columns[i].role == COLUMN_CORRUPT_RECORD)
 			table->corrupt_column = i;
 	}
@@ -107,6 +123,30 @@ table_describe(Relation relation)
 	if (table->mode == MODE_UNSET && table->corrupt_column >= 0)
 		table->mode = MODE_PERMISSIVE;
 	return table;
+}
+
+Table *
+table_describe(Relation relation)
+{
+	Oid table_id = RelationGetRelid(relation);
+	const Settings *settings = settings_for_table(table_id);
+	List *column_options = NIL;
+	Table *table;
+
+	for (int i = 0; i < RelationGetNumberOfAttributes(relation); i++)
+		column_options =
+			lappend(column_options, GetForeignColumnOptions(table_id, (AttrNumber) (i + 1)));
+	table = table_create(RelationGetDescr(relation), settings, column_options);
+	table->relation = relation;
+	return table;
+}
+
+const char *
+table_rejects_advice(const Table *table)
+{
+	if (OidIsValid(table->settings->table_id))
+		return "csv_spark_rejects() lists them.";
+	return "For a foreign table on the same files, csv_spark_rejects() lists them.";
 }
 
 Bitmapset *

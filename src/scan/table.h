@@ -1,10 +1,11 @@
 /*
  * table.h
- *		A foreign table as the reader sees it.
+ *		Columns and settings, as the reader sees them.  There need be no relation behind them.
  */
 #ifndef SCAN_TABLE_H
 #define SCAN_TABLE_H
 
+#include "access/tupdesc.h"
 #include "utils/relcache.h"
 
 #include "options/settings.h"
@@ -34,7 +35,9 @@ typedef struct TableColumn
 /* Columns are numbered from 0: the attribute number less one. */
 typedef struct Table
 {
-	Relation relation;
+	Relation relation;    /* NULL if there is none; for the reader's callers alone */
+	const char *label;    /* for messages: foreign table "orders", or path "/data/orders.csv" */
+	TupleDesc descriptor; /* a copy, with the constraints */
 	const Settings *settings;
 	int column_count;
 	TableColumn *columns;
@@ -42,8 +45,20 @@ typedef struct Table
 	ParseMode mode;     /* MODE_UNSET only if there is no corrupt-record column */
 } Table;
 
-/* Reads only the catalogs.  The relation must stay open. */
+/*
+ * column_options is NIL, or has a list of DefElems for each attribute.  The descriptor's NOT NULL
+ * and CHECK constraints are enforced; CreateTupleDescCopy gives a descriptor without them.
+ *
+ * Unless the settings name a table, errors show values and whole records to anyone, so the caller
+ * must have checked that the user may read the files themselves.
+ */
+extern Table *table_create(TupleDesc descriptor, const Settings *settings, List *column_options);
+
+/* The same for a foreign table.  Reads only the catalogs. */
 extern Table *table_describe(Relation relation);
+
+/* A sentence on how to list the table's malformed records. */
+extern const char *table_rejects_advice(const Table *table);
 
 /* The role that a column of this name would have. */
 extern ColumnRole column_role_of(const Settings *settings, const char *name);
