@@ -7,9 +7,8 @@
 #include "catalog/pg_type.h"
 #include "utils/lsyscache.h"
 
-#include "scan/file_columns.h"
-#include "layout/names.h"
 #include "layout/expected_columns.h"
+#include "layout/names.h"
 #include "values/convert.h"
 #include "values/text.h"
 
@@ -19,41 +18,6 @@ typedef struct Label
 	const char *text;
 	int field;
 } Label;
-
-ExpectedColumns *
-expected_columns_create(const Table *table, const PartitionValue *partitions, int count)
-{
-	ExpectedColumns *expected = palloc0(sizeof(ExpectedColumns));
-
-	expected->table = table;
-	expected->entries = palloc0(table->column_count * sizeof(ExpectedColumn));
-	for (int i = 0; i < table->column_count; i++)
-	{
-		const TableColumn *column = &table->columns[i];
-		ExpectedColumn *entry = &expected->entries[expected->count];
-
-		if (column->role != COLUMN_DATA)
-			continue;
-		expected->count++;
-		entry->column = i;
-		entry->name = column->settings->header_name ? column->settings->header_name
-													: name_to_utf8(column->name);
-		entry->key = name_loose_key(entry->name);
-		entry->position = column->settings->position;
-		entry->optional = column->settings->optional;
-		entry->from_folder = file_column_partition(column, partitions, count) >= 0;
-		if (entry->from_folder)
-			continue;
-
-		expected->width++;
-		expected->named_count += entry->position == 0;
-		expected->has_positions |= entry->position > 0;
-		if (!entry->optional)
-			expected->min_width =
-				Max(expected->min_width, entry->position > 0 ? entry->position : expected->width);
-	}
-	return expected;
-}
 
 static int
 compare_labels(const void *left, const void *right)
@@ -152,9 +116,9 @@ expected_columns_match(const ExpectedColumns *expected, char **names, int count)
 
 /* Ambiguous spellings are still values. */
 static Likeness
-field_likeness(const TableColumn *column, const char *text)
+field_likeness(const ExpectedColumn *entry, const char *text)
 {
-	Oid base_type = getBaseType(column->type);
+	Oid base_type = getBaseType(entry->type);
 	VectorKind kind = vector_kind_of(base_type);
 	CsvField field = padded_field(text, strlen(text));
 
@@ -164,8 +128,8 @@ field_likeness(const TableColumn *column, const char *text)
 	/* The input functions of other types might throw on a name. */
 	if (kind == VECTOR_DATUM && base_type != UUIDOID)
 		return looks_like_value(text) ? LIKE_DATA : LIKE_EITHER;
-	if (convert_one(converter_create(base_type, -1, &column->settings->values), field,
-					SPELLING_NO_EVIDENCE, vector_create(base_type, 1)) == CONVERT_MALFORMED)
+	if (convert_one(converter_create(base_type, -1, entry->values), field, SPELLING_NO_EVIDENCE,
+					vector_create(base_type, 1)) == CONVERT_MALFORMED)
 		return LIKE_WORDS;
 	return LIKE_DATA;
 }
@@ -190,7 +154,7 @@ expected_columns_likeness(const ExpectedColumns *expected, const NameMatch *matc
 			field = entry->position - 1;
 		if (field < 0 || field >= count)
 			continue;
-		shown = field_likeness(&expected->table->columns[entry->column], fields[field]);
+		shown = field_likeness(entry, fields[field]);
 		if (shown != LIKE_EITHER)
 			likeness = shown;
 	}

@@ -5,12 +5,14 @@
 #ifndef LAYOUT_EXPECTED_COLUMNS_H
 #define LAYOUT_EXPECTED_COLUMNS_H
 
-#include "files/files.h"
-#include "scan/table.h"
+#include "options/settings.h"
 
 typedef struct ExpectedColumn
 {
 	int column;
+	const char *column_name; /* in the table */
+	Oid type;
+	const ValueSettings *values;
 	const char *name; /* as a header would have it, in UTF-8 */
 	const char *key;  /* its loose key */
 	int position;     /* from the column's option; 0 if unset */
@@ -20,7 +22,6 @@ typedef struct ExpectedColumn
 
 typedef struct ExpectedColumns
 {
-	const Table *table;
 	ExpectedColumn *entries; /* the data columns, in the table's order */
 	int count;
 	int width;       /* entries that take a field */
@@ -39,10 +40,6 @@ typedef struct NameMatch
 	int matched;      /* of the named_count entries */
 	bool is_complete; /* some name matched, and only optional ones did not */
 } NameMatch;
-
-/* The partitions are those of any one file of the listing. */
-extern ExpectedColumns *expected_columns_create(const Table *table,
-												const PartitionValue *partitions, int count);
 
 /* Matches names exactly, else by their loose keys. */
 extern NameMatch expected_columns_match(const ExpectedColumns *expected, char **names, int count);

@@ -226,7 +226,7 @@ refuse_partial_header(const Head *head, const ExpectedColumns *expected, const H
 			head->window->file, line_of(head, record), ERRCODE_BAD_COPY_FILE_FORMAT,
 			"unclear whether there is a header",
 			psprintf("The first record spells %d of the column names, but not \"%s\".",
-					 match.matched, expected->table->columns[entry->column].name),
+					 match.matched, entry->column_name),
 			with_spark_advice(settings,
 							  option_hint(settings, "header", "false",
 										  "if the record is data, or 'true' if it is a header")));

@@ -6,23 +6,49 @@
 
 #include "lib/stringinfo.h"
 
-#include "scan/binding.h"
 #include "layout/messages.h"
 #include "layout/names.h"
 #include "layout/separator.h"
+#include "scan/binding.h"
+#include "scan/file_columns.h"
 
 #define MAX_SHOWN_NAMES 12
 
-static const Table *
-table_of(const BindRequest *request)
+ExpectedColumns *
+binding_expected_columns(const Table *table, const PartitionValue *partitions, int count)
 {
-	return request->expected->table;
-}
+	ExpectedColumns *expected = palloc0(sizeof(ExpectedColumns));
 
-static const char *
-name_of(const BindRequest *request, const ExpectedColumn *entry)
-{
-	return table_of(request)->columns[entry->column].name;
+	expected->entries = palloc0(table->column_count * sizeof(ExpectedColumn));
+	for (int i = 0; i < table->column_count; i++)
+	{
+		const TableColumn *column = &table->columns[i];
+		ExpectedColumn *entry = &expected->entries[expected->count];
+
+		if (column->role != COLUMN_DATA)
+			continue;
+		expected->count++;
+		entry->column = i;
+		entry->column_name = column->name;
+		entry->type = column->type;
+		entry->values = &column->settings->values;
+		entry->name = column->settings->header_name ? column->settings->header_name
+													: name_to_utf8(column->name);
+		entry->key = name_loose_key(entry->name);
+		entry->position = column->settings->position;
+		entry->optional = column->settings->optional;
+		entry->from_folder = file_column_partition(column, partitions, count) >= 0;
+		if (entry->from_folder)
+			continue;
+
+		expected->width++;
+		expected->named_count += entry->position == 0;
+		expected->has_positions |= entry->position > 0;
+		if (!entry->optional)
+			expected->min_width =
+				Max(expected->min_width, entry->position > 0 ? entry->position : expected->width);
+	}
+	return expected;
 }
 
 static int64
@@ -34,7 +60,7 @@ header_line(const BindRequest *request)
 static bool
 may_see_header(const BindRequest *request)
 {
-	return may_see_records(table_of(request)->settings->table_id, request->viewer_id);
+	return may_see_records(request->table->settings->table_id, request->viewer_id);
 }
 
 /* A sentence, with a leading space, for those who may see the file's header. */
@@ -61,7 +87,7 @@ raise_mismatch(const BindRequest *request, int sqlstate, const char *problem, co
 {
 	raise_file_fault(request->file, header_line(request), sqlstate, problem,
 					 psprintf("%s%s", detail, describe_header(request)),
-					 with_spark_advice(table_of(request)->settings, hint));
+					 with_spark_advice(request->table->settings, hint));
 }
 
 static char *
@@ -70,7 +96,7 @@ column_hint(const BindRequest *request, const ExpectedColumn *entry, const char 
 {
 	return psprintf(
 		"Use %s %s.",
-		settings_alter_command(table_of(request)->settings, name_of(request, entry), option, value),
+		settings_alter_command(request->table->settings, entry->column_name, option, value),
 		purpose);
 }
 
@@ -91,7 +117,7 @@ static void
 bind_in_order(const BindRequest *request, const NameMatch *match, Binding *binding)
 {
 	const ExpectedColumns *expected = request->expected;
-	bool has_all_columns = match == NULL && table_of(request)->settings->recognize_layout &&
+	bool has_all_columns = match == NULL && request->table->settings->recognize_layout &&
 						   request->layout->max_fields == expected->count;
 	int field = 0;
 
@@ -134,13 +160,13 @@ may_bind_in_order(const BindRequest *request, const NameMatch *match)
 	if (expected_columns_likeness(expected, NULL, layout->names, layout->field_count) == LIKE_DATA)
 		raise_mismatch(request, ERRCODE_BAD_COPY_FILE_FORMAT, "missing header",
 					   "The first record spells no column name, and reads as data.",
-					   option_hint(table_of(request)->settings, "header", "false",
+					   option_hint(request->table->settings, "header", "false",
 								   "if the files have no header"));
 
 	for (int i = 0; i < expected->count; i++)
 	{
 		/* Such a column has said which name it wants. */
-		if (table_of(request)->columns[expected->entries[i].column].settings->header_name != NULL)
+		if (request->table->columns[expected->entries[i].column].settings->header_name != NULL)
 			return false;
 		partition_fields += expected->entries[i].from_folder && match->fields[i] >= 0;
 	}
@@ -170,7 +196,7 @@ list_unbound(const BindRequest *request, const NameMatch *match, Binding *bindin
 			taken[*field] = true;
 		else if (*field == FIELD_MISSING)
 			binding->missing_columns =
-				lappend(binding->missing_columns, pstrdup(name_of(request, entry)));
+				lappend(binding->missing_columns, pstrdup(entry->column_name));
 	}
 
 	for (int field = 0; layout->has_header && field < layout->field_count; field++)
@@ -191,7 +217,7 @@ raise_repeated(const BindRequest *request, const ExpectedColumn *entry)
 		   strcmp(name_loose_key(request->layout->names[field]), entry->key) != 0)
 		field++;
 	raise_mismatch(request, ERRCODE_AMBIGUOUS_COLUMN,
-				   psprintf("more than one column \"%s\"", name_of(request, entry)),
+				   psprintf("more than one column \"%s\"", entry->column_name),
 				   "Several fields of the header have this name.",
 				   column_hint(request, entry, "position", psprintf("%d", field + 1),
 							   "to read the first, or give another's position"));
@@ -214,7 +240,7 @@ raise_missing(const BindRequest *request, const ExpectedColumn *entry, const Bin
 						   "from files that lack it");
 	else if (layout->field_count == 1 && request->expected->min_width > 1)
 	{
-		hint = separator_suggest(table_of(request)->settings, layout->choice.record->text,
+		hint = separator_suggest(request->table->settings, layout->choice.record->text,
 								 request->expected->width);
 		if (hint == NULL)
 			hint =
@@ -223,7 +249,7 @@ raise_missing(const BindRequest *request, const ExpectedColumn *entry, const Bin
 	}
 
 	raise_mismatch(request, ERRCODE_UNDEFINED_COLUMN,
-				   psprintf("missing column \"%s\"", name_of(request, entry)),
+				   psprintf("missing column \"%s\"", entry->column_name),
 				   entry->position > 0 || !layout->has_header
 					   ? psprintf("The file has only %d fields.", layout->max_fields)
 					   : "No field of the header has this name.",
@@ -234,7 +260,7 @@ raise_missing(const BindRequest *request, const ExpectedColumn *entry, const Bin
 static void
 check_names_in_order(const BindRequest *request, const Binding *binding)
 {
-	const Settings *settings = table_of(request)->settings;
+	const Settings *settings = request->table->settings;
 	const Layout *layout = request->layout;
 	const char *hint = option_hint(settings, "enforceSchema", "true", "to ignore the header");
 	bool checks_all = true;
@@ -250,9 +276,9 @@ check_names_in_order(const BindRequest *request, const Binding *binding)
 			checks_all = false;
 		else if (field >= layout->field_count ||
 				 strcmp(name_fold_case(entry->name), name_fold_case(layout->names[field])) != 0)
-			raise_mismatch(
-				request, ERRCODE_UNDEFINED_COLUMN, "header does not match the table",
-				psprintf("Field %d should be \"%s\".", field + 1, name_of(request, entry)), hint);
+			raise_mismatch(request, ERRCODE_UNDEFINED_COLUMN, "header does not match the table",
+						   psprintf("Field %d should be \"%s\".", field + 1, entry->column_name),
+						   hint);
 	}
 	if (checks_all && layout->field_count != layout->max_fields)
 		raise_mismatch(
@@ -266,12 +292,12 @@ binding_settle(const BindRequest *request, Binding *binding)
 {
 	const ExpectedColumns *expected = request->expected;
 	const Layout *layout = request->layout;
-	const Settings *settings = expected->table->settings;
+	const Settings *settings = request->table->settings;
 	NameMatch found;
 	const NameMatch *match = NULL;
 
-	*binding = (Binding){.fields = palloc(expected->table->column_count * sizeof(int))};
-	for (int column = 0; column < expected->table->column_count; column++)
+	*binding = (Binding){.fields = palloc(request->table->column_count * sizeof(int))};
+	for (int column = 0; column < request->table->column_count; column++)
 		binding->fields[column] = FIELD_MISSING;
 
 	if (layout->has_header && (settings->match_by_name || settings->recognize_layout))

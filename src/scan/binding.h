@@ -8,6 +8,7 @@
 #include "nodes/bitmapset.h"
 
 #include "layout/layout.h"
+#include "scan/table.h"
 
 typedef struct Binding
 {
@@ -18,6 +19,7 @@ typedef struct Binding
 
 typedef struct BindRequest
 {
+	const Table *table;
 	const ExpectedColumns *expected;
 	const SourceFile *file;
 	const Layout *layout;
@@ -28,6 +30,10 @@ typedef struct BindRequest
 	const Layout *(*first_layout)(void *arg);
 	void *first_layout_arg;
 } BindRequest;
+
+/* The partitions are those of any one file of the listing. */
+extern ExpectedColumns *binding_expected_columns(const Table *table,
+												 const PartitionValue *partitions, int count);
 
 /* Fills in the binding, and only then fails if the file does not fit the table. */
 extern void binding_settle(const BindRequest *request, Binding *binding);

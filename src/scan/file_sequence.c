@@ -74,8 +74,8 @@ create_records(FileSequence *sequence, const SourceFile *file)
 	if (request->table->column_count == 0 && settings->recognize_layout)
 		report_no_columns(request->table);
 
-	sequence->expected = expected_columns_create(request->table, file->partitions,
-												 sequence->listing->partition_count);
+	sequence->expected = binding_expected_columns(request->table, file->partitions,
+												  sequence->listing->partition_count);
 	for (int i = 0; i < sequence->expected->count; i++)
 		needed_fields += !sequence->expected->entries[i].from_folder &&
 						 bms_is_member(sequence->expected->entries[i].column, sequence->judged);
@@ -138,7 +138,8 @@ find_first_layout(void *arg)
 static void
 bind(FileSequence *sequence)
 {
-	BindRequest request = {.expected = sequence->expected,
+	BindRequest request = {.table = sequence->request->table,
+						   .expected = sequence->expected,
 						   .file = sequence->file,
 						   .layout = sequence->layout,
 						   .needed = sequence->request->needed,
