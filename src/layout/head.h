@@ -47,4 +47,10 @@ extern HeadRecord *head_next_record(Head *head, Mark sep, const HeadRecord *afte
 /* Does the separator occur in the head at all? */
 extern bool head_contains(const Head *head, Mark sep);
 
+static inline int64
+head_line_of(const Head *head, const HeadRecord *record)
+{
+	return head->window->line + record->lines_before;
+}
+
 #endif

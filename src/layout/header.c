@@ -41,12 +41,6 @@ settings_of(const Head *head)
 	return head->window->source->settings;
 }
 
-static int64
-line_of(const Head *head, const HeadRecord *record)
-{
-	return head->window->line + record->lines_before;
-}
-
 /* A title's unbalanced quote must not swallow the header, so it costs only its own line. */
 static const HeadRecord *
 next_line_or_record(Head *head, const HeadRecord *record)
@@ -118,19 +112,6 @@ is_better(const Sighting *one, const Sighting *other)
 	if (one->record->start != other->record->start)
 		return one->record->start < other->record->start;
 	return one->match.matched > other->match.matched;
-}
-
-void
-header_raise_unclear_titles(const Head *head, const HeadRecord *header, const char *detail,
-							const char *other_way)
-{
-	int64 line = line_of(head, header);
-	char *hint = option_hint(settings_of(head), "skipRows", psprintf("%lld", (long long) line - 1),
-							 psprintf("if the lines above this one are titles%s", other_way));
-
-	raise_file_fault(head->window->file, line, ERRCODE_BAD_COPY_FILE_FORMAT,
-					 "unclear place of the header", detail,
-					 with_spark_advice(settings_of(head), hint));
 }
 
 /* How many titles may look like rows before the header is more likely to be among the rows. */
@@ -223,7 +204,7 @@ refuse_partial_header(const Head *head, const ExpectedColumns *expected, const H
 			entry->position > 0)
 			continue;
 		raise_file_fault(
-			head->window->file, line_of(head, record), ERRCODE_BAD_COPY_FILE_FORMAT,
+			head->window->file, head_line_of(head, record), ERRCODE_BAD_COPY_FILE_FORMAT,
 			"unclear whether there is a header",
 			psprintf("The first record spells %d of the column names, but not \"%s\".",
 					 match.matched, entry->column_name),
@@ -281,7 +262,7 @@ check_header(Head *head, const HeadRecord *header)
 {
 	if (has_broken_quoting(head, header))
 		raise_file_fault(
-			head->window->file, line_of(head, header), ERRCODE_BAD_COPY_FILE_FORMAT,
+			head->window->file, head_line_of(head, header), ERRCODE_BAD_COPY_FILE_FORMAT,
 			"malformed header", "A quote is not closed, or not escaped.",
 			with_spark_advice(
 				settings_of(head),

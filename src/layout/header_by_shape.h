@@ -5,7 +5,8 @@
 #ifndef LAYOUT_HEADER_BY_SHAPE_H
 #define LAYOUT_HEADER_BY_SHAPE_H
 
-#include "layout/header.h"
+#include "layout/expected_columns.h"
+#include "layout/header_choice.h"
 
 /* Under the separator of the file's first record.  Without a table, expected is NULL. */
 extern HeaderChoice header_by_shape(Head *head, const ExpectedColumns *expected,
