@@ -7,7 +7,7 @@
 #ifndef CSV_PARSER_H
 #define CSV_PARSER_H
 
-#include "csv/scalar.h"
+#include "csv/reading.h"
 
 typedef struct Parser
 {

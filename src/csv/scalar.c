@@ -3,6 +3,7 @@
  *		Reads one record: its fields, its end and what is wrong with it.
  */
 #include "csv/parser.h"
+#include "csv/scalar.h"
 
 /* How near the file's end a field must start for ends_at_bare_lf. */
 #define FILE_TAIL 1024
