@@ -8,8 +8,8 @@
 #include "catalog/pg_type.h"
 
 #include "files/files.h"
-#include "stream/stream.h"
 #include "scan/validate_settings.h"
+#include "stream/encoding.h"
 #include "values/datetime/temporal.h"
 
 void
@@ -25,7 +25,7 @@ validate_settings(const Settings *settings)
 {
 	validate_value_settings(&settings->values);
 	if (settings->encoding)
-		stream_check_encoding(settings->encoding);
+		encoding_check_name(settings->encoding);
 	files_check_options(settings);
 }
 

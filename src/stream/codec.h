@@ -8,8 +8,9 @@
 #ifndef STREAM_CODEC_H
 #define STREAM_CODEC_H
 
-#include "stream/decoder.h"
+#include "stream/raw_input.h"
 #include "stream/span.h"
+#include "stream/stream_fault.h"
 
 /* The most history that a file may ask a library to keep. */
 #define MAX_WINDOW_LOG 27
@@ -27,6 +28,8 @@ typedef enum StepResult
 	STEP_WINDOW_TOO_LARGE,
 	STEP_FAULT /* the codec has set the fault itself */
 } StepResult;
+
+typedef struct Decoder Decoder;
 
 typedef struct Codec
 {

@@ -6,7 +6,7 @@
 
 #include "miscadmin.h"
 
-#include "stream/codec.h"
+#include "stream/decoder.h"
 
 #define INPUT_SIZE 65536
 
@@ -45,24 +45,6 @@ compression_of_name(const char *name)
 	return COMPRESSION_NONE;
 }
 
-size_t
-raw_read(RawInput *raw, char *buffer, size_t size)
-{
-	size_t got = store_read(raw->file, raw->offset, buffer, size, raw->read_ahead_end);
-
-	raw->offset += got;
-	raw->fetched += got;
-	return got;
-}
-
-void
-codec_check_memory(bool allocated)
-{
-	if (!allocated)
-		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"),
-				errdetail("Failed while decompressing a file."));
-}
-
 Decoder *
 decoder_create(Compression compression, RawInput *raw, StreamFault *fault)
 {
@@ -85,15 +67,6 @@ decoder_create(Compression compression, RawInput *raw, StreamFault *fault)
 		MemoryContextRegisterResetCallback(CurrentMemoryContext, &decoder->on_reset);
 	}
 	return decoder;
-}
-
-void
-decoder_refill(Decoder *decoder)
-{
-	memmove(decoder->buffer, decoder->input.next - INPUT_HISTORY, INPUT_HISTORY);
-	decoder->input.next = decoder->buffer + INPUT_HISTORY;
-	decoder->input.len = raw_read(decoder->raw, decoder->input.next, decoder->buffer_size);
-	decoder->input_ends_file = decoder->input.len < decoder->buffer_size;
 }
 
 /* STEP_MORE stands for a file that is cut short. */

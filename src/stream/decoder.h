@@ -5,25 +5,10 @@
 #ifndef STREAM_DECODER_H
 #define STREAM_DECODER_H
 
-#include "stream/stream.h"
-
-/* A file's own bytes, from front to back. */
-typedef struct RawInput
-{
-	StoreFile *file;
-	int64 size; /* may be SIZE_UNKNOWN */
-	int64 offset;
-	int64 read_ahead_end;
-	int64 fetched;
-} RawInput;
-
-/* Returns less than size only at the end. */
-extern size_t raw_read(RawInput *raw, char *buffer, size_t size);
+#include "stream/codec.h"
 
 /* COMPRESSION_NONE unless the name ends in a codec's extension. */
 extern Compression compression_of_name(const char *name);
-
-typedef struct Decoder Decoder;
 
 /* It lives in the current memory context.  It sets *fault, whose sqlstate is 0 until then. */
 extern Decoder *decoder_create(Compression compression, RawInput *raw, StreamFault *fault);

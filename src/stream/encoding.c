@@ -109,7 +109,7 @@ standard_name(const char *name)
 }
 
 void
-stream_check_encoding(const char *name)
+encoding_check_name(const char *name)
 {
 	standard_name(name);
 }

@@ -5,7 +5,7 @@
 #ifndef STREAM_ENCODING_H
 #define STREAM_ENCODING_H
 
-#include "stream/stream.h"
+#include "options/settings.h"
 
 /* How much of a file's start encoding_of_file needs, unless the file is shorter. */
 #define ENCODING_HEAD_SIZE 64
@@ -17,6 +17,9 @@ typedef struct FileEncoding
 	int unit_size;          /* how many bytes to skip where the input is invalid */
 	int mark_len;           /* of the byte order mark that the file starts with */
 } FileEncoding;
+
+/* For the validator: refuses the name of an encoding that cannot be read. */
+extern void encoding_check_name(const char *name);
 
 extern FileEncoding encoding_of_file(const Settings *settings, const char *head, size_t len);
 

@@ -13,6 +13,7 @@
 #include "files/pattern.h"
 #include "stream/decoder.h"
 #include "stream/span.h"
+#include "stream/stream.h"
 #include "stream/transcoder.h"
 
 struct Stream

@@ -9,20 +9,9 @@
 #define STREAM_STREAM_H
 
 #include "files/files.h"
+#include "stream/stream_fault.h"
 
 typedef struct Stream Stream;
-
-/* Why a stream ended early.  The reader raises it, since only the reader knows the line. */
-typedef struct StreamFault
-{
-	int sqlstate;
-	const char *detail; /* a full sentence */
-	const char *hint;   /* may be NULL */
-	bool is_damage;     /* of the kind that ignoreCorruptFiles passes over; not a wrong encoding */
-} StreamFault;
-
-/* For the validator: refuses the name of an encoding that cannot be read. */
-extern void stream_check_encoding(const char *name);
 
 /* Returns NULL for a file that has vanished, under ignoreMissingFiles. */
 extern Stream *stream_open(FileSource *source, const SourceFile *file);

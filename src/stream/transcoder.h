@@ -6,6 +6,7 @@
 #define STREAM_TRANSCODER_H
 
 #include "stream/encoding.h"
+#include "stream/stream_fault.h"
 
 /* Fills the buffer, or gives less at the end or at a fault. */
 typedef size_t (*ByteSource)(void *arg, char *buffer, size_t size);
