@@ -11,8 +11,9 @@
 #include "files/pattern.h"
 #include "files/subtree.h"
 #include "files/walk.h"
-#include "store/local/local.h"
 #include "store/http/remote.h"
+#include "store/local/local.h"
+#include "store/url_secrets.h"
 
 static void
 report_missing(const FileSource *source)
@@ -180,7 +181,7 @@ static const char *
 relative_path(const char *path, size_t folder_len)
 {
 	bool is_http = path_kind(path) == PATH_HTTP;
-	const char *text = is_http ? remote_strip_secrets(path) : path;
+	const char *text = is_http ? url_strip_secrets(path) : path;
 	size_t name_end = strcspn(text, is_http ? "?" : "");
 	size_t name_start = name_end - strlen(path_last_segment(text));
 

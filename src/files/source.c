@@ -13,14 +13,15 @@
 #include "utils/acl.h"
 #include "utils/builtins.h"
 
+#include "files/file_filters.h"
 #include "files/glob.h"
 #include "files/pattern.h"
-#include "files/file_filters.h"
 #include "files/source.h"
 #include "files/walk.h"
+#include "store/http/remote.h"
 #include "store/local/local.h"
 #include "store/local/local_path.h"
-#include "store/http/remote.h"
+#include "store/url.h"
 
 static bool
 may_read_anything(Oid role_id)
@@ -101,7 +102,7 @@ may_read(const Settings *settings, Oid role_id, const List *prefixes, bool follo
 	foreach (cell, prefixes)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (!(is_local ? local_roots_hold : remote_roots_hold)(roots, lfirst(cell)))
+		if (!(is_local ? local_roots_hold : url_roots_hold)(roots, lfirst(cell)))
 			return false;
 	}
 	return true;

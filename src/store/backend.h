@@ -9,7 +9,12 @@
 #ifndef STORE_BACKEND_H
 #define STORE_BACKEND_H
 
-#include "store/store.h"
+#include "options/settings.h"
+#include "store/display_path.h"
+#include "store/entry.h"
+
+typedef struct Store Store;
+typedef struct StoreFile StoreFile;
 
 /* A request for the content of one folder, and its answer. */
 typedef struct StoreListing

@@ -8,31 +8,9 @@
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
-#include "options/settings.h"
-
-#define SIZE_UNKNOWN (-1)
-
-/* One version of a file, or a folder. */
-typedef struct StoreEntry
-{
-	const char *path; /* absolute, or a URL; may hold a signed query, so see store_display_path */
-	int64 size;       /* may be SIZE_UNKNOWN */
-	TimestampTz modified; /* DT_NOBEGIN if unknown */
-	const char *version;  /* ETag, or inode and exact times; opaque; "" if there is none */
-	bool is_folder;
-} StoreEntry;
-
-typedef struct Store Store;
-typedef struct StoreFile StoreFile;
-
-/* A copy of a name, with %XX for each byte that is not valid in the encoding. */
-extern char *store_escape_invalid(const char *text, int encoding);
-
-/* The path as errors, plans and columns show it: no secrets, valid in the server's encoding. */
-extern char *store_display_path(const char *path);
-
-/* Is the path the folder, or under it by whole segments? */
-extern bool path_is_within(const char *path, const char *folder);
+#include "store/backend.h"
+#include "store/display_path.h"
+#include "store/paths.h"
 
 extern bool store_is_remote(const Store *store);
 

@@ -11,8 +11,9 @@
 #include <ctype.h>
 
 #include "utils/formatting.h"
+#include "utils/memutils.h"
 
-#include "store/store.h"
+#include "store/paths.h"
 #include "store/url.h"
 
 #define DIGITS "0123456789"
@@ -268,4 +269,22 @@ url_is_under(const Url *url, const Url *root)
 
 	return path && prefix && !root->query && url_same_origin(url, root) &&
 		   !could_climb(url->path) && path_is_within(path, prefix);
+}
+
+bool
+url_roots_hold(const List *roots, const char *url)
+{
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw roots", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Url parsed;
+	Url root;
+	bool is_valid = url_parse(url, &parsed) == NULL;
+	bool is_held = false;
+
+	for (int i = 0; is_valid && !is_held && i < list_length(roots); i++)
+		is_held = url_parse(list_nth(roots, i), &root) == NULL && url_is_under(&parsed, &root);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	return is_held;
 }

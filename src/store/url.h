@@ -6,6 +6,7 @@
 #define STORE_URL_H
 
 #include "lib/stringinfo.h"
+#include "nodes/pg_list.h"
 
 #define URL_MAX_LENGTH 16384
 
@@ -36,6 +37,12 @@ extern char *url_format(const Url *url);
 
 /* Is the URL the root or below it, by whole segments, with no way to climb out? */
 extern bool url_is_under(const Url *url, const Url *root);
+
+/*
+ * Does one of the roots (C strings, local folders among them) hold this literal URL, by parsed
+ * scheme, host and port, and whole segments?  Never true if the URL could climb out with "..".
+ */
+extern bool url_roots_hold(const List *roots, const char *url);
 
 /* Percent-encodes every byte but the unreserved ones and those in keep. */
 extern void url_append_encoded(StringInfo out, const char *text, const char *keep);

@@ -11,8 +11,8 @@
 #include "common/hashfn.h"
 #include "utils/formatting.h"
 
-#include "store/http/remote.h"
 #include "store/url.h"
+#include "store/url_secrets.h"
 
 /* A value this long is more likely a key than a word. */
 #define OPAQUE_LENGTH 16
@@ -123,7 +123,7 @@ skip_credentials(const char *authority, bool is_http)
 }
 
 char *
-remote_strip_secrets(const char *url)
+url_strip_secrets(const char *url)
 {
 	const char *mark = strstr(url, "://");
 	const char *authority = mark ? mark + 3 : url;

@@ -10,6 +10,7 @@
 #include "harness/fuzz.h"
 #include "store/http/remote.h"
 #include "store/url.h"
+#include "store/url_secrets.h"
 
 /* The path after libcurl has resolved its dot segments; NULL if libcurl would send nothing. */
 static char *
@@ -42,8 +43,8 @@ check_http(Url url, const char *root)
 
 	url.path = resolved_path(&url);
 	if (url.path && !strstr(root, "/.") && !strstr(root, "%2") &&
-		remote_roots_hold(list_make1((void *) root), text))
-		require(remote_roots_hold(list_make1((void *) root), url_format(&url)));
+		url_roots_hold(list_make1((void *) root), text))
+		require(url_roots_hold(list_make1((void *) root), url_format(&url)));
 }
 
 static void
@@ -66,15 +67,15 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (*root != '\0')
 		*root++ = '\0';
 	check_encoding(text);
-	if (!strstr(remote_strip_secrets(text), "SECRET") && !strstr(text, "SECRET") &&
+	if (!strstr(url_strip_secrets(text), "SECRET") && !strstr(text, "SECRET") &&
 		url_parse(text, &url) == NULL && url_is_http(&url))
 	{
 		url.query = "sig=SECRET";
-		require(!strstr(remote_strip_secrets(url_format(&url)), "SECRET"));
+		require(!strstr(url_strip_secrets(url_format(&url)), "SECRET"));
 	}
 	if (url_parse(text, &url) == NULL && url_is_http(&url))
 		check_http(url, root);
-	remote_roots_hold(list_make1(root), text);
+	url_roots_hold(list_make1(root), text);
 	remote_check_url(text);
 	return 0;
 }

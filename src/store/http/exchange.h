@@ -5,7 +5,7 @@
 #ifndef STORE_HTTP_EXCHANGE_H
 #define STORE_HTTP_EXCHANGE_H
 
-#include "store/http/request.h"
+#include "store/http/request_state.h"
 
 /* Sends the request to its target, asking for what has not arrived yet. */
 extern void exchange_start(Request *request);

@@ -5,7 +5,7 @@
 #ifndef STORE_HTTP_PAGE_H
 #define STORE_HTTP_PAGE_H
 
-#include "store/store.h"
+#include "store/backend.h"
 
 typedef struct Page
 {

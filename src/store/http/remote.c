@@ -4,8 +4,6 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
 #include "store/http/remote.h"
 #include "store/http/remote_file.h"
 #include "store/http/remote_list.h"
@@ -47,24 +45,6 @@ remote_check_url(const char *url)
 	Url parsed;
 
 	parse_store_url(url, &parsed);
-}
-
-bool
-remote_roots_hold(const List *roots, const char *url)
-{
-	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw roots", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	Url parsed;
-	Url root;
-	bool is_valid = url_parse(url, &parsed) == NULL;
-	bool is_held = false;
-
-	for (int i = 0; is_valid && !is_held && i < list_length(roots); i++)
-		is_held = url_parse(list_nth(roots, i), &root) == NULL && url_is_under(&parsed, &root);
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(scratch);
-	return is_held;
 }
 
 static void

@@ -11,8 +11,9 @@
 #include "utils/memutils.h"
 
 #include "store/http/exchange.h"
-#include "store/http/remote.h"
+#include "store/http/request.h"
 #include "store/http/service.h"
+#include "store/http/timeout.h"
 
 #define MAX_REDIRECTS 10
 #define MAX_DOCUMENT_MB 256
@@ -22,8 +23,6 @@
 /* A request is given up after this many strikes without progress.  Silence costs far more time. */
 #define MAX_STRIKES 6
 #define STRIKES_FOR_SILENCE 3
-
-int remote_timeout_ms = REMOTE_DEFAULT_TIMEOUT_MS;
 
 /* Not in the store, whose memory may be freed before a request's. */
 static dlist_head all_requests = DLIST_STATIC_INIT(all_requests);
@@ -112,8 +111,7 @@ send_to_origin(Request *request)
 	StringInfoData url;
 	const char *problem;
 
-	if (request->store->roots != NIL &&
-		!remote_roots_hold(request->store->roots, request->entry.path))
+	if (request->store->roots != NIL && !url_roots_hold(request->store->roots, request->entry.path))
 	{
 		request_fail(request, FAILURE_OUTSIDE_ROOTS, "It is outside the server's roots.");
 		return;
@@ -172,7 +170,7 @@ follow_redirect(Request *request, const char *location)
 		return;
 	}
 	is_expected = store->service->expects_redirect && store->service->expects_redirect(request);
-	if (!is_expected && store->roots != NIL && !remote_roots_hold(store->roots, location))
+	if (!is_expected && store->roots != NIL && !url_roots_hold(store->roots, location))
 		request_fail(
 			request, FAILURE_OUTSIDE_ROOTS,
 			psprintf("The server redirected to \"%s\", which is outside the roots.", shown));

@@ -7,7 +7,7 @@
 #ifndef STORE_HTTP_RESPONSE_H
 #define STORE_HTTP_RESPONSE_H
 
-#include "store/store.h"
+#include "store/backend.h"
 
 #define REGION_SIZE 64
 

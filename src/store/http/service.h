@@ -6,7 +6,7 @@
 #define STORE_HTTP_SERVICE_H
 
 #include "store/http/page.h"
-#include "store/http/request.h"
+#include "store/http/request_state.h"
 
 typedef struct Service
 {

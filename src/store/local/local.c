@@ -18,8 +18,10 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "store/local/local.h"
 #include "store/local/local_path.h"
 #include "store/local/local_store.h"
+#include "store/paths.h"
 
 /* A sample reads this many of a folder's names, and finds the size of this many files. */
 #define SAMPLE_NAMES 20000

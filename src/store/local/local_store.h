@@ -7,7 +7,7 @@
 
 #include <sys/stat.h>
 
-#include "store/local/local.h"
+#include "store/backend.h"
 
 typedef struct LocalStore
 {
