@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_authid.h"
+
 #include "options/option_table.h"
 
 #define SHARED (ON_SERVER | ON_TABLE)
@@ -128,11 +130,11 @@ const OptionSpec option_table[] = {
 	{"preferDate", SHARED, TYPE_BOOLEAN, VALUE(prefer_date), "true", "true"},
 
 	/* Stores */
-	{"roots", ON_SERVER, TYPE_NAME_LIST, SETTING(server.roots)},
-	{"endpoint", ON_SERVER, TYPE_URL, SETTING(server.endpoint)},
+	{"roots", ON_SERVER, TYPE_NAME_LIST, SETTING(server.roots), .guard = ROLE_PG_READ_SERVER_FILES},
+	{"endpoint", ON_SERVER, TYPE_URL, SETTING(server.endpoint), .guard = ROLE_PG_READ_SERVER_FILES},
 	{"region", ON_SERVER, TYPE_WORD, SETTING(server.region)},
-	{"caFile", ON_SERVER, TYPE_FILE, SETTING(server.ca_file)},
-	{"proxy", ON_SERVER, TYPE_URL, SETTING(server.proxy)},
+	{"caFile", ON_SERVER, TYPE_FILE, SETTING(server.ca_file), .guard = ROLE_PG_READ_SERVER_FILES},
+	{"proxy", ON_SERVER, TYPE_URL, SETTING(server.proxy), .guard = ROLE_PG_READ_SERVER_FILES},
 	{"accessKey", ON_MAPPING, TYPE_SECRET, CREDENTIAL(access_key)},
 	{"secretKey", ON_MAPPING, TYPE_SECRET, CREDENTIAL(secret_key)},
 	{"sessionToken", ON_MAPPING, TYPE_SECRET, CREDENTIAL(session_token)},

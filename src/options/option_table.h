@@ -74,6 +74,7 @@ typedef struct OptionSpec
 	const char *alias;             /* gives way to the name, if an object sets both */
 	const OptionKeyword *keywords; /* ends at a NULL name */
 	int minimum;
+	Oid guard; /* the role whose privileges it takes to set or drop the option, if any */
 } OptionSpec;
 
 /* Ends at a NULL name. */
