@@ -37,4 +37,24 @@ extern size_t csv_final_ending(const Dialect *dialect, const char *text, size_t 
 /* Where the text's last physical line starts.  A final line end belongs to that line. */
 extern size_t csv_last_line(const Dialect *dialect, const char *text, size_t len);
 
+/* The length of what the text ends with, if more text could make a lineSep of it. */
+extern size_t csv_partial_ending(const Dialect *dialect, const char *text, size_t len);
+
+/* The bytes of the empty lines at either end of a text that starts a line. */
+extern size_t csv_leading_empty_lines(const Dialect *dialect, const char *text, size_t len);
+extern size_t csv_trailing_empty_lines(const Dialect *dialect, const char *text, size_t len);
+
+/* How far a long record has been skimmed.  All zeros at its start. */
+typedef struct CsvSkim
+{
+	size_t offset;
+	bool in_quotes;
+} CsvSkim;
+
+/*
+ * Whether the record that the text starts with seems to end in it.  Unlike a split, this can go on
+ * when the text has grown.  It is only a guess, of when to split.
+ */
+extern bool csv_skim_record(const CsvShape *shape, const char *text, size_t len, CsvSkim *skim);
+
 #endif

@@ -14,8 +14,21 @@
 #define FIRST_STRIDE (4 * CHUNK_SIZE)
 #define MAX_STRIDE (128 * CHUNK_SIZE)
 
+_Static_assert(CHUNK_SIZE <= CSV_PADDING, "the kernels load a whole chunk at the text's last byte");
+
 /* How far past maxRecordSize it takes to see that a record ends there. */
 #define ENDING_ROOM 16
+
+/* The longest stretch of several comments and fillers that is tried as a pattern. */
+#define MAX_PATTERN 1024
+
+/* A place in the block, with what was counted before it. */
+typedef struct Place
+{
+	size_t offset;
+	int64_t lines;
+	int records;
+} Place;
 
 /* What a record that the kernel proposes must be like to be taken without a closer look. */
 typedef struct Ordinary
@@ -49,6 +62,8 @@ struct CsvSplitter
 
 	int record_limit;
 	size_t scalar_bytes;
+	Place pattern; /* from here to pattern_end, there are only comments and fillers */
+	size_t pattern_end;
 	RecordEnd ends[1 + MAX_STRIDE]; /* the one before a stride's, and those */
 };
 
@@ -150,6 +165,52 @@ add_scalar_record(CsvSplitter *splitter, const Reading *reading, uint32_t first_
 	block->scalar_records++;
 }
 
+static Place
+current_place(const CsvBlock *block)
+{
+	return (Place){block->consumed, block->lines, block->record_count};
+}
+
+static bool
+holds_no_data(const CsvShape *shape, const Reading *reading)
+{
+	return reading->is_comment || reading->oddity == CSV_ONLY_SEPARATORS ||
+		   reading->oddity == CSV_HEADER_COPY ||
+		   (reading->oddity == CSV_BLANK && !shape->blank_is_data);
+}
+
+/*
+ * After a comment or filler that began at start: passes over copies of it, or of the stretch of
+ * them that it ends.  The same text reads the same, so only the last copies need to be read.
+ */
+static void
+drop_repeats(CsvSplitter *splitter, Place start)
+{
+	const CsvInput *input = &splitter->input;
+	CsvBlock *block = &splitter->block;
+	Place *pattern = &splitter->pattern;
+	size_t limit = least(least(input->len, input->start_limit), CSV_MAX_SPLIT_SIZE);
+	size_t end = block->consumed;
+	size_t period;
+	int copies;
+
+	if (splitter->pattern_end != start.offset || end - pattern->offset > MAX_PATTERN)
+		*pattern = start;
+	splitter->pattern_end = end;
+	period = end - pattern->offset;
+
+	while (end + sizeof(uint64_t) <= limit &&
+		   load_word(input->text + end) == load_word(input->text + end - period))
+		end += sizeof(uint64_t);
+	if (end - block->consumed < 2 * period + ENDING_ROOM)
+		return;
+
+	copies = (int) ((end - block->consumed - ENDING_ROOM) / period) - 1;
+	block->dropped_records += copies * (block->record_count - pattern->records);
+	block->lines += copies * (block->lines - pattern->lines);
+	block->consumed += copies * period;
+}
+
 /* Takes the next record or comment with the scalar splitter.  False if it sets a stop instead. */
 static bool
 take_scalar_record(CsvSplitter *splitter)
@@ -158,6 +219,7 @@ take_scalar_record(CsvSplitter *splitter)
 	CsvBlock *block = &splitter->block;
 	Source source = source_at(splitter, block->consumed);
 	uint32_t first_span = splitter->index.store.span_count;
+	Place start = current_place(block);
 	Reading reading;
 
 	if (dialect->recognize_escape)
@@ -179,6 +241,8 @@ take_scalar_record(CsvSplitter *splitter)
 	block->lines += csv_count_lines(&source, &reading);
 	block->consumed = reading.next - source.text;
 	splitter->scalar_bytes += reading.reached - source.start;
+	if (splitter->syntax.shape.drops_repeats && holds_no_data(&splitter->syntax.shape, &reading))
+		drop_repeats(splitter, start);
 	return true;
 }
 
@@ -272,7 +336,7 @@ take_stride(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit)
 
 		if (end >= wanted)
 			wanted = limit_wanted(splitter, end, limit);
-		if (!csv_starts_no_data(&source))
+		if (end->offset == splitter->block.consumed || !csv_starts_no_data(&source))
 			left = take_ordinary_records(splitter, end, wanted);
 		if (left == end)
 		{
@@ -333,6 +397,8 @@ describe_ordinary(const Syntax *syntax, const KernelRules *rules)
 		.header_start = 1, /* which nothing matches under an empty mask */
 	};
 
+	if (shape->blank_is_data)
+		ordinary.min_len = 0;
 	if (dialect->max_chars_per_column >= 0)
 		max_len = least(max_len, dialect->max_chars_per_column);
 	ordinary.lengths = max_len + 1 - least(ordinary.min_len, max_len + 1);
@@ -373,6 +439,12 @@ prepare_kernel(CsvSplitter *splitter)
 	splitter->kernel_limit = least(input->len - least(lookahead, input->len), CSV_MAX_SPLIT_SIZE);
 	splitter->ordinary = describe_ordinary(&splitter->syntax, &index->rules);
 
+	if (shape->blank_is_data && shape->dialect.line_sep.len == 0)
+	{
+		splitter->syntax.classes['\n'] &= ~CLASS_STARTS_NO_DATA;
+		splitter->syntax.classes['\r'] &= ~CLASS_STARTS_NO_DATA;
+	}
+
 	/* Windows reach into words that no scan wrote.  Those bits decide nothing, but are defined. */
 	words = splitter->kernel_limit / CHUNK_SIZE + 2;
 	index->bounds =
@@ -394,6 +466,8 @@ start_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 	splitter->record_limit =
 		input.record_limit > 0 ? (int) least(input.record_limit, MAX_RECORDS) : MAX_RECORDS;
 	splitter->scalar_bytes = 0;
+	splitter->pattern = (Place){0};
+	splitter->pattern_end = 0;
 	splitter->index.text = input.text;
 	splitter->index.ascii_len = 0;
 	splitter->index.was_surprised = false;

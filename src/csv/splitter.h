@@ -75,6 +75,11 @@ typedef struct CsvShape
 	int max_width;     /* a record that spans lines is given up beyond this; 0: never */
 	bool mark_fillers; /* report CSV_ONLY_SEPARATORS and CSV_HEADER_COPY */
 	Mark header_line;  /* the header record's raw text */
+
+	/* For a caller that wants only data. */
+	bool drops_repeats; /* where comments and fillers repeat themselves, list just a few */
+	bool
+		blank_is_data; /* at width 1: a blank line is no filler, and an empty one may be ordinary */
 } CsvShape;
 
 typedef enum CsvOddity
@@ -129,6 +134,7 @@ typedef struct CsvBlock
 	size_t first_invalid; /* the first NUL, or byte that is not UTF-8; consumed if none */
 	bool is_ascii;        /* true only if all the consumed text is */
 	int scalar_records;   /* those that the kernel left to the scalar splitter */
+	int dropped_records;  /* fillers that were consumed under drops_repeats, and not listed */
 	int hints;            /* the shape's, with the block's added */
 	CsvStop stop;
 } CsvBlock;

@@ -93,7 +93,7 @@ head_next_record(Head *head, Mark sep, const HeadRecord *after)
 			if (block->stop == CSV_STOP_TOO_LONG)
 				window_raise_too_long(head->window,
 									  head->window->line + record.lines_through + block->lines);
-			if (!window_widen(head->window, &head->size))
+			if (!window_widen_for_record(head->window, &head->size, &head->shape, record.end))
 				return NULL;
 			continue;
 		}

@@ -17,6 +17,9 @@
 /* The most that a view can hold before the record that needs it widened. */
 #define MAX_LEAD_IN ((size_t) 16 * 1024 * 1024)
 
+/* A longer run of empty lines is not kept in memory while its end is sought. */
+#define MAX_EMPTY_RUN ((size_t) 1024 * 1024)
+
 #define MAX_READ_SIZE ((size_t) 4 * 1024 * 1024)
 #define MIN_CAPACITY ((size_t) 65536)
 
@@ -35,8 +38,30 @@ window_open(Window *window, const SourceFile *file, int64 read_ahead_end)
 	window->line = 1;
 	window->read_ahead_end = read_ahead_end;
 	window->at_end = window->is_cut_short = window->trims_empty_lines = false;
+	window->earliest_end = 0;
+	window->latest_end = PG_INT64_MAX;
+	window->held_back = 0;
+	window->stream_context = CurrentMemoryContext;
 	window->stream = stream_open(window->source, file);
 	return window->stream != NULL;
+}
+
+void
+window_open_again(Window *window, const Window *other)
+{
+	if (!window_open(window, other->file, PG_INT64_MAX))
+		raise_file_fault(other->file, 0, ERRCODE_UNDEFINED_FILE, "unreadable data",
+						 "The file was removed while it was being read.", NULL);
+
+	/* Only the first read tells whether the stream can seek. */
+	window_view(window, 1);
+}
+
+void
+window_trim_empty_lines(Window *window)
+{
+	window->trims_empty_lines = true;
+	window->earliest_end = 0;
 }
 
 void
@@ -46,6 +71,8 @@ window_close(Window *window)
 
 	if (stream == NULL)
 		return;
+	if (window->scout != NULL)
+		window_close(window->scout);
 	window->bytes_of_closed_files += stream_bytes_fetched(stream);
 	window->stream = NULL;
 	stream_close(stream);
@@ -126,69 +153,155 @@ fill(Window *window, size_t size)
 		window->end += got;
 		window->at_end = got < wanted;
 	}
+	Assert(window->end <= window->capacity);
 	memset(window->buffer + window->end, 0, CSV_PADDING);
 
 	if (window->at_end && stream_fault(window->stream) != NULL)
 		meet_stream_fault(window, stream_fault(window->stream));
 }
 
-static bool
-is_empty_line(const Dialect *dialect, const char *line, size_t len)
+static size_t
+unread_len(const Window *window)
 {
-	if (dialect->line_sep.len > 0)
-		return len == dialect->line_sep.len && memcmp(line, dialect->line_sep.text, len) == 0;
-	return line[0] == '\n' || line[0] == '\r';
+	return window->end - window->start;
 }
 
+/* Programs from the days of DOS end a file with Ctrl-Z. */
 static size_t
-without_footer(const Window *window, const char *text, size_t len)
+without_end_mark(const Window *window, size_t len)
+{
+	return len - (window->source->settings->recognize_layout && len > 0 &&
+				  window->buffer[window->start + len - 1] == '\x1A');
+}
+
+static Window *
+open_scout(Window *window)
+{
+	if (window->scout == NULL)
+	{
+		window->scout = MemoryContextAlloc(window->context, sizeof(Window));
+		*window->scout = (Window){.source = window->source, .context = window->context};
+	}
+	if (window->scout->stream == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(window->stream_context);
+
+		window_open_again(window->scout, window);
+		MemoryContextSwitchTo(caller);
+	}
+	return window->scout;
+}
+
+/* Finds out whether the text goes on after the run of empty lines that starts at an offset. */
+static void
+look_past_empty_lines(Window *window, int64 offset, int64 line)
+{
+	const Dialect *dialect = &window->source->settings->dialect;
+	Window *scout = open_scout(window);
+
+	window_move(scout, offset, line);
+	for (;;)
+	{
+		CsvInput view = window_view(scout, MIN_CAPACITY);
+		size_t empty = csv_leading_empty_lines(dialect, view.text, view.len);
+		bool is_last = view.len < MIN_CAPACITY - 1;
+
+		/* The window has to meet any damage itself, so that it is reported. */
+		if (view.len - empty > (is_last ? 0 : dialect->line_sep.len) ||
+			(is_last && scout->is_cut_short))
+		{
+			window->earliest_end = scout->offset + (int64) empty + 1;
+			return;
+		}
+		if (is_last)
+		{
+			window->earliest_end = window->latest_end = offset;
+			return;
+		}
+		window_advance(scout, empty, 0);
+	}
+}
+
+/*
+ * Reads beyond a view of this size, and narrows down where the text ends.  Each look goes back over
+ * all that may be the footer, so it reads ahead in proportion, which keeps the total linear.
+ */
+static void
+look_for_footer(Window *window, size_t size)
 {
 	const Settings *settings = window->source->settings;
+	const Dialect *dialect = &settings->dialect;
+	size_t held = window->held_back;
+	size_t reach = size + held + Max(Min(8 * held, MAX_GROWTH_STEP), held / 4) + 1;
+	const char *text;
+	size_t before_footer;
+	size_t len;
 
-	/* Programs from the days of DOS end a file with Ctrl-Z. */
-	if (settings->recognize_layout && len > 0 && text[len - 1] == '\x1A')
-		len--;
-
+	if (!window->at_end && unread_len(window) < reach)
+		fill(window, reach);
+	text = window->buffer + window->start;
+	len = without_end_mark(window, unread_len(window));
+	if (!window->at_end)
+		len -= csv_partial_ending(dialect, text, len);
 	for (int64 line = 0; line < settings->skip_footer && len > 0; line++)
-		len = csv_last_line(&settings->dialect, text, len);
+		len = csv_last_line(dialect, text, len);
+	before_footer = len;
+	if (window->trims_empty_lines)
+		len -= csv_trailing_empty_lines(dialect, text, len);
 
-	while (window->trims_empty_lines && len > 0)
+	/* If nothing is left, the window may stand well inside the footer. */
+	if (len > 0)
+		window->earliest_end = Max(window->earliest_end, window->offset + (int64) len);
+	window->held_back = unread_len(window) - len;
+	if (window->at_end)
+		window->latest_end = window->offset + (int64) len;
+	else if (before_footer - len > MAX_EMPTY_RUN)
 	{
-		size_t last = csv_last_line(&settings->dialect, text, len);
-
-		if (!is_empty_line(&settings->dialect, text + last, len - last))
-			break;
-		len = last;
+		window->held_back = unread_len(window) - before_footer;
+		look_past_empty_lines(window, window->offset + (int64) len, window->line);
 	}
-	return len;
+	else if (len < size && window->held_back > dialect->max_record_size + MAX_LEAD_IN)
+		window_raise_too_long(window, line_at(window, text + len));
 }
 
-static bool
-shows_all(const Window *window, size_t size)
+/* How much of the next size bytes is text.  Reads them. */
+static size_t
+text_within(Window *window, size_t size)
 {
-	return window->at_end && window->end - window->start < size;
+	bool may_have_footer = window->source->settings->skip_footer > 0 || window->trims_empty_lines;
+
+	while (may_have_footer && window->earliest_end < window->offset + (int64) size &&
+		   Max(window->earliest_end, window->offset) < window->latest_end)
+	{
+		CHECK_FOR_INTERRUPTS();
+		look_for_footer(window, size);
+	}
+	if (!window->at_end && unread_len(window) < size)
+		fill(window, size);
+	return Min(Min(size, unread_len(window)), (size_t) Max(window->latest_end - window->offset, 0));
 }
 
 CsvInput
 window_view(Window *window, size_t size)
 {
-	CsvInput view = {0};
-
-	if (!window->at_end && window->end - window->start < size)
-		fill(window, size);
+	CsvInput view = {.len = text_within(window, size)};
 
 	/* A view that is exactly full never ends the file, whatever has been read beyond it. */
+	view.ends_file = view.len < size && !window->is_cut_short;
+	if (window->earliest_end < window->offset + (int64) view.len)
+		view.len = without_end_mark(window, view.len);
 	view.text = window->buffer + window->start;
-	view.len = without_footer(window, view.text, Min(size, window->end - window->start));
-	view.ends_file = shows_all(window, size) && !window->is_cut_short;
 	view.start_limit = view.len;
+
+	Assert(window->start + view.len <= window->end);
+	Assert(GetMemoryChunkSpace(window->buffer - CSV_PADDING) >= window->end + 2 * CSV_PADDING);
 	return view;
 }
 
 bool
 window_widen(Window *window, size_t *size)
 {
-	if (shows_all(window, *size))
+	if (text_within(window, *size) < *size)
 		return false;
 	if (*size > window->source->settings->dialect.max_record_size + MAX_LEAD_IN)
 		window_raise_too_long(window, window->line);
@@ -197,9 +310,28 @@ window_widen(Window *window, size_t *size)
 	return true;
 }
 
+bool
+window_widen_for_record(Window *window, size_t *size, const CsvShape *shape, size_t start)
+{
+	CsvSkim skim = {0};
+
+	if (!window_widen(window, size))
+		return false;
+	while (*size <= (size_t) shape->dialect.max_record_size)
+	{
+		CsvInput view = window_view(window, *size);
+
+		if (csv_skim_record(shape, view.text + start, view.len - start, &skim) ||
+			!window_widen(window, size))
+			break;
+	}
+	return true;
+}
+
 void
 window_advance(Window *window, size_t bytes, int64 lines)
 {
+	Assert(bytes <= unread_len(window));
 	window->start += bytes;
 	window->offset += (int64) bytes;
 	window->line += lines;

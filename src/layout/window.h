@@ -25,6 +25,13 @@ typedef struct Window
 	bool is_cut_short;      /* by damage that ignoreCorruptFiles passes over */
 	bool trims_empty_lines; /* those at the file's end are left out */
 	int64 bytes_of_closed_files;
+
+	/* The text ends, and the footer starts, somewhere from one of these offsets to the other. */
+	int64 earliest_end;
+	int64 latest_end;
+	size_t held_back;             /* how much might have been the footer, at the last look */
+	struct Window *scout;         /* looks beyond long runs of empty lines; made when needed */
+	MemoryContext stream_context; /* in which the file was opened */
 } Window;
 
 extern void window_init(Window *window, FileSource *source);
@@ -33,7 +40,13 @@ extern void window_init(Window *window, FileSource *source);
 extern bool window_open(Window *window, const SourceFile *file, int64 read_ahead_end);
 extern void window_close(Window *window);
 
-/* Up to size bytes of the unread text, less any that are, or may yet prove to be, the footer. */
+/* Opens the file that another window has open. */
+extern void window_open_again(Window *window, const Window *other);
+
+/* From now on, leaves out the empty lines at the file's end. */
+extern void window_trim_empty_lines(Window *window);
+
+/* Up to size bytes of the unread text, less the footer, which it reads ahead to find. */
 extern CsvInput window_view(Window *window, size_t size);
 
 /*
@@ -41,6 +54,10 @@ extern CsvInput window_view(Window *window, size_t size);
  * more text; fails at maxRecordSize.
  */
 extern bool window_widen(Window *window, size_t *size);
+
+/* The same, as often as it seems to take to hold the record that starts so far into the view. */
+extern bool window_widen_for_record(Window *window, size_t *size, const CsvShape *shape,
+									size_t start);
 
 extern void window_advance(Window *window, size_t bytes, int64 lines);
 

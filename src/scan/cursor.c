@@ -67,16 +67,21 @@ cursor_close(Cursor *cursor)
 	MemoryContextReset(cursor->stream_context);
 }
 
+/* Closes the cursor's file, and switches to the context of its next.  Returns the caller's. */
+static MemoryContext
+start_file(Cursor *cursor)
+{
+	cursor_close(cursor);
+	cursor->end = PG_INT64_MAX;
+	return MemoryContextSwitchTo(cursor->stream_context);
+}
+
 bool
 cursor_open(Cursor *cursor, const SourceFile *file, int64 read_ahead_end)
 {
-	MemoryContext caller;
-	bool found;
+	MemoryContext caller = start_file(cursor);
+	bool found = window_open(&cursor->window, file, read_ahead_end);
 
-	cursor_close(cursor);
-	cursor->end = PG_INT64_MAX;
-	caller = MemoryContextSwitchTo(cursor->stream_context);
-	found = window_open(&cursor->window, file, read_ahead_end);
 	MemoryContextSwitchTo(caller);
 	return found;
 }
@@ -84,16 +89,14 @@ cursor_open(Cursor *cursor, const SourceFile *file, int64 read_ahead_end)
 void
 cursor_open_twin(Cursor *cursor, const Cursor *other, Boundary start)
 {
-	if (!cursor_open(cursor, other->window.file, PG_INT64_MAX))
-		raise_file_fault(other->window.file, 0, ERRCODE_UNDEFINED_FILE, "unreadable data",
-						 "The file was removed while it was being read.", NULL);
+	MemoryContext caller = start_file(cursor);
 
-	cursor->layout = MemoryContextAlloc(cursor->stream_context, sizeof(Layout));
+	window_open_again(&cursor->window, &other->window);
+	cursor->layout = palloc(sizeof(Layout));
+	MemoryContextSwitchTo(caller);
+
 	*cursor->layout = *other->layout;
 	cursor->layout->shape.escape = start.escape;
-
-	/* Only the first read tells whether the stream can seek. */
-	window_view(&cursor->window, 1);
 	window_move(&cursor->window, start.offset, start.line);
 }
 
@@ -210,7 +213,7 @@ split_block(Cursor *cursor)
 			break;
 		if (cursor->block->stop == CSV_STOP_TOO_LONG)
 			window_raise_too_long(&cursor->window, cursor->window.line);
-		if (!window_widen(&cursor->window, &size))
+		if (!window_widen_for_record(&cursor->window, &size, &cursor->layout->shape, 0))
 			break;
 	}
 	window_check_encoding(&cursor->window, cursor->text, cursor->block);

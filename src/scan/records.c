@@ -171,7 +171,10 @@ open_file(RecordScan *scan, const SourceFile *file, int64 read_ahead_end)
 
 	layout = cursor->layout = recognize_layout(scan);
 	scan->encoding = stream_encoding(cursor->window.stream);
-	cursor->window.trims_empty_lines = blank_is_data(scan);
+	layout->shape.drops_repeats = true;
+	layout->shape.blank_is_data = blank_is_data(scan);
+	if (blank_is_data(scan))
+		window_trim_empty_lines(&cursor->window);
 	if (layout->has_header && !scan->counts_lines &&
 		fails_file(scan->settings, layout->choice.record->oddity))
 		raise_oddity(scan, layout->choice.record->oddity, layout->title_lines + 1);
@@ -346,6 +349,8 @@ records_next(RecordScan *scan)
 			return NULL;
 	}
 
+	if (scan->next == 0)
+		scan->counts.skipped += cursor->block->dropped_records;
 	fill_batch(scan);
 	if (cursor->layout->shape.width > cursor->layout->max_fields)
 		check_spare_fields(scan);
