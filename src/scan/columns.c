@@ -10,6 +10,7 @@
 
 #include "scan/columns.h"
 #include "layout/messages.h"
+#include "values/invariants.h"
 
 Columns *
 columns_create(FileSequence *sequence)
@@ -221,6 +222,8 @@ columns_fill(Columns *columns, int column, const RecordBatch *batch, const Selec
 {
 	ColumnFiller *filler = &columns->fillers[column];
 
+	Assert(batch->row_count <= columns->vectors[column]->capacity);
+	assert_selection(selection, batch->row_count);
 	if (columns->table->columns[column].role == COLUMN_LINE)
 	{
 		fill_lines(columns, column, selection);

@@ -11,6 +11,7 @@
 
 #include "scan/error_mode.h"
 #include "layout/messages.h"
+#include "values/invariants.h"
 
 /* The queue follows it, and then the leader's listing. */
 typedef struct SharedPass
@@ -32,6 +33,7 @@ struct Reader
 	FileSequence *sequence;
 	Columns *columns;
 	ErrorMode *error_mode;
+	const Selection *selection; /* of the current batch, as the caller has left it */
 
 	const FileList *listing;
 	int *chosen;
@@ -93,6 +95,7 @@ reader_rest(Reader *reader)
 	reader->sequence = NULL;
 	reader->columns = NULL;
 	reader->error_mode = NULL;
+	reader->selection = NULL;
 }
 
 static void
@@ -238,7 +241,12 @@ reader_next_batch(Reader *reader)
 	MemoryContextReset(reader->batch_context);
 	batch = file_sequence_next(reader->sequence);
 	if (batch != NULL)
+	{
+		assert_selection(&batch->rows, batch->row_count);
 		selection = error_mode_begin_batch(reader->error_mode, batch, reader->tally);
+		assert_selection(selection, batch->row_count);
+	}
+	reader->selection = selection;
 	MemoryContextSwitchTo(caller);
 	return selection;
 }
@@ -250,6 +258,7 @@ reader_column(Reader *reader, int column)
 
 	Assert(bms_is_member(column, reader->request.needed));
 	error_mode_column_for_query(reader->error_mode, column);
+	assert_vector(reader->columns->vectors[column], reader->selection);
 	MemoryContextSwitchTo(caller);
 	return reader->columns->vectors[column];
 }
@@ -267,6 +276,7 @@ void
 reader_end_condition(Reader *reader)
 {
 	error_mode_end_condition(reader->error_mode);
+	assert_selection(reader->selection, reader->sequence->batch_rows);
 }
 
 void

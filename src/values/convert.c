@@ -11,6 +11,7 @@
 #include "utils/pg_locale.h"
 
 #include "values/converter.h"
+#include "values/invariants.h"
 #include "values/text.h"
 
 static TypeFamily
@@ -292,6 +293,8 @@ convert_fields(Converter *converter, const ConvertInput *input, ValueVector *out
 	int failure_count = 0;
 	bool declined;
 
+	assert_selection(input->selection, out->capacity);
+	assert_padded(input->fields, input->selection);
 	vector_reset(out);
 	converter->current_row = -1;
 	if (input->selection->count == 0)

@@ -73,6 +73,7 @@ vector_create(Oid base_type, int capacity)
 	StaticAssertStmt(sizeof(Datum) == sizeof(int64), "a Datum must be 64 bits wide");
 	vector->kind = vector_kind_of(base_type);
 	vector->type = base_type;
+	vector->capacity = capacity;
 	if (vector->kind == VECTOR_TEXT)
 		vector->texts = palloc(capacity * sizeof(CsvField));
 	else

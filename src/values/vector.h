@@ -41,7 +41,8 @@ typedef enum VectorKind
 typedef struct ValueVector
 {
 	VectorKind kind;
-	Oid type; /* a domain's base type */
+	Oid type;     /* a domain's base type */
+	int capacity; /* in rows, as vector_create was asked */
 	union
 	{
 		int64 *integers;
