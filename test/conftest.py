@@ -7,6 +7,14 @@ import pytest
 from support.cluster import SETUP, Cluster
 from support.database import Database
 from support.faulty import faulty_server
+from support.pages import examples_left_to
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_call(item):
+    """Runs once the test itself has passed."""
+    if item.get_closest_marker("runs_page"):
+        assert examples_left_to(item.path) == []
 
 
 @pytest.fixture(scope="session")
@@ -16,10 +24,17 @@ def cluster():
         yield running
 
 
+@pytest.fixture(autouse=True)
+def clean_logs():
+    """Clusters that outlast a test are judged after it; the others, as they end."""
+    yield
+    for running in Cluster.running:
+        running.check_log()
+
+
 @pytest.fixture
 def db(cluster):
     """A new connection, with an empty schema and an empty folder that the server can read."""
-    cluster.wait_until_ready()
     with tempfile.TemporaryDirectory(dir=cluster.dir) as folder:
         Path(folder).chmod(0o755)
         database = Database(cluster, Path(folder))
@@ -27,7 +42,7 @@ def db(cluster):
         database.run("SET search_path = test, public; SET statement_timeout = '120s'")
         database.notices.clear()
         yield database
-        database.connection.close()
+        database.close()
 
 
 @pytest.fixture

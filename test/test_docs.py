@@ -1,19 +1,13 @@
 """The manual's examples run (support/pages.py says how), and its links lead somewhere."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
-from support.cluster import PROJECT, Cluster
-from support.pages import check_examples, examples_of
-
-PAGES = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")])
-
-
-def delegate_of(page):
-    """The test that runs a page whose examples need other servers."""
-    match = re.match(r"<!-- tested by (test/\S+) -->", page.read_text(encoding="utf-8"))
-    return match and PROJECT / match[1]
+from support.cluster import Cluster
+from support.pages import PAGES, check_examples, delegate_of, examples_of
 
 
 def pages(condition):
@@ -27,8 +21,11 @@ def test_examples(page):
 
 
 @pages(delegate_of)
-def test_named_test_reads_the_page(page):
-    assert page.name in delegate_of(page).read_text(encoding="utf-8")
+def test_named_test_runs_the_page(page):
+    """A test with this mark fails unless all the page's examples have passed."""
+    command = [sys.executable, "-m", "pytest", "--collect-only", "-m", "runs_page", delegate_of(page)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
 
 
 @pages(lambda page: True)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from support.cluster import PROJECT, SETUP, Cluster
+from support.cluster import PROJECT, Cluster
 from support.pages import check_examples, examples_of, with_data_folder
 
 QUERIES = [
@@ -40,7 +40,8 @@ def coordinator(page):
         write_sales(coordinator.dir)
         node_sql = with_data_folder(on_node.sql, coordinator.dir)
         for number, node in enumerate(nodes, 1):
-            node.query(SETUP + re.sub(r"1(?=/2'| AS node)", str(number), node_sql))
+            own_sql = re.sub(r"1(?=/2'| AS node)", str(number), node_sql)
+            check_examples(node, [replace(on_node, sql=own_sql)])
             on_coordinator = [
                 replace(each, sql=each.sql.replace(f"node{number}.example.com", str(node.dir)))
                 for each in on_coordinator
@@ -56,6 +57,7 @@ def test_same_answers_as_one_node(coordinator, query):
     assert coordinator.query(query.format("sales")) == coordinator.query(query.format("whole")) != ""
 
 
+@pytest.mark.runs_page
 def test_every_node_has_a_share(coordinator):
     counts = coordinator.query("SELECT count(*) FROM sales GROUP BY node").split()
     assert len(counts) == 2 and sum(map(int, counts)) == 24 * 50

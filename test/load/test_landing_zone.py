@@ -22,6 +22,7 @@ def test_walk_through():
         check_examples(cluster, WALK_THROUGH)
 
 
+@pytest.mark.runs_page
 @pytest.mark.skipif(not shutil.which("duckdb"), reason="needs DuckDB's command line, which .ci/run installs")
 def test_parquet_keeps_types_nulls_and_empty_strings():
     values = ", ".join(f"({n}, {'NULL' if text is None else literal(text)})" for n, text in enumerate(TEXTS))

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from real_stores.azurite import container_sas
 from support.cluster import PROJECT, Cluster
 from support.nginx import nginx_server
@@ -10,6 +12,7 @@ from support.pages import check_examples, examples_of
 ORDERS = b"id,amount\n1,10.50\n2,4.25\n"
 
 
+@pytest.mark.runs_page
 def test_examples(minio, azurite, hdfs):
     with nginx_server() as nginx, Cluster() as cluster:
         for day in ("2025-03-01", "2025-03-02"):

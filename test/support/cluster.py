@@ -1,6 +1,7 @@
 """A throwaway PostgreSQL cluster that runs this checkout's build, without installing it."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -12,6 +13,16 @@ PROJECT = Path(__file__).resolve().parents[2]
 PG_CONFIG = os.environ.get("PG_CONFIG", "pg_config")
 SERVER_USER = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
 SETUP = "CREATE EXTENSION csv_spark_fdw; CREATE SERVER csv FOREIGN DATA WRAPPER csv_spark_fdw;"
+
+# What a server logs of a crash, a failed assertion, a sanitizer's finding, a leak or damaged memory.
+TROUBLE_SIGNS = [
+    r"\] LOG:  (.* was terminated by signal|terminating any other active server processes)",
+    r"^TRAP: |\] PANIC:  ",
+    r"^==\d+== ?ERROR: |^\S+:\d+:\d+: runtime error: ",
+    r"\] WARNING:  .*(\bleak|not closed|still (referenced|active)|left non-empty|don't own a lock)",
+    r"\] WARNING:  (problem in |detected write past chunk end|\w+Transaction while in)",
+]
+TROUBLE = re.compile("|".join(TROUBLE_SIGNS), re.MULTILINE)
 
 
 @cache
@@ -44,13 +55,21 @@ def make_install(source: Path, stage: Path) -> None:
     subprocess.run(command, cwd=source, check=True, stdout=subprocess.DEVNULL)
 
 
+class ServerTrouble(Exception):
+    pass
+
+
 class Cluster:
     """Context manager. Reached on a private socket in `dir`; keywords are server settings."""
 
+    running: list["Cluster"] = []
+
     def __init__(self, **settings: str) -> None:
+        for_all = dict(pair.split("=", 1) for pair in os.environ.get("SERVER_SETTINGS", "").split())
         self.bin = Path(pg_config("--bindir"))
-        self.settings = {"listen_addresses": "''", "fsync": "off", "timezone": "UTC", **settings}
+        self.settings = {"listen_addresses": "''", "fsync": "off", "timezone": "UTC", **for_all, **settings}
         self.port = int(self.settings.setdefault("port", "5432"))
+        self.log_judged = 0
 
     def __enter__(self) -> "Cluster":
         os.umask(0o022)
@@ -66,11 +85,31 @@ class Cluster:
             conf.write(f"unix_socket_directories = '{self.dir}'\n")
             conf.writelines(f"{name} = {value}\n" for name, value in self.settings.items())
         self.start()
+        Cluster.running.append(self)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.stop("immediate")
-        shutil.rmtree(self.dir)
+        Cluster.running.remove(self)
+        try:
+            self.stop("immediate")
+        finally:
+            try:
+                self.check_log()
+            finally:
+                shutil.rmtree(self.dir)
+
+    def check_log(self) -> None:
+        """Raises if the log has shown trouble since the last call.
+
+        A test that crashes the server on purpose says so, by calling this under pytest.raises.
+        """
+        with open(self.dir / "log", "rb") as log:
+            log.seek(self.log_judged)
+            text = log.read().decode(errors="replace")
+            self.log_judged = log.tell()
+        if trouble := TROUBLE.search(text):
+            start = text.rfind("\n", 0, trouble.start()) + 1
+            raise ServerTrouble(f"the server's log says:\n{text[start:][:6000]}")
 
     def install(self, stage: Path) -> None:
         make_install(PROJECT, stage)
@@ -93,7 +132,8 @@ class Cluster:
 
     def run_single_user(self, script: str) -> None:
         """The server must be stopped."""
-        self.run_as_server(str(self.postgres), "--single", "-D", "data", "postgres", script=script)
+        log = str(self.dir / "log")
+        self.run_as_server(str(self.postgres), "--single", "-D", "data", "-r", log, "postgres", script=script)
 
     def run_as_server(self, program: str, *args: str, script: str = "") -> None:
         command = [str(self.bin / program), *args]

@@ -1,6 +1,8 @@
 """A connection with the extension, a folder for files, and shorthands for tests."""
 
 import re
+import time
+from pathlib import Path
 
 import psycopg
 import pytest
@@ -30,8 +32,17 @@ class Database:
         self.connection = psycopg.connect(
             cluster.conninfo(user, database), autocommit=True, prepare_threshold=None
         )
+        self.pid = self.connection.info.backend_pid
         self.notices = []
         self.connection.add_notice_handler(lambda notice: self.notices.append(report(notice)))
+
+    def close(self):
+        """Waits for the server's process to end, so that the log has all that it will say of it."""
+        self.connection.close()
+        deadline = time.monotonic() + 5
+        while Path(f"/proc/{self.pid}").exists() and time.monotonic() < deadline:
+            time.sleep(0.002)
+        self.cluster.wait_until_ready()
 
     def write(self, name, content):
         """Writes text or bytes, unchanged, to a file in the folder."""

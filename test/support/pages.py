@@ -19,6 +19,10 @@ EXAMPLE = re.compile(
 )
 DATA = re.compile(r"(?:(?<![\w/.*])|(?<=file://))/data\b(?![.-]\w)")
 DIVIDER = "-- next example --"
+PAGES = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")])
+
+# The places of the examples that check_examples has passed.
+passed: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -26,11 +30,27 @@ class Example:
     sql: str
     fails: bool
     output: str | None
+    place: str = ""
 
 
 def examples_of(page: Path) -> list[Example]:
     matches = EXAMPLE.finditer(page.read_text(encoding="utf-8"))
-    return [Example(match["sql"], bool(match["error"]), match["output"]) for match in matches]
+    return [
+        Example(match["sql"], bool(match["error"]), match["output"], f"{page.name}, example {number}")
+        for number, match in enumerate(matches, 1)
+    ]
+
+
+def delegate_of(page: Path) -> Path | None:
+    """The test file that runs a page whose examples need other servers."""
+    match = re.match(r"<!-- tested by (test/\S+) -->", page.read_text(encoding="utf-8"))
+    return PROJECT / match[1] if match else None
+
+
+def examples_left_to(test_file: Path) -> list[str]:
+    """The places of the examples that are delegated to the file, and have not passed."""
+    (page,) = (page for page in PAGES if delegate_of(page) == test_file)
+    return [example.place for example in examples_of(page) if example.place not in passed]
 
 
 def copy_sample_files(cluster: Cluster) -> Path:
@@ -76,3 +96,4 @@ def check_examples(cluster: Cluster, examples: list[Example]) -> None:
         failed = re.search(r"^(ERROR:  |invalid command \\)", output, re.MULTILINE) is not None
         assert failed == example.fails, story
         assert example.output is None or essence(output) == essence(example.output), story
+        passed.add(example.place)
