@@ -18,6 +18,11 @@ def numbers(db):
     use_parallel_plans(db)
 
 
+def workers_launched(db, sql):
+    assert is_parallel(db, sql)
+    return sum(node.get("Workers Launched", 0) for node in plan_nodes(db, sql, analyze=True))
+
+
 def sparse_file(db, name, megabytes):
     """Only its size matters, for a query that is never run."""
     with db.write(name, "").open("wb") as file:
@@ -88,17 +93,26 @@ def test_code_that_must_not_run_in_a_worker(db, columns, parallel):
 
 def test_temporary_table_is_read_by_its_own_backend(db, numbers):
     db.table("n int, word text", name="pg_temp.mine")
+    assert is_parallel(db, "SELECT sum(n) FROM t")
     assert not is_parallel(db, "SELECT sum(n) FROM mine")
 
 
 @pytest.mark.parametrize(
-    "setting",
-    ["max_parallel_workers = 0", "max_parallel_workers = 1", "parallel_leader_participation = off"],
+    "setting, workers",
+    [
+        ("max_parallel_workers = 0", 0),
+        ("max_parallel_workers = 1", 1),
+        ("parallel_leader_participation = off", 2),
+    ],
 )
-def test_any_number_of_processes(db, numbers, setting):
+def test_any_number_of_processes(db, numbers, setting, workers):
     db.run(f"SET {setting}")
-    assert db.rows("SELECT count(*), sum(n) FROM t") == [(ROWS, TOTAL)]
-    assert sorted(db.rows("SELECT n FROM t WHERE n % 1000 = 1")) == [(1,), (1001,), (2001,), (3001,)]
+    for sql, rows in [
+        ("SELECT count(*), sum(n) FROM t", [(ROWS, TOTAL)]),
+        ("SELECT n FROM t WHERE n % 1000 = 1", [(1,), (1001,), (2001,), (3001,)]),
+    ]:
+        assert sorted(db.rows(sql)) == rows
+        assert workers_launched(db, sql) == workers
     scan = executed_scan(db, "SELECT sum(n) FROM t")
     assert scan["Parallel Aware"] and (scan["Records Read"], scan["Files Read"]) == (ROWS, 1)
 
@@ -109,14 +123,23 @@ def test_parallel_plan_without_shared_memory(db, numbers):
         """CREATE FUNCTION total() RETURNS bigint LANGUAGE plpgsql AS
            'DECLARE total bigint; BEGIN SELECT sum(n) INTO total FROM t; RETURN total; END'"""
     )
+    db.run("SET debug_print_plan = on; SET client_min_messages = log")
     assert db.value("SELECT total()") == TOTAL
+    assert any("FOREIGNSCAN" in plan and "parallel_aware true" in plan for plan in db.notices)
 
 
 def test_limit_stops_workers_early(db, numbers):
-    sql = "SELECT n FROM t WHERE word LIKE '%7' LIMIT 50"
+    """A worker that read on would meet the bad record, as one does without the limit."""
+    db.write("a.csv", "".join(f"{n},w{n}\n" for n in range(ROWS)) + "bad,w7\n")
+    sql = "SELECT n FROM t WHERE word LIKE '%7'"
     db.run("SET parallel_leader_participation = off")
-    assert is_parallel(db, sql)
+    assert db.error(sql).sqlstate == "22P02"
+
+    sql += " LIMIT 50"
     assert len({n for (n,) in db.rows(sql) if n % 10 == 7}) == 50
+    assert workers_launched(db, sql) == 2
+    scan = executed_scan(db, sql)
+    assert 0 < scan["Actual Rows"] * scan["Actual Loops"] < ROWS / 10 / 2
 
 
 @pytest.mark.parametrize("leader", ["on", "off"])
