@@ -35,6 +35,10 @@ packages_for() {
 	node) echo nodejs npm ;;
 	hdfs) echo default-jre-headless libjersey1-server-java libjersey1-servlet-java ;;
 	cross) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
+	cassert)
+		packages_for test
+		echo bison flex dpkg-dev perl pkg-config zlib1g-dev
+		;;
 	dist) echo git zip unzip ;;
 	deb)
 		packages_for build
