@@ -49,11 +49,15 @@ def aggregating_scans(db, query):
     return [scan for scan in scans(db, query) if "Relation Name" not in scan]
 
 
-def rows_as_text(db, query):
+def printed_rows(db, query):
     """As the server prints them, so that a scale or the sign of a zero counts."""
     result = db.run(query).pgresult
     fields = range(result.nfields)
-    return Counter(tuple(result.get_value(row, field) for field in fields) for row in range(result.ntuples))
+    return [tuple(result.get_value(row, field) for field in fields) for row in range(result.ntuples)]
+
+
+def rows_as_text(db, query):
+    return Counter(printed_rows(db, query))
 
 
 def check(db, query, pushed=True, parallel=False):
