@@ -7,7 +7,7 @@
 #include "miscadmin.h"
 
 #include "layout/names.h"
-#include "infer/columns_survey.h"
+#include "infer/column_search.h"
 
 /* How the fields of one header map to columns.  Most files have the header of the one before. */
 typedef struct Binding
@@ -29,12 +29,12 @@ binding_fits(const Binding *binding, const Layout *layout)
 
 /* The first column of this header or key that no other field has taken; NULL if there is none. */
 static FoundColumn *
-find_column(const Survey *survey, const Binding *binding, const char *text, bool by_key)
+find_column(const FoundTable *table, const Binding *binding, const char *text, bool by_key)
 {
 	ListCell *cell;
 
 	CHECK_FOR_INTERRUPTS();
-	foreach (cell, survey->columns)
+	foreach (cell, table->columns)
 	{
 		FoundColumn *column = lfirst(cell);
 
@@ -46,12 +46,12 @@ find_column(const Survey *survey, const Binding *binding, const char *text, bool
 }
 
 static void
-report_unrelated_file(const Surveyor *surveyor)
+report_unrelated_file(const ColumnSearch *search)
 {
 	ereport(ERROR,
 			(errcode(ERRCODE_FDW_COLUMN_NAME_NOT_FOUND),
 			 errmsg("file \"%s\" has no column name in common with the files before it",
-					store_display_path(surveyor->file->entry.path)),
+					store_display_path(search->file->entry.path)),
 			 errdetail("It has no header, or it holds another table."),
 			 errhint("Leave it out with a narrower path or the option \"pathGlobFilter\", or make "
 					 "a table for each file with IMPORT FOREIGN SCHEMA.")));
@@ -59,14 +59,14 @@ report_unrelated_file(const Surveyor *surveyor)
 
 /* Matches the fields with the columns known so far, as a scan would.  False if none matches. */
 static bool
-bind_known_columns(const Survey *survey, const Layout *layout, Binding *binding)
+bind_known_columns(const FoundTable *table, const Layout *layout, Binding *binding)
 {
 	bool any = false;
 	ListCell *cell;
 
 	for (int field = 0; field < layout->field_count; field++)
 		binding->columns =
-			lappend(binding->columns, find_column(survey, binding, layout->names[field], false));
+			lappend(binding->columns, find_column(table, binding, layout->names[field], false));
 
 	foreach (cell, binding->columns)
 	{
@@ -74,7 +74,7 @@ bind_known_columns(const Survey *survey, const Layout *layout, Binding *binding)
 		{
 			char *key = name_loose_key(layout->names[foreach_current_index(cell)]);
 
-			lfirst(cell) = key[0] == '\0' ? NULL : find_column(survey, binding, key, true);
+			lfirst(cell) = key[0] == '\0' ? NULL : find_column(table, binding, key, true);
 			pfree(key);
 		}
 		any |= lfirst(cell) != NULL;
@@ -83,16 +83,16 @@ bind_known_columns(const Survey *survey, const Layout *layout, Binding *binding)
 }
 
 static void
-bind_header(Surveyor *surveyor, Binding *binding)
+bind_header(ColumnSearch *search, Binding *binding)
 {
-	Survey *survey = surveyor->survey;
-	const Layout *layout = surveyor->layout;
+	FoundTable *table = search->table;
+	const Layout *layout = search->layout;
 
 	list_free_deep(binding->names);
 	list_free(binding->columns);
 	*binding = (Binding){NIL, NIL};
-	if (!bind_known_columns(survey, layout, binding) && survey->columns != NIL)
-		report_unrelated_file(surveyor);
+	if (!bind_known_columns(table, layout, binding) && table->columns != NIL)
+		report_unrelated_file(search);
 
 	for (int field = 0; field < layout->field_count; field++)
 	{
@@ -100,7 +100,7 @@ bind_header(Surveyor *surveyor, Binding *binding)
 		FoundColumn *column = lfirst(cell);
 
 		if (column == NULL)
-			lfirst(cell) = column = survey_add_column(survey, layout->names[field], field + 1);
+			lfirst(cell) = column = found_table_add_column(table, layout->names[field], field + 1);
 		column->moves |= column->position != field + 1;
 		for (int other = 0; other < layout->field_count && !column->has_twin; other++)
 			column->has_twin =
@@ -111,22 +111,23 @@ bind_header(Surveyor *surveyor, Binding *binding)
 
 /* The column of each field of the open file; NIL if its records are all malformed. */
 static List *
-columns_of_file(Surveyor *surveyor, Binding *binding)
+columns_of_file(ColumnSearch *search, Binding *binding)
 {
-	Survey *survey = surveyor->survey;
-	const Layout *layout = surveyor->layout;
+	FoundTable *table = search->table;
+	const Layout *layout = search->layout;
 
-	if (layout->has_header && surveyor->settings.match_by_name)
+	if (layout->has_header && search->settings.match_by_name)
 	{
 		if (!binding_fits(binding, layout))
-			bind_header(surveyor, binding);
+			bind_header(search, binding);
 		return binding->columns;
 	}
 
-	if (survey->columns == NIL)
+	if (table->columns == NIL)
 		for (int field = 0; field < layout->field_count; field++)
-			survey_add_column(survey, layout->has_header ? layout->names[field] : NULL, field + 1);
-	return layout->field_count == list_length(survey->columns) ? survey->columns : NIL;
+			found_table_add_column(table, layout->has_header ? layout->names[field] : NULL,
+								   field + 1);
+	return layout->field_count == list_length(table->columns) ? table->columns : NIL;
 }
 
 static const Selection *
@@ -150,7 +151,7 @@ well_formed_rows(const RecordBatch *batch, Selection *kept)
 
 /* Shows the open file's values to its columns, or only to those that are in doubt. */
 static void
-read_values(Surveyor *surveyor, List *columns, List *in_doubt)
+read_values(ColumnSearch *search, List *columns, List *in_doubt)
 {
 	List *wanted = list_copy(columns);
 	const RecordBatch *batch;
@@ -161,8 +162,8 @@ read_values(Surveyor *surveyor, List *columns, List *in_doubt)
 		if (in_doubt != NIL && !list_member_ptr(in_doubt, lfirst(cell)))
 			lfirst(cell) = NULL;
 
-	while ((batch = records_next(surveyor->scan)) != NULL)
-		if (!surveyor_show(surveyor, batch, well_formed_rows(batch, &kept), wanted))
+	while ((batch = records_next(search->scan)) != NULL)
+		if (!column_search_show(search, batch, well_formed_rows(batch, &kept), wanted))
 			break;
 	list_free(wanted);
 }
@@ -172,69 +173,69 @@ read_values(Surveyor *surveyor, List *columns, List *in_doubt)
  * whose header was recognised.
  */
 static bool
-read_files(Surveyor *surveyor, Choice header, List *in_doubt)
+read_files(ColumnSearch *search, Choice header, List *in_doubt)
 {
 	Binding binding = {NIL, NIL};
 
-	surveyor_start(surveyor, header);
-	for (int i = 0; i < surveyor->file_count; i++)
+	column_search_start(search, header);
+	for (int i = 0; i < search->file_count; i++)
 	{
 		List *columns;
 		ListCell *cell;
 
-		if (!surveyor_open(surveyor, i))
+		if (!column_search_open(search, i))
 			continue;
-		if (surveyor->layout->has_header && header == CHOICE_UNSET)
+		if (search->layout->has_header && header == CHOICE_UNSET)
 			return false;
 
-		columns = columns_of_file(surveyor, &binding);
+		columns = columns_of_file(search, &binding);
 		if (in_doubt == NIL && columns != NIL)
 		{
-			surveyor->survey->file_count++;
+			search->table->file_count++;
 			foreach (cell, columns)
 				((FoundColumn *) lfirst(cell))->file_count++;
 		}
-		if (surveyor->settings.infer_schema)
-			read_values(surveyor, columns, in_doubt);
+		if (search->settings.infer_schema)
+			read_values(search, columns, in_doubt);
 	}
 	return true;
 }
 
 static List *
-take_columns_in_doubt(Survey *survey)
+take_columns_in_doubt(FoundTable *table)
 {
 	List *in_doubt = NIL;
 	ListCell *cell;
 
-	foreach (cell, survey->columns)
+	foreach (cell, table->columns)
 	{
 		FoundColumn *column = lfirst(cell);
 
-		if (column->guess.unproven)
+		if (column->inferred.unproven)
 			in_doubt = lappend(in_doubt, column);
-		column->guess.unproven = false;
-		column->guess.file = NULL;
+		column->inferred.unproven = false;
+		column->inferred.file = NULL;
 	}
 	return in_doubt;
 }
 
 void
-survey_lossless(Surveyor *surveyor)
+find_columns_lossless(ColumnSearch *search)
 {
-	Survey *survey = surveyor->survey;
-	Choice header = surveyor->settings.header;
+	FoundTable *table = search->table;
+	Choice header = search->settings.header;
 	List *in_doubt;
 
 	/* A header that shows in one file is there in all, even above words or above nothing. */
-	if (!read_files(surveyor, header, NIL))
+	if (!read_files(search, header, NIL))
 	{
-		survey->columns = NIL;
-		survey->file_count = 0;
+		table->columns = NIL;
+		table->file_count = 0;
 		header = CHOICE_TRUE;
-		read_files(surveyor, header, NIL);
+		read_files(search, header, NIL);
 	}
-	survey->has_header = header == CHOICE_TRUE;
+	table->has_header = header == CHOICE_TRUE;
 
-	while ((in_doubt = take_columns_in_doubt(survey)) != NIL)
-		read_files(surveyor, header, in_doubt);
+	while ((in_doubt = take_columns_in_doubt(table)) != NIL)
+		read_files(search, header, in_doubt);
 }

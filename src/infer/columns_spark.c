@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "infer/columns_survey.h"
+#include "infer/column_search.h"
 
 static int
 compare_largest_first(const void *a, const void *b)
@@ -18,16 +18,16 @@ compare_largest_first(const void *a, const void *b)
 }
 
 static char *
-header_name(Surveyor *surveyor, int row, int field)
+header_name(ColumnSearch *search, int row, int field)
 {
-	const ValueSettings *values = &surveyor->settings.values;
+	const ValueSettings *values = &search->settings.values;
 	Selection one;
 	CsvField name;
 
 	one.count = 1;
 	one.rows[0] = row;
-	records_fetch(surveyor->scan, field, &one, surveyor->fields);
-	name = surveyor->fields[row];
+	records_fetch(search->scan, field, &one, search->fields);
+	name = search->fields[row];
 	if (name.len == 0 && (name.flags & CSV_FIELD_QUOTED) && values->empty_value != NULL)
 		return pstrdup(values->empty_value);
 	return pnstrdup(name.text, name.len);
@@ -35,15 +35,15 @@ header_name(Surveyor *surveyor, int row, int field)
 
 /* Makes the columns from the first record, and returns a copy of its text. */
 static CsvField
-add_columns(Surveyor *surveyor, int row)
+add_columns(ColumnSearch *search, int row)
 {
-	Survey *survey = surveyor->survey;
-	CsvField line = records_text(surveyor->scan, row);
+	FoundTable *table = search->table;
+	CsvField line = records_text(search->scan, row);
 
 	line.text = memcpy(palloc(line.len + 1), line.text, line.len);
-	for (int field = 0; field < surveyor->layout->field_count; field++)
-		survey_add_column(survey, survey->has_header ? header_name(surveyor, row, field) : NULL,
-						  field + 1);
+	for (int field = 0; field < search->layout->field_count; field++)
+		found_table_add_column(table, table->has_header ? header_name(search, row, field) : NULL,
+							   field + 1);
 	return line;
 }
 
@@ -52,17 +52,17 @@ add_columns(Surveyor *surveyor, int row)
  * that equal the header wherever they stand, so that a header that differs counts as data.
  */
 static void
-leave_out_headers(Surveyor *surveyor, const Selection *rows, bool starts_file, CsvField header,
+leave_out_headers(ColumnSearch *search, const Selection *rows, bool starts_file, CsvField header,
 				  Selection *kept)
 {
-	bool by_text = surveyor->settings.dialect.lines == LINES_CUT_IN_QUOTES;
+	bool by_text = search->settings.dialect.lines == LINES_CUT_IN_QUOTES;
 
 	kept->count = 0;
 	for (int i = starts_file && !by_text; i < rows->count; i++)
 	{
 		if (by_text)
 		{
-			CsvField line = records_text(surveyor->scan, rows->rows[i]);
+			CsvField line = records_text(search->scan, rows->rows[i]);
 
 			if (line.len == header.len && memcmp(line.text, header.text, line.len) == 0)
 				continue;
@@ -73,42 +73,42 @@ leave_out_headers(Surveyor *surveyor, const Selection *rows, bool starts_file, C
 
 /* Returns false once there is nothing more to learn from any file. */
 static bool
-survey_file(Surveyor *surveyor, CsvField *first_record)
+search_file(ColumnSearch *search, CsvField *first_record)
 {
-	Survey *survey = surveyor->survey;
+	FoundTable *table = search->table;
 	const RecordBatch *batch;
 	bool starts_file = true;
 	Selection kept;
 
-	while ((batch = records_next(surveyor->scan)) != NULL)
+	while ((batch = records_next(search->scan)) != NULL)
 	{
 		if (batch->rows.count == 0)
 			continue;
-		if (survey->columns == NIL)
-			*first_record = add_columns(surveyor, batch->rows.rows[0]);
-		if (!surveyor->settings.infer_schema)
+		if (table->columns == NIL)
+			*first_record = add_columns(search, batch->rows.rows[0]);
+		if (!search->settings.infer_schema)
 			return false;
 
-		if (survey->has_header)
-			leave_out_headers(surveyor, &batch->rows, starts_file, *first_record, &kept);
+		if (table->has_header)
+			leave_out_headers(search, &batch->rows, starts_file, *first_record, &kept);
 		starts_file = false;
-		if (!surveyor_show(surveyor, batch, survey->has_header ? &kept : &batch->rows,
-						   survey->columns))
+		if (!column_search_show(search, batch, table->has_header ? &kept : &batch->rows,
+								table->columns))
 			return false;
 	}
 	return true;
 }
 
 void
-survey_as_spark(Surveyor *surveyor)
+find_columns_as_spark(ColumnSearch *search)
 {
 	CsvField first_record = {"", 0, 0};
 
-	surveyor->survey->has_header = surveyor->settings.header == CHOICE_TRUE;
-	surveyor_start(surveyor, CHOICE_FALSE);
-	qsort(surveyor->files, surveyor->file_count, sizeof(SourceFile *), compare_largest_first);
+	search->table->has_header = search->settings.header == CHOICE_TRUE;
+	column_search_start(search, CHOICE_FALSE);
+	qsort(search->files, search->file_count, sizeof(SourceFile *), compare_largest_first);
 
-	for (int i = 0; i < surveyor->file_count; i++)
-		if (surveyor_open(surveyor, i) && !survey_file(surveyor, &first_record))
+	for (int i = 0; i < search->file_count; i++)
+		if (column_search_open(search, i) && !search_file(search, &first_record))
 			break;
 }

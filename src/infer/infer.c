@@ -1,6 +1,6 @@
 /*
  * infer.c
- *		Turns a survey of the files into columns, with their names and the options that they need.
+ *		Turns what was found in the files into columns, with their names and the options that they need.
  */
 #include "postgres.h"
 
@@ -15,7 +15,7 @@
 #include "scan/table.h"
 #include "infer/infer.h"
 #include "infer/naming.h"
-#include "infer/columns_survey.h"
+#include "infer/column_search.h"
 
 static char *
 for_server(const char *text)
@@ -45,18 +45,18 @@ is_null_marker(const Settings *settings, const char *text)
 
 /* Names that are equal in any letter case each get their index. */
 static char **
-spark_names(const Survey *survey)
+spark_names(const FoundTable *table)
 {
-	int count = list_length(survey->columns);
+	int count = list_length(table->columns);
 	char **names = palloc(count * sizeof(char *));
 	char **folded = palloc(count * sizeof(char *));
 
 	for (int i = 0; i < count; i++)
 	{
-		const FoundColumn *column = list_nth(survey->columns, i);
+		const FoundColumn *column = list_nth(table->columns, i);
 		const char *header = column->header;
 
-		if (header == NULL || (column->position > 0 && is_null_marker(survey->settings, header)))
+		if (header == NULL || (column->position > 0 && is_null_marker(table->settings, header)))
 			header = "";
 		names[i] = name_storable(header);
 		folded[i] = name_fold_case(names[i]);
@@ -75,13 +75,13 @@ spark_names(const Survey *survey)
 }
 
 static char **
-snake_case_names(const Survey *survey)
+snake_case_names(const FoundTable *table)
 {
-	char **names = palloc(list_length(survey->columns) * sizeof(char *));
+	char **names = palloc(list_length(table->columns) * sizeof(char *));
 
-	for (int i = 0; i < list_length(survey->columns); i++)
+	for (int i = 0; i < list_length(table->columns); i++)
 	{
-		const FoundColumn *column = list_nth(survey->columns, i);
+		const FoundColumn *column = list_nth(table->columns, i);
 
 		names[i] = name_snake_case(column->header != NULL ? column->header : "");
 		if (names[i][0] == '\0')
@@ -104,17 +104,17 @@ is_special_name(const Settings *settings, const char *name)
 
 /* Valid and distinct names.  A header that needs no change has the first claim to its own. */
 static char **
-choose_names(const Survey *survey)
+choose_names(const FoundTable *table)
 {
-	const Settings *settings = survey->settings;
-	int count = list_length(survey->columns);
-	char **names = settings->lossless_inference ? snake_case_names(survey) : spark_names(survey);
+	const Settings *settings = table->settings;
+	int count = list_length(table->columns);
+	char **names = settings->lossless_inference ? snake_case_names(table) : spark_names(table);
 	bool *settled = palloc(count * sizeof(bool));
 	HTAB *taken = name_set_create();
 
 	for (int i = 0; i < count; i++)
 	{
-		const char *header = ((FoundColumn *) list_nth(survey->columns, i))->header;
+		const char *header = ((FoundColumn *) list_nth(table->columns, i))->header;
 
 		if (is_special_name(settings, names[i]))
 			names[i] = psprintf("%s_", names[i]);
@@ -128,29 +128,29 @@ choose_names(const Survey *survey)
 
 /* Would a scan find the column's field or folder, and no other, by this name alone? */
 static bool
-name_finds_column(const Survey *survey, const FoundColumn *column, const char *name)
+name_finds_column(const FoundTable *table, const FoundColumn *column, const char *name)
 {
 	ListCell *cell;
 
 	if (strcmp(name, column->header) == 0)
 		return true;
-	if (column->is_partition || !survey->settings->match_by_name)
+	if (column->is_partition || !table->settings->match_by_name)
 		return strcmp(name_fold_case(name), name_fold_case(column->header)) == 0;
 
-	foreach (cell, survey->columns)
+	foreach (cell, table->columns)
 		if (lfirst(cell) != column && strcmp(((FoundColumn *) lfirst(cell))->key, column->key) == 0)
 			return false;
 	return column->key[0] != '\0' && strcmp(name_loose_key(name), column->key) == 0;
 }
 
 static List *
-position_option(const Survey *survey, const FoundColumn *column)
+position_option(const FoundTable *table, const FoundColumn *column)
 {
-	if (column->moves || column->file_count < survey->file_count)
+	if (column->moves || column->file_count < table->file_count)
 		ereport(ERROR,
 				(errcode(ERRCODE_AMBIGUOUS_COLUMN),
 				 errmsg("column \"%s\" of \"%s\" cannot be found in every file",
-						for_server(column->header), store_display_path(survey->settings->path)),
+						for_server(column->header), store_display_path(table->settings->path)),
 				 errdetail("Its name is empty, repeated or not valid in this database, and it is "
 						   "not field %d of every file.",
 						   column->position),
@@ -160,31 +160,31 @@ position_option(const Survey *survey, const FoundColumn *column)
 
 /* Spark's scan gives a partition column no field, so one that has a field would shift the rest. */
 static bool
-partition_shifts_fields(const Survey *survey)
+partition_shifts_fields(const FoundTable *table)
 {
 	ListCell *cell;
 
-	foreach (cell, survey->columns)
+	foreach (cell, table->columns)
 	{
 		const FoundColumn *column = lfirst(cell);
 
 		if (column->is_partition && column->position > 0)
-			return !survey->settings->recognize_layout && !survey->settings->match_by_name;
+			return !table->settings->recognize_layout && !table->settings->match_by_name;
 	}
 	return false;
 }
 
 /* The options by which a scan finds the column. */
 static List *
-placing_options(const Survey *survey, const FoundColumn *column, const char *name)
+placing_options(const FoundTable *table, const FoundColumn *column, const char *name)
 {
-	const Settings *settings = survey->settings;
+	const Settings *settings = table->settings;
 	bool by_name = settings->match_by_name && !column->is_partition;
 	bool can_be_named;
 	List *options = NIL;
 
-	if (!column->is_partition && partition_shifts_fields(survey))
-		return position_option(survey, column);
+	if (!column->is_partition && partition_shifts_fields(table))
+		return position_option(table, column);
 	if (column->header == NULL ||
 		!(by_name || column->is_partition || settings->check_header_in_order))
 		return NIL;
@@ -192,42 +192,43 @@ placing_options(const Survey *survey, const FoundColumn *column, const char *nam
 	can_be_named =
 		column->header[0] != '\0' && strcmp(name_storable(column->header), column->header) == 0;
 	if (by_name && (!can_be_named || column->has_twin))
-		return position_option(survey, column);
+		return position_option(table, column);
 
-	if (can_be_named && !name_finds_column(survey, column, name))
+	if (can_be_named && !name_finds_column(table, column, name))
 		options = add_option(options, "columnName", for_server(column->header));
-	if (by_name && column->file_count < survey->file_count)
+	if (by_name && column->file_count < table->file_count)
 		options = add_option(options, "optional", "true");
 	return options;
 }
 
 static InferredColumn *
-describe_column(const Survey *survey, FoundColumn *found, const char *name)
+describe_column(const FoundTable *table, FoundColumn *found, const char *name)
 {
 	InferredColumn *column = palloc(sizeof(InferredColumn));
-	Guess *guess = &found->guess;
+	InferredType *inferred = &found->inferred;
 
 	column->name = for_server(name);
 	column->header = found->header != NULL ? for_server(found->header) : NULL;
-	column->options = placing_options(survey, found, name);
+	column->options = placing_options(table, found, name);
 
-	if (column_role_of(survey->settings, column->name) == COLUMN_CORRUPT_RECORD)
-		*guess = (Guess){.kind = GUESS_TEXT, .reason = "it is the corrupt-record column"};
-	else if (!survey->settings->infer_schema && !found->is_partition)
-		*guess = (Guess){.kind = GUESS_TEXT, .reason = "inferSchema is off"};
-	column->type = guess_finish(guess);
-	column->reason = guess->reason;
+	if (column_role_of(table->settings, column->name) == COLUMN_CORRUPT_RECORD)
+		*inferred =
+			(InferredType){.kind = INFERRED_TEXT, .reason = "it is the corrupt-record column"};
+	else if (!table->settings->infer_schema && !found->is_partition)
+		*inferred = (InferredType){.kind = INFERRED_TEXT, .reason = "inferSchema is off"};
+	column->type = inferred_type_finish(inferred);
+	column->reason = inferred->reason;
 
-	if (guess->pin.option != NULL)
+	if (inferred->pin.option != NULL)
 	{
-		char *format = for_server(guess->pin.value);
+		char *format = for_server(inferred->pin.value);
 
-		column->options = add_option(column->options, guess->pin.option, format);
+		column->options = add_option(column->options, inferred->pin.option, format);
 
 		/* The pattern is to settle the order of day and month, not to refuse other spellings. */
-		if (guess->kind >= GUESS_DATE)
+		if (inferred->kind >= INFERRED_DATE)
 			column->options = add_option(column->options, "enableDateTimeParsingFallback", "true");
-		column->reason = psprintf("%s, read with %s %s", column->reason, guess->pin.option,
+		column->reason = psprintf("%s, read with %s %s", column->reason, inferred->pin.option,
 								  quote_literal_cstr(format));
 	}
 	return column;
@@ -238,10 +239,10 @@ infer_schema(const Settings *settings, bool missing_ok)
 {
 	FileSource *source = file_source_open(settings, GetUserId(), GetUserId());
 	FileList *listing = files_list(source, NULL, NULL);
-	Survey *survey = survey_files(source, listing);
+	FoundTable *table = find_columns(source, listing);
 	InferredSchema *schema = palloc0(sizeof(InferredSchema));
 	bool has_fields =
-		survey->columns != NIL && ((FoundColumn *) linitial(survey->columns))->position > 0;
+		table->columns != NIL && ((FoundColumn *) linitial(table->columns))->position > 0;
 	char **names;
 
 	if (!has_fields && missing_ok)
@@ -255,11 +256,11 @@ infer_schema(const Settings *settings, bool missing_ok)
 											: errdetail("Every file is empty."),
 						errhint("Check the path, or declare the columns.")));
 
-	names = choose_names(survey);
-	for (int i = 0; i < list_length(survey->columns); i++)
-		schema->columns = lappend(schema->columns,
-								  describe_column(survey, list_nth(survey->columns, i), names[i]));
-	if (survey->has_header && settings->header == CHOICE_UNSET)
+	names = choose_names(table);
+	for (int i = 0; i < list_length(table->columns); i++)
+		schema->columns =
+			lappend(schema->columns, describe_column(table, list_nth(table->columns, i), names[i]));
+	if (table->has_header && settings->header == CHOICE_UNSET)
 		schema->options = add_option(NIL, "header", "true");
 	return schema;
 }

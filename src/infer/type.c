@@ -12,64 +12,64 @@
 #include "infer/type.h"
 
 Oid
-guess_type(GuessKind kind)
+type_of_kind(InferredKind kind)
 {
 	static const Oid types[] = {
-		[GUESS_INTEGER] = INT4OID,        [GUESS_BIGINT] = INT8OID,
-		[GUESS_WHOLE] = NUMERICOID,       [GUESS_DOUBLE] = FLOAT8OID,
-		[GUESS_NUMERIC] = NUMERICOID,     [GUESS_DATE] = DATEOID,
-		[GUESS_TIMESTAMP] = TIMESTAMPOID, [GUESS_TIMESTAMPTZ] = TIMESTAMPTZOID,
-		[GUESS_BOOLEAN] = BOOLOID,        [GUESS_TEXT] = TEXTOID,
+		[INFERRED_INTEGER] = INT4OID,        [INFERRED_BIGINT] = INT8OID,
+		[INFERRED_WHOLE] = NUMERICOID,       [INFERRED_DOUBLE] = FLOAT8OID,
+		[INFERRED_NUMERIC] = NUMERICOID,     [INFERRED_DATE] = DATEOID,
+		[INFERRED_TIMESTAMP] = TIMESTAMPOID, [INFERRED_TIMESTAMPTZ] = TIMESTAMPTZOID,
+		[INFERRED_BOOLEAN] = BOOLOID,        [INFERRED_TEXT] = TEXTOID,
 	};
 
 	return types[kind];
 }
 
-Guesser *
-guesser_create(const Settings *settings, bool for_folders)
+TypeInference *
+type_inference_create(const Settings *settings, bool for_folders)
 {
-	Guesser *guesser = palloc0(sizeof(Guesser));
+	TypeInference *inference = palloc0(sizeof(TypeInference));
 
-	guesser->context = CurrentMemoryContext;
-	guesser->settings =
+	inference->context = CurrentMemoryContext;
+	inference->settings =
 		for_folders ? partition_value_settings(&settings->values) : settings->values;
-	guesser->lossless = settings->lossless_inference;
-	guesser->for_folders = for_folders;
-	return guesser;
+	inference->lossless = settings->lossless_inference;
+	inference->for_folders = for_folders;
+	return inference;
 }
 
 /* Spark infers dates and times more strictly than it then reads them. */
 static void
-tighten_as_spark(ValueSettings *settings, GuessKind kind, bool for_folders)
+tighten_as_spark(ValueSettings *settings, InferredKind kind, bool for_folders)
 {
 	settings->datetime_fallback = CHOICE_FALSE;
-	if (kind == GUESS_DATE)
+	if (kind == INFERRED_DATE)
 		settings->prefer_date = true;
-	else if (kind == GUESS_TIMESTAMPTZ && for_folders)
+	else if (kind == INFERRED_TIMESTAMPTZ && for_folders)
 		settings->timestamp_format = "yyyy-MM-dd HH:mm:ss[.S]";
 }
 
 Converter *
-guesser_converter(Guesser *guesser, GuessKind kind)
+type_inference_converter(TypeInference *inference, InferredKind kind)
 {
-	if (guesser->converters[kind] == NULL)
+	if (inference->converters[kind] == NULL)
 	{
-		MemoryContext caller = MemoryContextSwitchTo(guesser->context);
+		MemoryContext caller = MemoryContextSwitchTo(inference->context);
 		ValueSettings *settings = palloc(sizeof(ValueSettings));
 
-		*settings = guesser->settings;
-		if (!guesser->lossless)
-			tighten_as_spark(settings, kind, guesser->for_folders);
-		guesser->converters[kind] = converter_create(guess_type(kind), -1, settings);
-		guesser->vectors[kind] = vector_create(guess_type(kind), MAX_BATCH_ROWS);
+		*settings = inference->settings;
+		if (!inference->lossless)
+			tighten_as_spark(settings, kind, inference->for_folders);
+		inference->converters[kind] = converter_create(type_of_kind(kind), -1, settings);
+		inference->vectors[kind] = vector_create(type_of_kind(kind), MAX_BATCH_ROWS);
 		MemoryContextSwitchTo(caller);
 	}
-	return guesser->converters[kind];
+	return inference->converters[kind];
 }
 
 /* The value and its place, in memory that lasts. */
 char *
-guesser_cite(Guesser *guesser, const Sample *sample, int row)
+type_inference_cite(TypeInference *inference, const Sample *sample, int row)
 {
 	CsvField field = sample->input.fields[row];
 	char *value = psprintf("\"%s\"", clip_text(field.text, field.len));
@@ -78,45 +78,45 @@ guesser_cite(Guesser *guesser, const Sample *sample, int row)
 										  : psprintf("%s at line " INT64_FORMAT " of %s", value,
 													 records_line(sample->scan, row), path);
 
-	return MemoryContextStrdup(guesser->context, citation);
+	return MemoryContextStrdup(inference->context, citation);
 }
 
 void
-guess_add(Guesser *guesser, Guess *guess, const Sample *sample)
+inferred_type_add(TypeInference *inference, InferredType *inferred, const Sample *sample)
 {
-	if (guesser->lossless)
-		guess_add_lossless(guesser, guess, sample);
+	if (inference->lossless)
+		inferred_type_add_lossless(inference, inferred, sample);
 	else
-		guess_add_spark(guesser, guess, sample);
+		inferred_type_add_spark(inference, inferred, sample);
 }
 
 /* Why a column that a converter would read is better left as text; NULL if it is not. */
 static char *
-reason_for_text(const Guess *guess)
+reason_for_text(const InferredType *inferred)
 {
-	if (guess->ambiguity != NULL && guess->pin.option == NULL)
-		return psprintf("%s has two readings", guess->ambiguity);
-	if (!guess->has_values)
+	if (inferred->ambiguity != NULL && inferred->pin.option == NULL)
+		return psprintf("%s has two readings", inferred->ambiguity);
+	if (!inferred->has_values)
 		return pstrdup("the column has no values");
 
 	/* 100,200,300 is as likely to be a list, and 192.168.100.200 an address. */
-	if (guess->grouping != NULL && !guess->has_fraction && guess->kind <= GUESS_NUMERIC)
-		return psprintf("%s need not be a number", guess->grouping);
+	if (inferred->grouping != NULL && !inferred->has_fraction && inferred->kind <= INFERRED_NUMERIC)
+		return psprintf("%s need not be a number", inferred->grouping);
 	return NULL;
 }
 
 char *
-guess_finish(Guess *guess)
+inferred_type_finish(InferredType *inferred)
 {
-	char *reason = guess->kind == GUESS_TEXT ? NULL : reason_for_text(guess);
+	char *reason = inferred->kind == INFERRED_TEXT ? NULL : reason_for_text(inferred);
 
 	if (reason != NULL)
 	{
-		guess->kind = GUESS_TEXT;
-		guess->reason = reason;
-		guess->pin.option = NULL;
+		inferred->kind = INFERRED_TEXT;
+		inferred->reason = reason;
+		inferred->pin.option = NULL;
 	}
-	if (guess->kind == GUESS_WHOLE)
-		return psprintf("numeric(%d,0)", guess->precision);
-	return format_type_be(guess_type(guess->kind));
+	if (inferred->kind == INFERRED_WHOLE)
+		return psprintf("numeric(%d,0)", inferred->precision);
+	return format_type_be(type_of_kind(inferred->kind));
 }

@@ -2,7 +2,7 @@
  * type.h
  *		A column's type, as far as the values seen so far show it.
  *
- * Values are judged by the converters that a scan would use, a batch at a time.
+ * Values are checked by the converters that a scan would use, a batch at a time.
  */
 #ifndef INFER_TYPE_H
 #define INFER_TYPE_H
@@ -10,36 +10,36 @@
 #include "scan/records.h"
 
 /* In the order in which they are tried. */
-typedef enum GuessKind
+typedef enum InferredKind
 {
-	GUESS_INTEGER,
-	GUESS_BIGINT,
-	GUESS_WHOLE, /* numeric(precision, 0) */
-	GUESS_DOUBLE,
-	GUESS_NUMERIC,
-	GUESS_DATE,
-	GUESS_TIMESTAMP,
-	GUESS_TIMESTAMPTZ,
-	GUESS_BOOLEAN,
-	GUESS_TEXT
-} GuessKind;
+	INFERRED_INTEGER,
+	INFERRED_BIGINT,
+	INFERRED_WHOLE, /* numeric(precision, 0) */
+	INFERRED_DOUBLE,
+	INFERRED_NUMERIC,
+	INFERRED_DATE,
+	INFERRED_TIMESTAMP,
+	INFERRED_TIMESTAMPTZ,
+	INFERRED_BOOLEAN,
+	INFERRED_TEXT
+} InferredKind;
 
 /* As in Spark's decimal types. */
 #define INTEGER_PRECISION 10
 #define BIGINT_PRECISION 20
 #define MAX_WHOLE_PRECISION 38
 
-/* What the guesses of all columns share. */
-typedef struct Guesser
+/* What the inference of all columns shares. */
+typedef struct TypeInference
 {
 	MemoryContext context;
 	ValueSettings settings;
 	bool lossless;
 	bool for_folders;
-	Converter *converters[GUESS_TEXT]; /* made when first needed, as are the vectors */
-	ValueVector *vectors[GUESS_TEXT];
+	Converter *converters[INFERRED_TEXT]; /* made when first needed, as are the vectors */
+	ValueVector *vectors[INFERRED_TEXT];
 	ConvertFailure failures[MAX_BATCH_ROWS];
-} Guesser;
+} TypeInference;
 
 /* One column of one batch, or the value of one key=value folder. */
 typedef struct Sample
@@ -60,10 +60,10 @@ typedef struct Pin
 	bool refused; /* no one format reads all the values */
 } Pin;
 
-/* All zeros is the guess before any value. */
-typedef struct Guess
+/* All zeros is the state before any value. */
+typedef struct InferredType
 {
-	GuessKind kind;
+	InferredKind kind;
 	bool has_values;
 	int precision;
 	char *reason; /* the value that forced the kind, and its place */
@@ -78,21 +78,24 @@ typedef struct Guess
 	bool exceeds_double;
 	bool has_fraction;
 	char *grouping; /* a number whose digits are grouped, and its place */
-} Guess;
+} InferredType;
 
-extern Guesser *guesser_create(const Settings *settings, bool for_folders);
+extern TypeInference *type_inference_create(const Settings *settings, bool for_folders);
 
 /* Takes in more values.  Scratch memory comes from the current context. */
-extern void guess_add(Guesser *guesser, Guess *guess, const Sample *sample);
+extern void inferred_type_add(TypeInference *inference, InferredType *inferred,
+							  const Sample *sample);
 
 /* After the last value: the type as SQL.  Leaves reason and pin fitting that type. */
-extern char *guess_finish(Guess *guess);
+extern char *inferred_type_finish(InferredType *inferred);
 
 /* For the two sets of rules. */
-extern void guess_add_spark(Guesser *guesser, Guess *guess, const Sample *sample);
-extern void guess_add_lossless(Guesser *guesser, Guess *guess, const Sample *sample);
-extern Oid guess_type(GuessKind kind);
-extern Converter *guesser_converter(Guesser *guesser, GuessKind kind);
-extern char *guesser_cite(Guesser *guesser, const Sample *sample, int row);
+extern void inferred_type_add_spark(TypeInference *inference, InferredType *inferred,
+									const Sample *sample);
+extern void inferred_type_add_lossless(TypeInference *inference, InferredType *inferred,
+									   const Sample *sample);
+extern Oid type_of_kind(InferredKind kind);
+extern Converter *type_inference_converter(TypeInference *inference, InferredKind kind);
+extern char *type_inference_cite(TypeInference *inference, const Sample *sample, int row);
 
 #endif

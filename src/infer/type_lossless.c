@@ -2,8 +2,8 @@
  * type_lossless.c
  *		Our own rules for a column's type: the first that reads every value and loses nothing.
  *
- * A batch that does not fit moves the guess on to the next type.  Unless that type is known to read
- * all that the last one did, the guess becomes unproven, and is shown every value again.  So the
+ * A batch that does not fit moves the column on to the next type.  Unless that type is known to read
+ * all that the last one did, the type becomes unproven, and is shown every value again.  So the
  * order of the values does not matter.
  */
 #include "postgres.h"
@@ -28,19 +28,19 @@
 
 #define ISO_DATE_LEN 10
 
-/* One attempt to read a sample as the guess has it. */
-typedef struct Trial
+/* A sample, read as the type inferred so far. */
+typedef struct Fitting
 {
-	Guesser *guesser;
-	Guess *guess;
+	TypeInference *inference;
+	InferredType *inferred;
 	const Sample *sample;
 	const ValueVector *vector;
-} Trial;
+} Fitting;
 
 static bool
-is_pinned_to(const Guess *guess, const char *value)
+is_pinned_to(const InferredType *inferred, const char *value)
 {
-	return guess->pin.option != NULL && strcmp(guess->pin.value, value) == 0;
+	return inferred->pin.option != NULL && strcmp(inferred->pin.value, value) == 0;
 }
 
 /* Would the number lose a part that its reader needs? */
@@ -52,30 +52,32 @@ is_code(const NumberText *number)
 }
 
 static bool
-whole_number_fits(const Trial *trial, int row)
+whole_number_fits(const Fitting *fitting, int row)
 {
-	Guess *guess = trial->guess;
-	NumberText number = number_text(trial->sample->input.fields[row]);
+	InferredType *inferred = fitting->inferred;
+	NumberText number = number_text(fitting->sample->input.fields[row]);
 
 	if (is_code(&number) || number.has_exponent || number.precision > MAX_WHOLE_PRECISION)
 		return false;
 
 	/* Only a locale makes marks certain, and 12.0 stands for a number that may have a fraction. */
 	if (number.points + number.commas + number.other_marks > 0 &&
-		(guess->kind == GUESS_WHOLE || trial->guesser->settings.locale == NULL ||
-		 number.precision != integer_digits(trial->vector->integers[row])))
+		(inferred->kind == INFERRED_WHOLE || fitting->inference->settings.locale == NULL ||
+		 number.precision != integer_digits(fitting->vector->integers[row])))
 		return false;
 
-	if (guess->kind == GUESS_WHOLE)
+	if (inferred->kind == INFERRED_WHOLE)
 	{
 		bool is_bigint =
 			number.precision > INTEGER_PRECISION && number.precision <= MAX_DECIMAL_SCALE;
 
-		guess->precision = Max(guess->precision, is_bigint ? BIGINT_PRECISION : number.precision);
-		guess->exceeds_double |= number.significant > DBL_DIG;
+		inferred->precision =
+			Max(inferred->precision, is_bigint ? BIGINT_PRECISION : number.precision);
+		inferred->exceeds_double |= number.significant > DBL_DIG;
 	}
-	else if (!guess->exceeds_double)
-		guess->exceeds_double = !number_round_trips(&number, (double) trial->vector->integers[row]);
+	else if (!inferred->exceeds_double)
+		inferred->exceeds_double =
+			!number_round_trips(&number, (double) fitting->vector->integers[row]);
 	return true;
 }
 
@@ -99,13 +101,14 @@ names_special_number(const ValueSettings *settings, CsvField field)
 }
 
 static bool
-fraction_fits(const Trial *trial, int row)
+fraction_fits(const Fitting *fitting, int row)
 {
-	Guess *guess = trial->guess;
-	const ValueSettings *settings = &trial->guesser->settings;
-	CsvField field = trial->sample->input.fields[row];
+	InferredType *inferred = fitting->inferred;
+	const ValueSettings *settings = &fitting->inference->settings;
+	CsvField field = fitting->sample->input.fields[row];
 	NumberText number = number_text(field);
-	bool by_comma = guess->spelling == SPELLING_DECIMAL_COMMA || is_pinned_to(guess, COMMA_LOCALE);
+	bool by_comma =
+		inferred->spelling == SPELLING_DECIMAL_COMMA || is_pinned_to(inferred, COMMA_LOCALE);
 	int decimal_marks = by_comma ? number.commas : number.points;
 
 	if (!number.has_digits)
@@ -114,14 +117,15 @@ fraction_fits(const Trial *trial, int row)
 		return false;
 
 	/* Between commas, "1,5" is as likely to be a list. */
-	if (by_comma && decimal_marks > 0 && trial->sample->separator == ',')
+	if (by_comma && decimal_marks > 0 && fitting->sample->separator == ',')
 		return false;
 
-	guess->has_fraction |= decimal_marks > 0 || settings->locale != NULL;
-	if (guess->grouping == NULL &&
+	inferred->has_fraction |= decimal_marks > 0 || settings->locale != NULL;
+	if (inferred->grouping == NULL &&
 		number.points + number.commas + number.other_marks > decimal_marks)
-		guess->grouping = guesser_cite(trial->guesser, trial->sample, row);
-	return guess->kind == GUESS_NUMERIC || number_round_trips(&number, trial->vector->floats[row]);
+		inferred->grouping = type_inference_cite(fitting->inference, fitting->sample, row);
+	return inferred->kind == INFERRED_NUMERIC ||
+		   number_round_trips(&number, fitting->vector->floats[row]);
 }
 
 /* Without a year in full, 10-11-12 could be anything; nor is 20250304 more than a number. */
@@ -142,24 +146,24 @@ has_full_year(CsvField field)
 	return run == 4 && field.len > 4;
 }
 
-/* Would the guess's type lose anything of a value that its converter has read? */
+/* Would the inferred type lose anything of a value that its converter has read? */
 static bool
-value_fits(const Trial *trial, int row)
+value_fits(const Fitting *fitting, int row)
 {
-	CsvField field = trial->sample->input.fields[row];
-	GuessKind kind = trial->guess->kind;
+	CsvField field = fitting->sample->input.fields[row];
+	InferredKind kind = fitting->inferred->kind;
 
-	if (kind <= GUESS_WHOLE)
-		return whole_number_fits(trial, row);
-	if (kind <= GUESS_NUMERIC)
-		return fraction_fits(trial, row);
+	if (kind <= INFERRED_WHOLE)
+		return whole_number_fits(fitting, row);
+	if (kind <= INFERRED_NUMERIC)
+		return fraction_fits(fitting, row);
 
 	/* The other spellings of a boolean, such as 1, y and no, are too often something else. */
-	if (kind == GUESS_BOOLEAN)
+	if (kind == INFERRED_BOOLEAN)
 		return text_trim(field).len >= strlen("true");
 
 	/* A date may be spelled with midnight, but the next value of such a column need not be. */
-	return has_full_year(field) && (kind != GUESS_DATE || !temporal_has_time(field));
+	return has_full_year(field) && (kind != INFERRED_DATE || !temporal_has_time(field));
 }
 
 static inline bool
@@ -174,12 +178,12 @@ is_year(const char *text, char neighbor)
  * into the field's padding.
  */
 static pg_attribute_always_inline bool
-is_plain(GuessKind kind, CsvField field, const ValueVector *vector, int row)
+is_plain(InferredKind kind, CsvField field, const ValueVector *vector, int row)
 {
 	const char *text = field.text;
 	uint32 len = field.len;
 
-	if (kind == GUESS_INTEGER)
+	if (kind == INFERRED_INTEGER)
 	{
 		int64 value = vector->integers[row];
 		uint32 last = len - 1 - (value < 0);
@@ -189,7 +193,7 @@ is_plain(GuessKind kind, CsvField field, const ValueVector *vector, int row)
 			   (last < SHORT_NUMBER_LEN &&
 				((value < 0 ? -(uint64) value : (uint64) value) >= powers_of_ten[last]));
 	}
-	if (kind == GUESS_DOUBLE)
+	if (kind == INFERRED_DOUBLE)
 	{
 		if (len > SHORT_NUMBER_LEN)
 			return vector->kind == VECTOR_FLOAT && is_shortest_spelling(field, vector->floats[row]);
@@ -198,21 +202,21 @@ is_plain(GuessKind kind, CsvField field, const ValueVector *vector, int row)
 		text += text[0] == '-';
 		return is_ascii_digit(text[0]) && !((int) (text[0] == '0') & (int) is_ascii_digit(text[1]));
 	}
-	if (kind == GUESS_BOOLEAN)
+	if (kind == INFERRED_BOOLEAN)
 		return len >= 4 && (((text[2] | 0x20) == 'u') || ((text[2] | 0x20) == 'l')) &&
 			   (((text[0] | 0x20) == 't') || ((text[0] | 0x20) == 'f'));
 
 	/* A year first, as in ISO 8601, or last in a date of that length. */
-	return (kind != GUESS_DATE || len == ISO_DATE_LEN) && len >= ISO_DATE_LEN &&
+	return (kind != INFERRED_DATE || len == ISO_DATE_LEN) && len >= ISO_DATE_LEN &&
 		   (is_year(text, text[4]) || (is_year(text + 6, text[5]) && !is_ascii_digit(text[2])));
 }
 
 static pg_attribute_always_inline int
-select_unusual(GuessKind kind, const Trial *trial, uint16 *unusual)
+select_unusual(InferredKind kind, const Fitting *fitting, uint16 *unusual)
 {
-	const Selection *rows = trial->sample->input.selection;
-	const CsvField *fields = trial->sample->input.fields;
-	const ValueVector vector = *trial->vector;
+	const Selection *rows = fitting->sample->input.selection;
+	const CsvField *fields = fitting->sample->input.fields;
+	const ValueVector vector = *fitting->vector;
 	int row_count = rows->count;
 	int count = 0;
 
@@ -228,136 +232,137 @@ select_unusual(GuessKind kind, const Trial *trial, uint16 *unusual)
 
 /* Is there nothing more to learn from the points and commas of this column's numbers? */
 static bool
-are_marks_known(const Trial *trial)
+are_marks_known(const Fitting *fitting)
 {
-	const Guess *guess = trial->guess;
+	const InferredType *inferred = fitting->inferred;
 
-	return guess->has_values && guess->has_fraction &&
-		   (guess->spelling != SPELLING_DECIMAL_COMMA || trial->sample->separator != ',');
+	return inferred->has_values && inferred->has_fraction &&
+		   (inferred->spelling != SPELLING_DECIMAL_COMMA || fitting->sample->separator != ',');
 }
 
 /* The first row whose value was read, but with a loss; else ALL_FIT. */
 static int
-first_loss(const Trial *trial)
+first_loss(const Fitting *fitting)
 {
-	const Guess *guess = trial->guess;
-	GuessKind kind = guess->kind;
+	const InferredType *inferred = fitting->inferred;
+	InferredKind kind = inferred->kind;
 	uint16 unusual[MAX_BATCH_ROWS];
 	const uint16 *rows = unusual;
 	int count;
 
-	if (temporal_given_pattern(guess_type(kind), &trial->guesser->settings) != NULL)
+	if (temporal_given_pattern(type_of_kind(kind), &fitting->inference->settings) != NULL)
 		return ALL_FIT;
 
-	if (kind <= GUESS_BIGINT)
-		count = select_unusual(GUESS_INTEGER, trial, unusual);
-	else if (kind == GUESS_DATE)
-		count = select_unusual(GUESS_DATE, trial, unusual);
-	else if (kind == GUESS_TIMESTAMPTZ)
-		count = select_unusual(GUESS_TIMESTAMPTZ, trial, unusual);
-	else if (kind == GUESS_BOOLEAN)
-		count = select_unusual(GUESS_BOOLEAN, trial, unusual);
-	else if (kind != GUESS_WHOLE && are_marks_known(trial))
-		count = select_unusual(GUESS_DOUBLE, trial, unusual);
+	if (kind <= INFERRED_BIGINT)
+		count = select_unusual(INFERRED_INTEGER, fitting, unusual);
+	else if (kind == INFERRED_DATE)
+		count = select_unusual(INFERRED_DATE, fitting, unusual);
+	else if (kind == INFERRED_TIMESTAMPTZ)
+		count = select_unusual(INFERRED_TIMESTAMPTZ, fitting, unusual);
+	else if (kind == INFERRED_BOOLEAN)
+		count = select_unusual(INFERRED_BOOLEAN, fitting, unusual);
+	else if (kind != INFERRED_WHOLE && are_marks_known(fitting))
+		count = select_unusual(INFERRED_DOUBLE, fitting, unusual);
 	else
 	{
-		rows = trial->sample->input.selection->rows;
-		count = trial->sample->input.selection->count;
+		rows = fitting->sample->input.selection->rows;
+		count = fitting->sample->input.selection->count;
 	}
 
 	for (int i = 0; i < count; i++)
-		if (!trial->vector->nulls[rows[i]] && !value_fits(trial, rows[i]))
+		if (!fitting->vector->nulls[rows[i]] && !value_fits(fitting, rows[i]))
 			return rows[i];
 	return ALL_FIT;
 }
 
 /* Converts the sample, settling the file's spelling if that is needed. */
 static int
-first_failure(Trial *trial)
+first_failure(Fitting *fitting)
 {
-	Guesser *guesser = trial->guesser;
-	Guess *guess = trial->guess;
-	const Sample *sample = trial->sample;
-	Converter *converter = guesser_converter(guesser, guess->kind);
+	TypeInference *inference = fitting->inference;
+	InferredType *inferred = fitting->inferred;
+	const Sample *sample = fitting->sample;
+	Converter *converter = type_inference_converter(inference, inferred->kind);
 	ConvertInput input = sample->input;
 	int count;
 
-	trial->vector = guesser->vectors[guess->kind];
+	fitting->vector = inference->vectors[inferred->kind];
 	if (sample->scan != NULL)
-		input.spelling = guess->spelling;
-	count = convert_fields(guess->pin.option != NULL ? guess->pin.converter : converter, &input,
-						   guesser->vectors[guess->kind], guesser->failures);
+		input.spelling = inferred->spelling;
+	count = convert_fields(inferred->pin.option != NULL ? inferred->pin.converter : converter,
+						   &input, inference->vectors[inferred->kind], inference->failures);
 
 	for (int i = 0; i < count; i++)
 	{
-		ConvertFailure failure = guesser->failures[i];
+		ConvertFailure failure = inference->failures[i];
 
 		/* A number with a mark is no whole number, whichever mark it is. */
-		if (guess->kind <= GUESS_WHOLE)
+		if (inferred->kind <= INFERRED_WHOLE)
 			return failure.row;
 		if (failure.status == CONVERT_NEEDS_SPELLING)
 		{
-			guess->spelling =
-				records_settle_spelling(sample->scan, sample->field, converter, guess->rows_seen);
-			return first_failure(trial);
+			inferred->spelling = records_settle_spelling(sample->scan, sample->field, converter,
+														 inferred->rows_seen);
+			return first_failure(fitting);
 		}
 		if (failure.status != CONVERT_AMBIGUOUS)
 			return failure.row;
 
 		/* Another file may yet settle it. */
-		if (guess->ambiguity == NULL)
-			guess->ambiguity = guesser_cite(guesser, sample, failure.row);
+		if (inferred->ambiguity == NULL)
+			inferred->ambiguity = type_inference_cite(inference, sample, failure.row);
 	}
 	return ALL_FIT;
 }
 
 static const char *
-settled_pattern(const Trial *trial)
+settled_pattern(const Fitting *fitting)
 {
-	const Selection *rows = trial->sample->input.selection;
+	const Selection *rows = fitting->sample->input.selection;
 	const char *pattern = NULL;
 
 	for (int i = 0; i < rows->count && pattern == NULL; i++)
-		if (!trial->vector->nulls[rows->rows[i]])
-			pattern = temporal_pattern_of(trial->sample->input.fields[rows->rows[i]],
-										  trial->guess->spelling);
+		if (!fitting->vector->nulls[rows->rows[i]])
+			pattern = temporal_pattern_of(fitting->sample->input.fields[rows->rows[i]],
+										  fitting->inferred->spelling);
 	return pattern;
 }
 
 /* The format that this file has settled, if a file without such evidence would need it. */
 static const char *
-settled_format(const Trial *trial)
+settled_format(const Fitting *fitting)
 {
-	switch (trial->guess->spelling)
+	switch (fitting->inferred->spelling)
 	{
 		case SPELLING_DECIMAL_COMMA:
 			return COMMA_LOCALE;
 		case SPELLING_DECIMAL_POINT:
-			return trial->sample->separator == ';' || trial->guess->grouping ? POINT_LOCALE : NULL;
+			return fitting->sample->separator == ';' || fitting->inferred->grouping ? POINT_LOCALE
+																					: NULL;
 		case SPELLING_DAY_FIRST:
 		case SPELLING_MONTH_FIRST:
-			return settled_pattern(trial);
+			return settled_pattern(fitting);
 		default:
 			return NULL;
 	}
 }
 
 static void
-pin_format(Guesser *guesser, Guess *guess, const char *format)
+pin_format(TypeInference *inference, InferredType *inferred, const char *format)
 {
-	MemoryContext caller = MemoryContextSwitchTo(guesser->context);
+	MemoryContext caller = MemoryContextSwitchTo(inference->context);
 	ValueSettings *settings = palloc(sizeof(ValueSettings));
-	Pin *pin = &guess->pin;
+	Pin *pin = &inferred->pin;
 
-	*settings = guesser->settings;
+	*settings = inference->settings;
 	settings->datetime_fallback = CHOICE_TRUE;
 	pin->value = pstrdup(format);
-	if (guess->kind == GUESS_DATE)
+	if (inferred->kind == INFERRED_DATE)
 	{
 		pin->option = "dateFormat";
 		settings->date_format = pin->value;
 	}
-	else if (guess->kind == GUESS_TIMESTAMPTZ)
+	else if (inferred->kind == INFERRED_TIMESTAMPTZ)
 	{
 		pin->option = "timestampFormat";
 		settings->timestamp_format = pin->value;
@@ -367,149 +372,149 @@ pin_format(Guesser *guesser, Guess *guess, const char *format)
 		pin->option = "locale";
 		settings->locale = pin->value;
 	}
-	pin->converter = converter_create(guess_type(guess->kind), -1, settings);
+	pin->converter = converter_create(type_of_kind(inferred->kind), -1, settings);
 	MemoryContextSwitchTo(caller);
 }
 
 static void
-drop_pin(Guess *guess)
+drop_pin(InferredType *inferred)
 {
-	guess->pin = (Pin){.refused = true};
-	guess->unproven |= guess->has_values;
+	inferred->pin = (Pin){.refused = true};
+	inferred->unproven |= inferred->has_values;
 }
 
-/* The first row that the guess's type does not take, with its pin or without; else ALL_FIT. */
+/* The first row that the inferred type does not take, with its pin or without; else ALL_FIT. */
 static int
-first_misfit(Trial *trial)
+first_misfit(Fitting *fitting)
 {
-	Guess *guess = trial->guess;
+	InferredType *inferred = fitting->inferred;
 	const char *format;
 	int row;
 
 	/* The decimal comma of other files must not turn 1.250 into 1250 in this one. */
-	if (is_pinned_to(guess, COMMA_LOCALE) && trial->sample->separator == ',')
-		drop_pin(guess);
+	if (is_pinned_to(inferred, COMMA_LOCALE) && fitting->sample->separator == ',')
+		drop_pin(inferred);
 
-	row = first_failure(trial);
-	if (row != ALL_FIT && guess->pin.option != NULL)
+	row = first_failure(fitting);
+	if (row != ALL_FIT && inferred->pin.option != NULL)
 	{
-		drop_pin(guess);
-		row = first_failure(trial);
+		drop_pin(inferred);
+		row = first_failure(fitting);
 	}
 	if (row == ALL_FIT)
-		row = first_loss(trial);
-	if (row != ALL_FIT || guess->pin.option != NULL || guess->pin.refused ||
-		(format = settled_format(trial)) == NULL)
+		row = first_loss(fitting);
+	if (row != ALL_FIT || inferred->pin.option != NULL || inferred->pin.refused ||
+		(format = settled_format(fitting)) == NULL)
 		return row;
 
-	pin_format(trial->guesser, guess, format);
-	guess->unproven |= guess->has_values || guess->ambiguity != NULL;
-	return first_misfit(trial);
+	pin_format(fitting->inference, inferred, format);
+	inferred->unproven |= inferred->has_values || inferred->ambiguity != NULL;
+	return first_misfit(fitting);
 }
 
 static bool
-is_candidate(const Guesser *guesser, const Guess *guess, GuessKind kind)
+is_candidate(const TypeInference *inference, const InferredType *inferred, InferredKind kind)
 {
-	bool has_pattern = temporal_given_pattern(guess_type(kind), &guesser->settings) != NULL;
+	bool has_pattern = temporal_given_pattern(type_of_kind(kind), &inference->settings) != NULL;
 
-	if ((kind == GUESS_DOUBLE && guess->exceeds_double) ||
-		(kind == GUESS_DATE && !guesser->settings.prefer_date) ||
-		(kind == GUESS_TIMESTAMP && !has_pattern))
+	if ((kind == INFERRED_DOUBLE && inferred->exceeds_double) ||
+		(kind == INFERRED_DATE && !inference->settings.prefer_date) ||
+		(kind == INFERRED_TIMESTAMP && !has_pattern))
 		return false;
-	if (kind == GUESS_BOOLEAN)
-		return !guess->has_values && !guesser->for_folders;
+	if (kind == INFERRED_BOOLEAN)
+		return !inferred->has_values && !inference->for_folders;
 
 	/* The numbers already seen are no dates, unless a pattern says so. */
-	return !guess->has_values || guess->kind > GUESS_NUMERIC || kind <= GUESS_NUMERIC ||
-		   has_pattern || kind == GUESS_TEXT;
+	return !inferred->has_values || inferred->kind > INFERRED_NUMERIC || kind <= INFERRED_NUMERIC ||
+		   has_pattern || kind == INFERRED_TEXT;
 }
 
 static void
-try_next_kind(const Guesser *guesser, Guess *guess)
+try_next_kind(const TypeInference *inference, InferredType *inferred)
 {
-	GuessKind kind = guess->kind + 1;
+	InferredKind kind = inferred->kind + 1;
 
-	while (!is_candidate(guesser, guess, kind))
+	while (!is_candidate(inference, inferred, kind))
 		kind++;
 
-	if (guess->has_values && guess->kind <= GUESS_BIGINT)
-		guess->precision =
-			Max(guess->precision, guess->kind == GUESS_BIGINT ? BIGINT_PRECISION : 0);
-	if (kind == GUESS_TEXT)
-		guess->unproven = false;
-	else if (guess->kind > GUESS_WHOLE || kind > GUESS_NUMERIC)
-		guess->unproven |= guess->has_values || guess->ambiguity != NULL;
+	if (inferred->has_values && inferred->kind <= INFERRED_BIGINT)
+		inferred->precision =
+			Max(inferred->precision, inferred->kind == INFERRED_BIGINT ? BIGINT_PRECISION : 0);
+	if (kind == INFERRED_TEXT)
+		inferred->unproven = false;
+	else if (inferred->kind > INFERRED_WHOLE || kind > INFERRED_NUMERIC)
+		inferred->unproven |= inferred->has_values || inferred->ambiguity != NULL;
 
-	if (guess->kind > GUESS_WHOLE || kind > GUESS_NUMERIC)
-		guess->rows_seen = 0;
-	guess->kind = kind;
-	guess->spelling = SPELLING_UNSETTLED;
-	guess->pin = (Pin){0};
-	guess->ambiguity = NULL;
+	if (inferred->kind > INFERRED_WHOLE || kind > INFERRED_NUMERIC)
+		inferred->rows_seen = 0;
+	inferred->kind = kind;
+	inferred->spelling = SPELLING_UNSETTLED;
+	inferred->pin = (Pin){0};
+	inferred->ambiguity = NULL;
 }
 
 static int
-first_value(const Trial *trial)
+first_value(const Fitting *fitting)
 {
-	const Selection *rows = trial->sample->input.selection;
+	const Selection *rows = fitting->sample->input.selection;
 
 	for (int i = 0; i < rows->count; i++)
-		if (!trial->vector->nulls[rows->rows[i]])
+		if (!fitting->vector->nulls[rows->rows[i]])
 			return rows->rows[i];
 	return -1;
 }
 
 /* Returns the row to blame: the one that stopped the type that got furthest, or else culprit. */
 static int
-widen_to_fit(Trial *trial, int culprit)
+widen_to_fit(Fitting *fitting, int culprit)
 {
 	int row;
 
-	while (trial->guess->kind != GUESS_TEXT && (row = first_misfit(trial)) != ALL_FIT)
+	while (fitting->inferred->kind != INFERRED_TEXT && (row = first_misfit(fitting)) != ALL_FIT)
 	{
 		culprit = Max(culprit, row);
-		try_next_kind(trial->guesser, trial->guess);
+		try_next_kind(fitting->inference, fitting->inferred);
 	}
 	return culprit;
 }
 
 /* A value that fails is slow to convert, so a new column is first tried on a few rows. */
 static int
-widen_to_fit_first_rows(Trial trial)
+widen_to_fit_first_rows(Fitting fitting)
 {
-	Sample sample = *trial.sample;
+	Sample sample = *fitting.sample;
 	Selection rows;
 
 	rows.count = Min(sample.input.selection->count, FIRST_ROWS);
 	memcpy(rows.rows, sample.input.selection->rows, rows.count * sizeof(uint16));
 	sample.input.selection = &rows;
-	trial.sample = &sample;
-	return widen_to_fit(&trial, -1);
+	fitting.sample = &sample;
+	return widen_to_fit(&fitting, -1);
 }
 
 void
-guess_add_lossless(Guesser *guesser, Guess *guess, const Sample *sample)
+inferred_type_add_lossless(TypeInference *inference, InferredType *inferred, const Sample *sample)
 {
-	Trial trial = {guesser, guess, sample, NULL};
+	Fitting fitting = {inference, inferred, sample, NULL};
 	int culprit;
 
-	if (guess->file != sample->file)
+	if (inferred->file != sample->file)
 	{
-		guess->file = sample->file;
-		guess->rows_seen = 0;
-		guess->spelling = SPELLING_UNSETTLED;
+		inferred->file = sample->file;
+		inferred->rows_seen = 0;
+		inferred->spelling = SPELLING_UNSETTLED;
 	}
 
-	culprit = widen_to_fit(&trial, guess->has_values ? -1 : widen_to_fit_first_rows(trial));
-	if (!guess->has_values)
+	culprit = widen_to_fit(&fitting, inferred->has_values ? -1 : widen_to_fit_first_rows(fitting));
+	if (!inferred->has_values)
 	{
-		int row = guess->kind == GUESS_TEXT ? culprit : first_value(&trial);
+		int row = inferred->kind == INFERRED_TEXT ? culprit : first_value(&fitting);
 
-		guess->has_values = row >= 0;
+		inferred->has_values = row >= 0;
 		culprit = Max(culprit, row);
 	}
-	if (guess->pin.option == NULL)
-		guess->rows_seen += sample->input.selection->count;
+	if (inferred->pin.option == NULL)
+		inferred->rows_seen += sample->input.selection->count;
 	if (culprit >= 0)
-		guess->reason = guesser_cite(guesser, sample, culprit);
+		inferred->reason = type_inference_cite(inference, sample, culprit);
 }

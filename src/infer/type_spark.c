@@ -15,26 +15,27 @@
 
 typedef struct ValueType
 {
-	GuessKind kind;
+	InferredKind kind;
 	int precision; /* of the whole numbers */
 } ValueType;
 
 /* Returns the number of failures. */
 static int
-convert_rows(Guesser *guesser, GuessKind kind, const Sample *sample, const Selection *rows)
+convert_rows(TypeInference *inference, InferredKind kind, const Sample *sample,
+			 const Selection *rows)
 {
-	Converter *converter = guesser_converter(guesser, kind);
+	Converter *converter = type_inference_converter(inference, kind);
 	ConvertInput input = sample->input;
 
 	input.selection = rows;
-	return convert_fields(converter, &input, guesser->vectors[kind], guesser->failures);
+	return convert_fields(converter, &input, inference->vectors[kind], inference->failures);
 }
 
 /* The digits of a value just read as numeric, if Java would give it a scale of 0; otherwise 0. */
 static int
-whole_precision(const Guesser *guesser, const Sample *sample, int row)
+whole_precision(const TypeInference *inference, const Sample *sample, int row)
 {
-	const ValueVector *vector = guesser->vectors[GUESS_WHOLE];
+	const ValueVector *vector = inference->vectors[INFERRED_WHOLE];
 	NumberText number = number_text(sample->input.fields[row]);
 	int digits = 0;
 
@@ -49,7 +50,7 @@ whole_precision(const Guesser *guesser, const Sample *sample, int row)
 		digits = integer_digits(vector->integers[row]);
 
 	/* In its default locale Spark reads commas in a decimal, but infers none from them. */
-	if (number.commas > 0 && locale_is_java_default(guesser->settings.locale))
+	if (number.commas > 0 && locale_is_java_default(inference->settings.locale))
 		return 0;
 	if (number.has_exponent && number.precision != digits)
 		return 0;
@@ -57,34 +58,34 @@ whole_precision(const Guesser *guesser, const Sample *sample, int row)
 }
 
 static bool
-is_candidate(const Guesser *guesser, GuessKind kind)
+is_candidate(const TypeInference *inference, InferredKind kind)
 {
-	if (kind == GUESS_DATE)
-		return guesser->for_folders || guesser->settings.prefer_date;
-	if (kind == GUESS_BOOLEAN)
-		return !guesser->for_folders;
-	return kind != GUESS_NUMERIC && kind != GUESS_TIMESTAMP;
+	if (kind == INFERRED_DATE)
+		return inference->for_folders || inference->settings.prefer_date;
+	if (kind == INFERRED_BOOLEAN)
+		return !inference->for_folders;
+	return kind != INFERRED_NUMERIC && kind != INFERRED_TIMESTAMP;
 }
 
 static ValueType
-type_of_value(Guesser *guesser, GuessKind first, const Sample *sample, int row)
+type_of_value(TypeInference *inference, InferredKind first, const Sample *sample, int row)
 {
 	Selection one;
 
 	one.count = 1;
 	one.rows[0] = row;
-	for (GuessKind kind = first; kind < GUESS_TEXT; kind++)
+	for (InferredKind kind = first; kind < INFERRED_TEXT; kind++)
 	{
-		int precision = kind == GUESS_INTEGER ? INTEGER_PRECISION : BIGINT_PRECISION;
+		int precision = kind == INFERRED_INTEGER ? INTEGER_PRECISION : BIGINT_PRECISION;
 
-		if (!is_candidate(guesser, kind) || convert_rows(guesser, kind, sample, &one) > 0)
+		if (!is_candidate(inference, kind) || convert_rows(inference, kind, sample, &one) > 0)
 			continue;
-		if (kind == GUESS_WHOLE)
-			precision = whole_precision(guesser, sample, row);
+		if (kind == INFERRED_WHOLE)
+			precision = whole_precision(inference, sample, row);
 		if (precision > 0)
 			return (ValueType){kind, precision};
 	}
-	return (ValueType){GUESS_TEXT, 0};
+	return (ValueType){INFERRED_TEXT, 0};
 }
 
 static bool
@@ -101,93 +102,96 @@ dates_read_as_timestamps(const ValueSettings *settings)
 	return false;
 }
 
-static GuessKind
-common_kind(const Guesser *guesser, GuessKind a, GuessKind b)
+static InferredKind
+common_kind(const TypeInference *inference, InferredKind a, InferredKind b)
 {
-	GuessKind narrow = Min(a, b);
-	GuessKind wide = Max(a, b);
+	InferredKind narrow = Min(a, b);
+	InferredKind wide = Max(a, b);
 
 	if (narrow == wide)
 		return wide;
-	if (guesser->for_folders && wide == GUESS_DOUBLE && narrow != GUESS_INTEGER)
-		return GUESS_TEXT;
-	if (wide <= GUESS_DOUBLE)
+	if (inference->for_folders && wide == INFERRED_DOUBLE && narrow != INFERRED_INTEGER)
+		return INFERRED_TEXT;
+	if (wide <= INFERRED_DOUBLE)
 		return wide;
-	if (narrow == GUESS_DATE && wide == GUESS_TIMESTAMPTZ &&
-		dates_read_as_timestamps(&guesser->settings))
+	if (narrow == INFERRED_DATE && wide == INFERRED_TIMESTAMPTZ &&
+		dates_read_as_timestamps(&inference->settings))
 		return wide;
-	return GUESS_TEXT;
+	return INFERRED_TEXT;
 }
 
 static void
-merge_value(Guesser *guesser, Guess *guess, const Sample *sample, int row)
+merge_value(TypeInference *inference, InferredType *inferred, const Sample *sample, int row)
 {
-	GuessKind first = guesser->for_folders ? GUESS_INTEGER : guess->kind;
-	ValueType type = type_of_value(guesser, first, sample, row);
-	GuessKind kind = guess->has_values ? common_kind(guesser, guess->kind, type.kind) : type.kind;
+	InferredKind first = inference->for_folders ? INFERRED_INTEGER : inferred->kind;
+	ValueType type = type_of_value(inference, first, sample, row);
+	InferredKind kind =
+		inferred->has_values ? common_kind(inference, inferred->kind, type.kind) : type.kind;
 
-	if (!guess->has_values || kind != guess->kind ||
-		(kind == GUESS_WHOLE && type.precision > guess->precision))
-		guess->reason = guesser_cite(guesser, sample, row);
-	guess->kind = kind;
-	guess->precision = Max(guess->precision, type.precision);
-	guess->has_values = true;
+	if (!inferred->has_values || kind != inferred->kind ||
+		(kind == INFERRED_WHOLE && type.precision > inferred->precision))
+		inferred->reason = type_inference_cite(inference, sample, row);
+	inferred->kind = kind;
+	inferred->precision = Max(inferred->precision, type.precision);
+	inferred->has_values = true;
 }
 
-/* Does this value, which the column's converter has read, still change the guess? */
+/* Does this value, which the column's converter has read, still change the type? */
 static bool
-changes_guess(const Guesser *guesser, const Guess *guess, const Sample *sample, int row)
+changes_type(const TypeInference *inference, const InferredType *inferred, const Sample *sample,
+			 int row)
 {
 	int precision;
 
-	if (!guess->has_values)
+	if (!inferred->has_values)
 		return true;
-	precision = whole_precision(guesser, sample, row);
-	return precision == 0 || precision > guess->precision;
+	precision = whole_precision(inference, sample, row);
+	return precision == 0 || precision > inferred->precision;
 }
 
 /* The first row whose value is not simply one more of the column's type; -1 if there is none. */
 static int
-first_surprise(Guesser *guesser, const Guess *guess, const Sample *sample, const Selection *rows)
+first_surprise(TypeInference *inference, const InferredType *inferred, const Sample *sample,
+			   const Selection *rows)
 {
-	int failure_count = convert_rows(guesser, guess->kind, sample, rows);
-	const bool *nulls = guesser->vectors[guess->kind]->nulls;
+	int failure_count = convert_rows(inference, inferred->kind, sample, rows);
+	const bool *nulls = inference->vectors[inferred->kind]->nulls;
 	int failed = -1;
 
 	/* An empty string does not count, even where it is not NULL. */
 	for (int i = 0; i < failure_count && failed < 0; i++)
-		if (sample->input.fields[guesser->failures[i].row].len > 0 ||
-			guesser->settings.empty_value != NULL)
-			failed = guesser->failures[i].row;
+		if (sample->input.fields[inference->failures[i].row].len > 0 ||
+			inference->settings.empty_value != NULL)
+			failed = inference->failures[i].row;
 
-	if (guess->has_values && guess->kind != GUESS_WHOLE)
+	if (inferred->has_values && inferred->kind != INFERRED_WHOLE)
 		return failed;
 	for (int i = 0; i < rows->count && rows->rows[i] != failed; i++)
-		if (!nulls[rows->rows[i]] && changes_guess(guesser, guess, sample, rows->rows[i]))
+		if (!nulls[rows->rows[i]] && changes_type(inference, inferred, sample, rows->rows[i]))
 			return rows->rows[i];
 	return failed;
 }
 
 void
-guess_add_spark(Guesser *guesser, Guess *guess, const Sample *sample)
+inferred_type_add_spark(TypeInference *inference, InferredType *inferred, const Sample *sample)
 {
 	const Selection *rows = sample->input.selection;
 	Selection rest;
 
-	if (guesser->for_folders)
+	if (inference->for_folders)
 	{
-		merge_value(guesser, guess, sample, rows->rows[0]);
+		merge_value(inference, inferred, sample, rows->rows[0]);
 		return;
 	}
 
-	while (guess->kind != GUESS_TEXT && rows->count > 0)
+	while (inferred->kind != INFERRED_TEXT && rows->count > 0)
 	{
-		int row = first_surprise(guesser, guess, sample, rows);
+		int row = first_surprise(inference, inferred, sample, rows);
 		int kept = 0;
 
 		if (row < 0)
 			break;
-		merge_value(guesser, guess, sample, row);
+		merge_value(inference, inferred, sample, row);
 
 		for (int i = 0; i < rows->count; i++)
 			if (rows->rows[i] > row)

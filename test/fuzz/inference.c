@@ -43,30 +43,30 @@ check_type(const CsvField *values, int count)
 {
 	static const Selection only_row = {.count = 1};
 	static const SourceFile file = {.entry.path = "/folder"};
-	Guesser *guesser = guesser_create(settings_from_options(NIL, InvalidOid), true);
+	TypeInference *inference = type_inference_create(settings_from_options(NIL, InvalidOid), true);
 	Sample sample = {.input = {.selection = &only_row,
 							   .spelling = SPELLING_POINT_ASSUMED,
 							   .may_be_invalid = true},
 					 .file = &file};
-	Guess guess = {0};
+	InferredType inferred = {0};
 
 	do
 	{
-		guess.unproven = false;
-		for (int i = 0; i < count && guess.kind != GUESS_TEXT; i++)
+		inferred.unproven = false;
+		for (int i = 0; i < count && inferred.kind != INFERRED_TEXT; i++)
 		{
 			sample.input.fields = &values[i];
-			guess_add(guesser, &guess, &sample);
+			inferred_type_add(inference, &inferred, &sample);
 		}
-	} while (guess.unproven);
+	} while (inferred.unproven);
 
-	guess_finish(&guess);
-	for (int i = 0; i < count && guess.kind != GUESS_TEXT; i++)
+	inferred_type_finish(&inferred);
+	for (int i = 0; i < count && inferred.kind != INFERRED_TEXT; i++)
 	{
-		Converter *converter = guesser_converter(guesser, guess.kind);
+		Converter *converter = type_inference_converter(inference, inferred.kind);
 
 		if (convert_one(converter, values[i], SPELLING_POINT_ASSUMED,
-						guesser->vectors[guess.kind]) != CONVERT_OK)
+						inference->vectors[inferred.kind]) != CONVERT_OK)
 			abort();
 	}
 }

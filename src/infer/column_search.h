@@ -1,9 +1,9 @@
 /*
- * columns_survey.h
+ * column_search.h
  *		Reads files to find which columns they have, and what those hold.
  */
-#ifndef INFER_COLUMNS_SURVEY_H
-#define INFER_COLUMNS_SURVEY_H
+#ifndef INFER_COLUMN_SEARCH_H
+#define INFER_COLUMN_SEARCH_H
 
 #include "infer/type.h"
 
@@ -16,29 +16,29 @@ typedef struct FoundColumn
 	bool has_twin;  /* some header has its very name twice */
 	bool moves;     /* it stands elsewhere in another file */
 	int file_count; /* of the files that have it */
-	Guess guess;
+	InferredType inferred;
 } FoundColumn;
 
-typedef struct Survey
+typedef struct FoundTable
 {
 	const Settings *settings;
 	List *columns;  /* FoundColumns, with those that only folders give last */
 	int file_count; /* of the files that are not empty */
 	bool has_header;
-} Survey;
+} FoundTable;
 
-extern Survey *survey_files(FileSource *source, const FileList *listing);
+extern FoundTable *find_columns(FileSource *source, const FileList *listing);
 
-/* The rest is shared by the two ways to survey. */
+/* The rest is shared by the two ways to search. */
 
 /* A pass over the files. */
-typedef struct Surveyor
+typedef struct ColumnSearch
 {
-	Survey *survey;
+	FoundTable *table;
 	FileSource source; /* with settings of its own, in which header can be forced */
 	Settings settings;
 	RecordScan *scan;
-	Guesser *guesser;
+	TypeInference *inference;
 	MemoryContext scratch; /* reset after each batch */
 	const SourceFile **files;
 	int file_count;
@@ -47,25 +47,25 @@ typedef struct Surveyor
 	const Layout *layout;
 	double sample_credit;
 	CsvField fields[MAX_BATCH_ROWS];
-} Surveyor;
+} ColumnSearch;
 
-extern void survey_as_spark(Surveyor *surveyor);
-extern void survey_lossless(Surveyor *surveyor);
+extern void find_columns_as_spark(ColumnSearch *search);
+extern void find_columns_lossless(ColumnSearch *search);
 
 /* Makes the scan, which reads every file with this value of the header option. */
-extern void surveyor_start(Surveyor *surveyor, Choice header);
+extern void column_search_start(ColumnSearch *search, Choice header);
 
 /* Opens the file with this index.  False if it is empty, or missing and may be ignored. */
-extern bool surveyor_open(Surveyor *surveyor, int index);
+extern bool column_search_open(ColumnSearch *search, int index);
 
 /*
  * Shows these rows of the batch to each column in turn: a FoundColumn or NULL for each field.
  * Returns false once no value could change any of them.
  */
-extern bool surveyor_show(Surveyor *surveyor, const RecordBatch *batch, const Selection *rows,
-						  List *columns);
+extern bool column_search_show(ColumnSearch *search, const RecordBatch *batch,
+							   const Selection *rows, List *columns);
 
 /* Appends a column, with a copy of the header. */
-extern FoundColumn *survey_add_column(Survey *survey, const char *header, int position);
+extern FoundColumn *found_table_add_column(FoundTable *table, const char *header, int position);
 
 #endif
