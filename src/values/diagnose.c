@@ -131,8 +131,8 @@ invalid_problem(const Converter *converter, CsvField field)
 	if (!family_is_number(converter->family))
 		return not_valid(converter, NULL);
 
-	by_point = spell_everyday(field, &point_marks, &number);
-	if (by_point || spell_everyday(field, &comma_marks, &number))
+	by_point = parse_everyday(field, &point_marks, &number);
+	if (by_point || parse_everyday(field, &comma_marks, &number))
 		return converter->java_spellings
 				   ? not_valid(converter, "Spark does not read this spelling")
 				   : locale_problem(not_valid(converter, "it has another locale's marks").reason,

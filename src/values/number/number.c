@@ -1,6 +1,6 @@
 /*
  * number.c
- *		Fits a spelled number into a type, with the results of the type's input function.
+ *		Fits a parsed number into a type, with the results of the type's input function.
  */
 #include "postgres.h"
 

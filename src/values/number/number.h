@@ -1,6 +1,6 @@
 /*
  * number.h
- *		Fits a spelled number into a type.  Each function may change the number's digits.
+ *		Fits a parsed number into a type.  Each function may change the number's digits.
  */
 #ifndef VALUES_NUMBER_NUMBER_H
 #define VALUES_NUMBER_NUMBER_H

@@ -81,37 +81,37 @@ number_evidence(const Converter *converter, CsvField field)
 	if (!has_byte(field, '.') && !has_byte(field, ','))
 		return SPELLING_NO_EVIDENCE;
 	return evidence_of_readings(converter, field,
-								spell_everyday(field, &point_marks, &by_point) ? &by_point : NULL,
-								spell_everyday(field, &comma_marks, &by_comma) ? &by_comma : NULL);
+								parse_everyday(field, &point_marks, &by_point) ? &by_point : NULL,
+								parse_everyday(field, &comma_marks, &by_comma) ? &by_comma : NULL);
 }
 
 /* For a field that has both readings, such as 1,250, in a file that shows nothing more. */
 static Outcome
-spell_without_evidence(const Converter *converter, CsvField field, Spelling spelling,
+parse_without_evidence(const Converter *converter, CsvField field, Spelling spelling,
 					   Number *number)
 {
 	bool has_point = has_byte(field, '.');
 
-	spell_everyday(field, has_point ? &point_marks : &comma_marks, number);
+	parse_everyday(field, has_point ? &point_marks : &comma_marks, number);
 	if (has_point && spelling == SPELLING_POINT_ASSUMED)
 		return OUTCOME_VALUE;
 	if (converter->family != FAMILY_INTEGER || number_is_whole(number))
 		return OUTCOME_AMBIGUOUS;
-	spell_everyday(field, has_point ? &comma_marks : &point_marks, number);
+	parse_everyday(field, has_point ? &comma_marks : &point_marks, number);
 	return OUTCOME_VALUE;
 }
 
 static Outcome
-spell_by_evidence(const Converter *converter, CsvField field, Spelling spelling, Number *number)
+parse_by_evidence(const Converter *converter, CsvField field, Spelling spelling, Number *number)
 {
 	bool comma_first = (spelling == SPELLING_DECIMAL_COMMA);
 	bool settled = comma_first || spelling == SPELLING_DECIMAL_POINT;
 	const NumberMarks *other_marks = comma_first ? &point_marks : &comma_marks;
 	Number other;
 
-	if (!spell_everyday(field, comma_first ? &comma_marks : &point_marks, number))
+	if (!parse_everyday(field, comma_first ? &comma_marks : &point_marks, number))
 	{
-		if (!spell_everyday(field, other_marks, number))
+		if (!parse_everyday(field, other_marks, number))
 			return OUTCOME_INVALID;
 		if (spelling == SPELLING_UNSETTLED)
 			return OUTCOME_NEEDS_SPELLING;
@@ -125,25 +125,25 @@ spell_by_evidence(const Converter *converter, CsvField field, Spelling spelling,
 		return OUTCOME_VALUE;
 	if (spelling == SPELLING_UNSETTLED)
 		return OUTCOME_NEEDS_SPELLING;
-	if (spell_everyday(field, other_marks, &other))
-		return spell_without_evidence(converter, field, spelling, number);
+	if (parse_everyday(field, other_marks, &other))
+		return parse_without_evidence(converter, field, spelling, number);
 	return OUTCOME_VALUE;
 }
 
 static bool
-spell_as_java(const Converter *converter, CsvField field, Number *number)
+parse_as_java(const Converter *converter, CsvField field, Number *number)
 {
 	if (converter->family == FAMILY_INTEGER)
-		return spell_java_integer(field, number);
+		return parse_java_integer(field, number);
 	if (converter->family == FAMILY_FLOAT)
-		return spell_java_float(field, number);
+		return parse_java_float(field, number);
 	if (converter->has_locale)
-		return spell_java_local_decimal(field, &converter->marks, number);
-	return spell_java_decimal(field, number);
+		return parse_java_local_decimal(field, &converter->marks, number);
+	return parse_java_decimal(field, number);
 }
 
 static Outcome
-spell_number(const Converter *converter, CsvField field, Spelling spelling, Number *number)
+parse_number(const Converter *converter, CsvField field, Spelling spelling, Number *number)
 {
 	const Marker *marker = find_marker(converter, field);
 
@@ -156,15 +156,15 @@ spell_number(const Converter *converter, CsvField field, Spelling spelling, Numb
 	if (field.len > MAX_NUMBER_LENGTH)
 		return OUTCOME_TOO_LONG;
 	if (converter->java_spellings)
-		return spell_as_java(converter, field, number) ? OUTCOME_VALUE : OUTCOME_INVALID;
+		return parse_as_java(converter, field, number) ? OUTCOME_VALUE : OUTCOME_INVALID;
 
 	field = bare_number(converter, field);
 	if ((converter->family == FAMILY_FLOAT || converter->family == FAMILY_DECIMAL) &&
-		spell_everyday_word(field, number))
+		parse_everyday_word(field, number))
 		return OUTCOME_VALUE;
 	if (converter->has_locale)
-		return spell_everyday(field, &converter->marks, number) ? OUTCOME_VALUE : OUTCOME_INVALID;
-	return spell_by_evidence(converter, field, spelling, number);
+		return parse_everyday(field, &converter->marks, number) ? OUTCOME_VALUE : OUTCOME_INVALID;
+	return parse_by_evidence(converter, field, spelling, number);
 }
 
 Outcome
@@ -172,7 +172,7 @@ read_number(const Converter *converter, CsvField field, Spelling spelling, Value
 			int row)
 {
 	Number number;
-	Outcome outcome = spell_number(converter, field, spelling, &number);
+	Outcome outcome = parse_number(converter, field, spelling, &number);
 	bool fits;
 
 	if (outcome != OUTCOME_VALUE)

@@ -214,7 +214,7 @@ take_groups(TextCursor *cursor, int first_len, Number *number)
 }
 
 bool
-spell_everyday(CsvField field, const NumberMarks *marks, Number *number)
+parse_everyday(CsvField field, const NumberMarks *marks, Number *number)
 {
 	TextCursor cursor = start_number(field, NOTHING_IGNORED, number);
 	int digits;
@@ -250,7 +250,7 @@ without_sign(CsvField field, Number *number)
 }
 
 bool
-spell_everyday_word(CsvField field, Number *number)
+parse_everyday_word(CsvField field, Number *number)
 {
 	CsvField word = without_sign(field, number);
 
@@ -261,7 +261,7 @@ spell_everyday_word(CsvField field, Number *number)
 
 /* Long.parseLong */
 bool
-spell_java_integer(CsvField field, Number *number)
+parse_java_integer(CsvField field, Number *number)
 {
 	TextCursor cursor = start_number(field, NOTHING_IGNORED, number);
 
@@ -288,7 +288,7 @@ take_java_decimal(TextCursor *cursor, Number *number)
 
 /* new BigDecimal, after Spark has deleted every comma */
 bool
-spell_java_decimal(CsvField field, Number *number)
+parse_java_decimal(CsvField field, Number *number)
 {
 	TextCursor cursor = start_number(field, ',', number);
 
@@ -297,7 +297,7 @@ spell_java_decimal(CsvField field, Number *number)
 
 /* DecimalFormat.parse, which steps over grouping marks as long as another digit follows */
 bool
-spell_java_local_decimal(CsvField field, const NumberMarks *marks, Number *number)
+parse_java_local_decimal(CsvField field, const NumberMarks *marks, Number *number)
 {
 	TextCursor cursor = start_number(field, NOTHING_IGNORED, number);
 	int digits = 0;
@@ -328,7 +328,7 @@ spell_java_local_decimal(CsvField field, const NumberMarks *marks, Number *numbe
 
 /* Unlike strtod, Java insists on the binary exponent. */
 static bool
-spell_java_hexadecimal(CsvField unsigned_text, Number *number)
+parse_java_hexadecimal(CsvField unsigned_text, Number *number)
 {
 	char *end;
 
@@ -342,7 +342,7 @@ spell_java_hexadecimal(CsvField unsigned_text, Number *number)
 
 /* Double.parseDouble */
 bool
-spell_java_float(CsvField field, Number *number)
+parse_java_float(CsvField field, Number *number)
 {
 	CsvField word;
 	TextCursor cursor;
@@ -362,6 +362,6 @@ spell_java_float(CsvField field, Number *number)
 	cursor = start_number(field, NOTHING_IGNORED, number);
 	word = without_sign(field, number);
 	if (word.len > 2 && word.text[0] == '0' && (word.text[1] == 'x' || word.text[1] == 'X'))
-		return spell_java_hexadecimal(word, number);
+		return parse_java_hexadecimal(word, number);
 	return take_java_decimal(&cursor, number) && text_is_ascii(field);
 }

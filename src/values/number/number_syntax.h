@@ -51,15 +51,15 @@ extern const NumberMarks comma_marks;
 
 extern NumberMarks marks_of_locale(const char *locale);
 
-/* Does Spark read decimals in this locale, which may be NULL, with spell_java_decimal? */
+/* Does Spark read decimals in this locale, which may be NULL, with parse_java_decimal? */
 extern bool locale_is_java_default(const char *locale);
 
 /* Each returns whether the whole text is a number.  Only a long one allocates. */
-extern bool spell_everyday(CsvField field, const NumberMarks *marks, Number *number);
-extern bool spell_everyday_word(CsvField field, Number *number);
-extern bool spell_java_integer(CsvField field, Number *number);
-extern bool spell_java_float(CsvField field, Number *number);
-extern bool spell_java_decimal(CsvField field, Number *number);
-extern bool spell_java_local_decimal(CsvField field, const NumberMarks *marks, Number *number);
+extern bool parse_everyday(CsvField field, const NumberMarks *marks, Number *number);
+extern bool parse_everyday_word(CsvField field, Number *number);
+extern bool parse_java_integer(CsvField field, Number *number);
+extern bool parse_java_float(CsvField field, Number *number);
+extern bool parse_java_decimal(CsvField field, Number *number);
+extern bool parse_java_local_decimal(CsvField field, const NumberMarks *marks, Number *number);
 
 #endif
