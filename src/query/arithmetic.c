@@ -481,7 +481,7 @@ count_characters(const ValueVector *left, const ValueVector *right, const Select
 
 static const struct
 {
-	Kernel kernel;
+	ArithmeticKernel kernel;
 	Oid functions[MAX_FUNCTIONS_PER_KERNEL];
 } kernels[] = {
 	{add_integers,
@@ -527,7 +527,7 @@ static const struct
 	{count_characters, {F_LENGTH_TEXT, F_CHAR_LENGTH_TEXT, F_CHARACTER_LENGTH_TEXT}},
 };
 
-Kernel
+ArithmeticKernel
 kernel_for_function(Oid function)
 {
 	for (size_t i = 0; i < lengthof(kernels); i++)

@@ -16,11 +16,11 @@
  * The server's own function must then compute the batch, and gives the exact result or error.
  * A boxed result is allocated in the current context.
  */
-typedef bool (*Kernel)(const ValueVector *left, const ValueVector *right, const Selection *rows,
-					   ValueVector *out);
+typedef bool (*ArithmeticKernel)(const ValueVector *left, const ValueVector *right,
+								 const Selection *rows, ValueVector *out);
 
 /* NULL if the function has no kernel. */
-extern Kernel kernel_for_function(Oid function);
+extern ArithmeticKernel kernel_for_function(Oid function);
 
 /* Signed, so that multiplying a decimal by it takes one instruction. */
 static inline int64

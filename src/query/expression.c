@@ -39,7 +39,7 @@ struct VectorExpr
 	List *inputs;               /* VectorExprs: a call's operands, or the branches' results */
 	const ValueVector **values; /* room for those of the inputs */
 	List *conditions;           /* the branches' Filters, NULL for one without */
-	Kernel kernel;              /* a call's, if it has one */
+	ArithmeticKernel kernel;    /* a call's, if it has one */
 	Memo *memo;                 /* only for a call without a kernel */
 	RowProgram *program;        /* of a call or a constant */
 
@@ -94,7 +94,7 @@ strip_relabelling(Expr *expr)
 	return expr;
 }
 
-static Kernel
+static ArithmeticKernel
 find_kernel(Expr *expr, List **arguments)
 {
 	if (IsA(expr, FuncExpr))
