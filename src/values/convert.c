@@ -10,6 +10,7 @@
 #include "utils/lsyscache.h"
 #include "utils/pg_locale.h"
 
+#include "values/convert.h"
 #include "values/converter.h"
 #include "values/invariants.h"
 #include "values/text.h"

@@ -9,10 +9,10 @@
 #ifndef VALUES_CONVERTER_H
 #define VALUES_CONVERTER_H
 
-#include "values/convert.h"
+#include "values/conversion.h"
+#include "values/datetime/temporal.h"
 #include "values/input_function.h"
 #include "values/number/number.h"
-#include "values/datetime/temporal.h"
 
 typedef enum TypeFamily
 {

@@ -11,6 +11,7 @@
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
+#include "values/convert.h"
 #include "values/converter.h"
 #include "values/text.h"
 

@@ -8,6 +8,7 @@
 #include "utils/builtins.h"
 
 #include "compat.h"
+#include "values/convert.h"
 #include "values/converter.h"
 #include "values/text.h"
 

@@ -15,7 +15,6 @@
 #include "utils/fmgroids.h"
 #include "utils/memutils.h"
 
-#include "values/convert.h"
 #include "values/text.h"
 
 #define REPLACEMENT "\xEF\xBF\xBD"

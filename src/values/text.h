@@ -31,6 +31,9 @@ extern bool server_takes_utf8(void);
 /* Valid UTF-8 to the server's encoding; false if that lacks one of the characters. */
 extern bool text_to_server(CsvField *field);
 
+/* UTF-8 text, perhaps invalid, as a valid C string in the server's encoding.  Never fails. */
+extern char *text_for_server(const char *text, size_t len);
+
 /* Cuts text in the server's encoding to so many characters; false if more than spaces would go. */
 extern bool text_fit(CsvField *field, int max_chars);
 

@@ -12,6 +12,7 @@
 #include "utils/lsyscache.h"
 
 #include "harness/fuzz.h"
+#include "values/convert.h"
 #include "values/converter.h"
 
 #define NUMERIC_TYPMOD(precision, scale) (((precision) << 16 | ((scale) &0x7FF)) + VARHDRSZ)

@@ -5,7 +5,7 @@
 #ifndef VALUES_DATETIME_DATE_PATTERN_H
 #define VALUES_DATETIME_DATE_PATTERN_H
 
-#include "values/convert.h"
+#include "values/conversion.h"
 #include "values/datetime/date_names.h"
 
 #define MAX_PATTERN_LENGTH 255

@@ -10,8 +10,9 @@
 #include "utils/datetime.h"
 
 #include "values/datetime/date_loose.h"
-#include "values/number/powers.h"
+#include "values/datetime/temporal.h"
 #include "values/datetime/temporal_reader.h"
+#include "values/number/powers.h"
 #include "values/text.h"
 
 #define ISO_DATE_PATTERN "yyyy-MM-dd"

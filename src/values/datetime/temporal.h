@@ -5,7 +5,8 @@
 #ifndef VALUES_DATETIME_TEMPORAL_H
 #define VALUES_DATETIME_TEMPORAL_H
 
-#include "values/convert.h"
+#include "options/settings.h"
+#include "values/conversion.h"
 
 typedef struct TemporalReader TemporalReader;
 

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "values/datetime/temporal.h"
 #include "values/datetime/temporal_reader.h"
 #include "values/text.h"
 

@@ -8,7 +8,6 @@
 #include "values/datetime/date_everyday.h"
 #include "values/datetime/date_pattern.h"
 #include "values/datetime/date_shapes.h"
-#include "values/datetime/temporal.h"
 
 struct TemporalReader
 {
@@ -40,11 +39,11 @@ typedef enum DateVerdict
 } DateVerdict;
 
 /* Reads a field without the help of shapes. */
-extern DateVerdict temporal_parse(const TemporalReader *reader, CsvField field, Spelling spelling,
-								  Moment *moment, int64 *result);
+extern DateVerdict temporal_parse(const struct TemporalReader *reader, CsvField field,
+								  Spelling spelling, Moment *moment, int64 *result);
 
 /* The same by the everyday spellings alone.  The moment is left in its likeliest reading. */
-extern DateVerdict temporal_parse_everyday(const TemporalReader *reader, TextCursor text,
+extern DateVerdict temporal_parse_everyday(const struct TemporalReader *reader, TextCursor text,
 										   Spelling spelling, Moment *moment, int64 *result);
 
 /* The name of the option that holds a type's pattern. */
