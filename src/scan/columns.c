@@ -8,8 +8,9 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
-#include "scan/columns.h"
 #include "layout/messages.h"
+#include "scan/columns.h"
+#include "scan/tuning.h"
 #include "values/invariants.h"
 
 Columns *

@@ -6,7 +6,7 @@
 #define SCAN_FILE_SEQUENCE_H
 
 #include "scan/binding.h"
-#include "scan/reader.h"
+#include "scan/reader_request.h"
 #include "scan/records.h"
 
 typedef struct FileSequence

@@ -9,8 +9,9 @@
 
 #include "utils/memutils.h"
 
-#include "scan/error_mode.h"
 #include "layout/messages.h"
+#include "scan/error_mode.h"
+#include "scan/reader.h"
 #include "values/invariants.h"
 
 /* The queue follows it, and then the leader's listing. */

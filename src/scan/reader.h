@@ -14,53 +14,10 @@
 #ifndef SCAN_READER_H
 #define SCAN_READER_H
 
-#include "nodes/bitmapset.h"
-
-#include "files/files.h"
 #include "layout/layout.h"
-#include "scan/table.h"
+#include "scan/reader_request.h"
+#include "scan/tuning.h"
 #include "values/vector.h"
-
-/* The settings csv_spark_fdw.simd (a CsvSimd) and csv_spark_fdw.work_unit_size (in bytes). */
-extern int scan_simd;
-extern int scan_work_unit_size;
-
-#define DEFAULT_WORK_UNIT_SIZE 262144
-
-typedef struct MalformedRecord
-{
-	const SourceFile *file;
-	int64 line;
-	const char *column_name; /* NULL if no one column is to blame */
-	const char *reason;
-	const char *text; /* the raw record, in the server's encoding */
-} MalformedRecord;
-
-typedef struct ReaderRequest
-{
-	const Table *table;
-	FileSource *source;
-	Bitmapset *needed; /* the columns that the query names, in conditions too */
-	Oid viewer_id;     /* an error shows a value only if this role may select its column */
-
-	/*
-	 * Judges every column of every record and drops the malformed, whatever the table's mode and
-	 * rejectLimit.  Each is passed to on_malformed, unless that is NULL.
-	 */
-	bool audit;
-	void (*on_malformed)(void *arg, const MalformedRecord *record);
-	void *on_malformed_arg;
-} ReaderRequest;
-
-/* Totals since reader_create. */
-typedef struct ReaderCounts
-{
-	int64 files;   /* opened */
-	int64 bytes;   /* of the files' own */
-	int64 records; /* malformed ones included, skipped ones not */
-	int64 malformed;
-	int64 skipped;
-} ReaderCounts;
 
 /* How the file that was opened last fits the table. */
 typedef struct FileReport

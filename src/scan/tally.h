@@ -7,7 +7,7 @@
 
 #include "storage/spin.h"
 
-#include "scan/reader.h"
+#include "scan/reader_request.h"
 
 /* Pointer-free, so that it can lie in shared memory. */
 typedef struct Tally

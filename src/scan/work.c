@@ -9,7 +9,7 @@
 #include "storage/condition_variable.h"
 #include "storage/spin.h"
 
-#include "scan/reader.h"
+#include "scan/tuning.h"
 #include "scan/work.h"
 #include "stream/stream.h"
 

@@ -1,0 +1,48 @@
+/*
+ * reader_request.h
+ *		What a reader is asked for, and what it tells of its work.
+ */
+#ifndef SCAN_READER_REQUEST_H
+#define SCAN_READER_REQUEST_H
+
+#include "nodes/bitmapset.h"
+
+#include "files/files.h"
+#include "scan/table.h"
+
+typedef struct MalformedRecord
+{
+	const SourceFile *file;
+	int64 line;
+	const char *column_name; /* NULL if no one column is to blame */
+	const char *reason;
+	const char *text; /* the raw record, in the server's encoding */
+} MalformedRecord;
+
+typedef struct ReaderRequest
+{
+	const Table *table;
+	FileSource *source;
+	Bitmapset *needed; /* the columns that the query names, in conditions too */
+	Oid viewer_id;     /* an error shows a value only if this role may select its column */
+
+	/*
+	 * Judges every column of every record and drops the malformed, whatever the table's mode and
+	 * rejectLimit.  Each is passed to on_malformed, unless that is NULL.
+	 */
+	bool audit;
+	void (*on_malformed)(void *arg, const MalformedRecord *record);
+	void *on_malformed_arg;
+} ReaderRequest;
+
+/* Totals since reader_create. */
+typedef struct ReaderCounts
+{
+	int64 files;   /* opened */
+	int64 bytes;   /* of the files' own */
+	int64 records; /* malformed ones included, skipped ones not */
+	int64 malformed;
+	int64 skipped;
+} ReaderCounts;
+
+#endif
