@@ -11,6 +11,7 @@
 #include "utils/lsyscache.h"
 
 #include "options/option_table.h"
+#include "options/settings.h"
 
 static const char *
 table_name_for_sql(Oid table_id)

@@ -7,7 +7,7 @@
 
 #include "nodes/parsenodes.h"
 
-#include "options/settings.h"
+#include "options/setting_types.h"
 
 typedef enum OptionPlace
 {

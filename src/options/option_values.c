@@ -17,6 +17,7 @@
 #include "utils/timestamp.h"
 
 #include "options/option_table.h"
+#include "options/settings.h"
 
 StaticAssertDecl(offsetof(Settings, shard_count) == offsetof(Settings, shard_number) + sizeof(int),
 				 "TYPE_SHARD fills two neighbouring fields");

@@ -14,6 +14,7 @@
 #include "utils/syscache.h"
 
 #include "options/option_table.h"
+#include "options/settings.h"
 
 /* The structs that options are stored in.  An option's place decides which of them it needs. */
 typedef struct Homes
