@@ -5,7 +5,7 @@
 #ifndef CSV_BUFFER_H
 #define CSV_BUFFER_H
 
-#include "csv/splitter.h"
+#include "csv/block.h"
 
 typedef struct CsvBuffer
 {

@@ -7,6 +7,7 @@
  * lines before it decide.
  */
 #include "csv/scalar.h"
+#include "csv/splitter.h"
 
 /* A lead of so many lines of the usual width, or of another, settles it. */
 #define CLEAR_LEAD 8

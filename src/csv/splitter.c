@@ -4,6 +4,7 @@
  */
 #include "csv/escape.h"
 #include "csv/kernel.h"
+#include "csv/splitter.h"
 
 /* With CSV_MAX_SPLIT_SIZE, these bound the memory and the time of one split. */
 #define MAX_RECORDS (128 * 1024)

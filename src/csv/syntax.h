@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "csv/splitter.h"
+#include "csv/block.h"
 
 #define CSV_LIKELY(condition) __builtin_expect((condition) != 0, 1)
 #define CSV_UNLIKELY(condition) __builtin_expect((condition) != 0, 0)

@@ -7,9 +7,9 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "scan/cursor.h"
 #include "layout/messages.h"
-#include "scan/reader.h"
+#include "scan/cursor.h"
+#include "scan/tuning.h"
 
 /* With its index, a block stays in the second-level cache. */
 #define BLOCK_SIZE 131072
@@ -19,9 +19,6 @@
 
 #define MIN_OVERHANG 2048
 #define MAX_OVERHANG 65536
-
-int scan_simd = CSV_SIMD_AUTO;
-int scan_work_unit_size = DEFAULT_WORK_UNIT_SIZE;
 
 static void *
 resize_in_context(void *context, void *memory, size_t size)
