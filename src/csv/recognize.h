@@ -22,8 +22,8 @@ typedef struct CsvSeparatorFit
 } CsvSeparatorFit;
 
 /* Has libcsv parse the head with a one-byte separator, under either escape convention. */
-extern CsvSeparatorFit csv_judge_separator(const Dialect *dialect, char sep, const char *head,
-										   size_t len, bool ends_file);
+extern CsvSeparatorFit csv_separator_fit(const Dialect *dialect, char sep, const char *head,
+										 size_t len, bool ends_file);
 
 /* The first LF, CRLF or CR of the text; empty if it has none that is certain. */
 extern Mark csv_first_ending(const char *text, size_t len, bool ends_file);

@@ -13,7 +13,7 @@
 
 const Mark csv_separators[CSV_SEPARATOR_COUNT] = {{",", 1}, {";", 1}, {"\t", 1}, {"|", 1}};
 
-typedef struct Judge
+typedef struct FitCounter
 {
 	const Dialect *dialect;
 	char sep;
@@ -25,7 +25,7 @@ typedef struct Judge
 	int width_count;
 	int widths[MAX_WIDTHS];
 	int records_of_width[MAX_WIDTHS];
-} Judge;
+} FitCounter;
 
 /* Line ends are the dialect's to find, and reach libcsv as a byte that no text holds. */
 static int
@@ -35,60 +35,60 @@ is_terminator(unsigned char byte)
 }
 
 static void
-start_record(Judge *judge)
+start_record(FitCounter *counter)
 {
-	csv_strict_start(&judge->parser, judge->sep, '"', is_terminator);
-	judge->in_record = true;
-	judge->has_foreign_quote = false;
+	csv_strict_start(&counter->parser, counter->sep, '"', is_terminator);
+	counter->in_record = true;
+	counter->has_foreign_quote = false;
 }
 
 static void
-count_width(Judge *judge, int width)
+count_width(FitCounter *counter, int width)
 {
 	int i = 0;
 
-	while (i < judge->width_count && judge->widths[i] != width)
+	while (i < counter->width_count && counter->widths[i] != width)
 		i++;
 	if (i == MAX_WIDTHS)
 		return;
-	if (i == judge->width_count)
-		judge->widths[judge->width_count++] = width;
-	judge->records_of_width[i]++;
+	if (i == counter->width_count)
+		counter->widths[counter->width_count++] = width;
+	counter->records_of_width[i]++;
 }
 
 static void
-end_record(Judge *judge, bool is_broken)
+end_record(FitCounter *counter, bool is_broken)
 {
-	judge->in_record = false;
-	judge->fit.records++;
-	if (is_broken || judge->has_foreign_quote)
-		judge->fit.broken_records++;
+	counter->in_record = false;
+	counter->fit.records++;
+	if (is_broken || counter->has_foreign_quote)
+		counter->fit.broken_records++;
 	else
-		count_width(judge, (int) judge->parser.fields);
+		count_width(counter, (int) counter->parser.fields);
 }
 
 static bool
-feed_byte(Judge *judge, char byte)
+feed_byte(FitCounter *counter, char byte)
 {
-	return csv_strict_feed(&judge->parser, &byte, 1) == 1;
+	return csv_strict_feed(&counter->parser, &byte, 1) == 1;
 }
 
 /* libcsv refuses only a quote inside an unquoted field, which for us is text. */
 static void
-feed_quote(Judge *judge, const char *line, const char *at)
+feed_quote(FitCounter *counter, const char *line, const char *at)
 {
-	if (feed_byte(judge, '"'))
+	if (feed_byte(counter, '"'))
 		return;
 	for (int i = 0; i < CSV_SEPARATOR_COUNT; i++)
-		judge->has_foreign_quote |= at > line && at[-1] == csv_separators[i].text[0];
+		counter->has_foreign_quote |= at > line && at[-1] == csv_separators[i].text[0];
 }
 
 /* The end of the run that libcsv can take as it is. */
 static const char *
-find_special(const Judge *judge, const char *at, const char *end)
+find_special(const FitCounter *counter, const char *at, const char *end)
 {
-	char quote = judge->dialect->quote.len > 0 ? judge->dialect->quote.text[0] : '"';
-	char escape = judge->escape.len > 0 ? judge->escape.text[0] : '"';
+	char quote = counter->dialect->quote.len > 0 ? counter->dialect->quote.text[0] : '"';
+	char escape = counter->escape.len > 0 ? counter->escape.text[0] : '"';
 
 	while (at < end && *at != quote && *at != escape && *at != '"' && *at != '\0')
 		at++;
@@ -97,40 +97,40 @@ find_special(const Judge *judge, const char *at, const char *end)
 
 /* Feeds a line without its end.  False if its quoting is broken. */
 static bool
-feed_line(Judge *judge, const char *line, const char *end)
+feed_line(FitCounter *counter, const char *line, const char *end)
 {
-	Mark quote = judge->dialect->quote;
+	Mark quote = counter->dialect->quote;
 	const char *at = line;
 
 	while (at < end)
 	{
-		const char *special = find_special(judge, at, end);
+		const char *special = find_special(counter, at, end);
 
 		if (special > at)
 		{
-			at += csv_strict_feed(&judge->parser, at, special - at);
+			at += csv_strict_feed(&counter->parser, at, special - at);
 
 			/* Spaces may follow a closing quote. */
 			if (at < special && !is_space_byte(*at))
 				return false;
-			while (at < special && is_space_byte(*at) && *at != judge->sep)
+			while (at < special && is_space_byte(*at) && *at != counter->sep)
 				at++;
 		}
 		else if (starts_with_mark(at, end, quote))
 		{
-			feed_quote(judge, line, at);
+			feed_quote(counter, line, at);
 			at += quote.len;
 		}
 		else
 		{
-			bool is_escape = starts_with_mark(at, end, judge->escape);
+			bool is_escape = starts_with_mark(at, end, counter->escape);
 
-			at += is_escape ? judge->escape.len : 1;
+			at += is_escape ? counter->escape.len : 1;
 			if (is_escape && starts_with_mark(at, end, quote))
 				at += quote.len;
-			else if (is_escape && starts_with_mark(at, end, judge->escape))
-				at += judge->escape.len;
-			if (!feed_byte(judge, 'x'))
+			else if (is_escape && starts_with_mark(at, end, counter->escape))
+				at += counter->escape.len;
+			if (!feed_byte(counter, 'x'))
 				return false;
 		}
 	}
@@ -138,31 +138,31 @@ feed_line(Judge *judge, const char *line, const char *end)
 }
 
 static void
-judge_line(Judge *judge, const char *line, const char *end)
+measure_line(FitCounter *counter, const char *line, const char *end)
 {
-	if (!judge->in_record)
+	if (!counter->in_record)
 	{
 		const char *at = line;
 
 		while (at < end && is_space_byte(*at))
 			at++;
-		if (at == end || starts_with_mark(line, end, judge->dialect->comment))
+		if (at == end || starts_with_mark(line, end, counter->dialect->comment))
 			return;
-		start_record(judge);
+		start_record(counter);
 	}
-	if (!feed_line(judge, line, end))
-		end_record(judge, true);
-	else if (feed_byte(judge, '\0') && judge->parser.has_ended)
-		end_record(judge, false);
-	else if (judge->dialect->lines == LINES_CUT_IN_QUOTES)
-		end_record(judge, true);
+	if (!feed_line(counter, line, end))
+		end_record(counter, true);
+	else if (feed_byte(counter, '\0') && counter->parser.has_ended)
+		end_record(counter, false);
+	else if (counter->dialect->lines == LINES_CUT_IN_QUOTES)
+		end_record(counter, true);
 }
 
 static CsvSeparatorFit
-judge_head(const Dialect *dialect, char sep, Mark escape, const char *head, size_t len,
-		   bool ends_file)
+measure_head(const Dialect *dialect, char sep, Mark escape, const char *head, size_t len,
+			 bool ends_file)
 {
-	Judge judge = {.dialect = dialect, .sep = sep, .escape = escape};
+	FitCounter counter = {.dialect = dialect, .sep = sep, .escape = escape};
 	size_t offset = 0;
 	size_t line_len;
 
@@ -170,37 +170,37 @@ judge_head(const Dialect *dialect, char sep, Mark escape, const char *head, size
 	{
 		const char *line = head + offset;
 
-		judge_line(&judge, line, line + line_len - csv_final_ending(dialect, line, line_len));
+		measure_line(&counter, line, line + line_len - csv_final_ending(dialect, line, line_len));
 		offset += line_len;
 	}
 	if (ends_file)
 	{
-		judge_line(&judge, head + offset, head + len);
-		if (judge.in_record)
-			end_record(&judge, true);
+		measure_line(&counter, head + offset, head + len);
+		if (counter.in_record)
+			end_record(&counter, true);
 	}
-	for (int i = 0; i < judge.width_count; i++)
+	for (int i = 0; i < counter.width_count; i++)
 	{
-		if (judge.records_of_width[i] > judge.fit.records_of_width)
+		if (counter.records_of_width[i] > counter.fit.records_of_width)
 		{
-			judge.fit.width = judge.widths[i];
-			judge.fit.records_of_width = judge.records_of_width[i];
+			counter.fit.width = counter.widths[i];
+			counter.fit.records_of_width = counter.records_of_width[i];
 		}
 	}
-	return judge.fit;
+	return counter.fit;
 }
 
 CsvSeparatorFit
-csv_judge_separator(const Dialect *dialect, char sep, const char *head, size_t len, bool ends_file)
+csv_separator_fit(const Dialect *dialect, char sep, const char *head, size_t len, bool ends_file)
 {
 	bool doubles = dialect->recognize_escape || marks_equal(dialect->escape, dialect->quote);
 	CsvSeparatorFit fit =
-		judge_head(dialect, sep, doubles ? CSV_NO_MARK : dialect->escape, head, len, ends_file);
+		measure_head(dialect, sep, doubles ? CSV_NO_MARK : dialect->escape, head, len, ends_file);
 
 	if (dialect->recognize_escape && fit.records_of_width < fit.records + !ends_file &&
 		memchr(head, '\\', len) != NULL)
 	{
-		CsvSeparatorFit other = judge_head(dialect, sep, CSV_MARK("\\"), head, len, ends_file);
+		CsvSeparatorFit other = measure_head(dialect, sep, CSV_MARK("\\"), head, len, ends_file);
 
 		if (other.records_of_width > fit.records_of_width)
 			return other;

@@ -3,8 +3,8 @@
  *		Finds a file's separator and its header.
  *
  * The surest sign is a record that spells the table's column names, which settles both at once, and
- * makes the lines above it titles.  Failing that, the separator is judged from the records' widths,
- * and the header from their look.  Lines are only ever left out as titles on evidence.
+ * makes the lines above it titles.  Failing that, the separator is recognised from the records' widths,
+ * and the header from their shape.  Lines are only ever left out as titles on evidence.
  */
 #include "postgres.h"
 
@@ -232,7 +232,7 @@ recognize(Head *head, const ExpectedColumns *expected)
 		return (HeaderChoice){record, true, true};
 	}
 
-	record = head_next_record(head, sep.len > 0 ? sep : separator_judge(head, expected), NULL);
+	record = head_next_record(head, sep.len > 0 ? sep : separator_recognize(head, expected), NULL);
 	if (record == NULL || header == CHOICE_FALSE)
 		return (HeaderChoice){record, false};
 	if (has_names && header == CHOICE_UNSET)

@@ -1,6 +1,6 @@
 /*
  * header_by_shape.c
- *		Finds a header by its look, where no column names are known to search for.
+ *		Finds a header by its shape, where no column names are known to search for.
  *
  * A header is a row of words, as wide as the records below it.  It need not be the first record,
  * but then each record above it must show that it is a title and no row.

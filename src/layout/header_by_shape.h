@@ -1,6 +1,6 @@
 /*
  * header_by_shape.h
- *		Finds a header by its look, where no column names are known to search for.
+ *		Finds a header by its shape, where no column names are known to search for.
  */
 #ifndef LAYOUT_HEADER_BY_SHAPE_H
 #define LAYOUT_HEADER_BY_SHAPE_H

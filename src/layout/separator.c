@@ -1,6 +1,6 @@
 /*
  * separator.c
- *		Judges the separator of a file where no header settles it, and names the unusual ones.
+ *		Recognises the separator of a file where no header settles it, and names the unusual ones.
  *
  * libcsv parses the head under each candidate.  The one under which most records have the same
  * width wins, and with a table, that must be a width that the table can take.
@@ -84,8 +84,8 @@ static double
 score(Head *head, const ExpectedColumns *expected, const Candidate *candidate)
 {
 	CsvInput view = head_view(head);
-	CsvSeparatorFit fit = csv_judge_separator(&head->shape.dialect, candidate->sep.text[0],
-											  view.text, view.len, view.ends_file);
+	CsvSeparatorFit fit = csv_separator_fit(&head->shape.dialect, candidate->sep.text[0], view.text,
+											view.len, view.ends_file);
 	double share;
 
 	/* A first record that is longer than the head is all that there is to go by. */
@@ -224,7 +224,7 @@ leaves_no_doubt(Head *head, const ExpectedColumns *expected, const Candidate *ta
 }
 
 Mark
-separator_judge(Head *head, const ExpectedColumns *expected)
+separator_recognize(Head *head, const ExpectedColumns *expected)
 {
 	Candidate candidates[CSV_SEPARATOR_COUNT];
 	const Candidate *best = NULL;

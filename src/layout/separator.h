@@ -1,6 +1,6 @@
 /*
  * separator.h
- *		Judges the separator of a file where no header settles it, and names the unusual ones.
+ *		Recognises the separator of a file where no header settles it, and names the unusual ones.
  */
 #ifndef LAYOUT_SEPARATOR_H
 #define LAYOUT_SEPARATOR_H
@@ -9,7 +9,7 @@
 #include "layout/expected_columns.h"
 
 /* Fails if two separators fit equally.  Without a table, expected is NULL. */
-extern Mark separator_judge(Head *head, const ExpectedColumns *expected);
+extern Mark separator_recognize(Head *head, const ExpectedColumns *expected);
 
 /* Fails if the names show quotes, or part of a separator, that the dialect leaves in the fields. */
 extern void separator_check_header(Head *head, const HeadRecord *header);

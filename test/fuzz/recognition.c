@@ -1,6 +1,6 @@
 /*
  * recognition.c
- *		What judges a file's head, finds its lines, guesses a record's start and checks RFC 4180.
+ *		What measures a file's head, finds its lines, guesses a record's start and checks RFC 4180.
  *
  * The input's first four bytes choose the dialect.
  */
@@ -12,12 +12,12 @@
 #include "support/generate.h"
 
 static void
-judge_separators(const Dialect *dialect, const char *text, size_t len, bool ends_file)
+measure_separators(const Dialect *dialect, const char *text, size_t len, bool ends_file)
 {
 	for (int i = 0; i < CSV_SEPARATOR_COUNT; i++)
 	{
 		CsvSeparatorFit fit =
-			csv_judge_separator(dialect, csv_separators[i].text[0], text, len, ends_file);
+			csv_separator_fit(dialect, csv_separators[i].text[0], text, len, ends_file);
 
 		require(fit.records_of_width + fit.broken_records <= fit.records);
 		require((size_t) fit.records <= len && (size_t) fit.width <= len + 1);
@@ -56,7 +56,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	shape = random_shape();
 	finish_shape(&shape, text, size);
 
-	judge_separators(&shape.dialect, text, size, one_in(2));
+	measure_separators(&shape.dialect, text, size, one_in(2));
 	require(csv_next_line(&shape.dialect, text, size, one_in(2)) <= size);
 	require(size == 0 || csv_last_line(&shape.dialect, text, size) < size);
 	require(csv_guess_record_start(&shape, text, size) <= size);
