@@ -142,7 +142,7 @@ typedef struct Settings
 	/* Malformed records */
 	ParseMode mode;
 	const char *corrupt_column;
-	bool query_decides_malformed; /* Spark: only the columns that a query needs are judged */
+	bool query_decides_malformed; /* Spark: only the columns that a query needs are checked */
 	bool column_pruning;
 	int64 reject_limit; /* -1 if unset */
 

@@ -29,7 +29,7 @@ columns_create(FileSequence *sequence)
 	columns->vectors = palloc0(table->column_count * sizeof(ValueVector *));
 	columns->fields = palloc(sequence->batch_rows * sizeof(CsvField));
 
-	while ((column = bms_next_member(sequence->judged, column)) >= 0)
+	while ((column = bms_next_member(sequence->checked, column)) >= 0)
 	{
 		const TableColumn *described = &table->columns[column];
 		ColumnFiller *filler = &columns->fillers[column];

@@ -36,7 +36,7 @@ typedef struct Columns
 	CsvField *fields;      /* of the column converted last */
 } Columns;
 
-/* Prepares the sequence's judged columns. */
+/* Prepares the sequence's checked columns. */
 extern Columns *columns_create(FileSequence *sequence);
 
 /* Does the column take a field of the current file? */

@@ -3,8 +3,8 @@
  *		Applies the table's mode to the malformed records of a batch.
  *
  * Where the outcome must not depend on the query's conditions (which records are dropped, what the
- * corrupt-record column says, whether rejectLimit is passed), every judged column is converted when
- * the batch begins.  Otherwise a value is judged when, and if, the query asks for it.
+ * corrupt-record column says, whether rejectLimit is passed), every checked column is converted when
+ * the batch begins.  Otherwise a value is checked when, and if, the query asks for it.
  *
  * A record that must stop the query does not do so at once: the selection is cut before it, and the
  * error is deferred until the batch ends, so that LIMIT can be satisfied by the rows before it.
@@ -24,7 +24,7 @@ struct ErrorMode
 	const ReaderRequest *request;
 	ParseMode mode;       /* never MODE_UNSET */
 	int64 reject_limit;   /* -1 if there is none */
-	bool judges_first;    /* all judged columns, before any condition */
+	bool checks_first;    /* all checked columns, before any condition */
 	bool spares_rejected; /* Spark's FAILFAST: a record that a condition rejects raises nothing */
 	List *checks;
 	int64 *filled_in; /* for each column, the last batch for which it was filled */
@@ -39,7 +39,7 @@ struct ErrorMode
 	Fault *stop_faults; /* by row: why it stops the query, should it pass the conditions */
 	bool has_stop_faults;
 	Bitmapset **unreadable; /* by row, if spares_rejected: the columns that gave no value */
-	Selection unjudgeable;  /* the rows that the current condition cannot reject */
+	Selection undecidable;  /* the rows that the current condition cannot reject */
 	bool in_condition;
 	int deferred_row; /* NO_ROW if no error is deferred */
 	Fault deferred;
@@ -55,7 +55,7 @@ needs_corrupt_column(const ReaderRequest *request)
 }
 
 static bool
-must_judge_first(const ReaderRequest *request)
+must_check_first(const ReaderRequest *request)
 {
 	const Settings *settings = request->table->settings;
 
@@ -68,19 +68,19 @@ Bitmapset *
 error_mode_columns_for(const ReaderRequest *request)
 {
 	const Table *table = request->table;
-	Bitmapset *judged = bms_copy(request->needed);
+	Bitmapset *checked = bms_copy(request->needed);
 
-	/* Spark refuses to read the corrupt-record column alone.  We judge every column for it. */
+	/* Spark refuses to read the corrupt-record column alone.  We check every column for it. */
 	if (table->settings->query_decides_malformed && !request->audit &&
-		!(needs_corrupt_column(request) && bms_num_members(judged) == 1))
-		return judged;
+		!(needs_corrupt_column(request) && bms_num_members(checked) == 1))
+		return checked;
 
-	for (int column = 0; must_judge_first(request) && column < table->column_count; column++)
+	for (int column = 0; must_check_first(request) && column < table->column_count; column++)
 	{
 		if (table->columns[column].role == COLUMN_DATA)
-			judged = bms_add_member(judged, column);
+			checked = bms_add_member(checked, column);
 	}
-	return judged;
+	return checked;
 }
 
 ErrorMode *
@@ -100,10 +100,10 @@ error_mode_create(Columns *columns)
 		error_mode->mode = MODE_DROPMALFORMED;
 		error_mode->reject_limit = -1;
 	}
-	error_mode->judges_first = must_judge_first(request);
+	error_mode->checks_first = must_check_first(request);
 	error_mode->spares_rejected =
 		error_mode->mode == MODE_FAILFAST && table->settings->query_decides_malformed;
-	error_mode->checks = constraints_within(table, error_mode->sequence->judged);
+	error_mode->checks = constraints_within(table, error_mode->sequence->checked);
 	error_mode->filled_in = palloc0(table->column_count * sizeof(int64));
 	error_mode->faults = palloc0(error_mode->sequence->batch_rows * sizeof(Fault));
 	error_mode->stop_faults = palloc0(error_mode->sequence->batch_rows * sizeof(Fault));
@@ -170,7 +170,7 @@ drop_malformed(ErrorMode *error_mode)
 }
 
 static void
-judge_shapes(ErrorMode *error_mode)
+check_shapes(ErrorMode *error_mode)
 {
 	for (int i = 0; i < error_mode->batch->fault_count; i++)
 	{
@@ -222,7 +222,7 @@ note_absent_fields(ErrorMode *error_mode, int column)
 }
 
 static void
-judge_values(ErrorMode *error_mode, int column)
+check_values(ErrorMode *error_mode, int column)
 {
 	const ColumnFiller *filler = &error_mode->columns->fillers[column];
 	bool is_returnable =
@@ -254,7 +254,7 @@ judge_values(ErrorMode *error_mode, int column)
 }
 
 static void
-judge_nulls(ErrorMode *error_mode, int column)
+check_nulls(ErrorMode *error_mode, int column)
 {
 	const ValueVector *vector = error_mode->columns->vectors[column];
 	bool is_returnable = !bms_is_member(column, error_mode->request->needed);
@@ -270,7 +270,7 @@ judge_nulls(ErrorMode *error_mode, int column)
 
 /* Fills the column for the selected rows, unless that is done already. */
 static void
-judge_column(ErrorMode *error_mode, int column)
+check_column(ErrorMode *error_mode, int column)
 {
 	if (error_mode->filled_in[column] == error_mode->batch_serial)
 		return;
@@ -281,9 +281,9 @@ judge_column(ErrorMode *error_mode, int column)
 		fill_corrupt_column(error_mode, error_mode->columns->vectors[column]);
 		return;
 	}
-	judge_values(error_mode, column);
+	check_values(error_mode, column);
 	if (error_mode->columns->fillers[column].refuses_null)
-		judge_nulls(error_mode, column);
+		check_nulls(error_mode, column);
 }
 
 static void
@@ -301,7 +301,7 @@ defer_first_stop_fault(ErrorMode *error_mode)
 void
 error_mode_column_for_query(ErrorMode *error_mode, int column)
 {
-	judge_column(error_mode, column);
+	check_column(error_mode, column);
 	if (error_mode->spares_rejected && !error_mode->in_condition)
 		defer_first_stop_fault(error_mode);
 }
@@ -313,9 +313,9 @@ error_mode_begin_condition(ErrorMode *error_mode, const Bitmapset *columns)
 	int kept = 0;
 
 	for (int column = -1; (column = bms_next_member(columns, column)) >= 0;)
-		judge_column(error_mode, column);
+		check_column(error_mode, column);
 	error_mode->in_condition = true;
-	error_mode->unjudgeable.count = 0;
+	error_mode->undecidable.count = 0;
 	if (!error_mode->spares_rejected || !error_mode->has_stop_faults)
 		return;
 
@@ -324,7 +324,7 @@ error_mode_begin_condition(ErrorMode *error_mode, const Bitmapset *columns)
 		uint16 row = selection->rows[i];
 
 		if (bms_overlap(error_mode->unreadable[row], columns))
-			error_mode->unjudgeable.rows[error_mode->unjudgeable.count++] = row;
+			error_mode->undecidable.rows[error_mode->undecidable.count++] = row;
 		else
 			selection->rows[kept++] = row;
 	}
@@ -336,21 +336,21 @@ error_mode_end_condition(ErrorMode *error_mode)
 {
 	uint16 *rows = error_mode->selection.rows;
 	int kept = error_mode->selection.count;
-	int waiting = error_mode->unjudgeable.count;
+	int waiting = error_mode->undecidable.count;
 
 	error_mode->in_condition = false;
 	error_mode->selection.count += waiting;
 	for (int i = error_mode->selection.count - 1; waiting > 0; i--)
 	{
-		if (kept > 0 && rows[kept - 1] > error_mode->unjudgeable.rows[waiting - 1])
+		if (kept > 0 && rows[kept - 1] > error_mode->undecidable.rows[waiting - 1])
 			rows[i] = rows[--kept];
 		else
-			rows[i] = error_mode->unjudgeable.rows[--waiting];
+			rows[i] = error_mode->undecidable.rows[--waiting];
 	}
 }
 
 static void
-judge_checks(ErrorMode *error_mode)
+check_constraints(ErrorMode *error_mode)
 {
 	ListCell *cell;
 
@@ -361,7 +361,7 @@ judge_checks(ErrorMode *error_mode)
 		int column = -1;
 
 		while ((column = bms_next_member(check->columns, column)) >= 0)
-			judge_column(error_mode, column);
+			check_column(error_mode, column);
 
 		for (int i = 0; i < error_mode->selection.count; i++)
 		{
@@ -437,17 +437,17 @@ error_mode_begin_batch(ErrorMode *error_mode, const RecordBatch *batch, Tally *t
 	error_mode->selection.count = batch->rows.count;
 	memcpy(error_mode->selection.rows, batch->rows.rows, batch->rows.count * sizeof(uint16));
 
-	judge_shapes(error_mode);
-	if (!error_mode->judges_first)
+	check_shapes(error_mode);
+	if (!error_mode->checks_first)
 		return &error_mode->selection;
 
 	drop_malformed(error_mode);
-	while ((column = bms_next_member(error_mode->sequence->judged, column)) >= 0)
+	while ((column = bms_next_member(error_mode->sequence->checked, column)) >= 0)
 	{
 		if (can_be_malformed(error_mode, column))
-			judge_column(error_mode, column);
+			check_column(error_mode, column);
 	}
-	judge_checks(error_mode);
+	check_constraints(error_mode);
 	drop_malformed(error_mode);
 	count_malformed(error_mode);
 	return &error_mode->selection;
@@ -459,9 +459,9 @@ error_mode_complete_batch(ErrorMode *error_mode)
 	int column = -1;
 
 	while ((column = bms_next_member(error_mode->request->needed, column)) >= 0)
-		judge_column(error_mode, column);
-	if (!error_mode->judges_first)
-		judge_checks(error_mode);
+		check_column(error_mode, column);
+	if (!error_mode->checks_first)
+		check_constraints(error_mode);
 	defer_first_stop_fault(error_mode);
 }
 
@@ -490,7 +490,7 @@ error_mode_end_batch(ErrorMode *error_mode, bool may_raise)
 	if (may_raise && error_mode->deferred_row != NO_ROW)
 		fault_raise(error_mode->columns, error_mode->deferred_row, error_mode->deferred,
 					error_mode->deferred_over_limit);
-	if (!error_mode->judges_first)
+	if (!error_mode->checks_first)
 		count_malformed(error_mode);
 	forget_batch(error_mode);
 }

@@ -15,7 +15,7 @@ extern Bitmapset *error_mode_columns_for(const ReaderRequest *request);
 
 extern ErrorMode *error_mode_create(Columns *columns);
 
-/* Selects the batch's rows, and judges all that must not wait for the query's conditions. */
+/* Selects the batch's rows, and checks all that must not wait for the query's conditions. */
 extern Selection *error_mode_begin_batch(ErrorMode *error_mode, const RecordBatch *batch,
 										 Tally *tally);
 
@@ -26,7 +26,7 @@ extern void error_mode_column_for_query(ErrorMode *error_mode, int column);
 extern void error_mode_begin_condition(ErrorMode *error_mode, const Bitmapset *columns);
 extern void error_mode_end_condition(ErrorMode *error_mode);
 
-/* Fills the needed columns, and judges the rest, for the rows that are still selected. */
+/* Fills the needed columns, and checks the rest, for the rows that are still selected. */
 extern void error_mode_complete_batch(ErrorMode *error_mode);
 
 /* Raises the error that the batch holds, or else adds its malformed records to the tally. */

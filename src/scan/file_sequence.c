@@ -13,13 +13,13 @@
 #define MAX_BATCH_VALUES 131072
 
 FileSequence *
-file_sequence_create(const ReaderRequest *request, const Bitmapset *judged)
+file_sequence_create(const ReaderRequest *request, const Bitmapset *checked)
 {
 	FileSequence *sequence = palloc0(sizeof(FileSequence));
 
 	sequence->request = request;
-	sequence->judged = judged;
-	sequence->batch_rows = Min(MAX_BATCH_VALUES / Max(bms_num_members(judged), 1), MAX_BATCH_ROWS);
+	sequence->checked = checked;
+	sequence->batch_rows = Min(MAX_BATCH_VALUES / Max(bms_num_members(checked), 1), MAX_BATCH_ROWS);
 	sequence->context = CurrentMemoryContext;
 	sequence->binding_context =
 		AllocSetContextCreate(sequence->context, "csv_spark_fdw binding", ALLOCSET_DEFAULT_SIZES);
@@ -78,7 +78,7 @@ create_records(FileSequence *sequence, const SourceFile *file)
 												  sequence->listing->partition_count);
 	for (int i = 0; i < sequence->expected->count; i++)
 		needed_fields += !sequence->expected->entries[i].from_folder &&
-						 bms_is_member(sequence->expected->entries[i].column, sequence->judged);
+						 bms_is_member(sequence->expected->entries[i].column, sequence->checked);
 
 	sequence->checks_width =
 		!prunes || (needed_fields > 0 && needed_fields == sequence->expected->width);

@@ -12,7 +12,7 @@
 typedef struct FileSequence
 {
 	const ReaderRequest *request;
-	const Bitmapset *judged; /* the needed columns, and those that decide what is malformed */
+	const Bitmapset *checked; /* the needed columns, and those that decide what is malformed */
 	MemoryContext context;
 	int batch_rows;
 	const FileList *listing;
@@ -35,7 +35,7 @@ typedef struct FileSequence
 	const Layout *first_layout; /* of the listing's first file with a header, once needed */
 } FileSequence;
 
-extern FileSequence *file_sequence_create(const ReaderRequest *request, const Bitmapset *judged);
+extern FileSequence *file_sequence_create(const ReaderRequest *request, const Bitmapset *checked);
 extern void file_sequence_start(FileSequence *sequence, const FileList *listing, WorkQueue *queue);
 
 /* NULL when the queue is empty. */

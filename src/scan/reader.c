@@ -45,7 +45,7 @@ struct Reader
 	Tally *tally;     /* the pass's */
 	bool is_attached; /* as a worker, to a leader's pass */
 
-	ReaderCounts ended; /* of workers, of earlier feeds, and the malformed of earlier passes */
+	ReaderCounts ended; /* of workers, of earlier sequences, and the malformed of earlier passes */
 	ReaderCounts counts;
 
 	/* A rescan meets the same records again, so the warning is about the worst pass alone. */
@@ -73,7 +73,7 @@ wake(Reader *reader)
 }
 
 static ReaderCounts
-feed_counts(const Reader *reader)
+sequence_counts(const Reader *reader)
 {
 	RecordCounts own = {0};
 
@@ -86,7 +86,7 @@ feed_counts(const Reader *reader)
 void
 reader_rest(Reader *reader)
 {
-	ReaderCounts counts = feed_counts(reader);
+	ReaderCounts counts = sequence_counts(reader);
 
 	if (reader->working_context == NULL)
 		return;
@@ -298,7 +298,7 @@ reader_batch_context(Reader *reader)
 const ReaderCounts *
 reader_counts(Reader *reader)
 {
-	reader->counts = feed_counts(reader);
+	reader->counts = sequence_counts(reader);
 	reader->counts.malformed = tally_read(reader->tally).malformed;
 	counts_add(&reader->counts, &reader->ended);
 	return &reader->counts;

@@ -48,7 +48,7 @@ extern const ValueVector *reader_column(Reader *reader, int column);
 /*
  * Around a condition of the WHERE clause, whose columns the first call converts.  Under Spark's
  * FAILFAST, a malformed record raises nothing if a condition rejects it by values that could be
- * read.  So between the calls, the selection lacks the rows that this condition cannot judge.
+ * read.  So between the calls, the selection lacks the rows that this condition cannot decide.
  */
 extern void reader_begin_condition(Reader *reader, const Bitmapset *columns);
 extern void reader_end_condition(Reader *reader);

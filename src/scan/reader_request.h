@@ -27,7 +27,7 @@ typedef struct ReaderRequest
 	Oid viewer_id;     /* an error shows a value only if this role may select its column */
 
 	/*
-	 * Judges every column of every record and drops the malformed, whatever the table's mode and
+	 * Checks every column of every record and drops the malformed, whatever the table's mode and
 	 * rejectLimit.  Each is passed to on_malformed, unless that is NULL.
 	 */
 	bool audit;

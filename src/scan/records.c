@@ -220,7 +220,7 @@ records_open_unit(RecordScan *scan, const SourceFile *file, const WorkUnit *unit
 }
 
 static Verdict
-judge_oddity(const RecordScan *scan, const CsvOddRecord *odd)
+verdict_on_oddity(const RecordScan *scan, const CsvOddRecord *odd)
 {
 	if (odd->oddity == CSV_BLANK)
 		return blank_is_data(scan) ? RECORD_IS_DATA : RECORD_IS_SKIPPED;
@@ -261,7 +261,7 @@ fill_batch(RecordScan *scan)
 
 		if (row >= batch->row_count)
 			break;
-		verdict = judge_oddity(scan, odd);
+		verdict = verdict_on_oddity(scan, odd);
 		if (verdict == RECORD_FAILS_FILE)
 		{
 			if (row == 0)

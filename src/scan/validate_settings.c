@@ -1,6 +1,6 @@
 /*
  * validate_settings.c
- *		Has each layer judge the options that only it understands, before any scan needs them.
+ *		Has each layer check the options that only it understands, before any scan needs them.
  */
 #include "postgres.h"
 

@@ -11,7 +11,7 @@
 
 extern Converter *converter_create(Oid type, int32 typmod, const ValueSettings *settings);
 
-/* False if every field converts, as for plain text, so that judging a record can skip it. */
+/* False if every field converts, as for plain text, so that checking a record can skip it. */
 extern bool converter_can_fail(const Converter *converter);
 
 /* False for a domain that refuses NULL, whose failed rows must therefore not be returned. */
