@@ -92,6 +92,24 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #define compat_analyze_delay_point() vacuum_delay_point()
 #endif
 
+/* An executor state without a plan, for the one table that a ParseState has been given. */
+#if PG_VERSION_NUM >= 180000
+#define compat_init_range_table(estate, parser)                                                    \
+	ExecInitRangeTable(estate, (parser)->p_rtable, (parser)->p_rteperminfos, bms_make_singleton(1))
+#elif PG_VERSION_NUM >= 160000
+#define compat_init_range_table(estate, parser)                                                    \
+	ExecInitRangeTable(estate, (parser)->p_rtable, (parser)->p_rteperminfos)
+#else
+#define compat_init_range_table(estate, parser) ExecInitRangeTable(estate, (parser)->p_rtable)
+#endif
+#if PG_VERSION_NUM >= 160000
+#define compat_updated_columns(item) ((item)->p_perminfo->updatedCols)
+#define compat_init_recheck(state, estate) EvalPlanQualInit(state, estate, NULL, NIL, -1, NIL)
+#else
+#define compat_updated_columns(item) ((item)->p_rte->updatedCols)
+#define compat_init_recheck(state, estate) EvalPlanQualInit(state, estate, NULL, NIL, -1)
+#endif
+
 /* A wait event set that its maker frees.  Needs storage/latch.h. */
 #if PG_VERSION_NUM >= 170000
 #define compat_create_wait_event_set(count) CreateWaitEventSet(NULL, count)

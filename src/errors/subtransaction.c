@@ -39,8 +39,8 @@ problem_text(const ErrorData *error)
 	return text.data;
 }
 
-char *
-try_in_subtransaction(void (*work)(void *arg), void *arg)
+ErrorData *
+run_in_subtransaction(void (*work)(void *arg), void *arg)
 {
 	MemoryContext context = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
@@ -63,6 +63,13 @@ try_in_subtransaction(void (*work)(void *arg), void *arg)
 	PG_END_TRY();
 	MemoryContextSwitchTo(context);
 	CurrentResourceOwner = owner;
+	return error;
+}
+
+char *
+try_in_subtransaction(void (*work)(void *arg), void *arg)
+{
+	ErrorData *error = run_in_subtransaction(work, arg);
 
 	if (error == NULL)
 		return NULL;

@@ -5,8 +5,11 @@
 #ifndef ERRORS_SUBTRANSACTION_H
 #define ERRORS_SUBTRANSACTION_H
 
+/* Runs the work in a subtransaction, and returns NULL, or else the error that undid it. */
+extern ErrorData *run_in_subtransaction(void (*work)(void *arg), void *arg);
+
 /*
- * Runs the work in a subtransaction, and returns NULL, or else the text of the error that undid it.
+ * Likewise for work on one file, and returns the error's text.
  * Errors that say nothing about the file, such as a cancel or a deadlock, are passed on.
  */
 extern char *try_in_subtransaction(void (*work)(void *arg), void *arg);

@@ -4,17 +4,14 @@
  */
 #include "postgres.h"
 
-#include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/table.h"
-#include "access/tableam.h"
 #include "access/xact.h"
-#include "catalog/indexing.h"
+#include "catalog/dependency.h"
 #include "catalog/namespace.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
-#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
@@ -24,76 +21,65 @@
 #include "scan/table_access.h"
 #include "load/ledger.h"
 
-#define LEDGER_NAME "csv_spark_ledger"
-
-/* The columns, from 0, as the extension's script creates them. */
-enum
-{
-	LEDGER_TARGET,
-	LEDGER_FILE_PATH,
-	LEDGER_SIZE,
-	LEDGER_MODIFIED,
-	LEDGER_ETAG,
-	LEDGER_ROWS,
-	LEDGER_TAGGED,
-	LEDGER_TRUNCATED,
-	LEDGER_LOADED_AT,
-	LEDGER_COLUMNS
-};
-
 Oid
 ledger_id_for(FunctionCallInfo fcinfo)
 {
-	return get_relname_relid(LEDGER_NAME, get_func_namespace(fcinfo->flinfo->fn_oid));
-}
+	Oid id = get_relname_relid(LEDGER_NAME, get_func_namespace(fcinfo->flinfo->fn_oid));
 
-static Relation
-open_ledger_table(Oid ledger_id, LOCKMODE lock)
-{
-	Relation relation = OidIsValid(ledger_id) ? table_open(ledger_id, lock) : NULL;
-
-	if (relation == NULL || RelationGetNumberOfAttributes(relation) != LEDGER_COLUMNS)
-		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("table \"%s\" has been renamed or altered", LEDGER_NAME));
-	return relation;
-}
-
-/*
- * Sees all that is committed.  Locks keep writers of this target away, so an MVCC snapshot would
- * only add conflicts between serializable loads into different targets.
- */
-static SysScanDesc
-scan_target(Relation relation, Oid target_id)
-{
-	List *indexes = RelationGetIndexList(relation); /* which sets rd_pkindex */
-	Oid index_id = relation->rd_pkindex;
-	ScanKeyData key;
-
-	list_free(indexes);
-	ScanKeyInit(&key, LEDGER_TARGET + 1, BTEqualStrategyNumber, F_OIDEQ,
-				ObjectIdGetDatum(target_id));
-	return systable_beginscan(relation, index_id, OidIsValid(index_id), SnapshotSelf, 1, &key);
+	/* Once the ledger has been renamed, any role may be able to make a table of its name. */
+	return OidIsValid(getExtensionOfObject(RelationRelationId, id)) ? id : InvalidOid;
 }
 
 bool
 ledger_knows_target(Oid ledger_id, Oid target_id)
 {
-	Relation relation = open_ledger_table(ledger_id, AccessShareLock);
-	SysScanDesc scan = scan_target(relation, target_id);
+	LedgerTable table = ledger_table_open(ledger_id, AccessShareLock);
+	SysScanDesc scan = ledger_table_scan(&table, BTEqualStrategyNumber, target_id);
 	bool known = systable_getnext(scan) != NULL;
 
 	systable_endscan(scan);
-	table_close(relation, AccessShareLock);
+	table_close(table.relation, AccessShareLock);
 	return known;
 }
 
-static LedgerEntry
-entry_from_tuple(HeapTuple tuple, TupleDesc descriptor)
+List *
+ledger_targets(Oid ledger_id)
 {
-	Datum values[LEDGER_COLUMNS];
-	bool nulls[LEDGER_COLUMNS];
+	LedgerTable table = ledger_table_open(ledger_id, AccessShareLock);
+	SysScanDesc scan = ledger_table_scan(&table, BTGreaterStrategyNumber, InvalidOid);
+	List *ids = NIL;
+	HeapTuple tuple;
 
-	heap_deform_tuple(tuple, descriptor, values, nulls);
+	while ((tuple = systable_getnext(scan)) != NULL)
+	{
+		Oid id = DatumGetObjectId(ledger_table_row(&table, tuple).values[LEDGER_TARGET]);
+
+		CHECK_FOR_INTERRUPTS();
+		ids = list_append_unique_oid(ids, id);
+
+		/* An index lets the scan skip the target's other entries. */
+		if (OidIsValid(table.index_id))
+		{
+			systable_endscan(scan);
+			scan = ledger_table_scan(&table, BTGreaterStrategyNumber, id);
+		}
+	}
+	systable_endscan(scan);
+	table_close(table.relation, AccessShareLock);
+	return ids;
+}
+
+static LedgerEntry
+entry_from_tuple(const LedgerTable *table, HeapTuple tuple)
+{
+	LedgerRow row = ledger_table_row(table, tuple);
+	const Datum *values = row.values;
+	const bool *nulls = row.nulls;
+
+	/* The owner can drop NOT NULL, and a guess at these could lose or double rows. */
+	if (nulls[LEDGER_FILE_PATH] || nulls[LEDGER_ROWS] || nulls[LEDGER_TRUNCATED])
+		ereport(ERROR, errcode(ERRCODE_NOT_NULL_VIOLATION),
+				errmsg("an entry of \"%s\" has NULL in file_path, rows or truncated", LEDGER_NAME));
 	return (LedgerEntry){
 		.file_path = TextDatumGetCString(values[LEDGER_FILE_PATH]),
 		.identity.size = nulls[LEDGER_SIZE] ? SIZE_UNKNOWN : DatumGetInt64(values[LEDGER_SIZE]),
@@ -117,7 +103,7 @@ compare_paths(const void *a, const void *b)
 static void
 read_entries(Ledger *ledger)
 {
-	SysScanDesc scan = scan_target(ledger->relation, ledger->target_id);
+	SysScanDesc scan = ledger_table_scan(&ledger->table, BTEqualStrategyNumber, ledger->target_id);
 	Size capacity = 64;
 	HeapTuple tuple;
 
@@ -127,8 +113,7 @@ read_entries(Ledger *ledger)
 		CHECK_FOR_INTERRUPTS();
 		if ((Size) ledger->count == capacity)
 			ledger->entries = repalloc_huge(ledger->entries, (capacity *= 2) * sizeof(LedgerEntry));
-		ledger->entries[ledger->count++] =
-			entry_from_tuple(tuple, RelationGetDescr(ledger->relation));
+		ledger->entries[ledger->count++] = entry_from_tuple(&ledger->table, tuple);
 	}
 	systable_endscan(scan);
 	qsort(ledger->entries, ledger->count, sizeof(LedgerEntry), compare_paths);
@@ -139,7 +124,7 @@ ledger_open(Oid ledger_id, Oid target_id)
 {
 	Ledger *ledger = palloc0(sizeof(Ledger));
 
-	ledger->relation = open_ledger_table(ledger_id, RowExclusiveLock);
+	ledger->table = ledger_table_open(ledger_id, RowExclusiveLock);
 	ledger->target_id = target_id;
 
 	/* Unlike an advisory lock, this is no role's to take; unlike the target's, it spares VACUUM. */
@@ -151,8 +136,7 @@ ledger_open(Oid ledger_id, Oid target_id)
 void
 ledger_close(Ledger *ledger)
 {
-	CommandCounterIncrement();
-	table_close(ledger->relation, NoLock);
+	table_close(ledger->table.relation, NoLock);
 }
 
 LedgerEntry *
@@ -177,9 +161,9 @@ ledger_require_visible(const Ledger *ledger, const LedgerEntry *entry)
 char *
 ledger_forget_command(const Ledger *ledger, const char *file_path)
 {
-	char *schema = RelationIsVisible(RelationGetRelid(ledger->relation))
+	char *schema = RelationIsVisible(RelationGetRelid(ledger->table.relation))
 					   ? NULL
-					   : get_namespace_name(RelationGetNamespace(ledger->relation));
+					   : get_namespace_name(RelationGetNamespace(ledger->table.relation));
 
 	return psprintf("SELECT %s(%s%s%s);", quote_qualified_identifier(schema, "csv_spark_forget"),
 					quote_literal_cstr(qualified_table_name(ledger->target_id)),
@@ -187,50 +171,74 @@ ledger_forget_command(const Ledger *ledger, const char *file_path)
 					file_path != NULL ? quote_literal_cstr(file_path) : "");
 }
 
-void
-ledger_add(const Ledger *ledger, const LedgerEntry *entry)
+static void
+insert_entry(LedgerWriter *writer, const Ledger *ledger, LedgerEntry *entry)
 {
 	const FileIdentity *identity = &entry->identity;
-	Datum values[LEDGER_COLUMNS] = {
-		[LEDGER_TARGET] = ObjectIdGetDatum(ledger->target_id),
-		[LEDGER_FILE_PATH] = CStringGetTextDatum(entry->file_path),
-		[LEDGER_SIZE] = Int64GetDatum(identity->size),
-		[LEDGER_MODIFIED] = TimestampTzGetDatum(identity->modified),
-		[LEDGER_ETAG] = identity->etag != NULL ? CStringGetTextDatum(identity->etag) : (Datum) 0,
-		[LEDGER_ROWS] = Int64GetDatum(entry->rows),
-		[LEDGER_TAGGED] = BoolGetDatum(entry->tagged),
-		[LEDGER_TRUNCATED] = BoolGetDatum(false),
-		[LEDGER_LOADED_AT] = TimestampTzGetDatum(GetCurrentTransactionStartTimestamp()),
-	};
-	bool nulls[LEDGER_COLUMNS] = {
-		[LEDGER_SIZE] = identity->size == SIZE_UNKNOWN,
-		[LEDGER_MODIFIED] = TIMESTAMP_IS_NOBEGIN(identity->modified),
-		[LEDGER_ETAG] = identity->etag == NULL,
-	};
-	HeapTuple tuple = heap_form_tuple(RelationGetDescr(ledger->relation), values, nulls);
+	LedgerRow row = {
+		.values =
+			{
+				[LEDGER_TARGET] = ObjectIdGetDatum(ledger->target_id),
+				[LEDGER_FILE_PATH] = CStringGetTextDatum(entry->file_path),
+				[LEDGER_SIZE] = Int64GetDatum(identity->size),
+				[LEDGER_MODIFIED] = TimestampTzGetDatum(identity->modified),
+				[LEDGER_ETAG] =
+					identity->etag != NULL ? CStringGetTextDatum(identity->etag) : (Datum) 0,
+				[LEDGER_ROWS] = Int64GetDatum(entry->rows),
+				[LEDGER_TAGGED] = BoolGetDatum(entry->tagged),
+				[LEDGER_TRUNCATED] = BoolGetDatum(false),
+				[LEDGER_LOADED_AT] = TimestampTzGetDatum(GetCurrentTransactionStartTimestamp()),
+			},
+		.nulls = {
+			[LEDGER_SIZE] = identity->size == SIZE_UNKNOWN,
+			[LEDGER_MODIFIED] = TIMESTAMP_IS_NOBEGIN(identity->modified),
+			[LEDGER_ETAG] = identity->etag == NULL,
+		}};
 
-	CatalogTupleInsert(ledger->relation, tuple);
-	heap_freetuple(tuple);
+	ledger_write_insert(writer, &row);
+}
+
+static void
+delete_entry(LedgerWriter *writer, const Ledger *ledger, LedgerEntry *entry)
+{
+	ledger_write_delete(writer, &entry->tid);
+}
+
+static void
+mark_entry(LedgerWriter *writer, const Ledger *ledger, LedgerEntry *entry)
+{
+	ledger_write_truncated(writer, &entry->tid);
+}
+
+static void
+write_entries(const Ledger *ledger, List *entries,
+			  void (*write)(LedgerWriter *writer, const Ledger *ledger, LedgerEntry *entry))
+{
+	LedgerWriter *writer;
+	ListCell *cell;
+
+	if (entries == NIL)
+		return;
+	writer = ledger_write_begin(&ledger->table);
+	foreach (cell, entries)
+		write(writer, ledger, lfirst(cell));
+	ledger_write_end(writer);
 }
 
 void
-ledger_remove(const Ledger *ledger, LedgerEntry *entry)
+ledger_add(const Ledger *ledger, List *entries)
 {
-	CatalogTupleDelete(ledger->relation, &entry->tid);
+	write_entries(ledger, entries, insert_entry);
 }
 
 void
-ledger_mark_truncated(const Ledger *ledger, LedgerEntry *entry)
+ledger_remove(const Ledger *ledger, List *entries)
 {
-	TupleTableSlot *slot = table_slot_create(ledger->relation, NULL);
-	int column = LEDGER_TRUNCATED + 1;
-	Datum value = BoolGetDatum(true);
-	bool isnull = false;
+	write_entries(ledger, entries, delete_entry);
+}
 
-	table_tuple_fetch_row_version(ledger->relation, &entry->tid, SnapshotAny, slot);
-	CatalogTupleUpdate(ledger->relation, &entry->tid,
-					   heap_modify_tuple_by_cols(ExecFetchSlotHeapTuple(slot, false, NULL),
-												 RelationGetDescr(ledger->relation), 1, &column,
-												 &value, &isnull));
-	ExecDropSingleTupleTableSlot(slot);
+void
+ledger_mark_truncated(const Ledger *ledger, List *entries)
+{
+	write_entries(ledger, entries, mark_entry);
 }

@@ -2,16 +2,16 @@
  * ledger.h
  *		The table csv_spark_ledger: which version of which file each target has had.
  *
- * Only its owner may write the table in SQL, as a restore does.  It is read and written here, below
- * the level of privileges and triggers, so the callers check that the user may do what is asked.
+ * Only its owner may write the table in SQL, as a restore does.  It is read and written here below
+ * the level of privileges, so the callers check that the user may do what is asked.
  */
 #ifndef LOAD_LEDGER_H
 #define LOAD_LEDGER_H
 
 #include "datatype/timestamp.h"
 #include "fmgr.h"
-#include "storage/itemptr.h"
-#include "utils/relcache.h"
+
+#include "load/ledger_table.h"
 
 /* What tells the versions of a file apart, and survives a restore or a remount. */
 typedef struct FileIdentity
@@ -37,16 +37,19 @@ typedef struct LedgerEntry
 /* One target's part of the ledger. */
 typedef struct Ledger
 {
-	Relation relation;
+	LedgerTable table;
 	Oid target_id;
 	LedgerEntry *entries; /* as they were at ledger_open, sorted by path */
 	int count;
 } Ledger;
 
-/* The ledger is found in the schema of the extension's function that is being called. */
+/* The ledger in the schema of the extension's function that is being called, or InvalidOid. */
 extern Oid ledger_id_for(FunctionCallInfo fcinfo);
 
 extern bool ledger_knows_target(Oid ledger_id, Oid target_id);
+
+/* The OIDs of all the targets that have entries. */
+extern List *ledger_targets(Oid ledger_id);
 
 /*
  * Waits for every other transaction that has opened this target's part, and makes later ones wait
@@ -64,8 +67,9 @@ extern void ledger_require_visible(const Ledger *ledger, const LedgerEntry *entr
 /* The statement that forgets one file, or all if that is NULL, for a hint. */
 extern char *ledger_forget_command(const Ledger *ledger, const char *file_path);
 
-extern void ledger_add(const Ledger *ledger, const LedgerEntry *entry);
-extern void ledger_remove(const Ledger *ledger, LedgerEntry *entry);
-extern void ledger_mark_truncated(const Ledger *ledger, LedgerEntry *entry);
+/* Each takes a list of LedgerEntry. */
+extern void ledger_add(const Ledger *ledger, List *entries);
+extern void ledger_remove(const Ledger *ledger, List *entries);
+extern void ledger_mark_truncated(const Ledger *ledger, List *entries);
 
 #endif

@@ -182,6 +182,7 @@ refuse_hidden_rows(const Load *load, List *paths)
 static void
 remove_earlier_versions(Load *load)
 {
+	List *entries = NIL;
 	List *paths = NIL;
 	uint64 expected = 0;
 
@@ -191,18 +192,19 @@ remove_earlier_versions(Load *load)
 
 		if (earlier == NULL)
 			continue;
-		ledger_remove(load->ledger, earlier);
+		entries = lappend(entries, earlier);
 		if (earlier->rows > 0)
 			paths = lappend(paths, unconstify(char *, earlier->file_path));
 		expected += earlier->truncated ? 0 : earlier->rows;
 	}
 
+	ledger_remove(load->ledger, entries);
 	if (paths != NIL && transfer_delete(load->transfer, paths) < expected)
 		refuse_hidden_rows(load, paths);
 }
 
-static void
-record_file(Load *load, NewFile *file, const ReaderCounts *counts)
+static LedgerEntry *
+entry_for_file(Load *load, NewFile *file, const ReaderCounts *counts)
 {
 	const Table *source = load->transfer->source;
 
@@ -220,13 +222,14 @@ record_file(Load *load, NewFile *file, const ReaderCounts *counts)
 						settings_alter_command(source->settings, NULL, "mode", "DROPMALFORMED")));
 
 	file->entry.rows = counts->records - (source->mode == MODE_PERMISSIVE ? 0 : counts->malformed);
-	ledger_add(load->ledger, &file->entry);
+	return &file->entry;
 }
 
 static void
 load_files(void *arg)
 {
 	Load *load = arg;
+	List *entries = NIL;
 	LoadScan scan = {.table_id = RelationGetRelid(load->transfer->source->relation),
 					 .source = load->source,
 					 .listing = load->listing,
@@ -238,7 +241,9 @@ load_files(void *arg)
 	remove_earlier_versions(load);
 	transfer_insert(load->transfer, &scan);
 	for (int i = load->first; i < load->end; i++)
-		record_file(load, &load->files[i], &load->assigned[i].counts);
+		entries =
+			lappend(entries, entry_for_file(load, &load->files[i], &load->assigned[i].counts));
+	ledger_add(load->ledger, entries);
 }
 
 static void
@@ -331,6 +336,7 @@ csv_spark_load(PG_FUNCTION_ARGS)
 		transfer_prepare(load.transfer);
 		load_new_files(&load, PG_GETARG_BOOL(2), (ReturnSetInfo *) fcinfo->resultinfo);
 		note_whether_loaded(load.ledger);
+		purge_dropped_targets(ledger_id);
 	}
 
 	ledger_close(load.ledger);
