@@ -21,11 +21,12 @@ clang_tidy() {
 
 # Tests and their fixtures need no annotations; programs and what they import do.
 mypy_programs() {
-	MYPYPATH="test" "$TEST_PYTHON" -m mypy --strict --follow-imports=silent --cache-dir=build/mypy \
-		-p bench -p demo -m support.cluster -m support.pages
+	MYPYPATH="test:.ci" "$TEST_PYTHON" -m mypy --strict --follow-imports=silent --cache-dir=build/mypy \
+		-p bench -p demo -m support.cluster -m support.pages -m check_imports
 }
 
 check clang-format clang-format --dry-run --Werror {src,test}/**/*.[ch]
+check imports "$TEST_PYTHON" .ci/check_imports.py
 check flake8 "$TEST_PYTHON" -m flake8
 check mypy mypy_programs
 check shellcheck shellcheck .ci/run {.ci,test}/**/*.sh
