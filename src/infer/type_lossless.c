@@ -302,7 +302,7 @@ first_failure(Fitting *fitting)
 		if (failure.status == CONVERT_NEEDS_SPELLING)
 		{
 			inferred->spelling = records_settle_spelling(sample->scan, sample->field, converter,
-														 inferred->rows_seen);
+														 inferred->rows_seen, NULL);
 			return first_failure(fitting);
 		}
 		if (failure.status != CONVERT_AMBIGUOUS)

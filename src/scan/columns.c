@@ -27,6 +27,7 @@ columns_create(FileSequence *sequence)
 		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw file", ALLOCSET_SMALL_SIZES);
 	columns->fillers = palloc0(table->column_count * sizeof(ColumnFiller));
 	columns->vectors = palloc0(table->column_count * sizeof(ValueVector *));
+	columns->converters = palloc0(table->column_count * sizeof(Converter *));
 	columns->fields = palloc(sequence->batch_rows * sizeof(CsvField));
 
 	while ((column = bms_next_member(sequence->checked, column)) >= 0)
@@ -39,7 +40,7 @@ columns_create(FileSequence *sequence)
 		filler->refuses_null = described->not_null;
 		if (described->role != COLUMN_DATA)
 			continue;
-		filler->converter =
+		filler->converter = columns->converters[column] =
 			converter_create(described->type, described->typmod, &described->settings->values);
 		filler->refuses_null |= !converter_allows_null(filler->converter);
 		filler->hides_values =
@@ -209,8 +210,11 @@ fill_from_fields(Columns *columns, int column, const RecordBatch *batch, const S
 	failure_count = convert_column(columns, column, &input, failures);
 	if (failure_count > 0 && failures[failure_count - 1].status == CONVERT_NEEDS_SPELLING)
 	{
-		input.spelling = filler->spelling =
-			records_settle_spelling(records, field, filler->converter, filler->rows_converted);
+		EvidenceColumns all = {columns->table->column_count, columns->sequence->binding.fields,
+							   columns->converters};
+
+		input.spelling = filler->spelling = records_settle_spelling(
+			records, field, filler->converter, filler->rows_converted, &all);
 		failure_count = convert_column(columns, column, &input, failures);
 	}
 	filler->rows_converted += selection->count;

@@ -30,10 +30,11 @@ typedef struct Columns
 	MemoryContext context;
 	MemoryContext constants_context; /* reset for each file */
 	int64 constants_serial;
-	ColumnFiller *fillers; /* for each column of the table, as are the vectors */
-	ValueVector **vectors; /* NULL for a column that is never read */
-	int converting;        /* the column whose converter is running */
-	CsvField *fields;      /* of the column converted last */
+	ColumnFiller *fillers;  /* for each column of the table, as are the vectors */
+	ValueVector **vectors;  /* NULL for a column that is never read */
+	Converter **converters; /* the fillers', side by side */
+	int converting;         /* the column whose converter is running */
+	CsvField *fields;       /* of the column converted last */
 } Columns;
 
 /* Prepares the sequence's checked columns. */

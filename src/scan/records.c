@@ -9,7 +9,6 @@
 #include "csv/recognize.h"
 #include "layout/messages.h"
 #include "scan/records.h"
-#include "scan/format_evidence.h"
 
 struct RecordScan
 {
@@ -19,7 +18,7 @@ struct RecordScan
 	bool counts_lines;
 	MemoryContext context;
 	Cursor *cursor;
-	Cursor *probe; /* made when first needed */
+	FormatEvidence *evidence; /* made when first needed */
 
 	/* Files tend to start alike, so the last header that was worked out is kept for the next. */
 	MemoryContext layout_context;
@@ -76,8 +75,8 @@ void
 records_close(RecordScan *scan)
 {
 	cursor_close(scan->cursor);
-	if (scan->probe != NULL)
-		cursor_close(scan->probe);
+	if (scan->evidence != NULL)
+		format_evidence_forget(scan->evidence);
 	scan->has_more_blocks = false;
 }
 
@@ -396,18 +395,15 @@ records_lines_to_end(RecordScan *scan, int row)
 }
 
 Spelling
-records_settle_spelling(RecordScan *scan, int field, Converter *converter, int64 rows_seen)
+records_settle_spelling(RecordScan *scan, int field, Converter *converter, int64 rows_seen,
+						const EvidenceColumns *columns)
 {
-	if (scan->probe == NULL)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(scan->context);
+	bool none_before =
+		scan->cursor->end == PG_INT64_MAX && rows_seen == scan->file_rows - scan->batch.rows.count;
 
-		scan->probe = cursor_create(scan->cursor->window.source);
-		MemoryContextSwitchTo(caller);
-	}
-	return format_evidence_find(scan->cursor, scan->probe, field, converter,
-								scan->cursor->end == PG_INT64_MAX &&
-									rows_seen == scan->file_rows - scan->batch.rows.count);
+	if (scan->evidence == NULL)
+		scan->evidence = format_evidence_create(scan->cursor, scan->context);
+	return format_evidence_find(scan->evidence, field, converter, none_before, columns);
 }
 
 RecordCounts

@@ -10,6 +10,7 @@
 
 #include "files/files.h"
 #include "layout/layout.h"
+#include "scan/format_evidence.h"
 #include "scan/work.h"
 #include "values/convert.h"
 
@@ -78,10 +79,10 @@ extern int64 records_lines_to_end(RecordScan *scan, int row);
 /*
  * Looks for the file's first evidence of how this field is spelled.  Never SPELLING_UNSETTLED.
  * rows_seen is how many of the file's rows before this batch were converted without needing it: if
- * that is all of them, they are not read again.
+ * that is all of them, they may not have to be read again.  columns is as for format_evidence_find.
  */
 extern Spelling records_settle_spelling(RecordScan *scan, int field, Converter *converter,
-										int64 rows_seen);
+										int64 rows_seen, const EvidenceColumns *columns);
 
 extern RecordCounts records_counts(const RecordScan *scan);
 

@@ -63,6 +63,31 @@ def all_malformed(bench: Bench, folder: Path, times: int) -> None:
     bench.table(Dataset(folder, PAIR), mode="DROPMALFORMED")
 
 
+def blank_nulls(bench: Bench, folder: Path, times: int) -> None:
+    (folder / "t.csv").write_text("id\n1\n" + "\n" * bench.data.scaled(10_000_000) * times + "2\n")
+    bench.table(Dataset(folder, PAIR[:1]))
+
+
+def filler_rows(bench: Bench, folder: Path, times: int) -> None:
+    count = bench.data.scaled(5_000_000) * times
+    (folder / "t.csv").write_text("id,note\n1,x\n" + "\n" * count + ",\n" * (count // 2) + "2,y\n")
+    bench.table(Dataset(folder, PAIR))
+
+
+def long_footer(bench: Bench, folder: Path, times: int) -> None:
+    record = "1," + "x" * 1021 + "\n"
+    (folder / "t.csv").write_text("id,note\n" + record * bench.data.scaled(20_000) * times)
+    bench.table(Dataset(folder, PAIR), skipFooter=str(128 * times - 1))
+
+
+def late_evidence(bench: Bench, folder: Path, times: int) -> None:
+    columns = [Column(f"c{n}", "numeric" if n % 2 else "date", "") for n in range(10)]
+    header = ";".join(column.name for column in columns) + "\n"
+    unclear, evidence = (";".join([pair] * 5) + "\n" for pair in ("03/04/2025;1,250", "25/04/2025;1,5"))
+    (folder / "t.csv").write_text(header + unclear * bench.data.scaled(120_000) * times + evidence)
+    bench.table(Dataset(folder, columns), sep=";")
+
+
 def many_partitions(bench: Bench, folder: Path, times: int) -> None:
     (folder / "t.csv").write_text("id,note\n" + "1,x\n" * 1000)
     bench.run("DROP TABLE IF EXISTS parts; CREATE TABLE parts (id integer, note text) PARTITION BY LIST (id)")
@@ -83,6 +108,14 @@ JOBS = [
     Job("160 to 1,600 columns", many_columns, {"whole rows": "SELECT count(t.*) FROM t"}),
     Job("a field of 5 to 50 MB", long_field, {"like": "SELECT count(*) FROM t WHERE note LIKE '%z%'"}, 50),
     Job("0.3 to 3 million malformed rows", all_malformed, {"count": COUNT}),
+    Job("10 to 100 million blank lines as NULLs", blank_nulls, {"count": COUNT}),
+    Job("10 to 100 MB of filler rows", filler_rows, {"count": COUNT}),
+    Job("20 to 200 MB, less 127 to 1,279 lines", long_footer, {"count": COUNT}),
+    Job(
+        "10 to 100 MB before any evidence of formats",
+        late_evidence,
+        {"every column": f"SELECT {', '.join(f'count(c{n})' for n in range(10))} FROM t"},
+    ),
     Job("100 to 1,000 foreign partitions", many_partitions, {"count": "SELECT count(note) FROM parts"}, 32),
 ]
 

@@ -58,3 +58,41 @@ def test_runs_of_fillers_keep_lines_and_counts(db, seed):
     db.table("a integer, b text, c text, _line bigint", header="true", comment="#")
     assert db.rows("SELECT a, _line FROM t") == expected
     assert counter(db, "Skipped Records") == sum(line != "# note" for line in lines) - 41
+
+
+def bytes_read(db):
+    return int(re.search(r"rchar: (\d+)", db.value("SELECT pg_read_file('/proc/self/io')"))[1])
+
+
+@pytest.mark.parametrize(
+    "kind, unclear, evidence, first",
+    [
+        ("date", "03/04/2025", "25/04/2025", "2025-04-03"),
+        ("date", "03/04/2025", "04/25/2025", "2025-03-04"),
+        ("date", "03/04/2025", "Thu 03/04/2025", "2025-04-03"),
+        ("numeric", "1,250", "0,250", "1.250"),
+        ("numeric", "1.250", "1.250,5", "1250"),
+        ("numeric", "-1.250", "1234.250", "-1.250"),
+        ("integer", "1,000", "1,250", "1000"),
+    ],
+)
+def test_one_search_serves_all_columns(db, kind, unclear, evidence, first):
+    width, length = 12, 24_000
+    rows = [[unclear] * width for _ in range(length)]
+    for column in range(width):
+        rows[length - 1 - column * 7 % width * 1000][column] = evidence
+    file = db.write("a.csv", "".join(";".join(row) + "\n" for row in rows))
+    db.table(", ".join(f"c{n} {kind}" for n in range(width)), header="false", sep=";")
+    db.rows("SELECT * FROM t LIMIT 0")
+
+    before = bytes_read(db)
+    assert db.value("SELECT t::text FROM t LIMIT 1") == f"({','.join([first] * width)})"
+    assert bytes_read(db) - before < 2 * file.stat().st_size
+
+
+def test_a_column_that_the_search_left_behind_still_gets_its_first_evidence(db):
+    """Column b is full of values that take parsing and show nothing, until it asks for itself."""
+    rows = ["03/04/2025;13/13/2025"] * 30_000 + ["03/04/2025;04/25/2025"] + ["03/04/2025;"] * 30_000
+    db.write("a.csv", "\n".join([*rows, "25/04/2025;03/04/2025\n"]))
+    db.table("a date, b date", header="false", sep=";", mode="DROPMALFORMED")
+    assert db.rows("SELECT b::text FROM t WHERE a = '2025-04-25'") == [("2025-03-04",)]
