@@ -17,6 +17,7 @@ cd "$work"
 
 # A private list of the machine's own Debian archives, as sources: its apt settings stay as they are.
 mkdir -p lists/partial none
+# shellcheck disable=SC2016 # the fields are for apt to expand
 apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' 'Created-By: Packages' 'Origin: Debian' |
 	sort -u >sources.list
 apt=(apt-get -qq -o "Dir::Etc::sourcelist=$work/sources.list" -o "Dir::Etc::sourceparts=$work/none"

@@ -26,6 +26,7 @@ def test_estimate_follows_the_files(db):
     assert (scan["Estimated Files"], scan["Estimated Bytes"]) == (2, 2 * file.stat().st_size)
 
 
+@pytest.mark.default_costs
 def test_analyze_counts_and_samples(db):
     write_rows(db, "a.csv")
     db.table("n int, gone int, k int, filler text")
@@ -46,6 +47,7 @@ def test_analyze_of_a_parent(db):
     assert db.value("SELECT n_distinct FROM pg_stats WHERE tablename = 'parent' AND inherited") == 4
 
 
+@pytest.mark.default_costs
 def test_analyze_follows_the_mode(db):
     db.write("a.csv", "1\nbad\n3\n")
     db.table("n int")

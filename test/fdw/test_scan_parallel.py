@@ -41,6 +41,7 @@ def sparse_file(db, name, megabytes):
         ("SELECT * FROM t LIMIT 5", False),
     ],
 )
+@pytest.mark.default_costs
 def test_default_settings_on_a_large_file(db, sql, parallel):
     sparse_file(db, "a.csv", 200)
     db.table(WIDE)
@@ -58,6 +59,7 @@ def test_default_settings_on_a_large_file(db, sql, parallel):
     ],
     ids=["small", "one compressed", "two compressed", "many small"],
 )
+@pytest.mark.default_costs
 def test_default_settings_by_kind_of_files(db, names, megabytes, parallel):
     for name in names:
         sparse_file(db, name, megabytes)

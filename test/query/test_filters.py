@@ -170,6 +170,7 @@ def test_conditions_on_system_columns_and_subqueries_stay_outside(db):
         assert {"Filter", "Vector Filter"} <= set(planned_scan(db, sql))
 
 
+@pytest.mark.default_costs
 def test_rows_removed_are_counted(db):
     db.write("a.csv", "".join(f"{n}\n" for n in range(3000)))
     db.table("a int")

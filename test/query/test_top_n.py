@@ -25,6 +25,7 @@ def test_few_rows_leave_the_scan(db, order):
     assert executed_scan(db, sql)["Actual Rows"] < ROWS / 100
 
 
+@pytest.mark.default_costs
 def test_later_keys_break_ties_inside_the_scan(db):
     write_numbers(db, range(ROWS))
     db.table("n int, k int")
