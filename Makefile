@@ -27,7 +27,7 @@ endif
 
 # The targets below install the packages that they lack, PostgreSQL included, and so build by
 # calling make again.  None of them installs the extension or needs a running server.
-.PHONY: packages demo test test-stores test-spark bench fuzz lint dist deb
+.PHONY: packages demo test test-stores test-spark test-statements bench fuzz lint dist deb
 
 # Debian's Python, which sees the modules that Debian's packages install.
 TEST_PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
@@ -63,6 +63,13 @@ test-spark:
 	$(NEED) test
 	@$(BUILD)
 	$(RUN) pytest test/spark
+
+# make test-statements [STATEMENT_SEED=any] [STATEMENT_COUNT=for each shape]
+test-statements:
+	$(NEED) test
+	@$(BUILD)
+	STATEMENT_SEED=$${STATEMENT_SEED:-$$(date +%s)} STATEMENT_COUNT=$${STATEMENT_COUNT:-200} \
+		$(RUN) pytest test/query/test_statement_differential.py
 
 # make bench [BENCH='sections and filters'] [PEERS_PYTHON=path] [BENCH_DATA=folder]
 bench:

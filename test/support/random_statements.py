@@ -1,0 +1,197 @@
+"""Random whole statements over the tables of support/statement_tables.py.
+
+To add a kind of statement, write a function under @shape.  It must have one right answer, to the digit:
+order by a unique column last, and show no value that has an equal which prints differently.  It may
+use $1, an integer from 0 to 6.  If it ends in an ORDER BY of all its rows, return it as Ordered.
+"""
+
+from support.random_queries import condition
+
+SHAPES = {}
+
+FEW_KEYS = ["g", "n", "small", "big", "ratio", "amount", "price", "day", "tz", "flag", "s", "icu", "u"]
+FEW_KEYS += ["n % 3", "date_trunc('month', ts)", "extract(year FROM day)"]
+MANY_KEYS = ["account", "tag", "id", "id / 3"]
+SORT_KEYS = [*FEW_KEYS, "account", "tag", "d", "f", "folded", "length(s)", "abs(account - $1)"]
+
+AGGREGATES = ["count(*)", "count(tag)", "sum(n)", "sum(big)", "avg(account)", "sum(price * (1 - price))"]
+AGGREGATES += ["sum(amount)", "sum(d)", "avg(price)", "sum(ratio)", "max(ratio)", "min(amount)", "min(tag)"]
+AGGREGATES += ["max(icu)", "max(day)", "bool_or(flag)", "sum(n) FILTER (WHERE g > $1)", "var_samp(n)"]
+AGGREGATES += ["stddev_pop(price)", "sum(CASE WHEN flag THEN price ELSE $1 END)"]
+SORTING_AGGREGATES = [f"count(DISTINCT {name})" for name in ("account", "tag", "ratio", "d", "folded")]
+SORTING_AGGREGATES += ["sum(DISTINCT price)", "percentile_cont(0.5) WITHIN GROUP (ORDER BY account)"]
+SORTING_AGGREGATES += ["percentile_disc(0.9) WITHIN GROUP (ORDER BY amount)"]
+
+JOINS = ["JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"]
+JOIN_KEYS = [("account", "a_account"), ("tag", "a_tag"), ("id", "a_account"), ("id / 3", "a_id")]
+SECOND_JOIN_KEYS = ["true", "true", "ratio = a_ratio", "amount = a_amount", "s = a_region", "g < a_id % 7"]
+CORRELATIONS = ["account = p_account", "tag = p_tag", "id < p_n", "g = p_id", "id % 100 = p_id + $1"]
+CORRELATED_KEYS = ["abs(id - p_n)", "tag = p_tag", "account = p_account", "(id + p_id) % 1000"]
+
+
+class Ordered(str):
+    """A statement whose rows must come in the same order too."""
+
+
+def shape(generate):
+    SHAPES[generate.__name__] = generate
+    return generate
+
+
+def some(random, items, least, most):
+    return random.sample(items, random.randint(least, most))
+
+
+def some_filter(random):
+    """A condition on facts."""
+    others = ["true", "true", "g <> $1", "g >= (SELECT min(p_id) FROM picks)"]
+    return random.choice([*others, *(f"({condition(random, 1)})" for _ in range(3))])
+
+
+def aggregates(random):
+    return ", ".join(some(random, AGGREGATES, 1, 3))
+
+
+def directed(random, keys):
+    directions = ["", "", " DESC", " NULLS FIRST", " DESC NULLS LAST"]
+    return ", ".join(key + random.choice(directions) for key in keys)
+
+
+def total_order(random):
+    return directed(random, [*some(random, SORT_KEYS, 1, 3), "id"])
+
+
+def limit(random):
+    return f"LIMIT {random.choice(['1', '10', '500', '$1 + 1'])}{random.choice(['', '', ' OFFSET 5'])}"
+
+
+def join_condition(random):
+    return f"{' = '.join(random.choice(JOIN_KEYS))} AND {random.choice(SECOND_JOIN_KEYS)}"
+
+
+@shape
+def top_rows(random):
+    rows = f"SELECT id, tag, d FROM facts WHERE {some_filter(random)}"
+    return Ordered(f"{rows} ORDER BY {total_order(random)} {limit(random)}")
+
+
+@shape
+def lateral_groups(random):
+    key = random.choice([*FEW_KEYS, *CORRELATED_KEYS[1:]])
+    where = random.choice([*CORRELATIONS, "true"])
+    inner = f"SELECT {key}, sum(n + p_id), {aggregates(random)} FROM facts WHERE {where} GROUP BY 1"
+    return f"SELECT p_id, l.* FROM picks LEFT JOIN LATERAL ({inner}) l ON true"
+
+
+@shape
+def correlated_subquery(random):
+    rows = f"FROM facts WHERE {random.choice(CORRELATIONS)} AND {some_filter(random)}"
+    subqueries = [
+        f"(SELECT {random.choice(AGGREGATES)} {rows})",
+        f"(SELECT tag {rows} ORDER BY {total_order(random)} LIMIT 1)",
+        f"EXISTS (SELECT {rows})",
+        f"p_account {random.choice(['IN', 'NOT IN', '< ALL', '> ANY'])} (SELECT account {rows})",
+    ]
+    return f"SELECT p_id, {random.choice(subqueries)} FROM picks"
+
+
+@shape
+def subquery_of_own_key(random):
+    key = random.choice(["a_region", "a_ratio", "a_amount", "a_tag"])
+    aggregate = random.choice(["avg", "min", "max"])
+    own = f"SELECT {aggregate}(a_account) FROM accounts WHERE {key} = o.{key}"
+    operator = random.choice(["<=", ">="])
+    return f"SELECT a_id FROM accounts o WHERE a_id % 7 = $1 AND a_account {operator} ({own})"
+
+
+@shape
+def joined_rows(random):
+    facts = f"(SELECT * FROM facts WHERE id % 7 = $1 AND {some_filter(random)}) f"
+    return f"SELECT id, a_id, amount FROM {facts} {random.choice(JOINS)} accounts ON {join_condition(random)}"
+
+
+@shape
+def joined_groups(random):
+    tables = f"facts {random.choice(JOINS)} accounts ON {join_condition(random)}"
+    if random.random() < 0.4:
+        tables += f" {random.choice(JOINS)} picks ON p_id = {random.choice(['g', 'a_id % 5'])}"
+    keys = ", ".join(some(random, ["a_region", "a_ratio", "a_amount", "g", "flag"], 1, 2))
+    return f"SELECT {keys}, {aggregates(random)} FROM {tables} WHERE {some_filter(random)} GROUP BY {keys}"
+
+
+@shape
+def self_join(random):
+    key = random.choice(["account", "tag"])
+    totals = f"SELECT {key} AS key, avg(n) AS mean FROM facts WHERE {some_filter(random)} GROUP BY 1"
+    return f"""WITH totals AS {random.choice(['', 'MATERIALIZED'])} ({totals})
+        SELECT {aggregates(random)}
+        FROM facts {random.choice(JOINS[:2])} totals ON {key} = key AND n < mean"""
+
+
+@shape
+def semi_join(random):
+    ours, theirs = random.choice([*JOIN_KEYS, ("ratio", "a_ratio"), ("amount", "a_amount")])
+    negation = random.choice(["", "NOT"])
+    few = f"a_id % 50 = $1 {random.choice(['', f'AND {theirs} IS NOT NULL'])}"
+    tests = [
+        f"{ours} {negation} IN (SELECT {theirs} FROM accounts WHERE {few})",
+        f"{negation} EXISTS (SELECT FROM accounts WHERE {join_condition(random)})",
+    ]
+    if random.random() < 0.3:
+        matches = f"SELECT FROM facts WHERE {ours} = {theirs}"
+        return f"SELECT a_id FROM accounts WHERE {negation} EXISTS ({matches})"
+    return f"SELECT {aggregates(random)} FROM facts WHERE {random.choice(tests)}"
+
+
+@shape
+def groups(random):
+    keys = some(random, FEW_KEYS, 0, 2) + some(random, MANY_KEYS, 0, 1) or ["g"]
+    having = random.choice(["true", "count(*) > 1", "sum(n) > $1", "max(ratio) = 'NaN'"])
+    grouped = f"""SELECT {', '.join(keys)}, {aggregates(random)} FROM facts
+        WHERE {some_filter(random)} GROUP BY {', '.join(keys)} HAVING {having}"""
+    if random.random() < 0.5:
+        return grouped
+    order = directed(random, [random.choice(AGGREGATES), *keys])
+    return Ordered(f"{grouped} ORDER BY {order} {limit(random)}")
+
+
+@shape
+def sorting_aggregates(random):
+    keys = some(random, [*FEW_KEYS, "account"], 0, 1)
+    targets = ", ".join(keys + some(random, SORTING_AGGREGATES, 1, 2) + some(random, AGGREGATES, 0, 1))
+    return f"SELECT {targets} FROM facts WHERE {some_filter(random)} GROUP BY {', '.join(keys) or '()'}"
+
+
+@shape
+def grouping_sets(random):
+    first, second = random.sample([*FEW_KEYS, "account"], 2)
+    keys = f"{first}, {second}"
+    sets = random.choice([f"ROLLUP ({keys})", f"CUBE ({keys})", f"GROUPING SETS (({first}), ({second}), ())"])
+    targets = f"{keys}, grouping({keys}), {aggregates(random)}"
+    return f"SELECT {targets} FROM facts WHERE {some_filter(random)} GROUP BY {sets}"
+
+
+@shape
+def windows(random):
+    function = random.choice(["row_number()", "rank()", "lag(tag)", "sum(price)", "count(ratio)"])
+    window = f"PARTITION BY {random.choice([*FEW_KEYS, 'account'])} ORDER BY {total_order(random)}"
+    numbered = f"""SELECT id, {function} OVER w AS value, row_number() OVER w AS place
+        FROM facts WHERE {some_filter(random)} WINDOW w AS ({window})"""
+    return f"SELECT id, value FROM ({numbered}) s WHERE place {random.choice(['= 1', '<= 3', '<= $1 + 1'])}"
+
+
+@shape
+def distinct_rows(random):
+    keys = ", ".join(some(random, [*FEW_KEYS, "account"], 1, 2))
+    rows = f"FROM facts WHERE {some_filter(random)}"
+    if random.random() < 0.5:
+        return f"SELECT DISTINCT {keys} {rows}"
+    return Ordered(f"SELECT DISTINCT ON ({keys}) id, tag {rows} ORDER BY {keys}, {total_order(random)}")
+
+
+@shape
+def set_operation(random):
+    key = random.choice([*FEW_KEYS, "account"])
+    operator = random.choice(["UNION", "UNION ALL", "INTERSECT", "INTERSECT ALL", "EXCEPT ALL"])
+    sides = (f"SELECT {key} AS key FROM facts WHERE {some_filter(random)}" for _ in range(2))
+    return f"SELECT key, count(*) FROM ({f' {operator} '.join(sides)}) s GROUP BY key"
