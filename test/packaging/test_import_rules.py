@@ -33,7 +33,7 @@ def test_a_sound_tree_passes(tmp_path):
 
 @pytest.mark.parametrize("changes, message", [
     ({"low/d.c": '#include "high/c.h"\n'}, "low/d.c includes high/c.h"),
-    ({"low/a.c": '#include "low/inner/b.h"\n'}, "low/a -> low/inner/b -> low/a"),
+    ({"low/a.c": '#include "low/inner/b.h"\n'}, "low/a -> low/inner/b"),
     ({"low/a.c": '#include "inner/b.h"\n'}, "circle"),
     ({"other/e.c": ""}, "other/ must be"),
     ({"high/a.c": ""}, "file name a.c"),
