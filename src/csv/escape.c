@@ -102,7 +102,7 @@ may_be_damage(const Source *source, const Readings *readings, CsvEscape writer)
 
 /* Whether an unsettled or seeking split stops before the record. */
 static CsvStop
-judge_unsettled(const Source *source, const Readings *readings, CsvEscape writer, int *hints)
+weigh_unsettled(const Source *source, const Readings *readings, CsvEscape writer, int *hints)
 {
 	const CsvShape *shape = &source->syntax->shape;
 	int hint = writer == CSV_ESCAPE_DOUBLED ? 1 : -1;
@@ -204,7 +204,7 @@ read_both_ways(const Source *source, Reading *reading, int *hints)
 		return CSV_STOP_NEED_MORE;
 	writer = find_writer(source, &readings);
 	if (!source->syntax->is_settled)
-		stop = judge_unsettled(source, &readings, writer, hints);
+		stop = weigh_unsettled(source, &readings, writer, hints);
 	if (stop != CSV_STOP_DONE)
 		return stop;
 

@@ -322,7 +322,7 @@ run_past_escape(Parser *parser, const char *stray)
 	} while (owed > 0);
 }
 
-/* Judges a quote that no escape precedes.  False if the field is over, and then sets *end. */
+/* Interprets a quote that no escape precedes.  False if the field is over, and then sets *end. */
 static bool
 take_quote(Parser *parser, QuotedField *field, QuotedEnd *end)
 {
@@ -335,7 +335,7 @@ take_quote(Parser *parser, QuotedField *field, QuotedEnd *end)
 		parser->reading.met_escape = true;
 		if (rule != STRAY_IS_MALFORMED)
 		{
-			/* Spark keeps the first, and judges the second afresh. */
+			/* Spark keeps the first, and reads the second afresh. */
 			take_text(parser, quote.len);
 			return true;
 		}

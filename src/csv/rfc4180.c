@@ -1,6 +1,6 @@
 /*
  * rfc4180.c
- *		Has libcsv judge a file's quoting a line at a time, and adds the rules about records.
+ *		Has libcsv check a file's quoting a line at a time, and adds the rules about records.
  */
 #include <inttypes.h>
 #include <stdio.h>

@@ -82,7 +82,7 @@ table_of_command(void)
 		SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &isnull));
 }
 
-/* Options are judged once more, now under the defaults that the table really has. */
+/* Options are checked once more, now under the defaults that the table really has. */
 static void
 check_options(const Settings *settings)
 {

@@ -30,7 +30,7 @@ typedef struct FileCondition
 	List *parts; /* of an AND or an OR */
 	bool is_or;
 	bool varies;  /* between rescans */
-	bool applies; /* it can judge the files or folders at hand */
+	bool applies; /* it can decide on the files or folders at hand */
 
 	/* Of a condition without parts */
 	Expr *expr;
@@ -160,7 +160,7 @@ mark_applicable(FilePruner *pruner, FileCondition *condition, const SourceFile *
 	return condition->applies;
 }
 
-/* Finds the conditions that can judge a file or folder with these partition keys, if any. */
+/* Finds the conditions that can decide on a file or folder with these partition keys, if any. */
 static bool
 pick_conditions(FilePruner *pruner, const SourceFile *file, int partition_count)
 {

@@ -1,6 +1,6 @@
 /*
  * infer.c
- *		Turns what was found in the files into columns, with their names and the options that they need.
+ *		Turns what the files show into columns, with their names and the options that they need.
  */
 #include "postgres.h"
 

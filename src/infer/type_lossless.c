@@ -2,7 +2,7 @@
  * type_lossless.c
  *		Our own rules for a column's type: the first that reads every value and loses nothing.
  *
- * A batch that does not fit moves the column on to the next type.  Unless that type is known to read
+ * A batch that does not fit moves the column on to the next type.  Unless that is known to read
  * all that the last one did, the type becomes unproven, and is shown every value again.  So the
  * order of the values does not matter.
  */

@@ -3,7 +3,7 @@
  *		Finds a file's separator and its header.
  *
  * The surest sign is a record that spells the table's column names, which settles both at once, and
- * makes the lines above it titles.  Failing that, the separator is recognised from the records' widths,
+ * makes the lines above it titles.  Failing that, the separator is told from the records' widths,
  * and the header from their shape.  Lines are only ever left out as titles on evidence.
  */
 #include "postgres.h"

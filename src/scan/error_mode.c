@@ -3,8 +3,8 @@
  *		Applies the table's mode to the malformed records of a batch.
  *
  * Where the outcome must not depend on the query's conditions (which records are dropped, what the
- * corrupt-record column says, whether rejectLimit is passed), every checked column is converted when
- * the batch begins.  Otherwise a value is checked when, and if, the query asks for it.
+ * corrupt-record column says, whether rejectLimit is passed), every checked column is converted
+ * when the batch begins.  Otherwise a value is checked when, and if, the query asks for it.
  *
  * A record that must stop the query does not do so at once: the selection is cut before it, and the
  * error is deferred until the batch ends, so that LIMIT can be satisfied by the rows before it.

@@ -2,7 +2,7 @@
  * moment.h
  *		A date and time as some text spells it: what each of the date parsers produces.
  *
- * A parser judges only the syntax, and notes where each part stands.  Ranges, the calendar and
+ * A parser checks only the syntax, and notes where each part stands.  Ranges, the calendar and
  * zones are dealt with here, once.  The places let date_shapes.c read the next value of the same
  * shape without parsing it, and let date_advice.c write the pattern for it.
  */
