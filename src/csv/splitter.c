@@ -169,7 +169,7 @@ add_scalar_record(CsvSplitter *splitter, const Reading *reading, uint32_t first_
 static Place
 current_place(const CsvBlock *block)
 {
-	return (Place){block->consumed, block->lines, block->record_count};
+	return (Place){block->consumed, block->lines, block->record_count + block->dropped_records};
 }
 
 static bool
@@ -207,7 +207,7 @@ drop_repeats(CsvSplitter *splitter, Place start)
 		return;
 
 	copies = (int) ((end - block->consumed - ENDING_ROOM) / period) - 1;
-	block->dropped_records += copies * (block->record_count - pattern->records);
+	block->dropped_records += copies * (current_place(block).records - pattern->records);
 	block->lines += copies * (block->lines - pattern->lines);
 	block->consumed += copies * period;
 }
@@ -324,6 +324,31 @@ limit_wanted(const CsvSplitter *splitter, const RecordEnd *end, const RecordEnd 
 	return limit;
 }
 
+/*
+ * Drops a proposed record that is empty or has only separators, if that may be done.  The first
+ * record of a block is always listed, so that a block with dropped records is never empty.
+ */
+static bool
+drop_filler(CsvSplitter *splitter, const RecordEnd *end, size_t next)
+{
+	const CsvShape *shape = &splitter->syntax.shape;
+	CsvBlock *block = &splitter->block;
+	Place start = current_place(block);
+	uint32_t separators = end->fields - end[-1].fields - 1;
+
+	if (end->offset - block->consumed != separators * shape->dialect.sep.len ||
+		!shape->drops_repeats || shape->blank_is_data || block->record_count == 0 ||
+		splitter->ordinary.ending != 0 || splitter->ordinary.lengths == 0 ||
+		separators >= (shape->mark_fillers ? splitter->ordinary.width : 1))
+		return false;
+
+	block->dropped_records++;
+	block->lines++;
+	block->consumed = next;
+	drop_repeats(splitter, start);
+	return true;
+}
+
 /* Takes a stride's records.  False if the split is over, or has left the kernel's track. */
 static bool
 take_stride(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit)
@@ -343,7 +368,8 @@ take_stride(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit)
 		{
 			size_t next = end->offset + 1 + is_crlf(&splitter->ordinary, source.text + end->offset);
 
-			if (!take_scalar_record(splitter) || splitter->block.consumed != next)
+			if (!(drop_filler(splitter, end, next) || take_scalar_record(splitter)) ||
+				splitter->block.consumed != next)
 				return false;
 			left++;
 		}

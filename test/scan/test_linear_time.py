@@ -48,16 +48,16 @@ def test_a_footer_just_short_of_a_view(db, footer):
 def test_runs_of_fillers_keep_lines_and_counts(db, seed):
     rng = random.Random(seed)
     ending = rng.choice(["\n", "\r\n", "\r"])
-    lines, expected = ["a,b,c"], []
+    lines, expected = [""] * 300_000 + ["a,b,c"], []
     for number in range(40):
         lines.append(f"{number},x,y")
         expected.append((number, len(lines)))
         pattern = rng.choices(["", "  ", ",,", ",", "# note", "a,b,c"], k=rng.randint(1, 3))
-        lines += pattern * rng.choice([0, 1, 7, 30, 5000, 40_000])
+        lines += rng.choices(pattern, k=100) + pattern * rng.choice([0, 1, 7, 30, 5000, 40_000])
     db.write("a.csv", ending.join(lines) + ending)
     db.table("a integer, b text, c text, _line bigint", header="true", comment="#")
     assert db.rows("SELECT a, _line FROM t") == expected
-    assert counter(db, "Skipped Records") == sum(line != "# note" for line in lines) - 41
+    assert counter(db, "Skipped Records") == sum(line != "# note" for line in lines) - 41 - 300_000
 
 
 def bytes_read(db):
