@@ -4,6 +4,7 @@
  */
 #include "csv/escape.h"
 #include "csv/kernel.h"
+#include "csv/repeats.h"
 #include "csv/splitter.h"
 
 /* With CSV_MAX_SPLIT_SIZE, these bound the memory and the time of one split. */
@@ -19,17 +20,6 @@ _Static_assert(CHUNK_SIZE <= CSV_PADDING, "the kernels load a whole chunk at the
 
 /* How far past maxRecordSize it takes to see that a record ends there. */
 #define ENDING_ROOM 16
-
-/* The longest stretch of several comments and fillers that is tried as a pattern. */
-#define MAX_PATTERN 1024
-
-/* A place in the block, with what was counted before it. */
-typedef struct Place
-{
-	size_t offset;
-	int64_t lines;
-	int records;
-} Place;
 
 /* What a record that the kernel proposes must be like to be taken without a closer look. */
 typedef struct Ordinary
@@ -63,8 +53,7 @@ struct CsvSplitter
 
 	int record_limit;
 	size_t scalar_bytes;
-	Place pattern; /* from here to pattern_end, there are only comments and fillers */
-	size_t pattern_end;
+	Pattern pattern;
 	RecordEnd ends[1 + MAX_STRIDE]; /* the one before a stride's, and those */
 };
 
@@ -166,50 +155,12 @@ add_scalar_record(CsvSplitter *splitter, const Reading *reading, uint32_t first_
 	block->scalar_records++;
 }
 
-static Place
-current_place(const CsvBlock *block)
-{
-	return (Place){block->consumed, block->lines, block->record_count + block->dropped_records};
-}
-
 static bool
 holds_no_data(const CsvShape *shape, const Reading *reading)
 {
 	return reading->is_comment || reading->oddity == CSV_ONLY_SEPARATORS ||
 		   reading->oddity == CSV_HEADER_COPY ||
 		   (reading->oddity == CSV_BLANK && !shape->blank_is_data);
-}
-
-/*
- * After a comment or filler that began at start: passes over copies of it, or of the stretch of
- * them that it ends.  The same text reads the same, so only the last copies need to be read.
- */
-static void
-drop_repeats(CsvSplitter *splitter, Place start)
-{
-	const CsvInput *input = &splitter->input;
-	CsvBlock *block = &splitter->block;
-	Place *pattern = &splitter->pattern;
-	size_t limit = least(least(input->len, input->start_limit), CSV_MAX_SPLIT_SIZE);
-	size_t end = block->consumed;
-	size_t period;
-	int copies;
-
-	if (splitter->pattern_end != start.offset || end - pattern->offset > MAX_PATTERN)
-		*pattern = start;
-	splitter->pattern_end = end;
-	period = end - pattern->offset;
-
-	while (end + sizeof(uint64_t) <= limit &&
-		   load_word(input->text + end) == load_word(input->text + end - period))
-		end += sizeof(uint64_t);
-	if (end - block->consumed < 2 * period + ENDING_ROOM)
-		return;
-
-	copies = (int) ((end - block->consumed - ENDING_ROOM) / period) - 1;
-	block->dropped_records += copies * (current_place(block).records - pattern->records);
-	block->lines += copies * (block->lines - pattern->lines);
-	block->consumed += copies * period;
 }
 
 /* Takes the next record or comment with the scalar splitter.  False if it sets a stop instead. */
@@ -243,7 +194,7 @@ take_scalar_record(CsvSplitter *splitter)
 	block->consumed = reading.next - source.text;
 	splitter->scalar_bytes += reading.reached - source.start;
 	if (splitter->syntax.shape.drops_repeats && holds_no_data(&splitter->syntax.shape, &reading))
-		drop_repeats(splitter, start);
+		csv_drop_repeats(&splitter->pattern, &splitter->input, block, start);
 	return true;
 }
 
@@ -345,7 +296,7 @@ drop_filler(CsvSplitter *splitter, const RecordEnd *end, size_t next)
 	block->dropped_records++;
 	block->lines++;
 	block->consumed = next;
-	drop_repeats(splitter, start);
+	csv_drop_repeats(&splitter->pattern, &splitter->input, block, start);
 	return true;
 }
 
@@ -493,8 +444,7 @@ start_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 	splitter->record_limit =
 		input.record_limit > 0 ? (int) least(input.record_limit, MAX_RECORDS) : MAX_RECORDS;
 	splitter->scalar_bytes = 0;
-	splitter->pattern = (Place){0};
-	splitter->pattern_end = 0;
+	splitter->pattern = (Pattern){0};
 	splitter->index.text = input.text;
 	splitter->index.ascii_len = 0;
 	splitter->index.was_surprised = false;

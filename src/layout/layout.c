@@ -77,6 +77,7 @@ skip_leading_blanks(Head *head)
 
 	if (any_sep.shape.dialect.sep.len == 0)
 		any_sep.shape.dialect.sep = csv_separators[0];
+	any_sep.shape.drops_repeats = true;
 
 	for (;;)
 	{

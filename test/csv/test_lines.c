@@ -90,3 +90,29 @@ TEST(a_record_start_is_nearly_always_guessed)
 	CHECK(percent_right(safe_shape(3), write_inch_marks) >= 95);
 	CHECK(percent_right(safe_shape(3), write_with_backslashes) >= 95);
 }
+
+/* The length at which a skim of the growing text first sees the record end; 0 if it never does. */
+static size_t
+skimmed_length(CsvEscape escape, const char *text)
+{
+	CsvShape shape = safe_shape(2);
+	CsvSkim skim = {0};
+
+	shape.escape = escape;
+	for (size_t len = 1; len <= strlen(text); len++)
+	{
+		if (csv_skim_record(&shape, text, len, &skim))
+			return len;
+		CHECK(skim.offset == len);
+	}
+	return 0;
+}
+
+TEST(a_skim_goes_on_where_it_stopped_and_ends_with_the_record)
+{
+	CHECK(skimmed_length(CSV_ESCAPE_DOUBLED, "1,\"a\n\"\"b\n\"\n2\n") == 11);
+	CHECK(skimmed_length(CSV_ESCAPE_DOUBLED, "1,\"a\\\"\n2\n") == 7);
+	CHECK(skimmed_length(CSV_ESCAPE_BACKSLASH, "1,\"a\\\"\n\\\\\"\n2\n") == 11);
+	CHECK(skimmed_length(CSV_ESCAPE_UNSETTLED, "1,3\" nut\n2\n") == 9);
+	CHECK(skimmed_length(CSV_ESCAPE_UNSETTLED, "1,\"a\nb\n") == 0);
+}
