@@ -110,6 +110,13 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #define compat_init_recheck(state, estate) EvalPlanQualInit(state, estate, NULL, NIL, -1)
 #endif
 
+/* Runs a statement to its end.  Needs executor/executor.h. */
+#if PG_VERSION_NUM >= 180000
+#define compat_executor_run(query) ExecutorRun(query, ForwardScanDirection, 0)
+#else
+#define compat_executor_run(query) ExecutorRun(query, ForwardScanDirection, 0, true)
+#endif
+
 /* A wait event set that its maker frees.  Needs storage/latch.h. */
 #if PG_VERSION_NUM >= 170000
 #define compat_create_wait_event_set(count) CreateWaitEventSet(NULL, count)

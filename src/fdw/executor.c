@@ -104,9 +104,8 @@ open_reader(ScanExecution *scan)
 	Oid user_id = OidIsValid(scan->plan.check_as_user) ? scan->plan.check_as_user : GetUserId();
 	ReaderRequest *request = palloc0(sizeof(ReaderRequest));
 
-	scan->source = scan->load ? scan->load->source
-							  : file_source_open(scan->table->settings,
-												 scan->table->relation->rd_rel->relowner, user_id);
+	scan->source =
+		file_source_open(scan->table->settings, scan->table->relation->rd_rel->relowner, user_id);
 	request->table = scan->table;
 	request->source = scan->source;
 	request->needed = scan->plan.needed;
@@ -136,26 +135,6 @@ start_reader(ScanExecution *scan)
 	if (scan->shows_counts)
 		progress_start(&scan->progress, scan->plan.table_id, choice.bytes,
 					   reader_counts(scan->reader));
-}
-
-/* Starts the reader on the next files to read.  Returns false if there are no more. */
-static bool
-advance_reader(ForeignScanState *node)
-{
-	ScanExecution *scan = node->fdw_state;
-
-	if (scan->phase == SCAN_IDLE && !scan->plan.aggregates)
-		scan->load =
-			load_scan_of(exec_rt_fetch(((Scan *) node->ss.ps.plan)->scanrelid, node->ss.ps.state));
-	if (scan->load != NULL)
-	{
-		if (scan->reader == NULL)
-			open_reader(scan);
-		return load_scan_next_file(scan->load, scan->reader);
-	}
-	if (scan->phase == SCAN_IDLE)
-		start_reader(scan);
-	return scan->phase == SCAN_IDLE;
 }
 
 static void
@@ -261,7 +240,9 @@ next_batch(ForeignScanState *node)
 			rows = reader_next_batch(scan->reader);
 		if (rows == NULL)
 		{
-			scan->phase = advance_reader(node) ? SCAN_READING : SCAN_FINISHED;
+			if (scan->phase == SCAN_IDLE)
+				start_reader(scan);
+			scan->phase = scan->phase == SCAN_IDLE ? SCAN_READING : SCAN_FINISHED;
 			continue;
 		}
 		scan->phase = SCAN_READING;

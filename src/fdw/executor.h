@@ -13,7 +13,6 @@
 #include "fdw/prune.h"
 #include "query/aggregate.h"
 #include "query/filter.h"
-#include "load/load_scan.h"
 
 typedef struct ScanCondition
 {
@@ -56,7 +55,6 @@ typedef struct ScanExecution
 	Aggregation *aggregation;
 	bool has_groups; /* the aggregation is giving out its groups */
 	FilePruner *pruner;
-	LoadScan *load; /* NULL unless csv_spark_load has chosen the files */
 	ScanProgress progress;
 	ScanPhase phase;
 

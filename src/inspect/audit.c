@@ -47,7 +47,6 @@ typedef struct Audit
 	FileList *listing;
 	Reader *reader;
 	int file; /* the one being checked */
-	int prefetched;
 	bool rfc4180;
 	char *breach; /* of RFC 4180, in that file */
 } Audit;
@@ -172,12 +171,7 @@ read_file(void *arg)
 	Audit *audit = arg;
 	const FileList *listing = audit->listing;
 
-	reader_start(audit->reader, listing, &audit->file, 1);
-	audit->prefetched = Max(audit->prefetched, audit->file + 1);
-	while (audit->prefetched < listing->count &&
-		   store_prefetch(audit->source->store, &listing->files[audit->prefetched].entry))
-		audit->prefetched++;
-
+	reader_take_file(audit->reader, audit->file);
 	read_to_end(audit->reader);
 	if (audit->rfc4180)
 		audit->breach = first_rfc4180_breach(audit->source, &listing->files[audit->file],
@@ -218,6 +212,7 @@ csv_spark_check(PG_FUNCTION_ARGS)
 	Audit audit = {.rfc4180 = PG_GETARG_BOOL(1)};
 
 	audit_begin(&audit, fcinfo, true, NULL);
+	reader_start(audit.reader, audit.listing, NULL, 0);
 	for (audit.file = 0; audit.file < audit.listing->count; audit.file++)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(audit.scratch);

@@ -10,6 +10,7 @@
 
 #include "access/table.h"
 #include "catalog/pg_inherits.h"
+#include "executor/spi.h"
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
@@ -48,7 +49,8 @@ typedef struct Load
 	FileSource *source;
 	const FileList *listing;
 	NewFile *files;
-	AssignedFile *assigned; /* one for each of those */
+	int *indexes;         /* of each of those, in the listing */
+	ReaderCounts *counts; /* likewise */
 	int count;
 
 	/* The files that the next statement takes. */
@@ -108,7 +110,8 @@ find_new_files(Load *load)
 	const FileList *listing = load->listing;
 
 	load->files = palloc_extended(listing->count * sizeof(NewFile), MCXT_ALLOC_HUGE);
-	load->assigned = palloc_extended(listing->count * sizeof(AssignedFile), MCXT_ALLOC_HUGE);
+	load->indexes = palloc_extended(listing->count * sizeof(int), MCXT_ALLOC_HUGE);
+	load->counts = palloc_extended(listing->count * sizeof(ReaderCounts), MCXT_ALLOC_HUGE);
 	for (int i = 0; i < listing->count; i++)
 	{
 		const StoreEntry *listed = &listing->files[i].entry;
@@ -122,7 +125,8 @@ find_new_files(Load *load)
 			is_same_version(&file.earlier->identity, &file.entry.identity))
 			continue;
 		load->files[load->count] = file;
-		load->assigned[load->count++] = (AssignedFile){.index = i};
+		load->counts[load->count] = (ReaderCounts){0};
+		load->indexes[load->count++] = i;
 	}
 }
 
@@ -230,19 +234,18 @@ load_files(void *arg)
 {
 	Load *load = arg;
 	List *entries = NIL;
-	LoadScan scan = {.table_id = RelationGetRelid(load->transfer->source->relation),
-					 .source = load->source,
-					 .listing = load->listing,
-					 .files = &load->assigned[load->first],
-					 .count = load->end - load->first};
+	FileGroup group = {.source = load->source,
+					   .listing = load->listing,
+					   .indexes = &load->indexes[load->first],
+					   .counts = &load->counts[load->first],
+					   .count = load->end - load->first};
 
 	for (int i = load->first; i < load->end; i++)
 		check_loadable(load, &load->files[i]);
 	remove_earlier_versions(load);
-	transfer_insert(load->transfer, &scan);
+	transfer_insert(load->transfer, &group);
 	for (int i = load->first; i < load->end; i++)
-		entries =
-			lappend(entries, entry_for_file(load, &load->files[i], &load->assigned[i].counts));
+		entries = lappend(entries, entry_for_file(load, &load->files[i], &load->counts[i]));
 	ledger_add(load->ledger, entries);
 }
 
@@ -255,7 +258,7 @@ return_files(const Load *load, const char *problem, ReturnSetInfo *result)
 		Datum values[] = {
 			CStringGetTextDatum(load->files[i].entry.file_path),
 			Int64GetDatum(problem != NULL ? 0 : load->files[i].entry.rows),
-			Int64GetDatum(load->assigned[i].counts.malformed),
+			Int64GetDatum(load->counts[i].malformed),
 			problem != NULL ? CStringGetTextDatum(problem) : (Datum) 0,
 		};
 
@@ -270,8 +273,6 @@ end_of_group(const Load *load, bool skip_bad)
 	int64 bytes = 0;
 	int end = load->first;
 
-	if (load->transfer->supplies_path)
-		return load->first + 1;
 	if (!skip_bad)
 		return load->count;
 

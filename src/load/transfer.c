@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "executor/spi.h"
 #include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
@@ -21,6 +22,7 @@
 #include "values/convert.h"
 
 #define PATH_COLUMN "_file_path"
+#define SUPPLIED_PATH "csv_spark_load path"
 #define PATH_TEXT PATH_COLUMN "::pg_catalog.text"
 #define IS_AMONG_PATHS " OPERATOR(pg_catalog.=) ANY ($1)"
 
@@ -113,6 +115,7 @@ match_columns(Transfer *transfer, StringInfo matched)
 		if (twin != NULL && !twin->attgenerated)
 		{
 			append_item(matched, quote_identifier(column->name));
+			transfer->columns = bms_add_member(transfer->columns, i);
 			has_data |= column->role == COLUMN_DATA || column->role == COLUMN_CORRUPT_RECORD;
 		}
 		else if (twin == NULL && column->role == COLUMN_DATA)
@@ -151,56 +154,53 @@ transfer_create(const Table *source, Relation target)
 {
 	Transfer *transfer = palloc0(sizeof(Transfer));
 	StringInfoData columns;
+	bool supplies_path;
 
 	transfer->source = source;
 	transfer->target = target;
 	transfer->tags_rows = can_tag_rows(source, target);
-	transfer->supplies_path =
-		transfer->tags_rows && find_attribute(source->relation, PATH_COLUMN) == NULL;
+	supplies_path = transfer->tags_rows && find_attribute(source->relation, PATH_COLUMN) == NULL;
 
 	initStringInfo(&columns);
 	match_columns(transfer, &columns);
 
 	/* As in COPY, a value from the file overrides an identity column. */
-	transfer->insert_sql =
-		psprintf("INSERT INTO %s (%s%s) OVERRIDING SYSTEM VALUE SELECT %s%s FROM ONLY %s AS %s",
-				 qualified_table_name(RelationGetRelid(target)), columns.data,
-				 transfer->supplies_path ? ", " PATH_COLUMN : "", columns.data,
-				 transfer->supplies_path ? ", $1" : "",
-				 qualified_table_name(RelationGetRelid(source->relation)),
-				 quote_identifier(LOAD_SCAN_ALIAS));
+	transfer->insert_sql = psprintf("INSERT INTO %s (%s%s) OVERRIDING SYSTEM VALUE SELECT %s%s",
+									qualified_table_name(RelationGetRelid(target)), columns.data,
+									supplies_path ? ", " PATH_COLUMN : "", columns.data,
+									supplies_path ? ", \"" SUPPLIED_PATH "\"" : "");
 	return transfer;
+}
+
+/* What source_rows_next gives. */
+static TupleDesc
+describe_rows(const Transfer *transfer)
+{
+	TupleDesc rows = CreateTemplateTupleDesc(bms_num_members(transfer->columns) + 1);
+	AttrNumber next = 1;
+
+	for (int column = -1; (column = bms_next_member(transfer->columns, column)) >= 0;)
+		TupleDescCopyEntry(rows, next++, transfer->source->descriptor, (AttrNumber) (column + 1));
+	TupleDescInitEntry(rows, next, SUPPLIED_PATH, TEXTOID, -1, 0);
+	return rows;
 }
 
 void
 transfer_prepare(Transfer *transfer)
 {
-	/* The plan keeps a pointer to this. */
-	static Oid path_type = TEXTOID;
-
-	transfer->insert_plan =
-		SPI_prepare_cursor(transfer->insert_sql, 1, &path_type, CURSOR_OPT_GENERIC_PLAN);
+	transfer->insertion = insertion_prepare(transfer->insert_sql, describe_rows(transfer));
 	if (transfer->left_out != NULL)
 		ereport(WARNING, errmsg("columns that \"%s\" lacks are not loaded: %s",
 								RelationGetRelationName(transfer->target), transfer->left_out));
 }
 
 void
-transfer_insert(Transfer *transfer, LoadScan *load)
+transfer_insert(Transfer *transfer, const FileGroup *files)
 {
-	const StoreEntry *first = &load->listing->files[load->files[0].index].entry;
-	Datum path = CStringGetTextDatum(store_display_path(first->path));
-	LoadScan *outer = load_scan_assign(load);
+	SourceRows *rows = source_rows_begin(transfer->source, transfer->columns, files);
 
-	PG_TRY();
-	{
-		SPI_execute_plan(transfer->insert_plan, &path, NULL, false, 0);
-	}
-	PG_FINALLY();
-	{
-		load_scan_assign(outer);
-	}
-	PG_END_TRY();
+	insertion_run(transfer->insertion, rows);
+	source_rows_end(rows);
 }
 
 uint64

@@ -5,20 +5,18 @@
 #ifndef LOAD_TRANSFER_H
 #define LOAD_TRANSFER_H
 
-#include "executor/spi.h"
-
-#include "load/load_scan.h"
+#include "load/insertion.h"
 
 typedef struct Transfer
 {
 	const Table *source;
 	Relation target;
 	bool tags_rows;     /* the target has _file_path, for the paths */
-	bool supplies_path; /* and the source has not, so that each file needs its own statement */
+	Bitmapset *columns; /* those of the source that the target takes */
 	bool hides_damage;  /* the target lacks the corrupt-record column that the source relies on */
 	char *left_out;     /* the names of the source's columns that the target lacks, or NULL */
 	char *insert_sql;
-	SPIPlanPtr insert_plan;
+	Insertion *insertion;
 } Transfer;
 
 /*
@@ -31,8 +29,8 @@ extern Transfer *transfer_create(const Table *source, Relation target);
  */
 extern void transfer_prepare(Transfer *transfer);
 
-/* Inserts the rows of the assigned files.  Under supplies_path there must be just one. */
-extern void transfer_insert(Transfer *transfer, LoadScan *load);
+/* Inserts the rows of these files, and sets their counts. */
+extern void transfer_insert(Transfer *transfer, const FileGroup *files);
 
 /* Deletes the rows of the files with these paths, and returns their number. */
 extern uint64 transfer_delete(Transfer *transfer, List *file_paths);

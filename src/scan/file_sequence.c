@@ -45,6 +45,17 @@ file_sequence_start(FileSequence *sequence, const FileList *listing, WorkQueue *
 	sequence->queue = queue;
 	sequence->file = NULL;
 	sequence->layout = NULL;
+	sequence->stop_at = -1;
+}
+
+void
+file_sequence_confine(FileSequence *sequence, int place)
+{
+	sequence->claim = work_claim_all(sequence->queue);
+	sequence->opened = place;
+	sequence->stop_at = place + 1;
+	if (place == 0)
+		sequence->prefetched = 0;
 }
 
 static void
@@ -211,6 +222,8 @@ file_sequence_next(FileSequence *sequence)
 			return batch;
 
 		CHECK_FOR_INTERRUPTS();
+		if (sequence->opened == sequence->stop_at)
+			break;
 		if (sequence->opened == sequence->claim.count)
 		{
 			sequence->opened = sequence->prefetched = 0;

@@ -20,6 +20,7 @@ typedef struct FileSequence
 	Claim claim;
 	int opened; /* how many of the claim's files */
 	int prefetched;
+	int stop_at; /* the work ends when so many have been opened; -1 to take all there is */
 
 	/* Made at the first file, since its folders say which columns take no field. */
 	ExpectedColumns *expected;
@@ -37,6 +38,9 @@ typedef struct FileSequence
 
 extern FileSequence *file_sequence_create(const ReaderRequest *request, const Bitmapset *checked);
 extern void file_sequence_start(FileSequence *sequence, const FileList *listing, WorkQueue *queue);
+
+/* After a start on an unshared queue: yields just this one of its files, but prefetches the rest. */
+extern void file_sequence_confine(FileSequence *sequence, int place);
 
 /* NULL when the queue is empty. */
 extern const RecordBatch *file_sequence_next(FileSequence *sequence);

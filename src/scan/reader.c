@@ -51,6 +51,7 @@ struct Reader
 	/* A rescan meets the same records again, so the warning is about the worst pass alone. */
 	int64 worst_malformed;
 	char *worst_place;
+	bool is_file_by_file; /* then no pass repeats another, and the warning is about them all */
 };
 
 static void
@@ -140,7 +141,9 @@ end_pass(Reader *reader)
 
 	counts_add(&reader->ended, &tally.handed_in);
 	reader->ended.malformed += tally.malformed;
-	if (tally.malformed > reader->worst_malformed && !reader->request.audit)
+	if (reader->is_file_by_file && reader->worst_malformed > 0)
+		reader->worst_malformed += tally.malformed;
+	else if (tally.malformed > reader->worst_malformed && !reader->request.audit)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(reader->context);
 
@@ -176,6 +179,16 @@ reader_start(Reader *reader, const FileList *listing, const int *chosen, int cou
 		reader->chosen[i] = chosen ? chosen[i] : i;
 	reader->own_queue = MemoryContextAlloc(reader->context, work_queue_size(reader->chosen_count));
 	start_pass(reader, reader->own_queue, false);
+}
+
+void
+reader_take_file(Reader *reader, int place)
+{
+	Assert(reader->sequence != NULL && place < reader->chosen_count);
+	reader->is_file_by_file = true;
+	end_pass(reader);
+	set_queue(reader, reader->own_queue);
+	file_sequence_confine(reader->sequence, place);
 }
 
 static Size

@@ -39,6 +39,12 @@ extern Reader *reader_create(const ReaderRequest *request);
  */
 extern void reader_start(Reader *reader, const FileList *listing, const int *chosen, int count);
 
+/*
+ * For a caller that deals with one file at a time, in order.  After reader_start, confines the
+ * reader to the chosen file at this place, as a pass of its own, even if the one before failed.
+ */
+extern void reader_take_file(Reader *reader, int place);
+
 /* NULL after the last batch.  The selection may be empty. */
 extern Selection *reader_next_batch(Reader *reader);
 

@@ -140,6 +140,12 @@ claim_run(WorkQueue *queue, const FileList *listing, Claim *claim)
 			 claim->count < most && bytes < queue->unit_size);
 }
 
+Claim
+work_claim_all(const WorkQueue *queue)
+{
+	return (Claim){.count = queue->count, .unit.end = PG_INT64_MAX};
+}
+
 bool
 work_claim(WorkQueue *queue, const FileList *listing, Claim *claim)
 {

@@ -59,6 +59,9 @@ extern void work_queue_init(WorkQueue *queue, const FileSource *source, const Fi
 /* False when no work is left. */
 extern bool work_claim(WorkQueue *queue, const FileList *listing, Claim *claim);
 
+/* All the files of an unshared queue, however often it is asked. */
+extern Claim work_claim_all(const WorkQueue *queue);
+
 /* The index in the listing of one of a claim's files. */
 extern int work_file_index(const WorkQueue *queue, int chosen);
 

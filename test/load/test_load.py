@@ -234,6 +234,42 @@ def test_deferred_constraint_marks_a_bad_file_once_it_is_immediate(db):
     assert ids(db) == [1]
 
 
+def test_source_under_any_alias_is_an_ordinary_table_during_a_load(db):
+    prepare(db)
+    db.run("""CREATE FUNCTION total() RETURNS bigint LANGUAGE sql
+              AS 'SELECT sum(id) FROM (SELECT id FROM t AS "csv_spark_load source" OFFSET 0) s';
+              ALTER TABLE work ADD seen bigint DEFAULT total()""")
+    for number in (1, 2):
+        publish(db, f"{number}.csv", number)
+        assert load(db) == {f"{number}.csv": 1}
+    assert db.rows("SELECT id, seen FROM work") == [(1, 1), (2, 3)]
+
+
+@pytest.mark.parametrize(
+    "action, in_work, in_other",
+    [
+        ("DO ALSO INSERT INTO other VALUES (NEW.id)", [1, 2, 3], [1, 2, 3]),
+        ("DO INSTEAD INSERT INTO other VALUES (NEW.id)", [], [1, 2, 3]),
+        ("WHERE NEW.id > 1 DO INSTEAD INSERT INTO other VALUES (NEW.id)", [1], [2, 3]),
+        ("WHERE NEW.id > 1 DO INSTEAD NOTHING", [1], []),
+    ],
+)
+def test_rules_of_the_target_apply(db, action, in_work, in_other):
+    prepare(db, TAGGED)
+    db.run(f"CREATE TABLE other (id integer); CREATE RULE r AS ON INSERT TO work {action}")
+    publish(db, "a.csv", 1, 2)
+    publish(db, "b.csv", 3)
+    assert (load(db), ids(db), ids(db, "other")) == ({"a.csv": 2, "b.csv": 1}, in_work, in_other)
+
+
+def test_warning_counts_the_malformed_records_of_all_files(db):
+    prepare(db, mode="DROPMALFORMED")
+    publish(db, "a.csv", 1, "x")
+    publish(db, "b.csv", "y", "z")
+    load(db)
+    assert "dropped 3 malformed" in db.notices[0] and "a.csv" in db.notices[0]
+
+
 def test_triggers_fire_and_see_the_whole_source(db):
     prepare(db)
     publish(db, "a.csv", 1)
