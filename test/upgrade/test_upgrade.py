@@ -1,0 +1,117 @@
+"""What the first release has stored, opened by today's code.
+
+HISTORY names a clone that has that release's commit; by default, this one.
+"""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.cluster import PROJECT, Cluster, literal, make_install, pg_config
+from support.database import Database
+from support.landing import ids, load, load_error, publish
+
+FIRST_RELEASE = "36bd9ce"
+STORED = Path(__file__).with_name("stored_by_1_0.sql").read_text()
+READ_ONLY = "t inferred work parted on_schema on_check on_rejects on_loaded on_ledger".split()
+VERSIONS = """SELECT installed_version, default_version FROM pg_available_extensions
+              WHERE name = 'csv_spark_fdw'"""
+
+
+@pytest.fixture(scope="module")
+def first_release(tmp_path_factory):
+    """A kind of Cluster that runs the first release."""
+    git = ["git", "-C", os.environ.get("HISTORY", PROJECT)]
+    if subprocess.run([*git, "cat-file", "-e", FIRST_RELEASE], capture_output=True).returncode:
+        pytest.skip(f"this copy lacks the first release, commit {FIRST_RELEASE}; try git fetch --unshallow")
+    sources = tmp_path_factory.mktemp("first_release")
+    archive = subprocess.check_output([*git, "archive", FIRST_RELEASE])
+    subprocess.run(["tar", "-x", "-C", sources], input=archive, check=True)
+
+    # Nothing here depends on its speed, and without optimization it builds in a fraction of the time.
+    program = f"PG_CONFIG={pg_config('--bindir')}/pg_config"
+    subprocess.run(["make", "-s", "-j2", "COPT=-O0 -g0", program], cwd=sources, check=True)
+
+    class FirstRelease(Cluster):
+        def install(self, stage):
+            make_install(sources, stage)
+
+    return FirstRelease
+
+
+@pytest.fixture
+def old(first_release):
+    with first_release() as cluster:
+        db = Database(cluster, cluster.dir / "files")
+        publish(db, "a.csv", 1, 2)
+        publish(db, "b.csv", 3, "x")
+        cluster.query(f"\\set folder {literal(str(db.folder))[1:]}\n{STORED}")
+        assert db.rows(VERSIONS) == [("1.0", "1.0")]
+        yield db
+
+
+def contents(db):
+    return {name: db.rows(f"SELECT * FROM {name} AS r ORDER BY r::text") for name in READ_ONLY}
+
+
+def with_new_files(db):
+    db.close()
+    db.cluster.stop()
+    make_install(PROJECT, db.cluster.dir / "stage")
+    db.cluster.start()
+    return Database(db.cluster, db.folder)
+
+
+def check_work_goes_on(db, before):
+    assert all(before.values()) and contents(db) == before
+    assert db.value("SELECT has_table_privilege('reporter', 'csv_spark_ledger', 'SELECT')")
+
+    for view in ("on_load", "on_load_by_name", "on_load_as_record"):
+        assert db.rows(f"TABLE {view}") == []
+    assert load(db, "'t', 'parted'") == {}
+    new = publish(db, "c.csv", 4)
+    assert db.rows("TABLE on_load") == [(new, 1, 0, None)]
+    new = publish(db, "d.csv", 5)
+    assert db.rows("TABLE on_load_by_name") == [(new, 1, 0, None)]
+    publish(db, "e.csv", 6)
+    assert db.rows("TABLE on_load_as_record") == [(1,)]
+    assert ids(db) == [1, 2, 3, 4, 5, 6]
+
+    assert "truncated" in load_error(db, "'t', 'emptied'").message_primary
+    assert db.value("TABLE on_forget") == 2
+    assert len(load(db, "'t', 'emptied'")) == 5
+
+    db.run("TRUNCATE part")
+    assert "truncated" in load_error(db, "'t', 'parted'").message_primary
+    db.run("CREATE TABLE unrelated (); ALTER TABLE unrelated ADD x integer; DROP TABLE unrelated, parted")
+    assert db.value("SELECT count(DISTINCT target) FROM csv_spark_ledger") == 2
+    db.run("DROP EXTENSION csv_spark_fdw CASCADE; TRUNCATE work")
+
+
+def test_new_files_before_the_update(old):
+    before = contents(old)
+    db = with_new_files(old)
+    ((installed, default),) = db.rows(VERSIONS)
+    assert installed == "1.0" != default
+    check_work_goes_on(db, before)
+
+
+def test_update_in_place(old):
+    before = contents(old)
+    db = with_new_files(old)
+    db.run("ALTER EXTENSION csv_spark_fdw UPDATE")
+    ((installed, default),) = db.rows(VERSIONS)
+    assert installed == default != "1.0"
+    check_work_goes_on(db, before)
+
+
+def test_restore_of_a_dump(old):
+    dump = subprocess.check_output([old.cluster.bin / "pg_dump", old.cluster.conninfo()], encoding="utf-8")
+    with Cluster() as cluster:
+        cluster.query(f"CREATE ROLE reporter;\n{dump}")
+        db = Database(cluster, old.folder)
+        ((installed, default),) = db.rows(VERSIONS)
+        assert installed == default != "1.0"
+        check_work_goes_on(db, contents(old))
