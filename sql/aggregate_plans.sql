@@ -1,20 +1,35 @@
--- The plans of queries that aggregate inside the scan.  Planning does not need the files.
-CREATE SERVER aggregate_plans FOREIGN DATA WRAPPER csv_spark_fdw;
+-- The plans of queries that aggregate inside the scan, and their results.
+\i sql/include/setup.sql
+
+-- Each sale occurs 1,000 times.
+SELECT put('sales.csv', repeat($$2024-12-31,DE,1,10.00
+2025-01-01,DE,2,2.50
+2025-01-02,FR,3,1.25
+2025-01-03,DE,4,
+$$, 1000)) AS file \gset
 CREATE FOREIGN TABLE sales (day date, country text, quantity integer, price numeric(12,2))
-  SERVER aggregate_plans OPTIONS (path '/nowhere/sales.csv');
-SET max_parallel_workers_per_gather = 0;
+  SERVER csv OPTIONS (path :'file');
+\pset format unaligned
+\pset tuples_only on
 
 -- The scan gives partial states, and the server finishes them.
-EXPLAIN (COSTS OFF) SELECT count(*), sum(price * quantity) FROM sales WHERE quantity > 1;
+\set query 'SELECT count(*), sum(price * quantity) FROM sales WHERE quantity > 1'
+SELECT plan(:'query'); :query;
 
 -- HAVING waits for the finished groups.
-EXPLAIN (COSTS OFF)
-SELECT extract(year FROM day), avg(price) FILTER (WHERE country = 'DE')
-FROM sales GROUP BY 1 HAVING count(*) > 10;
+\set query 'SELECT extract(year FROM day), avg(price) FILTER (WHERE country = ''DE'') FROM sales GROUP BY 1 HAVING count(*) > 1000'
+SELECT plan(:'query'); :query;
 
-EXPLAIN (COSTS OFF) SELECT DISTINCT country FROM sales;
+SELECT plan('SELECT DISTINCT country FROM sales');
+SELECT DISTINCT country FROM sales ORDER BY 1;
 
 -- One aggregate that the scan cannot run leaves them all to the server.
-EXPLAIN (COSTS OFF) SELECT count(*), string_agg(country, ',') FROM sales;
+\set query 'SELECT count(*), length(string_agg(country, '','')) FROM sales'
+SELECT plan(:'query'); :query;
 
-DROP SERVER aggregate_plans CASCADE;
+-- So does the setting.
+SET csv_spark_fdw.enable_pushdown = off;
+\set query 'SELECT count(*) FROM sales WHERE quantity > 1'
+SELECT plan(:'query'); :query;
+
+\i sql/include/teardown.sql

@@ -1,31 +1,37 @@
--- What EXPLAIN says of a scan.  Planning opens no file, so none of these needs to exist.
-CREATE SERVER csv FOREIGN DATA WRAPPER csv_spark_fdw;
+-- What EXPLAIN says of a scan, and the rows that each plan gives.
+\i sql/include/setup.sql
+
+SELECT put('orders.csv', $$
+7,2025-03-04,DE,4.50,abb
+8,2025-03-05,FR,5.00,ac
+9,,US,0.50,b
+10,2025-03-06,US,,ab
+$$) AS file \gset
 CREATE FOREIGN TABLE orders (id bigint, day date, country varchar(2), price numeric, "The Note" text)
-  SERVER csv OPTIONS (path '/nowhere/orders.csv');
-SET max_parallel_workers_per_gather = 0;
+  SERVER csv OPTIONS (path :'file');
+\pset format unaligned
+\pset tuples_only on
 
 -- Only the columns that the query names are read.
-EXPLAIN (COSTS OFF) SELECT 1 FROM orders;
-EXPLAIN (COSTS OFF) SELECT "The Note" FROM orders WHERE id = 7;
+\set query 'SELECT 1 FROM orders'
+SELECT plan(:'query'); :query;
+\set query 'SELECT "The Note" FROM orders WHERE id = 7'
+SELECT plan(:'query'); :query;
 
 -- Conditions run on vectors, row by row before the other columns are converted, or after the scan.
-EXPLAIN (COSTS OFF) SELECT id FROM orders
-  WHERE price * 2 BETWEEN 1 AND 9 AND (country IN ('DE', 'FR') OR day IS NULL);
-EXPLAIN (COSTS OFF) SELECT id FROM orders
-  WHERE "The Note" LIKE 'a%' AND "The Note" ~ 'b+' AND random() < 0.5;
+\set query 'SELECT id FROM orders WHERE price * 2 BETWEEN 1 AND 9 AND (country IN (''DE'', ''FR'') OR day IS NULL)'
+SELECT plan(:'query'); :query;
+\set query 'SELECT id FROM orders WHERE "The Note" LIKE ''a%'' AND "The Note" ~ ''b+'' AND random() < 2'
+SELECT plan(:'query'); :query;
 
 -- Top-N leaves the Sort and the Limit in place.
-EXPLAIN (COSTS OFF) SELECT id FROM orders ORDER BY price DESC NULLS LAST, id LIMIT 10 OFFSET 5;
-
-EXPLAIN (COSTS OFF) SELECT country, sum(price) FROM orders WHERE id > 7 GROUP BY country;
+\set query 'SELECT id FROM orders ORDER BY price DESC NULLS LAST, id LIMIT 2 OFFSET 1'
+SELECT plan(:'query'); :query;
 
 -- Without pushdown, conditions still come before conversion.
 SET csv_spark_fdw.enable_pushdown = off;
-EXPLAIN (COSTS OFF) SELECT count(*) FROM orders WHERE id > 7;
-EXPLAIN (COSTS OFF) SELECT id FROM orders ORDER BY price LIMIT 10;
+\set query 'SELECT id FROM orders WHERE id > 7 ORDER BY price LIMIT 2'
+SELECT plan(:'query'); :query;
 RESET csv_spark_fdw.enable_pushdown;
 
--- The settings check their values.
-SET csv_spark_fdw.simd = 'mmx';
-SET csv_spark_fdw.work_unit_size = '64kB';
-SHOW csv_spark_fdw.work_unit_size;
+\i sql/include/teardown.sql

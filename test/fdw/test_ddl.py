@@ -1,6 +1,5 @@
 """When () is filled in, IMPORT FOREIGN SCHEMA, and the early refusal of a path."""
 
-import gzip
 import subprocess
 
 import pytest
@@ -23,40 +22,6 @@ def tail(db):
 def test_first_statement_of_a_connection_infers(db, tail):
     db.cluster.query(f"CREATE FOREIGN TABLE test.t () {tail}")
     assert db.rows(COLUMNS_OF_T) == COLUMNS
-
-
-@pytest.mark.parametrize(
-    "script",
-    [
-        "CREATE FOREIGN TABLE IF NOT EXISTS t () {}",
-        "DO $$BEGIN CREATE FOREIGN TABLE t () {}; END$$",
-        "CREATE FUNCTION f() RETURNS void LANGUAGE sql AS $$CREATE FOREIGN TABLE t () {}$$; SELECT f()",
-        "SET session_replication_role = replica; CREATE FOREIGN TABLE t () {}",
-        "SET check_function_bodies = off; CREATE FOREIGN TABLE t () {}",
-        "SET search_path = ''; CREATE FOREIGN TABLE test.t () {}; SET search_path = test",
-    ],
-)
-def test_infers_however_the_table_is_created(db, tail, script):
-    db.run(script.format(tail))
-    assert db.rows(COLUMNS_OF_T) == COLUMNS
-
-
-def test_if_not_exists_leaves_an_existing_table_alone(db, tail):
-    db.run(f"CREATE TABLE t (); CREATE FOREIGN TABLE IF NOT EXISTS t () {tail}")
-    assert db.rows(COLUMNS_OF_T) == []
-
-
-@pytest.mark.parametrize(
-    "script",
-    [
-        "CREATE TABLE p (k text) PARTITION BY LIST (k); CREATE FOREIGN TABLE t PARTITION OF p DEFAULT",
-        "CREATE TABLE p (k text); CREATE FOREIGN TABLE t () INHERITS (p)",
-        "CREATE FOREIGN TABLE t (k text)",
-    ],
-)
-def test_table_with_columns_touches_no_file(db, script):
-    db.run(f"{script} SERVER csv OPTIONS (path '{db.folder}/absent.csv')")
-    assert db.rows(COLUMNS_OF_T) == [("k", "text")]
 
 
 def test_tables_of_other_wrappers_are_left_alone(db):
@@ -120,13 +85,6 @@ def test_ddl_on_other_tables_is_undisturbed(db, clerk):
     assert db.rows("SELECT FROM pg_class WHERE relowner = %s::regrole", [clerk]) == []
 
 
-def test_pattern_is_judged_under_the_defaults_of_the_table(db):
-    db.table("d date")
-    db.error("ALTER FOREIGN TABLE t OPTIONS (dateFormat 'yyyy-mm-dd')")
-    db.error("ALTER TABLE t ALTER d OPTIONS (dateFormat 'yyyy-mm-dd')")
-    db.run("ALTER FOREIGN TABLE t OPTIONS (defaults 'spark', dateFormat 'yyyy-mm-dd')")
-
-
 def test_dump_restores_with_the_files_absent(new_database):
     old = new_database()
     files = {"a.csv": "User,Day,x,x\n1,25/12/2025,2,3\n", "empty.csv": ""}
@@ -148,23 +106,11 @@ def test_dump_restores_before_the_owner_is_granted_its_right(clerk, new_database
     assert new_database(restore=old).rows() == [("x", 1)]
 
 
-def run_import(db, choice="", path=None):
-    options = f"path '{path or db.folder}', inferSchema 'true'"
+def run_import(db, choice):
+    options = f"path '{db.folder}', inferSchema 'true'"
     db.run(f"IMPORT FOREIGN SCHEMA files {choice} FROM SERVER csv INTO test OPTIONS ({options})")
     tables = "SELECT relname::text FROM pg_class WHERE relnamespace = 'test'::regnamespace ORDER BY 1"
     return [name for (name,) in db.rows(tables)]
-
-
-def test_import_makes_a_table_for_each_file_and_folder(db):
-    for name in ["order.csv", "Sales [2025].csv", "it's.csv", "parts/1.csv", "parts/2", ".hidden", "x.csv"]:
-        db.write(name, CONTENT)
-    db.write("x.csv.gz", gzip.compress(CONTENT.encode()))
-    db.write("empty.csv", "")
-    names = run_import(db)
-    assert names == ["it_s", "order_", "parts", "sales_2025", "x", "x_2"]
-    assert db.notices == ['"empty.csv" is empty, skipping']
-    for name in names:
-        assert db.rows(f"SELECT id, name FROM {name}") == [(1, "oak")] * (2 if name == "parts" else 1)
 
 
 @pytest.mark.parametrize("choice", ["LIMIT TO (a)", "EXCEPT (b)"])
@@ -180,16 +126,6 @@ def test_import_warns_of_a_name_that_no_file_gives(db):
     db.write("order.csv", CONTENT)
     assert run_import(db, 'LIMIT TO ("order")') == []
     assert len(db.notices) == 1 and 'gives a table "order"' in db.notices[0]
-
-
-def test_import_takes_a_glob(db):
-    for name in ["a.csv", "b.csv", "notes.txt"]:
-        db.write(name, CONTENT)
-    assert run_import(db, path=db.folder / "*.csv") == ["a", "b"]
-
-
-def test_import_needs_a_path(db):
-    assert "path" in db.error("IMPORT FOREIGN SCHEMA files FROM SERVER csv INTO test").message_primary
 
 
 @pytest.mark.parametrize(

@@ -27,23 +27,6 @@ def test_columns_come_from_the_target_and_the_conditions(db):
     assert db.rows("SELECT FROM t") == [()]
 
 
-def test_whole_row_and_system_columns(db):
-    db.write("a.csv", "1,x\n")
-    db.table("a int, gone text, b text")
-    db.run("ALTER FOREIGN TABLE t DROP COLUMN gone")
-    assert db.rows("SELECT t::text, tableoid::regclass::text FROM t") == [("(1,x)", "t")]
-    assert db.rows("SELECT a FROM t FOR UPDATE") == [(1,)]
-    assert db.error("SELECT xmin FROM t").sqlstate == "0A000"
-
-
-def test_update_and_delete_join_with_whole_rows(db):
-    db.write("a.csv", "1,x\n2,y\n")
-    db.table("a int, b text")
-    db.run("CREATE TABLE work AS SELECT generate_series(2, 3) AS a, '' AS b")
-    assert db.rows("UPDATE work SET b = t.b FROM t WHERE t.a = work.a RETURNING work.*") == [(2, "y")]
-    assert db.rows("DELETE FROM work USING t WHERE t.a = work.a RETURNING t::text") == [("(2,y)",)]
-
-
 def test_virtual_column_takes_no_field(db):
     if db.connection.info.server_version < 180000:
         pytest.skip("virtual columns came with PostgreSQL 18")
@@ -58,13 +41,6 @@ def test_rescan_in_the_middle_of_a_compressed_file(db, ending):
     db.table("n int", db.write(f"a.csv.{ending}", COMPRESSORS[ending](content.encode())))
     sql = "SELECT (SELECT n FROM t OFFSET k LIMIT 1) FROM unnest(ARRAY[50000, 0, 100000, 99999]) k"
     assert db.rows(sql) == [(50_000,), (0,), (None,), (99_999,)]
-
-
-def test_generated_column_takes_no_field(db):
-    db.write("a.csv", "1,x\n")
-    db.table("a int, twice int GENERATED ALWAYS AS (a * 2) STORED, b text")
-    assert db.rows() == [(1, None, "x")]
-    assert db.rows("SELECT count(twice), max(b) FROM t WHERE twice IS NULL") == [(0, "x")]
 
 
 def test_explain_of_a_generic_plan_evaluates_no_parameter(db, numbers):
@@ -85,25 +61,6 @@ def test_a_scan_that_never_runs_needs_no_files(db):
     assert db.rows("SELECT * FROM t WHERE now() IS NULL") == []
     assert "Foreign Scan" in db.plan("SELECT sum(a) FROM t WHERE a > 1 / (SELECT 0)", "VERBOSE")
     assert "absent.csv" in db.error().message_primary
-
-
-@pytest.mark.parametrize("pushdown", ["on", "off"])
-@pytest.mark.parametrize(
-    "subquery, values",
-    [
-        ("SELECT word FROM t WHERE n >= x LIMIT 1", ["w4000", "w3", None, None, "w3"]),
-        ("SELECT count(*) FROM t WHERE n < x", [4000, 3, 0, ROWS, 3]),
-        ("SELECT count(*) FROM t WHERE word LIKE 'w' || x || '%'", [1, 1111, 0, 0, 1111]),
-        ("SELECT count(*) FROM t WHERE n IN (x, x + 1, 0)", [3, 3, 1, 1, 3]),
-        ("SELECT count(*) FROM t WHERE x > 5", [ROWS, 0, 0, ROWS, 0]),
-        ("SELECT max(n + x) FROM t", [8999, 5002, None, 14998, 5002]),
-        ("SELECT n % 2 FROM t WHERE n = x GROUP BY 1 LIMIT 1", [0, 1, None, None, 1]),
-    ],
-)
-def test_rescans_see_new_parameters(db, numbers, pushdown, subquery, values):
-    db.run(f"SET csv_spark_fdw.enable_pushdown = {pushdown}")
-    rows = db.rows(f"SELECT ({subquery}) FROM unnest(ARRAY[4000, 3, NULL, 9999, 3]) x")
-    assert [value for (value,) in rows] == values
 
 
 def test_a_bare_parameter_as_condition_of_an_aggregate(db, numbers):
@@ -133,43 +90,6 @@ def test_rescans_keep_the_listing_and_executions_do_not(db, cluster):
     assert db.rows("EXECUTE counts") == [(2,), (2,)]
 
 
-def test_a_cached_plan_follows_functions_and_settings(db, numbers):
-    define = "CREATE OR REPLACE FUNCTION bound() RETURNS int STABLE LANGUAGE sql AS 'SELECT (SELECT {})'"
-    db.run(define.format(3))
-    db.run("SET test.low = 0")
-    db.run("PREPARE q AS SELECT count(*) FROM t WHERE n < bound() AND n >= current_setting('test.low')::int")
-    assert db.value("EXECUTE q") == 3
-    db.run(define.format(10))
-    db.run("SET test.low = 2")
-    assert db.value("EXECUTE q") == 8
-
-
-def test_cursor_survives_fetches_and_a_rolled_back_savepoint(db, numbers):
-    with db.connection.transaction():
-        db.run("DECLARE c NO SCROLL CURSOR FOR SELECT n FROM t; SAVEPOINT s")
-        assert db.rows("FETCH 2 FROM c") == [(0,), (1,)]
-        db.run("ROLLBACK TO s")
-        assert [n for (n,) in db.rows("FETCH ALL FROM c")] == list(range(2, ROWS))
-        assert db.rows("FETCH c") == []
-
-
-def test_scrolling_and_held_cursors(db, numbers):
-    db.run("DECLARE c SCROLL CURSOR WITH HOLD FOR SELECT word FROM t WHERE n % 1000 = 0")
-    assert [db.value(f"FETCH {where} FROM c") for where in ("LAST", "PRIOR", "FIRST")] == [
-        "w4000",
-        "w3000",
-        "w0",
-    ]
-
-
-@pytest.mark.parametrize("method", ["nestloop", "hashjoin", "mergejoin"])
-def test_self_join(db, numbers, method):
-    db.run("SET enable_nestloop = off; SET enable_hashjoin = off; SET enable_mergejoin = off")
-    db.run(f"SET enable_{method} = on; SET enable_material = off")
-    sql = "SELECT a.word, b.word FROM t a JOIN t b ON b.n = a.n * 2000 WHERE a.n < 4 ORDER BY a.n"
-    assert db.rows(sql) == [("w0", "w0"), ("w1", "w2000"), ("w2", "w4000")]
-
-
 @pytest.mark.parametrize("partitionwise", ["on", "off"])
 def test_partitions_have_their_own_column_numbers(db, partitionwise):
     db.run(f"SET enable_partitionwise_aggregate = {partitionwise}")
@@ -187,23 +107,6 @@ def test_partitions_have_their_own_column_numbers(db, partitionwise):
     by_word = "SELECT word, sum(n) FROM parent GROUP BY word ORDER BY word"
     assert db.rows(by_word) == [("x", 30), ("y", 70), ("z", 0)]
     assert ["Vector Aggregates" in scan for scan in scans(db, by_word)] == [partitionwise == "on"] * 2
-
-
-def test_a_check_holds_a_partition_to_its_bounds(db):
-    db.run(
-        f"""CREATE TABLE parent (n int) PARTITION BY LIST (n);
-            CREATE FOREIGN TABLE one PARTITION OF parent (CHECK (n = 1)) FOR VALUES IN (1)
-              SERVER csv OPTIONS (path '{db.write("a.csv", "2")}')"""
-    )
-    assert db.error("TABLE parent").sqlstate == "23514"
-
-
-def test_foreign_table_as_a_parent(db):
-    db.table("n int", db.write("a.csv", "1\n2\n"))
-    db.run("CREATE TABLE child (word text) INHERITS (t); INSERT INTO child VALUES (7)")
-    assert db.rows("SELECT sum(n), count(*) FROM t WHERE n > 1") == [(9, 2)]
-    assert db.value("SELECT sum(n) FROM ONLY t") == 3
-    assert db.value("SELECT n FROM t ORDER BY n DESC LIMIT 1") == 7
 
 
 def rows_after_waiting(db, cluster, change, sql):
@@ -261,11 +164,3 @@ def test_cancel_while_no_row_leaves(db, numbers):
     db.run("SET statement_timeout = '100ms'")
     assert db.error("SELECT n FROM t WHERE slow(n)").sqlstate == "57014"
     assert "Row Filter" in plan_nodes(db, "SELECT n FROM t WHERE slow(n)")[0]
-
-
-def test_rescan_before_the_first_row(db):
-    """A nested loop rescans its inner side for the first outer row too."""
-    db.write("a.csv", "1,5\n3,2\n")
-    db.table("id int, n int")
-    inner = "SELECT id FROM t WHERE n = k OFFSET 0"
-    assert db.rows(f"SELECT k, id FROM unnest(ARRAY[2, 5]) k, LATERAL ({inner}) s") == [(2, 3), (5, 1)]

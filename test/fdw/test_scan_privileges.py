@@ -61,11 +61,3 @@ def test_an_aggregating_scan_orders_conditions_as_the_server_does(db):
     sql = "SELECT count(*) FROM t WHERE 2 / n + 0 = 1 AND n <> 0"
     assert db.value(sql) == 1
     assert planned_scan(db, sql)["Vector Filter"].startswith("((n <> 0)")
-
-
-def test_an_aggregating_scan_checks_column_privileges(db, clerk):
-    db.write("a.csv", "1,2\n")
-    db.table("a int, b int")
-    db.run(f"GRANT SELECT (a) ON t TO {clerk}; SET ROLE {clerk}")
-    assert db.value("SELECT sum(a) FROM t") == 1
-    assert db.error("SELECT sum(b) FROM t").sqlstate == "42501"

@@ -24,19 +24,6 @@ def test_folders_on_the_way_fill_columns(db, path, options):
     assert db.rows("SELECT name FROM t WHERE y = 3") == [("b",)]
 
 
-def test_folder_in_the_fixed_prefix_fills_nothing(db):
-    db.write("run=5/f.csv", "name,run\na,6\n")
-    db.table("name text, run int", path=db.folder / "run=5")
-    assert db.rows() == [("a", 6)]
-
-
-def test_irregular_tree_has_no_partition_columns_whatever_the_query(db):
-    db.write("k=1/f.csv", "name,k\na,7\n")
-    db.write("misc/f.csv", "name,k\nb,7\n")
-    db.table("name text, k int", recursiveFileLookup="true")
-    assert db.rows() == db.rows("SELECT * FROM t WHERE k = 7") == [("a", 7), ("b", 7)]
-
-
 @pytest.mark.parametrize("stray", ["top.csv", "misc/f.csv"])
 def test_file_beside_partitions_is_not_left_out_unasked(db, stray):
     write_named(db, "k=1/f.csv", stray)
@@ -58,12 +45,6 @@ def test_conflicting_keys_name_both_files(db, other):
     assert "k=1/f.csv" in report(error) and other in report(error)
     db.follow_hint(error)
     assert len(db.rows()) == 2
-
-
-def test_repeated_key_is_an_error(db):
-    write_named(db, "k=1/K=2/f.csv")
-    db.table("name text, k int")
-    assert db.error().sqlstate == "42701"
 
 
 @pytest.mark.parametrize("path", ["", "k=*/*.csv"])

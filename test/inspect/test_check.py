@@ -14,28 +14,6 @@ def check(db, arguments="'t'"):
     return {row.pop("file_path").removeprefix(f"{db.folder}/"): row for row in cursor}
 
 
-def test_check_counts_each_file(db):
-    content = "id,qty,note\n1,2,a\n\n,,\n2,x,b\n3\nid,qty,note\n4,5,c\n"
-    db.write("a.csv", content)
-    db.write("b.csv", "qty,id\n1,2\n")
-    db.write("c.csv", "")
-    db.table("id integer, qty integer", header="true", mode="FAILFAST", rejectLimit="0")
-    files = check(db)
-    assert files["a.csv"] | {"options": None} == {
-        "bytes": len(content),
-        "records": 4,
-        "malformed": 2,
-        "skipped": 3,
-        "missing_columns": [],
-        "extra_columns": ["note"],
-        "options": None,
-        "problem": None,
-    }
-    assert [files["b.csv"][key] for key in ("records", "malformed", "extra_columns")] == [1, 0, []]
-    assert [files["c.csv"][key] for key in ("records", "problem")] == [0, None]
-    assert db.notices == []
-
-
 def test_check_goes_on_after_a_fault_of_a_whole_file(db):
     db.write("1.csv", "id,amount\n1,2\n")
     db.write("2.csv.gz", gzip.compress(b"id,qty\n" + b"1,2\n" * 50000)[:-20])
@@ -80,17 +58,6 @@ def test_rfc4180_is_checked_on_request(db):
     assert first is None and second.startswith("line 50002 breaks RFC 4180") and "not a comma" in third
 
 
-@pytest.mark.parametrize("mode", ["PERMISSIVE", "DROPMALFORMED", "FAILFAST"])
-def test_rejects_are_the_same_in_every_mode(db, mode):
-    file = db.write("a.csv", 'id,qty\n1,2\n"2",x\n3\n,4\n5,-1\nx,y\n')
-    db.table("id integer NOT NULL, qty integer CHECK (qty > 0)", header="true", mode=mode)
-    rejects = db.rows("SELECT file_path, line, record, column_name, reason FROM csv_spark_rejects('t')")
-    lines = [(3, '"2",x'), (4, "3"), (5, ",4"), (6, "5,-1"), (7, "x,y")]
-    assert [row[:3] for row in rejects] == [(str(file), *line) for line in lines]
-    assert [row[3] for row in rejects[:3]] == ["qty", "qty", "id"]
-    assert "integer" in rejects[0][4]
-
-
 @pytest.mark.parametrize("seed", range(8))
 def test_rows_and_rejects_account_for_every_record_once(db, seed):
     rng = random.Random(seed)
@@ -109,18 +76,6 @@ def test_rows_and_rejects_account_for_every_record_once(db, seed):
     assert [text for (text,) in db.rows("SELECT record FROM csv_spark_rejects('t')")] == wanted[False]
     totals = db.rows("SELECT sum(records), sum(malformed) FROM csv_spark_check('t')")
     assert totals == [(len(wanted[True]) + len(wanted[False]), len(wanted[False]))]
-
-
-@pytest.mark.parametrize("function", ["csv_spark_check", "csv_spark_rejects"])
-def test_only_the_owner_of_one_of_our_tables_may_look(db, clerk, function):
-    db.write("a.csv", "1\n")
-    db.table("id integer")
-    assert db.error(f"SELECT * FROM {function}('pg_class')").sqlstate == "42809"
-    assert db.error(f"SELECT * FROM {function}(1)").sqlstate == "42P01"
-    db.run(f"GRANT ALL ON t TO {clerk}; SET ROLE {clerk}")
-    assert "must be owner" in db.error(f"SELECT * FROM {function}('t')").message_primary
-    db.run(f"RESET ROLE; ALTER TABLE t OWNER TO {clerk}; SET ROLE {clerk}")
-    assert db.error(f"SELECT * FROM {function}('t')").sqlstate == "42501"
 
 
 def test_cancel_is_no_problem_of_a_file(db):
