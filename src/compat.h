@@ -10,6 +10,14 @@
 
 #include "fmgr.h"
 
+/*
+ * Aggregate states and plan nodes are written in forms that the server keeps private, and a wrong
+ * guess about them gives wrong answers.  So widen this only together with the versions in .ci/run.
+ */
+#if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 190000
+#error "csv_spark_fdw supports PostgreSQL 15 to 18"
+#endif
+
 #if PG_VERSION_NUM >= 160000
 #include "nodes/miscnodes.h"
 #include "varatt.h"

@@ -32,12 +32,12 @@ typedef struct SharedScan
 typedef struct FilterCall
 {
 	Filter *filter;
-	Reader *reader;
+	const Batch *batch;
 	Selection *rows;
 } FilterCall;
 
 static void
-prepare_conditions(ScanExecution *scan, PlanState *parent)
+prepare_conditions(ScanExecution *scan)
 {
 	ListCell *cell;
 
@@ -45,7 +45,7 @@ prepare_conditions(ScanExecution *scan, PlanState *parent)
 	foreach (cell, scan->plan.conditions)
 	{
 		scan->conditions[foreach_current_index(cell)] = (ScanCondition){
-			.filter = filter_create(lfirst(cell), scan->plan.vectorize, parent),
+			.filter = filter_create(lfirst(cell), scan->plan.vectorize, &scan->scope),
 			.columns = columns_of(lfirst(cell)),
 		};
 	}
@@ -81,16 +81,18 @@ scan_begin(ForeignScanState *node, int eflags)
 	/* For an aggregating scan, the server has opened no relation. */
 	scan->table = table_describe(table_open(scan->plan.table_id, AccessShareLock));
 	scan->shows_counts = may_select_directly(scan->plan.table_id);
-	prepare_conditions(scan, parent);
+	scan->scope.node = parent;
+	scan->batch.columns = palloc0(scan->table->column_count * sizeof(ValueVector *));
+	prepare_conditions(scan);
 	if (eflags & EXEC_FLAG_EXPLAIN_ONLY)
 		return;
 
 	scan->pruner = pruner_create(scan->table, &scan->plan, parent);
 	if (scan->plan.aggregates)
-		scan->aggregation = aggregation_create(scan->plan.group_outputs, parent);
+		scan->aggregation = aggregation_create(scan->plan.group_outputs, &scan->scope);
 	if (scan->plan.top.keys != NIL)
 	{
-		scan->top_n = top_n_create(&scan->plan.top, scan->table, parent);
+		scan->top_n = top_n_create(&scan->plan.top, &scan->scope);
 		scan->top_columns = columns_of((Node *) scan->plan.top.keys);
 	}
 
@@ -138,10 +140,10 @@ start_reader(ScanExecution *scan)
 }
 
 static void
-convert_columns(Reader *reader, const Bitmapset *columns)
+convert_columns(ScanExecution *scan, const Bitmapset *columns)
 {
 	for (int column = -1; (column = bms_next_member(columns, column)) >= 0;)
-		reader_column(reader, column);
+		scan->batch.columns[column] = reader_column(scan->reader, column);
 }
 
 static void
@@ -149,14 +151,14 @@ call_filter(void *arg)
 {
 	FilterCall *call = arg;
 
-	filter_apply(call->filter, call->reader, call->rows);
+	filter_apply(call->filter, call->batch, call->rows);
 }
 
 static ErrorData *
 try_condition(ForeignScanState *node, int i, Selection *rows)
 {
 	ScanExecution *scan = node->fdw_state;
-	FilterCall call = {scan->conditions[i].filter, scan->reader, rows};
+	FilterCall call = {scan->conditions[i].filter, &scan->batch, rows};
 
 	return run_deferring_error(call_filter, &call, list_nth(scan->plan.conditions, i),
 							   &node->ss.ps);
@@ -187,7 +189,7 @@ apply_condition(ForeignScanState *node, int i, Selection *rows)
 			rows->rows[rows->count++] = offered.rows[place];
 	}
 
-	/* No row is to blame: a parallel worker's error has arrived meanwhile. */
+	/* No one row is to blame, so there is nothing to wait for. */
 	ReThrowError(error);
 }
 
@@ -201,17 +203,22 @@ narrow_batch(ForeignScanState *node, Selection *rows)
 	for (int i = 0; i < list_length(scan->plan.conditions) && rows->count > 0; i++)
 	{
 		reader_begin_condition(scan->reader, scan->conditions[i].columns);
+		convert_columns(scan, scan->conditions[i].columns);
 		if (rows->count > 0)
 			apply_condition(node, i, rows);
 		reader_end_condition(scan->reader);
 	}
 	if (scan->top_n != NULL && rows->count > 0)
 	{
-		convert_columns(scan->reader, scan->top_columns);
-		top_n_complete_batch(scan->top_n, scan->reader, rows);
+		convert_columns(scan, scan->top_columns);
+		top_n_screen(scan->top_n, &scan->batch, rows);
+
+		/* A row may push others out only once it is sure to reach the Sort, unless the query fails. */
+		if (scan->table->mode == MODE_DROPMALFORMED)
+			reader_complete_batch(scan->reader);
+		top_n_absorb(scan->top_n, rows);
 	}
-	else
-		reader_complete_batch(scan->reader);
+	reader_complete_batch(scan->reader);
 
 	/* The first of the two counters belongs to the node's own qual. */
 	InstrCountFiltered2(node, offered - rows->count);
@@ -247,7 +254,8 @@ next_batch(ForeignScanState *node)
 		}
 		scan->phase = SCAN_READING;
 		progress_update(&scan->progress, reader_counts(scan->reader));
-		MemoryContextSwitchTo(reader_batch_context(scan->reader));
+		scan->batch.memory = reader_batch_context(scan->reader);
+		MemoryContextSwitchTo(scan->batch.memory);
 		narrow_batch(node, rows);
 		if (rows->count > 0)
 			return rows;
@@ -294,9 +302,12 @@ fill_aggregation(ForeignScanState *node)
 	MemoryContext caller = CurrentMemoryContext;
 	const Selection *rows;
 
-	do
-		rows = next_batch(node);
-	while (rows != NULL && aggregation_add_batch(scan->aggregation, scan->reader, rows));
+	while ((rows = next_batch(node)) != NULL)
+	{
+		convert_columns(scan, scan->plan.needed);
+		if (!aggregation_add_batch(scan->aggregation, &scan->batch, rows))
+			break;
+	}
 	if (rows == NULL)
 		aggregation_end_input(scan->aggregation);
 	MemoryContextSwitchTo(caller);

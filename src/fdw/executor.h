@@ -12,7 +12,7 @@
 #include "fdw/progress.h"
 #include "fdw/prune.h"
 #include "query/aggregate.h"
-#include "query/filter.h"
+#include "query/expression.h"
 
 typedef struct ScanCondition
 {
@@ -49,6 +49,8 @@ typedef struct ScanExecution
 	ScanPlan plan;
 	Table *table;
 	bool shows_counts; /* they reveal rows and files that a view or a policy may hide */
+	ExprScope scope;
+	Batch batch; /* the table's columns that the reader has been asked for */
 	ScanCondition *conditions;
 	TopN *top_n; /* NULL if there is none, as is the next */
 	Bitmapset *top_columns;

@@ -16,6 +16,7 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "errors/catch.h"
 #include "fdw/prune.h"
 #include "query/row_program.h"
 #include "query/deferred_error.h"
@@ -258,25 +259,31 @@ pruner_list(FilePruner *pruner, FileSource *source)
 	return files_list(source, pruner->all != NULL ? folder_is_wanted : NULL, pruner);
 }
 
+typedef struct ListingCall
+{
+	FilePruner *pruner;
+	FileSource *source;
+	FileList *listing;
+} ListingCall;
+
+static void
+call_listing(void *arg)
+{
+	ListingCall *call = arg;
+
+	call->listing = pruner_list(call->pruner, call->source);
+}
+
 FileList *
 pruner_try_list(FilePruner *pruner, FileSource *source)
 {
-	MemoryContext caller = CurrentMemoryContext;
-	FileList *volatile listing = NULL;
+	ListingCall call = {pruner, source};
+	ErrorData *error = catch_error(call_listing, &call);
 
-	PG_TRY();
-	{
-		listing = pruner_list(pruner, source);
-	}
-	PG_CATCH();
-	{
-		if (pruner->running != NULL || !files_error_can_wait(geterrcode()))
-			PG_RE_THROW();
-		MemoryContextSwitchTo(caller);
-		FlushErrorState();
-	}
-	PG_END_TRY();
-	return listing;
+	/* A condition may have run user code, after which there is no going on. */
+	if (error != NULL && (pruner->running != NULL || error->sqlerrcode == ERRCODE_INTERNAL_ERROR))
+		ReThrowError(error);
+	return call.listing;
 }
 
 FileChoice

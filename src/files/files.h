@@ -91,7 +91,4 @@ extern Size file_list_flat_size(const FileList *list);
 extern void file_list_flatten(const FileList *list, char *flat);
 extern FileList *file_list_restore(const char *flat);
 
-/* An error from listing leaves nothing to clean up, so it may be caught, unless meant to stop us. */
-extern bool files_error_can_wait(int sqlstate);
-
 #endif

@@ -6,6 +6,7 @@
 
 #include "utils/memutils.h"
 
+#include "errors/catch.h"
 #include "files/glob.h"
 #include "files/pattern.h"
 #include "files/source.h"
@@ -106,33 +107,30 @@ sample_remote(FileSource *source, const FileSelection *selection, Tally *tally)
 	}
 }
 
-bool
-files_error_can_wait(int sqlstate)
+typedef struct Sampling
 {
-	int category = ERRCODE_TO_CATEGORY(sqlstate);
+	FileSource *source;
+	const FileSelection *selection;
+	Tally *tally;
+} Sampling;
 
-	return category != ERRCODE_OPERATOR_INTERVENTION && category != ERRCODE_TRANSACTION_ROLLBACK &&
-		   category != ERRCODE_INTERNAL_ERROR;
+static void
+take_sample(void *arg)
+{
+	const Sampling *sampling = arg;
+
+	(store_is_remote(sampling->source->store) ? sample_remote : sample_local)(
+		sampling->source, sampling->selection, sampling->tally);
 }
 
 /* What a store raises is left for the execution to meet again. */
 static void
 try_sample(FileSource *source, const FileSelection *selection, Tally *tally)
 {
-	MemoryContext context = CurrentMemoryContext;
+	ErrorData *error = catch_error(take_sample, &(Sampling){source, selection, tally});
 
-	PG_TRY();
-	{
-		(store_is_remote(source->store) ? sample_remote : sample_local)(source, selection, tally);
-	}
-	PG_CATCH();
-	{
-		if (!files_error_can_wait(geterrcode()))
-			PG_RE_THROW();
-		MemoryContextSwitchTo(context);
-		FlushErrorState();
-	}
-	PG_END_TRY();
+	if (error != NULL && error->sqlerrcode == ERRCODE_INTERNAL_ERROR)
+		ReThrowError(error);
 }
 
 SizeEstimate

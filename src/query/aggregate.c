@@ -20,7 +20,6 @@
 #include "query/accumulators.h"
 #include "query/aggregate.h"
 #include "query/expression.h"
-#include "query/filter.h"
 #include "query/groups.h"
 #include "query/selection.h"
 
@@ -102,12 +101,12 @@ aggregation_is_supported(List *outputs)
 }
 
 static Measure *
-add_measure(Aggregation *aggregation, Accumulator *accumulator, Expr *argument, PlanState *parent)
+add_measure(Aggregation *aggregation, Accumulator *accumulator, Expr *argument, ExprScope *scope)
 {
 	Measure *measure = palloc0(sizeof(Measure));
 
 	measure->accumulator = accumulator;
-	measure->argument = argument ? vector_expr_create(argument, parent) : NULL;
+	measure->argument = argument ? vector_expr_create(argument, scope) : NULL;
 	accumulator->offset = aggregation->state_size;
 	aggregation->state_size += MAXALIGN(accumulator->methods->state_size);
 	aggregation->measures = lappend(aggregation->measures, measure);
@@ -116,7 +115,7 @@ add_measure(Aggregation *aggregation, Accumulator *accumulator, Expr *argument, 
 
 /* The planner has numbered alike the aggregates that can share a state, such as sum and avg. */
 static Measure *
-measure_for_aggregate(Aggregation *aggregation, const Aggref *aggregate, PlanState *parent)
+measure_for_aggregate(Aggregation *aggregation, const Aggref *aggregate, ExprScope *scope)
 {
 	Measure *measure;
 	ListCell *cell;
@@ -129,36 +128,36 @@ measure_for_aggregate(Aggregation *aggregation, const Aggref *aggregate, PlanSta
 	}
 
 	measure = add_measure(aggregation, accumulator_create(aggregate, aggregation->group_context),
-						  argument_of(aggregate), parent);
+						  argument_of(aggregate), scope);
 	measure->aggregate = aggregate;
 	if (aggregate->aggfilter)
-		measure->filter = filter_create(aggregate->aggfilter, true, parent);
+		measure->filter = filter_create(aggregate->aggfilter, true, scope);
 	return measure;
 }
 
 static Output
-add_output(Aggregation *aggregation, const TargetEntry *entry, PlanState *parent)
+add_output(Aggregation *aggregation, const TargetEntry *entry, ExprScope *scope)
 {
 	Oid type = getBaseType(exprType((Node *) entry->expr));
 	Output output = {0};
 
 	if (IsA(entry->expr, Aggref))
-		output.measure = measure_for_aggregate(aggregation, (Aggref *) entry->expr, parent);
+		output.measure = measure_for_aggregate(aggregation, (Aggref *) entry->expr, scope);
 	else if (entry->ressortgroupref == 0)
 		output.measure =
 			add_measure(aggregation, accumulator_create_first(type, aggregation->group_context),
-						entry->expr, parent);
+						entry->expr, scope);
 	else
 	{
 		output.key = aggregation->key_count++;
-		aggregation->keys[output.key] = vector_expr_create(entry->expr, parent);
+		aggregation->keys[output.key] = vector_expr_create(entry->expr, scope);
 		aggregation->key_types[output.key] = type;
 	}
 	return output;
 }
 
 Aggregation *
-aggregation_create(List *outputs, PlanState *parent)
+aggregation_create(List *outputs, ExprScope *scope)
 {
 	Aggregation *aggregation = palloc0(sizeof(Aggregation));
 	int count = list_length(outputs);
@@ -173,12 +172,12 @@ aggregation_create(List *outputs, PlanState *parent)
 	aggregation->key_values = palloc(count * sizeof(ValueVector *));
 	for (int i = 0; i < count; i++)
 		aggregation->outputs[i] =
-			add_output(aggregation, list_nth_node(TargetEntry, outputs, i), parent);
+			add_output(aggregation, list_nth_node(TargetEntry, outputs, i), scope);
 	return aggregation;
 }
 
 static void
-find_groups(Aggregation *aggregation, Reader *reader, const Selection *rows)
+find_groups(Aggregation *aggregation, const Batch *batch, const Selection *rows)
 {
 	if (aggregation->groups == NULL)
 	{
@@ -189,12 +188,12 @@ find_groups(Aggregation *aggregation, Reader *reader, const Selection *rows)
 		MemoryContextSwitchTo(caller);
 	}
 	for (int i = 0; i < aggregation->key_count; i++)
-		aggregation->key_values[i] = vector_expr_evaluate(aggregation->keys[i], reader, rows);
+		aggregation->key_values[i] = vector_expr_evaluate(aggregation->keys[i], batch, rows);
 	groups_find(aggregation->groups, aggregation->key_values, rows, aggregation->states);
 }
 
 static void
-feed_measure(Aggregation *aggregation, Measure *measure, Reader *reader, const Selection *rows)
+feed_measure(Aggregation *aggregation, Measure *measure, const Batch *batch, const Selection *rows)
 {
 	AccumulatorInput input = {0};
 	Selection room;
@@ -202,12 +201,12 @@ feed_measure(Aggregation *aggregation, Measure *measure, Reader *reader, const S
 	if (measure->filter)
 	{
 		room = *rows;
-		filter_apply(measure->filter, reader, &room);
+		filter_apply(measure->filter, batch, &room);
 		rows = &room;
 	}
 	if (measure->argument)
 	{
-		input.values = *vector_expr_evaluate(measure->argument, reader, rows);
+		input.values = *vector_expr_evaluate(measure->argument, batch, rows);
 		if (measure->aggregate)
 			rows = rows_with_values(&input.values, rows, &room);
 	}
@@ -249,7 +248,7 @@ must_emit(Aggregation *aggregation)
 }
 
 bool
-aggregation_add_batch(Aggregation *aggregation, Reader *reader, const Selection *rows)
+aggregation_add_batch(Aggregation *aggregation, const Batch *batch, const Selection *rows)
 {
 	MemoryContext caller;
 	ListCell *cell;
@@ -257,12 +256,12 @@ aggregation_add_batch(Aggregation *aggregation, Reader *reader, const Selection 
 	if (rows->count == 0)
 		return true;
 
-	caller = MemoryContextSwitchTo(reader_batch_context(reader));
-	find_groups(aggregation, reader, rows);
+	caller = MemoryContextSwitchTo(batch->memory);
+	find_groups(aggregation, batch, rows);
 	foreach (cell, aggregation->measures)
 	{
 		CHECK_FOR_INTERRUPTS();
-		feed_measure(aggregation, lfirst(cell), reader, rows);
+		feed_measure(aggregation, lfirst(cell), batch, rows);
 	}
 	MemoryContextSwitchTo(caller);
 	aggregation->rows += rows->count;

@@ -5,9 +5,7 @@
 #ifndef QUERY_AGGREGATE_H
 #define QUERY_AGGREGATE_H
 
-#include "nodes/execnodes.h"
-
-#include "scan/reader.h"
+#include "query/batch.h"
 
 typedef struct Aggregation Aggregation;
 
@@ -18,10 +16,11 @@ extern bool aggregation_is_supported(List *outputs);
  * The outputs are TargetEntries.  Those with a ressortgroupref are the keys.  Any other that is not
  * an Aggref is carried along, with its value in the group's first row.
  */
-extern Aggregation *aggregation_create(List *outputs, PlanState *parent);
+extern Aggregation *aggregation_create(List *outputs, ExprScope *scope);
 
 /* Adds the selected rows of a completed batch.  Returns false if groups must be taken first. */
-extern bool aggregation_add_batch(Aggregation *aggregation, Reader *reader, const Selection *rows);
+extern bool aggregation_add_batch(Aggregation *aggregation, const Batch *batch,
+								  const Selection *rows);
 
 /* Says that there are no more batches, so that all the groups are given. */
 extern void aggregation_end_input(Aggregation *aggregation);

@@ -16,6 +16,7 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
+#include "errors/catch.h"
 #include "query/deferred_error.h"
 
 /* The server's functions that run queries are not marked parallel safe. */
@@ -66,24 +67,10 @@ may_hold_resources(Node *node, void *estate)
 ErrorData *
 run_deferring_error(void (*evaluate)(void *arg), void *arg, Expr *expr, PlanState *parent)
 {
-	MemoryContext caller = CurrentMemoryContext;
-	ErrorData *volatile error = NULL;
+	ErrorData *error = catch_error(evaluate, arg);
 
-	PG_TRY();
-	{
-		evaluate(arg);
-	}
-	PG_CATCH();
-	{
-		if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_DATA_EXCEPTION)
-			PG_RE_THROW();
-		MemoryContextSwitchTo(caller);
-		error = CopyErrorData();
-		FlushErrorState();
-	}
-	PG_END_TRY();
-
-	if (error != NULL && may_hold_resources((Node *) expr, parent->state))
+	if (error != NULL && (ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_DATA_EXCEPTION ||
+						  may_hold_resources((Node *) expr, parent->state)))
 		ReThrowError(error);
 	return error;
 }

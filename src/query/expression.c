@@ -1,6 +1,6 @@
 /*
  * expression.c
- *		Expressions over a table's columns, evaluated a batch at a time.
+ *		Expressions over the columns of a batch, evaluated a batch at a time.
  *
  * Arithmetic runs in kernels, and conditionals by filtering the rows.  Whatever has no vector form,
  * and any batch that a kernel gives up on, is left to the server's executor.
@@ -17,7 +17,6 @@
 #include "query/calendar.h"
 #include "query/conditionals.h"
 #include "query/expression.h"
-#include "query/filter.h"
 #include "query/memo.h"
 #include "query/row_program.h"
 #include "query/selection.h"
@@ -125,7 +124,7 @@ collect_inputs(Node *node, void *context)
 }
 
 static void
-prepare_call(VectorExpr *call, Expr *expr, PlanState *parent)
+prepare_call(VectorExpr *call, Expr *expr, ExprScope *scope)
 {
 	List *inputs = NIL;
 	ListCell *cell;
@@ -139,15 +138,15 @@ prepare_call(VectorExpr *call, Expr *expr, PlanState *parent)
 		collect_inputs((Node *) expr, &inputs);
 	}
 	foreach (cell, inputs)
-		call->inputs = lappend(call->inputs, vector_expr_create(lfirst(cell), parent));
+		call->inputs = lappend(call->inputs, vector_expr_create(lfirst(cell), scope));
 	call->values = palloc0(Max(list_length(inputs), MAX_KERNEL_ARGUMENTS) * sizeof(ValueVector *));
-	call->program = row_program_create(expr, inputs, parent);
+	call->program = row_program_create(expr, inputs, scope->node);
 	if (call->kernel == NULL)
-		call->memo = memo_create(call->program, inputs, parent);
+		call->memo = memo_create(call->program, inputs, scope);
 }
 
 static void
-prepare_conditional(VectorExpr *choice, List *branches, PlanState *parent)
+prepare_conditional(VectorExpr *choice, List *branches, ExprScope *scope)
 {
 	ListCell *cell;
 
@@ -157,13 +156,13 @@ prepare_conditional(VectorExpr *choice, List *branches, PlanState *parent)
 		CaseWhen *branch = lfirst_node(CaseWhen, cell);
 
 		choice->conditions = lappend(
-			choice->conditions, branch->expr ? filter_create(branch->expr, true, parent) : NULL);
-		choice->inputs = lappend(choice->inputs, vector_expr_create(branch->result, parent));
+			choice->conditions, branch->expr ? filter_create(branch->expr, true, scope) : NULL);
+		choice->inputs = lappend(choice->inputs, vector_expr_create(branch->result, scope));
 	}
 }
 
 VectorExpr *
-vector_expr_create(Expr *expr, PlanState *parent)
+vector_expr_create(Expr *expr, ExprScope *scope)
 {
 	VectorExpr *result = palloc0(sizeof(VectorExpr));
 	List *branches;
@@ -181,14 +180,14 @@ vector_expr_create(Expr *expr, PlanState *parent)
 	if (!contain_var_clause((Node *) expr))
 	{
 		result->kind = EXPR_CONSTANT;
-		result->program = row_program_create(expr, NIL, parent);
+		result->program = row_program_create(expr, NIL, scope->node);
 		result->memory =
 			AllocSetContextCreate(CurrentMemoryContext, "csv constant", ALLOCSET_SMALL_SIZES);
 	}
 	else if ((branches = conditional_branches(expr)) != NIL)
-		prepare_conditional(result, branches, parent);
+		prepare_conditional(result, branches, scope);
 	else
-		prepare_call(result, expr, parent);
+		prepare_call(result, expr, scope);
 	return result;
 }
 
@@ -280,16 +279,15 @@ run_kernel(VectorExpr *call, const Selection *rows)
 }
 
 static void
-evaluate_call(VectorExpr *call, Reader *reader, const Selection *rows)
+evaluate_call(VectorExpr *call, const Batch *batch, const Selection *rows)
 {
 	MemoryContext caller;
 	ListCell *cell;
 
 	foreach (cell, call->inputs)
-		call->values[foreach_current_index(cell)] =
-			vector_expr_evaluate(lfirst(cell), reader, rows);
+		call->values[foreach_current_index(cell)] = vector_expr_evaluate(lfirst(cell), batch, rows);
 
-	caller = MemoryContextSwitchTo(reader_batch_context(reader));
+	caller = MemoryContextSwitchTo(batch->memory);
 	if (call->kernel == NULL || !run_kernel(call, rows))
 	{
 		vector_reset(call->out);
@@ -303,7 +301,7 @@ evaluate_call(VectorExpr *call, Reader *reader, const Selection *rows)
 
 /* Each branch is evaluated only for the rows that reach it, as it may fail for the others. */
 static void
-evaluate_conditional(VectorExpr *choice, Reader *reader, const Selection *rows)
+evaluate_conditional(VectorExpr *choice, const Batch *batch, const Selection *rows)
 {
 	ValueVector *out = choice->out;
 	int last = list_length(choice->inputs) - 1;
@@ -318,11 +316,11 @@ evaluate_conditional(VectorExpr *choice, Reader *reader, const Selection *rows)
 		const ValueVector *result;
 
 		if (condition)
-			filter_apply(condition, reader, &chosen);
+			filter_apply(condition, batch, &chosen);
 		if (chosen.count == 0)
 			continue;
 
-		result = vector_expr_evaluate(list_nth(choice->inputs, branch), reader, &chosen);
+		result = vector_expr_evaluate(list_nth(choice->inputs, branch), batch, &chosen);
 		if (condition == NULL && branch < last)
 			rows_with_values(result, &chosen, &chosen);
 		else
@@ -335,18 +333,18 @@ evaluate_conditional(VectorExpr *choice, Reader *reader, const Selection *rows)
 }
 
 const ValueVector *
-vector_expr_evaluate(VectorExpr *expr, Reader *reader, const Selection *rows)
+vector_expr_evaluate(VectorExpr *expr, const Batch *batch, const Selection *rows)
 {
 	if (expr->kind == EXPR_COLUMN)
-		return reader_column(reader, expr->column);
+		return batch->columns[expr->column];
 	if (rows->count == 0)
 		return expr->out;
 
 	check_stack_depth();
 	if (expr->kind == EXPR_CALL)
-		evaluate_call(expr, reader, rows);
+		evaluate_call(expr, batch, rows);
 	else if (expr->kind == EXPR_CONDITIONAL)
-		evaluate_conditional(expr, reader, rows);
+		evaluate_conditional(expr, batch, rows);
 	else if (!expr->is_evaluated)
 		evaluate_constant(expr);
 	return expr->out;

@@ -1,24 +1,25 @@
 /*
  * expression.h
- *		Expressions over a table's columns, evaluated a batch at a time.
+ *		Expressions over the columns of a batch, evaluated a batch at a time.
+ *
+ * A VectorExpr gives values, and a Filter (filter.c) removes rows.  Each is made of the other.
  */
 #ifndef QUERY_EXPRESSION_H
 #define QUERY_EXPRESSION_H
 
-#include "nodes/execnodes.h"
-
-#include "scan/reader.h"
+#include "query/batch.h"
 
 typedef struct VectorExpr VectorExpr;
+typedef struct Filter Filter;
 
 /*
  * True unless it is volatile, returns a set, or has a subquery, a system column or the whole row in
- * it.  Every Var must be of the scanned table; only its varattno is looked at.
+ * it.  Of a Var, only its varattno is looked at.
  */
 extern bool vector_expr_is_supported(Expr *expr);
 
-/* Parts without columns (constants, parameters, stable calls) are run by parent's executor. */
-extern VectorExpr *vector_expr_create(Expr *expr, PlanState *parent);
+/* Parts without columns (constants, parameters, stable calls) are run by the node's executor. */
+extern VectorExpr *vector_expr_create(Expr *expr, ExprScope *scope);
 
 /* False if some part is run row by row for every batch. */
 extern bool vector_expr_is_vectorized(const VectorExpr *expr);
@@ -27,10 +28,28 @@ extern bool vector_expr_is_vectorized(const VectorExpr *expr);
 extern void vector_expr_restart(VectorExpr *expr);
 
 /*
- * The values for the given rows of the reader's batch, with PostgreSQL's results and errors, until
- * the next call.  The caller has already asked reader_column for each column of the expression.
+ * The values for the given rows of a batch, with PostgreSQL's results and errors, until the next
+ * call.  The expression's columns must be filled for those rows.
  */
-extern const ValueVector *vector_expr_evaluate(VectorExpr *expr, Reader *reader,
+extern const ValueVector *vector_expr_evaluate(VectorExpr *expr, const Batch *batch,
 											   const Selection *rows);
+
+/*
+ * Takes any condition for which vector_expr_is_supported holds.  The parts that have
+ * no vector form, or all of it unless vectorize, are run row by row by the node's executor.
+ */
+extern Filter *filter_create(Expr *condition, bool vectorize, ExprScope *scope);
+
+/* Does every part run on vectors? */
+extern bool filter_is_vectorized(const Filter *filter);
+
+/* Evaluates parameters and stable calls afresh at the next batch. */
+extern void filter_restart(Filter *filter);
+
+/* Keeps the rows for which the condition is true.  Its columns must be filled for them. */
+extern void filter_apply(Filter *filter, const Batch *batch, Selection *rows);
+
+/* The columns in an expression or a list of them, numbered from 0. */
+extern Bitmapset *columns_of(Node *node);
 
 #endif

@@ -18,7 +18,6 @@
 
 #include "query/compare.h"
 #include "query/expression.h"
-#include "query/filter.h"
 #include "query/like.h"
 #include "query/selection.h"
 #include "query/value_set.h"
@@ -54,7 +53,7 @@ struct Filter
 	MemoryContext memory;
 };
 
-static Filter *compile(Expr *expr, bool wanted, PlanState *parent);
+static Filter *compile(Expr *expr, bool wanted, ExprScope *scope);
 
 static Filter *
 make_group(FilterKind kind, List *parts)
@@ -72,17 +71,17 @@ make_group(FilterKind kind, List *parts)
 
 /* right may be NULL. */
 static Filter *
-make_test(FilterKind kind, bool wanted, Expr *left, Expr *right, PlanState *parent)
+make_test(FilterKind kind, bool wanted, Expr *left, Expr *right, ExprScope *scope)
 {
 	Filter *filter = palloc0(sizeof(Filter));
 
 	filter->kind = kind;
 	filter->wanted = wanted;
-	filter->left = vector_expr_create(left, parent);
+	filter->left = vector_expr_create(left, scope);
 	filter->is_vectorized = vector_expr_is_vectorized(filter->left);
 	if (right != NULL)
 	{
-		filter->right = vector_expr_create(right, parent);
+		filter->right = vector_expr_create(right, scope);
 		filter->right_is_constant = !contain_var_clause((Node *) right);
 		filter->is_vectorized &= vector_expr_is_vectorized(filter->right);
 	}
@@ -93,79 +92,78 @@ make_test(FilterKind kind, bool wanted, Expr *left, Expr *right, PlanState *pare
 }
 
 static Filter *
-compile_logic(BoolExpr *expr, bool wanted, PlanState *parent)
+compile_logic(BoolExpr *expr, bool wanted, ExprScope *scope)
 {
 	List *parts = NIL;
 	ListCell *cell;
 
 	if (expr->boolop == NOT_EXPR)
-		return compile(linitial(expr->args), !wanted, parent);
+		return compile(linitial(expr->args), !wanted, scope);
 	foreach (cell, expr->args)
-		parts = lappend(parts, compile(lfirst(cell), wanted, parent));
+		parts = lappend(parts, compile(lfirst(cell), wanted, scope));
 	return make_group((expr->boolop == AND_EXPR) == wanted ? FILTER_ALL : FILTER_ANY, parts);
 }
 
 /* IS TRUE and its kin are never unknown. */
 static Filter *
-compile_boolean_test(BooleanTest *test, bool wanted, PlanState *parent)
+compile_boolean_test(BooleanTest *test, bool wanted, ExprScope *scope)
 {
 	BoolTestType type = test->booltesttype;
 	Filter *filter;
 
 	if (type == IS_UNKNOWN || type == IS_NOT_UNKNOWN)
-		return make_test(FILTER_IS_NULL, wanted == (type == IS_UNKNOWN), test->arg, NULL, parent);
+		return make_test(FILTER_IS_NULL, wanted == (type == IS_UNKNOWN), test->arg, NULL, scope);
 
-	filter = compile(test->arg, type == IS_TRUE || type == IS_NOT_TRUE, parent);
+	filter = compile(test->arg, type == IS_TRUE || type == IS_NOT_TRUE, scope);
 	if (wanted == (type == IS_TRUE || type == IS_FALSE))
 		return filter;
 	return make_group(FILTER_EXCEPT, list_make1(filter));
 }
 
 static Filter *
-compile_null_test(NullTest *test, bool wanted, PlanState *parent)
+compile_null_test(NullTest *test, bool wanted, ExprScope *scope)
 {
 	/* For a composite value, the test is about its fields. */
 	if (test->argisrow)
 		return NULL;
 	return make_test(FILTER_IS_NULL, wanted == (test->nulltesttype == IS_NULL), test->arg, NULL,
-					 parent);
+					 scope);
 }
 
 static Filter *
-compile_like(OpExpr *call, bool wanted, bool ignore_case, PlanState *parent)
+compile_like(OpExpr *call, bool wanted, bool ignore_case, ExprScope *scope)
 {
 	Filter *filter;
 
 	if (contain_var_clause(lsecond(call->args)) || !like_is_supported(call->inputcollid))
 		return NULL;
-	filter = make_test(FILTER_LIKE, wanted, linitial(call->args), lsecond(call->args), parent);
+	filter = make_test(FILTER_LIKE, wanted, linitial(call->args), lsecond(call->args), scope);
 	filter->collation = call->inputcollid;
 	filter->ignore_case = ignore_case;
 	return filter;
 }
 
 static Filter *
-compile_operator(OpExpr *call, bool wanted, PlanState *parent)
+compile_operator(OpExpr *call, bool wanted, ExprScope *scope)
 {
 	Oid function = get_opcode(call->opno);
 	Comparison comparison;
 	Filter *filter;
 
 	if (function == F_TEXTLIKE || function == F_TEXTNLIKE)
-		return compile_like(call, wanted == (function == F_TEXTLIKE), false, parent);
+		return compile_like(call, wanted == (function == F_TEXTLIKE), false, scope);
 	if (function == F_TEXTICLIKE || function == F_TEXTICNLIKE)
-		return compile_like(call, wanted == (function == F_TEXTICLIKE), true, parent);
+		return compile_like(call, wanted == (function == F_TEXTICLIKE), true, scope);
 	if (!comparison_for_function(function, call->inputcollid, &comparison))
 		return NULL;
-	filter =
-		make_test(FILTER_COMPARISON, wanted, linitial(call->args), lsecond(call->args), parent);
+	filter = make_test(FILTER_COMPARISON, wanted, linitial(call->args), lsecond(call->args), scope);
 	filter->comparison = comparison;
 	return filter;
 }
 
 /* IN is = ANY, and NOT IN is <> ALL. */
 static Filter *
-compile_in(ScalarArrayOpExpr *call, bool wanted, PlanState *parent)
+compile_in(ScalarArrayOpExpr *call, bool wanted, ExprScope *scope)
 {
 	int outcomes = call->useOr ? OUTCOME_EQUAL : OUTCOME_LESS | OUTCOME_GREATER;
 	Comparison comparison;
@@ -176,50 +174,50 @@ compile_in(ScalarArrayOpExpr *call, bool wanted, PlanState *parent)
 		comparison.outcomes != outcomes || !value_set_is_supported(&comparison))
 		return NULL;
 	filter = make_test(FILTER_IN, wanted == call->useOr, linitial(call->args), lsecond(call->args),
-					   parent);
+					   scope);
 	filter->comparison = comparison;
 	return filter;
 }
 
 /* NULL if the expression's outermost step has no vector form. */
 static Filter *
-compile_vector_form(Expr *expr, bool wanted, PlanState *parent)
+compile_vector_form(Expr *expr, bool wanted, ExprScope *scope)
 {
 	switch (nodeTag(expr))
 	{
 		case T_BoolExpr:
-			return compile_logic((BoolExpr *) expr, wanted, parent);
+			return compile_logic((BoolExpr *) expr, wanted, scope);
 		case T_BooleanTest:
-			return compile_boolean_test((BooleanTest *) expr, wanted, parent);
+			return compile_boolean_test((BooleanTest *) expr, wanted, scope);
 		case T_NullTest:
-			return compile_null_test((NullTest *) expr, wanted, parent);
+			return compile_null_test((NullTest *) expr, wanted, scope);
 		case T_OpExpr:
-			return compile_operator((OpExpr *) expr, wanted, parent);
+			return compile_operator((OpExpr *) expr, wanted, scope);
 		case T_ScalarArrayOpExpr:
-			return compile_in((ScalarArrayOpExpr *) expr, wanted, parent);
+			return compile_in((ScalarArrayOpExpr *) expr, wanted, scope);
 		default:
 			return NULL;
 	}
 }
 
 static Filter *
-compile(Expr *expr, bool wanted, PlanState *parent)
+compile(Expr *expr, bool wanted, ExprScope *scope)
 {
 	Filter *filter;
 
 	check_stack_depth();
-	filter = compile_vector_form(expr, wanted, parent);
-	return filter ? filter : make_test(FILTER_BOOLEAN, wanted, expr, NULL, parent);
+	filter = compile_vector_form(expr, wanted, scope);
+	return filter ? filter : make_test(FILTER_BOOLEAN, wanted, expr, NULL, scope);
 }
 
 Filter *
-filter_create(Expr *condition, bool vectorize, PlanState *parent)
+filter_create(Expr *condition, bool vectorize, ExprScope *scope)
 {
 	Filter *filter;
 
 	if (vectorize)
-		return compile(condition, true, parent);
-	filter = make_test(FILTER_BOOLEAN, true, condition, NULL, parent);
+		return compile(condition, true, scope);
+	filter = make_test(FILTER_BOOLEAN, true, condition, NULL, scope);
 	filter->is_vectorized = false;
 	return filter;
 }
@@ -245,7 +243,7 @@ filter_restart(Filter *filter)
 }
 
 static void
-apply_any(Filter *filter, Reader *reader, Selection *rows)
+apply_any(Filter *filter, const Batch *batch, Selection *rows)
 {
 	Selection undecided = *rows;
 	ListCell *cell;
@@ -254,7 +252,7 @@ apply_any(Filter *filter, Reader *reader, Selection *rows)
 	{
 		Selection kept = undecided;
 
-		filter_apply(lfirst(cell), reader, &kept);
+		filter_apply(lfirst(cell), batch, &kept);
 		if (kept.count > 0)
 			remove_rows(&undecided, &kept);
 	}
@@ -262,11 +260,11 @@ apply_any(Filter *filter, Reader *reader, Selection *rows)
 }
 
 static void
-apply_except(Filter *filter, Reader *reader, Selection *rows)
+apply_except(Filter *filter, const Batch *batch, Selection *rows)
 {
 	Selection unwanted = *rows;
 
-	filter_apply(linitial(filter->parts), reader, &unwanted);
+	filter_apply(linitial(filter->parts), batch, &unwanted);
 	remove_rows(rows, &unwanted);
 }
 
@@ -344,22 +342,22 @@ select_by_constant(Filter *filter, const ValueVector *values, const ValueVector 
 }
 
 static void
-apply_test(Filter *filter, Reader *reader, Selection *rows)
+apply_test(Filter *filter, const Batch *batch, Selection *rows)
 {
-	const ValueVector *left = vector_expr_evaluate(filter->left, reader, rows);
+	const ValueVector *left = vector_expr_evaluate(filter->left, batch, rows);
 
 	if (filter->kind == FILTER_IS_NULL)
 		select_by_nulls(left, filter->wanted, rows);
 	else if (filter->kind == FILTER_BOOLEAN)
 		select_by_truth(left, filter->wanted, rows);
 	else if (filter->kind == FILTER_COMPARISON)
-		select_by_comparison(filter, left, vector_expr_evaluate(filter->right, reader, rows), rows);
+		select_by_comparison(filter, left, vector_expr_evaluate(filter->right, batch, rows), rows);
 	else
-		select_by_constant(filter, left, vector_expr_evaluate(filter->right, reader, rows), rows);
+		select_by_constant(filter, left, vector_expr_evaluate(filter->right, batch, rows), rows);
 }
 
 void
-filter_apply(Filter *filter, Reader *reader, Selection *rows)
+filter_apply(Filter *filter, const Batch *batch, Selection *rows)
 {
 	ListCell *cell;
 
@@ -371,14 +369,14 @@ filter_apply(Filter *filter, Reader *reader, Selection *rows)
 	if (filter->kind == FILTER_ALL)
 	{
 		foreach (cell, filter->parts)
-			filter_apply(lfirst(cell), reader, rows);
+			filter_apply(lfirst(cell), batch, rows);
 	}
 	else if (filter->kind == FILTER_ANY)
-		apply_any(filter, reader, rows);
+		apply_any(filter, batch, rows);
 	else if (filter->kind == FILTER_EXCEPT)
-		apply_except(filter, reader, rows);
+		apply_except(filter, batch, rows);
 	else
-		apply_test(filter, reader, rows);
+		apply_test(filter, batch, rows);
 }
 
 Bitmapset *

@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "lib/ilist.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -15,9 +14,9 @@
 #include "query/groups.h"
 #include "query/memo.h"
 
-/* A scan's memos get equal shares of its budget.  Too small a share would not hold one batch. */
-#define SCAN_BUDGET_BYTES ((Size) 8 * 1024 * 1024)
-#define MAX_MEMOS_PER_SCAN 32
+/* A plan node's memos get equal shares of its budget.  Too small a share would not hold one batch. */
+#define NODE_BUDGET_BYTES ((Size) 8 * 1024 * 1024)
+#define MAX_MEMOS_PER_NODE 32
 #define MAX_MEMO_BYTES ((Size) 1024 * 1024)
 #define MEMO_BLOCK_SIZE ((Size) 32 * 1024)
 
@@ -38,17 +37,9 @@ typedef struct Answer
 	bool is_known;
 } Answer;
 
-typedef struct Budget
-{
-	dlist_node link;
-	const PlanState *scan;
-	int memo_count;
-	MemoryContextCallback on_query_end;
-} Budget;
-
 struct Memo
 {
-	const Budget *budget;
+	const ExprScope *scope;
 	RowProgram *program;
 	int input_count;
 	Oid *input_types;
@@ -58,47 +49,17 @@ struct Memo
 	bool has_given_up;
 };
 
-/* Of the scans in all running queries, newest first. */
-static dlist_head budgets = DLIST_STATIC_INIT(budgets);
-
-static void
-unlist_budget(void *budget)
-{
-	dlist_delete(&((Budget *) budget)->link);
-}
-
-static Budget *
-budget_of(const PlanState *scan)
-{
-	Budget *budget;
-	dlist_iter iterator;
-
-	dlist_foreach(iterator, &budgets)
-	{
-		budget = dlist_container(Budget, link, iterator.cur);
-		if (budget->scan == scan)
-			return budget;
-	}
-
-	budget = MemoryContextAlloc(scan->state->es_query_cxt, sizeof(Budget));
-	*budget = (Budget){.scan = scan, .on_query_end = {.func = unlist_budget, .arg = budget}};
-	dlist_push_head(&budgets, &budget->link);
-	MemoryContextRegisterResetCallback(scan->state->es_query_cxt, &budget->on_query_end);
-	return budget;
-}
-
 Memo *
-memo_create(RowProgram *program, List *inputs, const PlanState *scan)
+memo_create(RowProgram *program, List *inputs, ExprScope *scope)
 {
-	Budget *budget = budget_of(scan);
 	Memo *memo;
 
-	if (budget->memo_count == MAX_MEMOS_PER_SCAN)
+	if (scope->memo_count == MAX_MEMOS_PER_NODE)
 		return NULL;
-	budget->memo_count++;
+	scope->memo_count++;
 
 	memo = palloc0(sizeof(Memo));
-	memo->budget = budget;
+	memo->scope = scope;
 	memo->program = program;
 	memo->input_count = list_length(inputs);
 	memo->input_types = palloc(memo->input_count * sizeof(Oid));
@@ -120,7 +81,7 @@ memo_forget(Memo *memo)
 static void
 review(Memo *memo)
 {
-	Size allowance = Min(SCAN_BUDGET_BYTES / memo->budget->memo_count, MAX_MEMO_BYTES);
+	Size allowance = Min(NODE_BUDGET_BYTES / memo->scope->memo_count, MAX_MEMO_BYTES);
 	bool is_full = MemoryContextMemAllocated(memo->context, false) > allowance;
 	double new_share = (double) groups_count(memo->results) / (double) memo->rows;
 

@@ -21,11 +21,7 @@
 
 #include "compat.h"
 #include "query/numeric_state.h"
-#include "values/number/powers.h"
-
-#define DIGIT_BASE 10000
-#define DECIMALS_PER_DIGIT 4
-#define MAX_INT128_DIGITS 11
+#include "values/vector.h"
 
 /* The signs of numeric's binary format. */
 #define SIGN_POSITIVE 0x0000
@@ -71,53 +67,9 @@ write_state(int64 count, const Digits *sum, bool is_numeric)
 	return PointerGetDatum(pq_endtypsend(&out));
 }
 
-/* Divides by a small divisor and gives the remainder.  128-bit division is slow, so it is rare. */
-static inline uint32
-take_digit(uint128 *magnitude, uint32 divisor)
-{
-	uint128 before = *magnitude;
-
-	*magnitude = before <= PG_UINT64_MAX ? (uint64) before / divisor : before / divisor;
-	return (uint32) (before - *magnitude * divisor);
-}
-
-static Datum
-write_decimal_state(int64 count, int128 sum, int scale, bool is_numeric)
-{
-	uint128 magnitude = sum < 0 ? -(uint128) sum : (uint128) sum;
-	int odd_decimals = scale % DECIMALS_PER_DIGIT;
-	uint16 buffer[MAX_INT128_DIGITS];
-	uint16 *first = buffer + lengthof(buffer);
-	Digits digits = {.sign = sum < 0 ? SIGN_NEGATIVE : SIGN_POSITIVE, .scale = scale};
-
-	/* Digits are aligned on the decimal point, so the last may be only partly filled. */
-	if (odd_decimals > 0)
-		*--first = pg_hton16(take_digit(&magnitude, powers_of_ten[odd_decimals]) *
-							 powers_of_ten[DECIMALS_PER_DIGIT - odd_decimals]);
-	while (magnitude > 0)
-		*--first = pg_hton16(take_digit(&magnitude, DIGIT_BASE));
-
-	digits.count = (int) (buffer + lengthof(buffer) - first);
-	digits.weight = digits.count - 1 - (scale + DECIMALS_PER_DIGIT - 1) / DECIMALS_PER_DIGIT;
-	digits.bytes = (const char *) first;
-	return write_state(count, &digits, is_numeric);
-}
-
-Datum
-bigint_sum_state(int64 count, int128 sum)
-{
-	return write_decimal_state(count, sum, 0, false);
-}
-
-Datum
-decimal_sum_state(int64 count, int128 sum, int scale)
-{
-	return write_decimal_state(count, sum, scale, true);
-}
-
 /* A sum that is NaN or infinite stands for one such value, which gives the same final result. */
-Datum
-numeric_sum_state(int64 count, Datum sum)
+static Datum
+sum_state(int64 count, Datum sum, bool is_numeric)
 {
 	bytea *binary = DatumGetByteaPP(DirectFunctionCall1(numeric_send, sum));
 	StringInfoData in = {.data = VARDATA_ANY(binary), .len = VARSIZE_ANY_EXHDR(binary)};
@@ -128,5 +80,23 @@ numeric_sum_state(int64 count, Datum sum)
 	digits.sign = (int) pq_getmsgint(&in, sizeof(int16));
 	digits.scale = (int) pq_getmsgint(&in, sizeof(int16));
 	digits.bytes = pq_getmsgbytes(&in, digits.count * (int) sizeof(int16));
-	return write_state(count, &digits, true);
+	return write_state(count, &digits, is_numeric);
+}
+
+Datum
+bigint_sum_state(int64 count, int128 sum)
+{
+	return sum_state(count, decimal_to_numeric(sum, 0), false);
+}
+
+Datum
+decimal_sum_state(int64 count, int128 sum, int scale)
+{
+	return sum_state(count, decimal_to_numeric(sum, scale), true);
+}
+
+Datum
+numeric_sum_state(int64 count, Datum sum)
+{
+	return sum_state(count, sum, true);
 }

@@ -41,7 +41,6 @@ struct TopN
 	TopKey *keys;
 	int key_count;
 	int bound;
-	bool completion_drops_rows;
 
 	binaryheap *heap; /* of arrays of NullableDatum, one for each key; the worst on top */
 	MemoryContext heap_memory;
@@ -63,11 +62,11 @@ compare_entries(Datum left_entry, Datum right_entry, void *arg)
 }
 
 static void
-prepare_key(TopKey *key, Expr *expr, const SortGroupClause *clause, PlanState *parent)
+prepare_key(TopKey *key, Expr *expr, const SortGroupClause *clause, ExprScope *scope)
 {
 	Oid type = getBaseType(exprType((Node *) expr));
 
-	key->expr = vector_expr_create(expr, parent);
+	key->expr = vector_expr_create(expr, scope);
 	key->threshold = vector_create(type, 1);
 	get_typlenbyval(type, &key->type_length, &key->type_by_value);
 
@@ -87,17 +86,16 @@ prepare_key(TopKey *key, Expr *expr, const SortGroupClause *clause, PlanState *p
 }
 
 TopN *
-top_n_create(const TopOrder *order, const Table *table, PlanState *parent)
+top_n_create(const TopOrder *order, ExprScope *scope)
 {
 	TopN *top = palloc0(sizeof(TopN));
 
 	top->key_count = list_length(order->keys);
 	top->keys = palloc0(top->key_count * sizeof(TopKey));
 	for (int i = 0; i < top->key_count; i++)
-		prepare_key(&top->keys[i], list_nth(order->keys, i), list_nth(order->clauses, i), parent);
+		prepare_key(&top->keys[i], list_nth(order->keys, i), list_nth(order->clauses, i), scope);
 
 	top->bound = order->bound;
-	top->completion_drops_rows = table->mode == MODE_DROPMALFORMED;
 	top->heap = binaryheap_allocate(top->bound, compare_entries, top);
 	top->heap_memory =
 		AllocSetContextCreate(CurrentMemoryContext, "CSV top rows", ALLOCSET_SMALL_SIZES);
@@ -303,17 +301,16 @@ absorb_rows(TopN *top, const Selection *rows)
 }
 
 void
-top_n_complete_batch(TopN *top, Reader *reader, Selection *rows)
+top_n_screen(TopN *top, const Batch *batch, Selection *rows)
 {
 	for (int i = 0; i < top->key_count; i++)
-		top->keys[i].values = vector_expr_evaluate(top->keys[i].expr, reader, rows);
+		top->keys[i].values = vector_expr_evaluate(top->keys[i].expr, batch, rows);
 	drop_beaten_rows(top, true, rows);
+}
 
-	/* A row may push others out only once it is sure to reach the Sort, unless the query fails. */
-	if (top->completion_drops_rows)
-		reader_complete_batch(reader);
+void
+top_n_absorb(TopN *top, Selection *rows)
+{
 	absorb_rows(top, rows);
 	drop_beaten_rows(top, true, rows);
-	if (!top->completion_drops_rows)
-		reader_complete_batch(reader);
 }

@@ -5,9 +5,7 @@
 #ifndef QUERY_TOP_N_H
 #define QUERY_TOP_N_H
 
-#include "nodes/execnodes.h"
-
-#include "scan/reader.h"
+#include "query/batch.h"
 
 #define MAX_TOP_KEYS 8
 
@@ -20,13 +18,15 @@ typedef struct TopOrder
 
 typedef struct TopN TopN;
 
-extern TopN *top_n_create(const TopOrder *order, const Table *table, PlanState *parent);
+extern TopN *top_n_create(const TopOrder *order, ExprScope *scope);
 
 /*
- * Takes the place of reader_complete_batch: first drops the rows that are strictly worse than the
- * Nth best so far.  The caller has already asked reader_column for each column of the keys.
+ * Each batch goes through both, in this order.  The first drops the rows that are strictly worse
+ * than the Nth best so far.  The second lets the rest compete, and drops those that lose at once;
+ * so any row that might not reach the Sort must be gone by then.
  */
-extern void top_n_complete_batch(TopN *top, Reader *reader, Selection *rows);
+extern void top_n_screen(TopN *top, const Batch *batch, Selection *rows);
+extern void top_n_absorb(TopN *top, Selection *rows);
 
 /* Forgets all rows, and the values of parameters. */
 extern void top_n_restart(TopN *top);

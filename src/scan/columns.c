@@ -8,6 +8,7 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "errors/catch.h"
 #include "layout/messages.h"
 #include "scan/columns.h"
 #include "scan/tuning.h"
@@ -148,32 +149,37 @@ describe_conversion(void *arg)
 			   columns->table->columns[columns->converting].name, value);
 }
 
+typedef struct Conversion
+{
+	Converter *converter;
+	const ConvertInput *input;
+	ValueVector *vector;
+	ConvertFailure *failures;
+	int failure_count;
+} Conversion;
+
+static void
+run_conversion(void *arg)
+{
+	Conversion *call = arg;
+
+	call->failure_count =
+		convert_fields(call->converter, call->input, call->vector, call->failures);
+}
+
 /* The messages of input functions quote the value, so they are replaced. */
 static int
 convert_discreetly(Converter *converter, const ConvertInput *input, ValueVector *vector,
 				   ConvertFailure *failures)
 {
-	MemoryContext caller = CurrentMemoryContext;
-	volatile int failure_count = 0;
+	Conversion call = {converter, input, vector, failures};
+	ErrorData *error = catch_error(run_conversion, &call);
 
-	PG_TRY();
-	{
-		failure_count = convert_fields(converter, input, vector, failures);
-	}
-	PG_CATCH();
-	{
-		ErrorData *error;
-		int category = ERRCODE_TO_CATEGORY(geterrcode());
-
-		if (category == ERRCODE_OPERATOR_INTERVENTION || converter_current_row(converter) < 0)
-			PG_RE_THROW();
-		MemoryContextSwitchTo(caller);
-		error = CopyErrorData();
-		FlushErrorState();
+	if (error != NULL && converter_current_row(converter) < 0)
+		ReThrowError(error);
+	if (error != NULL)
 		ereport(ERROR, errcode(error->sqlerrcode), errmsg("invalid value for the column's type"));
-	}
-	PG_END_TRY();
-	return failure_count;
+	return call.failure_count;
 }
 
 static int

@@ -14,6 +14,7 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
+#include "errors/catch.h"
 #include "stream/codec.h"
 
 typedef struct Zip
@@ -32,29 +33,26 @@ zip_release(void *state)
 	zip->archive = NULL;
 }
 
+static void
+refill(void *arg)
+{
+	Decoder *decoder = arg;
+
+	CHECK_FOR_INTERRUPTS();
+	if (decoder->input.len == 0)
+		decoder_refill(decoder);
+}
+
 /* An error must not unwind through the library, so it is kept for raise_kept_error. */
 static la_ssize_t
 on_read(struct archive *archive, void *arg, const void **bytes)
 {
 	Decoder *decoder = arg;
 	Zip *zip = decoder->state;
-	MemoryContext context = CurrentMemoryContext;
 
 	if (zip->error != NULL)
 		return ARCHIVE_FATAL;
-	PG_TRY();
-	{
-		CHECK_FOR_INTERRUPTS();
-		if (decoder->input.len == 0)
-			decoder_refill(decoder);
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(context);
-		zip->error = CopyErrorData();
-		FlushErrorState();
-	}
-	PG_END_TRY();
+	zip->error = postpone_error(refill, decoder);
 
 	size_t len = decoder->input.len;
 

@@ -14,6 +14,7 @@
 #include "utils/typcache.h"
 
 #include "compat.h"
+#include "errors/catch.h"
 #include "values/input_function.h"
 
 struct InputFunction
@@ -26,6 +27,13 @@ struct InputFunction
 	bool by_value;
 	MemoryContext scratch; /* parsing takes many times the value's size, so it is freed at once */
 };
+
+typedef struct InputCall
+{
+	InputFunction *input;
+	char *text;
+	Datum result;
+} InputCall;
 
 struct DomainCheck
 {
@@ -86,26 +94,25 @@ input_function_create(Oid type, int32 typmod)
 	return input;
 }
 
+static void
+call_input(void *arg)
+{
+	InputCall *call = arg;
+
+	call->result = InputFunctionCall(&call->input->function, call->text, call->input->io_param,
+									 call->input->typmod);
+}
+
 static int
 call_catching_data_errors(InputFunction *input, char *text, Datum *result)
 {
-	MemoryContext context = CurrentMemoryContext;
-	volatile int sqlstate = 0;
+	InputCall call = {input, text};
+	ErrorData *error = catch_error(call_input, &call);
 
-	PG_TRY();
-	{
-		*result = InputFunctionCall(&input->function, text, input->io_param, input->typmod);
-	}
-	PG_CATCH();
-	{
-		sqlstate = geterrcode();
-		if (ERRCODE_TO_CATEGORY(sqlstate) != ERRCODE_DATA_EXCEPTION)
-			PG_RE_THROW();
-		MemoryContextSwitchTo(context);
-		FlushErrorState();
-	}
-	PG_END_TRY();
-	return sqlstate;
+	if (error != NULL && ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_DATA_EXCEPTION)
+		ReThrowError(error);
+	*result = call.result;
+	return error != NULL ? error->sqlerrcode : 0;
 }
 
 int

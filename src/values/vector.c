@@ -31,8 +31,9 @@
 #define INT64_BASE_DIGITS 6
 #define INT128_BASE_DIGITS 11
 
-/* Room for write_decimal, which always copies INT64_BASE_DIGITS. */
+/* Room for write_decimal, which always copies all of those digits. */
 #define DECIMAL_SIZE INTALIGN(VARHDRSZ + sizeof(uint16) * (1 + INT64_BASE_DIGITS))
+#define WIDE_DECIMAL_SIZE (VARHDRSZ + sizeof(uint16) * (2 + INT128_BASE_DIGITS))
 
 /* A text of up to this length is copied as one block, along with some of its padding. */
 #define SHORT_TEXT 32
@@ -99,95 +100,57 @@ short_header(bool negative, int scale, int weight)
 		   (weight & SHORT_WEIGHT_MASK);
 }
 
-/* Writes value / 10^scale into DECIMAL_SIZE bytes. */
-static inline Datum
-write_decimal(char *out, int64 value, int scale)
+/* Takes off the lowest decimals, for a power of ten.  Dividing 128 bits is slow, so it is rare. */
+static pg_attribute_always_inline uint32
+take_decimals(uint128 *magnitude, uint32 power, bool is_wide)
 {
-	uint16 digits[2 * INT64_BASE_DIGITS];
-	uint16 *stored = (uint16 *) (out + VARHDRSZ);
-	uint64 rest = value < 0 ? -(uint64) value : (uint64) value;
-	int first = INT64_BASE_DIGITS;
-	int end = INT64_BASE_DIGITS;
-	int weight;
-	uint32 lowest;
+	uint64 before = (uint64) *magnitude;
 
-	if (rest == 0)
-	{
-		SET_VARSIZE(out, VARHDRSZ + sizeof(uint16));
-		stored[0] = short_header(false, scale, 0);
-		return PointerGetDatum(out);
-	}
+	*magnitude = is_wide && *magnitude > PG_UINT64_MAX ? *magnitude / power : before / power;
+	return (uint32) (before - (uint64) *magnitude * power);
+}
+
+/* Writes value / 10^scale into WIDE_DECIMAL_SIZE bytes; a narrow one into DECIMAL_SIZE. */
+static pg_attribute_always_inline Datum
+write_decimal(char *out, int128 value, int scale, bool is_wide)
+{
+	const int capacity = is_wide ? INT128_BASE_DIGITS : INT64_BASE_DIGITS;
+	uint16 digits[2 * INT128_BASE_DIGITS];
+	uint16 *stored = (uint16 *) (out + VARHDRSZ);
+	uint128 rest = value < 0 ? -(uint128) value : (uint128) value;
+	int first = capacity;
+	int end = capacity;
+	int weight;
 
 	/* The lowest digit is filled up with zeros, so that the point falls between two digits. */
 	switch (scale % BASE_DIGITS)
 	{
 		case 1:
-			lowest = rest % 10 * 1000;
-			rest /= 10;
+			digits[--first] = take_decimals(&rest, 10, is_wide) * 1000;
 			break;
 		case 2:
-			lowest = rest % 100 * 100;
-			rest /= 100;
+			digits[--first] = take_decimals(&rest, 100, is_wide) * 100;
 			break;
 		case 3:
-			lowest = rest % 1000 * 10;
-			rest /= 1000;
+			digits[--first] = take_decimals(&rest, 1000, is_wide) * 10;
 			break;
 		default:
-			lowest = rest % NUMERIC_BASE;
-			rest /= NUMERIC_BASE;
 			break;
 	}
-	digits[--first] = lowest;
-	for (; rest != 0; rest /= NUMERIC_BASE)
-		digits[--first] = rest % NUMERIC_BASE;
-	weight = end - first - 1 - (scale + BASE_DIGITS - 1) / BASE_DIGITS;
-	while (digits[end - 1] == 0)
-		end--;
-
-	SET_VARSIZE(out, VARHDRSZ + sizeof(uint16) * (1 + end - first));
-	stored[0] = short_header(value < 0, scale, weight);
-	memcpy(stored + 1, digits + first, sizeof(uint16) * INT64_BASE_DIGITS);
-	return PointerGetDatum(out);
-}
-
-/* As write_decimal, for any value and scale. */
-static Datum
-wide_decimal_to_numeric(int128 value, int scale)
-{
-	uint16 digits[INT128_BASE_DIGITS];
-	uint128 rest = value < 0 ? -(uint128) value : (uint128) value;
-	int filling = -scale & (BASE_DIGITS - 1);
-	int first = INT128_BASE_DIGITS;
-	int end = INT128_BASE_DIGITS;
-	int weight;
-	char *out = palloc(VARHDRSZ + 2 * sizeof(uint16) + sizeof(digits));
-	uint16 *stored = (uint16 *) (out + VARHDRSZ);
-
-	digits[--first] = rest % powers_of_ten[BASE_DIGITS - filling] * powers_of_ten[filling];
-	rest /= powers_of_ten[BASE_DIGITS - filling];
-
-	/* Dividing 128 bits is slow, so they are only cut into pieces of four digits. */
-	while (rest != 0)
-	{
-		uint64 piece = (uint64) (rest % powers_of_ten[4 * BASE_DIGITS]);
-
-		rest /= powers_of_ten[4 * BASE_DIGITS];
-		for (int i = 0; i < 4 && (piece != 0 || rest != 0); i++, piece /= NUMERIC_BASE)
-			digits[--first] = piece % NUMERIC_BASE;
-	}
-	weight = value == 0 ? 0 : end - first - 1 - (scale + filling) / BASE_DIGITS;
+	while (is_wide ? rest != 0 : (uint64) rest != 0)
+		digits[--first] = take_decimals(&rest, NUMERIC_BASE, is_wide);
+	weight = value == 0 ? 0 : end - first - 1 - (scale + BASE_DIGITS - 1) / BASE_DIGITS;
 	while (end > first && digits[end - 1] == 0)
 		end--;
 
-	if (scale <= SHORT_SCALE_MAX)
+	if (!is_wide || scale <= SHORT_SCALE_MAX)
 		*stored++ = short_header(value < 0, scale, weight);
 	else
 	{
 		*stored++ = (value < 0 ? FORMAT_LONG_NEGATIVE : 0) | scale;
 		*stored++ = (uint16) weight;
 	}
-	memcpy(stored, digits + first, sizeof(uint16) * (end - first));
+	memcpy(stored, digits + first, sizeof(uint16) * capacity);
 	SET_VARSIZE(out, (char *) (stored + end - first) - out);
 	return PointerGetDatum(out);
 }
@@ -196,8 +159,8 @@ Datum
 decimal_to_numeric(int128 value, int scale)
 {
 	if (value == (int64) value && scale <= SHORT_SCALE_MAX)
-		return write_decimal(palloc(DECIMAL_SIZE), (int64) value, scale);
-	return wide_decimal_to_numeric(value, scale);
+		return write_decimal(palloc(DECIMAL_SIZE), (int64) value, scale, false);
+	return write_decimal(palloc(WIDE_DECIMAL_SIZE), value, scale, true);
 }
 
 /* False if the Numeric has to stay boxed. */
@@ -299,7 +262,7 @@ decimal_datums(const ValueVector *vector, const Selection *selection, Datum *dat
 
 		datums[row] = unlikely(scales[row] == SCALE_BOXED)
 						  ? (Datum) values[row]
-						  : write_decimal(out, values[row], scales[row]);
+						  : write_decimal(out, values[row], scales[row], false);
 	}
 }
 

@@ -20,8 +20,10 @@
 #include "optimizer/tlist.h"
 
 #include "fdw/plan/plan.h"
+#include "fdw/plan/plan_top_n.h"
 #include "fdw/plan/planner.h"
 #include "query/expression.h"
+#include "scan/table.h"
 
 /* The slots of fdw_private. */
 enum
@@ -188,7 +190,8 @@ start_plan(PlannerInfo *root, RelOptInfo *rel, List *restrictions)
  * the rows that passed those before it, as security levels and volatile functions require.
  */
 static ForeignScan *
-create_row_plan(PlannerInfo *root, RelOptInfo *rel, List *tlist, List *restrictions)
+create_row_plan(PlannerInfo *root, RelOptInfo *rel, const Path *path, List *tlist,
+				List *restrictions)
 {
 	ScanInfo *info = rel->fdw_private;
 	ScanPlan plan = start_plan(root, rel, restrictions);
@@ -204,7 +207,7 @@ create_row_plan(PlannerInfo *root, RelOptInfo *rel, List *tlist, List *restricti
 	}
 	plan.outputs =
 		bms_union(info->outputs, columns_in((Node *) remaining, rel->relid, rel->max_attr));
-	plan.top = info->top;
+	plan.top = path->parallel_safe ? top_n_for_workers(root, info->top) : info->top;
 
 	return make_foreignscan(tlist, remaining, rel->relid, pack_expressions(&plan),
 							pack_private(&plan), NIL, plan.conditions, NULL);
@@ -277,5 +280,5 @@ scan_plan_create(PlannerInfo *root, RelOptInfo *rel, Oid table_id, ForeignPath *
 {
 	if (IS_UPPER_REL(rel))
 		return create_aggregate_plan(root, path, tlist);
-	return create_row_plan(root, rel, tlist, clauses);
+	return create_row_plan(root, rel, &path->path, tlist, clauses);
 }

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "optimizer/clauses.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
@@ -94,7 +95,9 @@ add_parallel_path(const Grouping *grouping)
 {
 	int workers = scan_parallel_workers(grouping->scan_rel);
 
+	/* The server has judged only what it would itself run below the Gather. */
 	if (workers > 0 && grouping->upper_rel->consider_parallel &&
+		is_parallel_safe(grouping->root, (Node *) grouping->target->exprs) &&
 		grouping->scan_rel->partial_pathlist != NIL)
 		add_partial_path(grouping->upper_rel, make_scan_path(grouping, workers));
 }

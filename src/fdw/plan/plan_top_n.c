@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "optimizer/appendinfo.h"
+#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 
 #include "fdw/plan/plan_top_n.h"
@@ -76,5 +77,21 @@ plan_top_n(PlannerInfo *root, RelOptInfo *rel)
 		top.keys = lappend(top.keys, key);
 		top.clauses = lappend(top.clauses, clause);
 	}
+	return top;
+}
+
+/*
+ * The server puts a Gather below the Sort if a key is not parallel safe, as one is that names an
+ * outer query's column: a worker has no value for that.  But the scan's own paths stay partial.
+ */
+TopOrder
+top_n_for_workers(PlannerInfo *root, TopOrder top)
+{
+	int safe = 0;
+
+	while (safe < list_length(top.keys) && is_parallel_safe(root, list_nth(top.keys, safe)))
+		safe++;
+	top.keys = list_truncate(list_copy(top.keys), safe);
+	top.clauses = list_truncate(list_copy(top.clauses), safe);
 	return top;
 }

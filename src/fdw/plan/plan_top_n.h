@@ -12,4 +12,7 @@
 /* For a scan that applies all of rel's conditions itself.  Without keys if there is none. */
 extern TopOrder plan_top_n(PlannerInfo *root, RelOptInfo *rel);
 
+/* The leading keys that a parallel worker may compute. */
+extern TopOrder top_n_for_workers(PlannerInfo *root, TopOrder top);
+
 #endif

@@ -18,6 +18,7 @@
 #include "fdw/plan/plan_top_n.h"
 #include "fdw/plan/planner.h"
 #include "query/expression.h"
+#include "scan/table.h"
 
 /* What a condition costs on vectors, as a share of what it costs the executor. */
 #define VECTOR_CONDITION_SHARE 0.25
@@ -176,9 +177,10 @@ create_row_path(PlannerInfo *root, RelOptInfo *rel, int workers)
 {
 	ScanInfo *info = rel->fdw_private;
 	double divisor = scan_parallel_divisor(rel, workers);
-	double rows = clamp_row_est(rows_after_top_n(&info->top, rel->rows / divisor));
+	TopOrder top = workers > 0 ? top_n_for_workers(root, info->top) : info->top;
+	double rows = clamp_row_est(rows_after_top_n(&top, rel->rows / divisor));
 	Cost startup = startup_cost(rel) + rel->reltarget->cost.startup;
-	Cost key_cost = cpu_operator_cost * list_length(info->top.keys) * rel->rows;
+	Cost key_cost = cpu_operator_cost * list_length(top.keys) * rel->rows;
 	Cost total = startup + sharing_cost(rel, workers) +
 				 (reading_cost(rel, rows * divisor) + key_cost) / divisor +
 				 (cpu_tuple_cost + rel->reltarget->cost.per_tuple) * rows;
