@@ -15,7 +15,7 @@
 #define MARGIN 16
 
 void
-csv_drop_repeats(Pattern *pattern, const CsvInput *input, CsvBlock *block, Place start)
+csv_drop_repeats(Pattern *pattern, const CsvInput *input, CsvBlock *block, BlockPlace start)
 {
 	size_t limit = input->len < input->start_limit ? input->len : input->start_limit;
 	size_t end = block->consumed;

@@ -171,7 +171,7 @@ take_scalar_record(CsvSplitter *splitter)
 	CsvBlock *block = &splitter->block;
 	Source source = source_at(splitter, block->consumed);
 	uint32_t first_span = splitter->index.store.span_count;
-	Place start = current_place(block);
+	BlockPlace start = current_place(block);
 	Reading reading;
 
 	if (dialect->recognize_escape)
@@ -284,7 +284,7 @@ drop_filler(CsvSplitter *splitter, const RecordEnd *end, size_t next)
 {
 	const CsvShape *shape = &splitter->syntax.shape;
 	CsvBlock *block = &splitter->block;
-	Place start = current_place(block);
+	BlockPlace start = current_place(block);
 	uint32_t separators = end->fields - end[-1].fields - 1;
 
 	if (end->offset - block->consumed != separators * shape->dialect.sep.len ||

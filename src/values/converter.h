@@ -92,20 +92,20 @@ family_is_number(TypeFamily family)
 }
 
 /* What a loop over plain values works on. */
-typedef struct Batch
+typedef struct FieldBatch
 {
 	const CsvField *fields;
 	const uint16 *rows;
 	int count;
 	bool *declined;
-} Batch;
+} FieldBatch;
 
 /*
  * plain_avx2.c: where the processor allows, takes the short numbers of a batch, and cuts the batch
  * down to the rows that are worth another look, which it lists in left.  False if it declined any.
  */
-extern bool take_short_numbers(const Converter *converter, Batch *batch, int mark, CsvSimd simd,
-							   ValueVector *out, uint16 *left);
+extern bool take_short_numbers(const Converter *converter, FieldBatch *batch, int mark,
+							   CsvSimd simd, ValueVector *out, uint16 *left);
 
 /* plain_loops.c: sets nulls[row] for the rows that it declines; false if there are none. */
 extern bool convert_plain_values(Converter *converter, const ConvertInput *input, ValueVector *out);

@@ -243,7 +243,7 @@ to_values(Numbers *numbers, Target target, int64 max_integer, DecimalShape shape
 
 /* Lists the rows of a group that it declined, but for the empty ones, which no loop would take. */
 static inline int
-decline(const Batch *batch, const uint16 *rows, int valid_bits, uint16 *left)
+decline(const FieldBatch *batch, const uint16 *rows, int valid_bits, uint16 *left)
 {
 	int count = 0;
 
@@ -259,8 +259,8 @@ decline(const Batch *batch, const uint16 *rows, int valid_bits, uint16 *left)
 }
 
 static AVX2_INLINE bool
-take_groups(const Converter *converter, Batch *batch, Target target, int mark, ValueVector *vector,
-			uint16 *left)
+take_groups(const Converter *converter, FieldBatch *batch, Target target, int mark,
+			ValueVector *vector, uint16 *left)
 {
 	const CsvField *fields = batch->fields;
 	const uint16 *rows = batch->rows;
@@ -304,7 +304,8 @@ take_groups(const Converter *converter, Batch *batch, Target target, int mark, V
 }
 
 static AVX2 bool
-take_with_avx2(const Converter *converter, Batch *batch, int mark, ValueVector *out, uint16 *left)
+take_with_avx2(const Converter *converter, FieldBatch *batch, int mark, ValueVector *out,
+			   uint16 *left)
 {
 	if (converter->family == FAMILY_INTEGER)
 		return take_groups(converter, batch, TARGET_INTEGER, NO_MARK, out, left);
@@ -320,7 +321,7 @@ take_with_avx2(const Converter *converter, Batch *batch, int mark, ValueVector *
 #endif
 
 bool
-take_short_numbers(const Converter *converter, Batch *batch, int mark, CsvSimd simd,
+take_short_numbers(const Converter *converter, FieldBatch *batch, int mark, CsvSimd simd,
 				   ValueVector *out, uint16 *left)
 {
 #ifdef __x86_64__

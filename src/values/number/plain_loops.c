@@ -19,14 +19,14 @@
 #define LOWER_CASE_BITS UINT64CONST(0x2020202020202020)
 
 static inline bool
-note_row(Batch batch, int row, bool taken)
+note_row(FieldBatch batch, int row, bool taken)
 {
 	batch.declined[row] = !taken;
 	return taken;
 }
 
 static bool
-take_none(Batch batch)
+take_none(FieldBatch batch)
 {
 	for (int i = 0; i < batch.count; i++)
 		note_row(batch, batch.rows[i], false);
@@ -46,7 +46,7 @@ read_whole_decimal(CsvField field, int mark)
 }
 
 static bool
-take_integers(Batch batch, int mark, uint64 max, int64 *out)
+take_integers(FieldBatch batch, int mark, uint64 max, int64 *out)
 {
 	bool all = true;
 
@@ -80,7 +80,7 @@ cut_exponent(CsvField *field)
 }
 
 static bool
-take_floats(Batch batch, int mark, bool is_real, double *out)
+take_floats(FieldBatch batch, int mark, bool is_real, double *out)
 {
 	static const double signs[] = {1, -1};
 	bool all = true;
@@ -124,7 +124,7 @@ with_scale(PlainNumber number, uint32 scale)
 }
 
 static bool
-take_scaled_decimals(Batch batch, int mark, DecimalShape shape, int64 *out)
+take_scaled_decimals(FieldBatch batch, int mark, DecimalShape shape, int64 *out)
 {
 	uint64 limit = powers_of_ten[Min(shape.precision, MAX_DECIMAL_SCALE)];
 	bool all = true;
@@ -143,7 +143,7 @@ take_scaled_decimals(Batch batch, int mark, DecimalShape shape, int64 *out)
 }
 
 static bool
-take_free_decimals(Batch batch, int mark, int64 *out, uint8 *scales)
+take_free_decimals(FieldBatch batch, int mark, int64 *out, uint8 *scales)
 {
 	bool all = true;
 
@@ -162,7 +162,7 @@ take_free_decimals(Batch batch, int mark, int64 *out, uint8 *scales)
 }
 
 static bool
-take_booleans(Batch batch, bool java_spellings, int64 *out)
+take_booleans(FieldBatch batch, bool java_spellings, int64 *out)
 {
 	enum
 	{
@@ -190,7 +190,7 @@ take_booleans(Batch batch, bool java_spellings, int64 *out)
 }
 
 static bool
-take_texts(Batch batch, uint32 max_len, CsvField *out)
+take_texts(FieldBatch batch, uint32 max_len, CsvField *out)
 {
 	bool all = true;
 
@@ -205,7 +205,7 @@ take_texts(Batch batch, uint32 max_len, CsvField *out)
 }
 
 static bool
-take_uuids(Batch batch, Datum *out)
+take_uuids(FieldBatch batch, Datum *out)
 {
 	pg_uuid_t *uuids = palloc(batch.count * sizeof(pg_uuid_t));
 	bool all = true;
@@ -235,7 +235,8 @@ certain_mark(const Converter *converter, Spelling spelling)
 }
 
 static bool
-take_numbers(const Converter *converter, const ConvertInput *input, Batch batch, ValueVector *out)
+take_numbers(const Converter *converter, const ConvertInput *input, FieldBatch batch,
+			 ValueVector *out)
 {
 	int mark = certain_mark(converter, input->spelling);
 	DecimalShape shape = converter->shape;
@@ -262,7 +263,8 @@ take_numbers(const Converter *converter, const ConvertInput *input, Batch batch,
 }
 
 static bool
-take_plain_values(Converter *converter, const ConvertInput *input, Batch batch, ValueVector *out)
+take_plain_values(Converter *converter, const ConvertInput *input, FieldBatch batch,
+				  ValueVector *out)
 {
 	switch (converter->family)
 	{
@@ -297,7 +299,7 @@ may_be_marker(const Converter *converter, CsvField field)
 bool
 convert_plain_values(Converter *converter, const ConvertInput *input, ValueVector *out)
 {
-	Batch batch = {input->fields, input->selection->rows, input->selection->count, out->nulls};
+	FieldBatch batch = {input->fields, input->selection->rows, input->selection->count, out->nulls};
 	bool all = take_plain_values(converter, input, batch, out);
 
 	if (converter->has_plain_marker)
