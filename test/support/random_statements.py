@@ -76,6 +76,17 @@ def top_rows(random):
 
 
 @shape
+def lateral_top_rows(random):
+    """Workers can sort by the keys before the first that refers to the outer row, and no further."""
+    keys = [*some(random, FEW_KEYS[:6], 0, 1), random.choice(CORRELATED_KEYS), "id"]
+    if random.random() < 0.7:
+        keys.insert(0, "g")
+    where = random.choice(["true", "true", "true", some_filter(random), random.choice(CORRELATIONS)])
+    inner = f"SELECT id FROM facts WHERE {where} ORDER BY {directed(random, keys)} {limit(random)}"
+    return f"SELECT p_id, l.* FROM picks {random.choice(JOINS[:2])} LATERAL ({inner}) l ON true"
+
+
+@shape
 def lateral_groups(random):
     key = random.choice([*FEW_KEYS, *CORRELATED_KEYS[1:]])
     where = random.choice([*CORRELATIONS, "true"])
