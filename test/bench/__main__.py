@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from bench import compression, costs, growth, landing, peers, remote
+from bench import compression, costs, growth, landing, peers, remote, whole
 from bench.harness import ALL_CORES, Bench
 from support.cluster import PROJECT, SETUP, Cluster, literal
 
@@ -18,6 +18,8 @@ from support.cluster import PROJECT, SETUP, Cluster, literal
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "one-core": peers.one_core,
     "two-cores": peers.two_cores,
+    "whole-one": whole.one_core,
+    "whole-two": whole.two_cores,
     "scaling": peers.scaling,
     "avx2": peers.avx2,
     "rows-out": peers.rows_out,
@@ -42,6 +44,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--scale", type=float, default=1, help="of the data; 1 gives files of about 250 MB")
     for kind in ("file", "query", "engine"):
         parser.add_argument(f"--{kind}", default="", metavar="REGEX", help=f"only where the {kind} matches")
+    parser.add_argument("--held-out", action="store_true", help="those whole queries too, as in a full run")
+    parser.add_argument("--time-limit", type=float, default=15, metavar="SECONDS", help="of a whole query")
     parser.add_argument("--cpu-time", action="store_true", help="serial plans by CPU time, on a busy machine")
     parser.add_argument("--explain", action="store_true", help="print the plans to standard error")
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="a server setting")

@@ -34,9 +34,9 @@ class Dataset:
         return ", ".join(f"{column.name} {column.type}" for column in self.columns)
 
 
-def draw(stream: int, limit: int) -> str:
+def draw(stream: int, limit: int, seed: str = "i") -> str:
     """SQL for a number below limit that looks random, and is the same on every run."""
-    return f"((hashint4extended(i, {stream}) & 9223372036854775807) % {limit})::int"
+    return f"((hashint4extended({seed}, {stream}) & 9223372036854775807) % {limit})::int"
 
 
 def pick(stream: int, words: str) -> str:

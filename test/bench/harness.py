@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import shlex
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from support.cluster import PROJECT, Cluster, identifier, literal
 OURS = "csv_spark_fdw"
 FILE_FDW = "file_fdw"
 PEERS = ("duckdb", "polars")
+RUNS_OF_A_PEER = 2  # of a slow query: one on each of its engines or readers
 ALL_CORES = sorted(os.sched_getaffinity(0))
 
 
@@ -37,6 +39,12 @@ def file_fdw_source(data: Dataset) -> str:
     if data.path.suffix == ".gz":
         return f"program {literal(f'gzip -dc {path}')}, header 'true'"
     return f"filename {literal(str(data.path))}, header 'true'"
+
+
+def peer_table(data: Dataset) -> tuple[str, dict[str, str]]:
+    """A path, and the columns' types. Neither peer has text of a fixed or limited length."""
+    types = {column.name: re.sub(r"^(var)?char\(\d+\)", "text", column.type) for column in data.columns}
+    return str(data.path / "*.csv" if data.path.is_dir() else data.path), types
 
 
 class Bench:
@@ -70,6 +78,10 @@ class Bench:
         postmaster = int((self.cluster.dir / "data/postmaster.pid").read_text().split()[0])
         for process in (0, postmaster):
             os.sched_setaffinity(process, ALL_CORES[-count:])
+        self.reconnect()
+
+    def reconnect(self) -> None:
+        self.connection.close()
         self.connection = self.connect()
         if self.arguments.cpu_time:
             self.run("SET max_parallel_workers_per_gather = 0")
@@ -104,14 +116,20 @@ class Bench:
         result = best_of(lambda: self.run(sql), clock, prepare)
         if self.arguments.explain:
             prepare()
-            print(*(line for (line,) in self.run(f"EXPLAIN ANALYZE {sql}")), sep="\n", file=sys.stderr)
+            self.explain(sql, analyze=True)
         return result
+
+    def explain(self, sql: str, analyze: bool) -> None:
+        if self.arguments.explain:
+            plan = self.run(f"EXPLAIN (ANALYZE {analyze}) {sql}")
+            print(*(line for (line,) in plan), sep="\n", file=sys.stderr)
 
     def time_table(self, data: Dataset, sql: str, **options: str) -> Result:
         self.table(data, "t", "csv", **options)
         return self.time(sql)
 
-    def time_peer(self, name: str, data: Dataset, sql: str) -> Result:
+    def try_peer(self, name: str, tables: dict[str, Dataset], sql: str) -> Result | None:
+        """None if the peer fails, which it then explains on standard error, or takes too long."""
         if name not in self.peers:
             self.peers[name] = subprocess.Popen(
                 [self.arguments.peers, "-Wignore", "-m", "bench.peer", name],
@@ -123,16 +141,22 @@ class Bench:
         peer = self.peers[name]
         assert peer.stdin and peer.stdout
         request = {
-            "path": str(data.path / "*.csv" if data.path.is_dir() else data.path),
-            "columns": {column.name: column.type for column in data.columns},
+            "tables": {table: peer_table(data) for table, data in tables.items()},
             "sql": sql,
             "cpu_time": self.arguments.cpu_time,
         }
         print(json.dumps(request), file=peer.stdin, flush=True)
-        reply = peer.stdout.readline()
-        if not reply:
-            raise SystemExit(f"{name} failed on: {sql}")
-        return Result(**json.loads(reply))
+        if select.select([peer.stdout], [], [], RUNS_OF_A_PEER * self.arguments.time_limit)[0]:
+            if reply := peer.stdout.readline():
+                return Result(**json.loads(reply))
+        peer.kill()
+        self.peers.pop(name).communicate()
+        return None
+
+    def time_peer(self, name: str, data: Dataset, sql: str) -> Result:
+        if result := self.try_peer(name, {"t": data}, sql):
+            return result
+        raise SystemExit(f"{name} failed on: {sql}")
 
     def time_file_fdw(self, data: Dataset, sql: str) -> Result:
         """In a connection of its own: its queries load the JIT, which our workers would then load too."""

@@ -12,18 +12,21 @@ from typing import Any
 from bench.timing import Result, best_of
 
 Clock = Callable[[], float]
+Tables = dict[str, tuple[str, dict[str, str]]]  # by name: the path, and the columns' types
 CORES = len(os.sched_getaffinity(0))
 
 
-def run_duckdb(duckdb: Any, path: str, columns: dict[str, str], sql: str, clock: Clock) -> Result:
+def run_duckdb(duckdb: Any, tables: Tables, sql: str, clock: Clock) -> Result:
     connection = duckdb.connect(config={"threads": CORES, "autoinstall_known_extensions": False})
     connection.execute("SET enable_progress_bar = false")
 
     def timed(parallel: bool) -> Result:
-        connection.execute(
-            f"CREATE OR REPLACE VIEW t AS FROM read_csv('{path}', columns = {columns}, header = true,"
-            f""" auto_detect = false, delim = ',', quote = '"', escape = '"', parallel = {parallel})"""
-        )
+        for name, (path, columns) in tables.items():
+            connection.execute(
+                f"CREATE OR REPLACE VIEW {name} AS FROM read_csv('{path}', columns = {columns},"
+                f""" header = true, auto_detect = false, delim = ',', quote = '"', escape = '"',"""
+                f" parallel = {parallel})"
+            )
         return best_of(lambda: list(connection.execute(sql).fetchall()), clock)
 
     # Its parallel reader can take a quoted line break for a record's end, and then refuses the file.
@@ -47,14 +50,17 @@ def polars_type(polars: Any, name: str) -> Any:
     }[name]
 
 
-def run_polars(polars: Any, path: str, columns: dict[str, str], sql: str, clock: Clock) -> Result:
+def run_polars(polars: Any, tables: Tables, sql: str, clock: Clock) -> Result:
     """A lazy scan, on whichever of Polars' two engines is faster for the query."""
-    schema = {name: polars_type(polars, kind) for name, kind in columns.items()}
+    sources = {
+        table: (path, {name: polars_type(polars, kind) for name, kind in columns.items()})
+        for table, (path, columns) in tables.items()
+    }
 
     def timed(engine: str) -> Result:
         def run() -> Any:
-            frames = polars.SQLContext(t=polars.scan_csv(path, schema=schema))
-            return frames.execute(sql).collect(engine=engine).rows()
+            frames = {name: polars.scan_csv(path, schema=types) for name, (path, types) in sources.items()}
+            return polars.SQLContext(frames).execute(sql).collect(engine=engine).rows()
 
         return best_of(run, clock)
 
@@ -68,7 +74,7 @@ def main(name: str) -> None:
     for line in sys.stdin:
         request = json.loads(line)
         clock = time.process_time if request["cpu_time"] else time.perf_counter
-        result = run(module, request["path"], request["columns"], request["sql"], clock)
+        result = run(module, request["tables"], request["sql"], clock)
         print(json.dumps(asdict(result)), flush=True)
 
 

@@ -28,7 +28,8 @@ def plain(value: object) -> Cell:
         return value
     if isinstance(value, Decimal):
         return int(value) if value == value.to_integral_value() else float(value)
-    return str(value)
+    # Only PostgreSQL pads char(n), and DuckDB truncates a timestamp to a date.
+    return str(value).rstrip(" ").removesuffix(" 00:00:00")
 
 
 def best_of(
@@ -50,7 +51,7 @@ def best_of(
 def same_cell(one: Cell, other: Cell) -> bool:
     if isinstance(one, (int, float)) and isinstance(other, (int, float)):
         exact = isinstance(one, int) and isinstance(other, int)
-        return one == other or (not exact and math.isclose(one, other, rel_tol=TOLERANCE))
+        return one == other or (not exact and math.isclose(one, other, rel_tol=TOLERANCE, abs_tol=1e-9))
     return one == other
 
 
