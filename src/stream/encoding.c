@@ -35,7 +35,10 @@ static const UnicodeForm forms[FORM_COUNT] = {
 	[FORM_UTF16BE] = {"UTF-16BE", "UTF-16", "\xFE\xFF", 2, 2},
 	[FORM_UTF16LE] = {"UTF-16LE", "UTF-16", "\xFF\xFE", 2, 2}};
 
-/* The names that neither iconv nor ICU's list of aliases takes as Java and Python mean them. */
+/*
+ * The names that iconv lacks, or does not take as Java and Python mean them.  A row also holds for
+ * the names that ICU lists as aliases of its own.
+ */
 static const struct
 {
 	const char *alias;
@@ -45,10 +48,25 @@ static const struct
 	{"UnicodeBig", "UTF-16"},
 	{"UnicodeLittle", "UTF-16LE"},
 	{"MacRoman", "MACINTOSH"},
-	{"x-MacRoman", "MACINTOSH"},
+	{"MacCentralEurope", "MAC-CENTRALEUROPE"},
+	{"MacIceland", "MAC-IS"},
+	{"MacUkraine", "MAC-UK"},
+	{"KOI8-R", "KOI8-R"},
+	{"windows-874", "CP874"},
+	{"windows-949", "CP949"},
+	{"mswin-936", "GBK"},
 	/* iconv's own Shift_JIS turns the backslash into a yen sign, and lacks Windows' additions. */
-	{"Shift_JIS", "CP932"},
-	{"SJIS", "CP932"}};
+	{"Shift_JIS", "CP932"}};
+
+/* ICU's main name for an encoding, or else the name itself. */
+static const char *
+icu_name(const char *name)
+{
+	UErrorCode status = U_ZERO_ERROR;
+	const char *main_name = ucnv_getAlias(name, 0, &status);
+
+	return main_name != NULL ? main_name : name;
+}
 
 static bool
 iconv_knows(const char *name)
@@ -74,33 +92,42 @@ form_named(const char *name)
 	return NULL;
 }
 
-/* A name that iconv takes, in the spelling of forms[] if it is one of those. */
+/* A name that iconv takes, in the spelling of forms[] if it is one of those; else NULL. */
 static const char *
-standard_name(const char *name)
+find_name(const char *name)
 {
 	UErrorCode status = U_ZERO_ERROR;
+	const char *main_name = icu_name(name);
 
-	if (name == NULL)
-		return "UTF-8";
+	if (form_named(main_name) != NULL)
+		return main_name;
 	for (size_t i = 0; i < lengthof(respellings); i++)
 	{
-		if (ucnv_compareNames(name, respellings[i].alias) == 0)
+		if (ucnv_compareNames(main_name, icu_name(respellings[i].alias)) == 0)
 			return respellings[i].name;
 	}
-
-	int alias_count = ucnv_countAliases(name, &status);
-
-	if (alias_count > 0 && form_named(ucnv_getAlias(name, 0, &status)) != NULL)
-		return ucnv_getAlias(name, 0, &status);
 	if (iconv_knows(name))
 		return name;
-	for (int i = 0; i < alias_count; i++)
+	for (int i = 0; i < ucnv_countAliases(name, &status); i++)
 	{
 		const char *alias = ucnv_getAlias(name, i, &status);
 
 		if (iconv_knows(alias))
 			return alias;
 	}
+	return NULL;
+}
+
+static const char *
+standard_name(const char *name)
+{
+	const char *found = name == NULL ? "UTF-8" : find_name(name);
+
+	/* Java puts "x-" before the names that IANA has not registered. */
+	if (found == NULL && pg_strncasecmp(name, "x-", 2) == 0)
+		found = find_name(name + 2);
+	if (found != NULL)
+		return found;
 	ereport(
 		ERROR, errcode(ERRCODE_FDW_INVALID_ATTRIBUTE_VALUE),
 		errmsg("invalid value for option \"encoding\": \"%s\"", name),

@@ -18,6 +18,9 @@
 
 #define REPLACEMENT "\xEF\xBF\xBD"
 
+#define EBCDIC_NEW_LINE 0x15
+#define EBCDIC_LINE_FEED 0x25
+
 struct Transcoder
 {
 	const Settings *settings;
@@ -30,6 +33,7 @@ struct Transcoder
 
 	ByteSpan input;  /* not yet converted; may be the first part of a character */
 	ByteSpan output; /* not yet given */
+	bool is_ebcdic;
 	bool input_ends;
 	bool is_finished;
 	char input_buffer[INPUT_SIZE];
@@ -40,6 +44,20 @@ static void
 close_converter(void *converter)
 {
 	iconv_close(converter);
+}
+
+/* Mainframes end lines with either byte, but iconv makes U+0085 of the first. */
+static bool
+has_ebcdic_line_ends(iconv_t converter)
+{
+	char ends[] = {EBCDIC_NEW_LINE, EBCDIC_LINE_FEED};
+	char text[16] = "";
+	ByteSpan input = {ends, sizeof(ends)};
+	ByteSpan room = {text, sizeof(text) - 1};
+
+	iconv(converter, &input.next, &input.len, &room.next, &room.len);
+	iconv(converter, NULL, NULL, NULL, NULL);
+	return strcmp(text, "\xC2\x85\n") == 0;
 }
 
 Transcoder *
@@ -62,6 +80,7 @@ transcoder_create(const Settings *settings, const FileEncoding *encoding, ByteSo
 	transcoder->on_reset.func = close_converter;
 	transcoder->on_reset.arg = transcoder->converter;
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &transcoder->on_reset);
+	transcoder->is_ebcdic = has_ebcdic_line_ends(transcoder->converter);
 	return transcoder;
 }
 
@@ -78,6 +97,13 @@ refill_input(Transcoder *transcoder)
 
 	input->len += got;
 	transcoder->input_ends = got < room;
+
+	/* No byte of a double-byte character is this low. */
+	for (size_t i = 0; transcoder->is_ebcdic && i < input->len; i++)
+	{
+		if (input->next[i] == EBCDIC_NEW_LINE)
+			input->next[i] = EBCDIC_LINE_FEED;
+	}
 }
 
 /* Replaces the next len bytes of input, or makes them the stream's fault. */

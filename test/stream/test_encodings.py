@@ -51,6 +51,34 @@ def test_names_from_java_and_python(db, option, python_name):
     assert values(db, "café\n".encode(python_name), encoding=option) == ["café"]
 
 
+@pytest.mark.parametrize(
+    "options, python_name, text",
+    [
+        ("MS_Kanji csShiftJIS x-sjis shift-jis MS932 windows-932 x-PCK", "cp932", "C:\\表~"),
+        ("MS949 x-windows-949 windows949 ms_949", "cp949", "똠\\방"),
+        ("MacCentralEurope x-MacCentralEurope", "mac-latin2", "Łódź"),
+        ("x-MacRoman x-MacIceland", "mac-roman", "café"),
+        ("koi8 koi8_r", "koi8-r", "щи"),
+        ("x-windows-874 MS874", "cp874", "ไทย€"),
+        ("x-mswin-936 x-EUC-CN", "gbk", "中"),
+    ],
+)
+def test_every_alias_of_javas_means_what_it_does_there(db, options, python_name, text):
+    for option in options.split():
+        assert values(db, f"{text}\n".encode(python_name), encoding=option) == [text], option
+
+
+@pytest.mark.parametrize("option", ["Cp037", "IBM500", "IBM1047", "IBM01140", "x-IBM939"])
+@pytest.mark.parametrize("line_end", [b"\x15", b"\x25", b"\x0d\x15"])
+def test_ebcdic_has_two_line_ends(db, option, line_end):
+    rows = [f"ROW{number}" for number in range(5000)]
+    assert values(db, b"".join(row.encode("cp037") + line_end for row in rows), encoding=option) == rows
+
+
+def test_next_line_is_text_outside_ebcdic(db):
+    assert values(db, b"a\x85b\x15c\n", encoding="ISO-8859-1", defaults="spark") == ["a\x85b\x15c"]
+
+
 @pytest.mark.parametrize("name", ["klingon", "", "ASCII//IGNORE", "?"])
 def test_unknown_name_is_refused_by_ddl(db, name):
     error = db.error(f"CREATE FOREIGN TABLE t (a text) SERVER csv OPTIONS (path '/a', encoding '{name}')")
