@@ -98,10 +98,21 @@ check_options(const Settings *settings)
 	table_close(relation, NoLock);
 }
 
+/* An error undoes the CREATE, so its hint must not speak of altering the table. */
+static InferredSchema *
+infer_for_new_table(const Settings *settings)
+{
+	Settings *without_table = palloc(sizeof(Settings));
+
+	*without_table = *settings;
+	without_table->table_id = InvalidOid;
+	return infer_schema(without_table, false);
+}
+
 static void
 add_inferred_columns(const Settings *settings)
 {
-	InferredSchema *schema = infer_schema(settings, false);
+	InferredSchema *schema = infer_for_new_table(settings);
 	char *command = psprintf("ALTER FOREIGN TABLE %s", qualified_table_name(settings->table_id));
 	int count = list_length(schema->columns);
 	StringInfoData sql;

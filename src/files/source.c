@@ -18,6 +18,7 @@
 #include "files/pattern.h"
 #include "files/source.h"
 #include "files/walk.h"
+#include "options/call.h"
 #include "store/http/remote.h"
 #include "store/local/local.h"
 #include "store/local/local_path.h"
@@ -117,8 +118,11 @@ refuse_path(const Settings *settings, Oid role_id)
 		errdetail(
 			"Role \"%s\" has neither the privileges of pg_read_server_files nor USAGE on a server whose roots hold this path.",
 			GetUserNameFromId(role_id, false)),
-		errhint(
-			"An administrator can add the folder to the server's option roots, and grant USAGE on the server."));
+		settings->call != NULL && settings->call->server == NULL
+			? errhint("Name such a server in the call, as in server => 'landing'. An administrator "
+					  "can create one with the option roots, and grant USAGE on it.")
+			: errhint("An administrator can add the folder to the server's option roots, and grant "
+					  "USAGE on the server."));
 }
 
 void

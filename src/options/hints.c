@@ -10,6 +10,7 @@
 #include "utils/formatting.h"
 #include "utils/lsyscache.h"
 
+#include "options/call.h"
 #include "options/option_table.h"
 #include "options/settings.h"
 
@@ -38,6 +39,18 @@ options_clause(List *options, const OptionSpec *spec, const char *literal)
 					literal);
 }
 
+static char *
+server_command(Oid server_id, const OptionSpec *spec, const char *literal)
+{
+	ForeignServer *server = OidIsValid(server_id) ? GetForeignServer(server_id) : NULL;
+
+	if (server == NULL || strcmp(server->servername, OPEN_SERVER_NAME) == 0)
+		return psprintf("the argument server => 'name', for a server with the option %s %s",
+						spec->name, literal);
+	return psprintf("ALTER SERVER %s %s;", quote_identifier(server->servername),
+					options_clause(server->options, spec, literal));
+}
+
 char *
 settings_alter_command(const Settings *settings, const char *column_name, const char *name,
 					   const char *value)
@@ -49,16 +62,13 @@ settings_alter_command(const Settings *settings, const char *column_name, const 
 	if (spec == NULL)
 		elog(ERROR, "a hint names the unknown option \"%s\"", name);
 
-	if (spec->places == ON_SERVER && OidIsValid(settings->server_id))
-	{
-		ForeignServer *server = GetForeignServer(settings->server_id);
-
-		return psprintf("ALTER SERVER %s %s;", quote_identifier(server->servername),
-						options_clause(server->options, spec, literal));
-	}
+	if (spec->places == ON_SERVER)
+		return server_command(settings->server_id, spec, literal);
 	if (!OidIsValid(table_id) && column_name != NULL && spec->places == ON_COLUMN)
 		return psprintf("a foreign table whose column %s has the option %s %s",
 						quote_identifier(column_name), spec->name, literal);
+	if (settings->call != NULL)
+		return call_with_option(settings->call, name, value);
 	if (!OidIsValid(table_id))
 		return psprintf("the option %s %s", spec->name, literal);
 	if (column_name && (spec->places & ON_COLUMN))
@@ -68,6 +78,12 @@ settings_alter_command(const Settings *settings, const char *column_name, const 
 		return psprintf("ALTER FOREIGN TABLE %s ALTER COLUMN %s %s;", table_name_for_sql(table_id),
 						quote_identifier(column_name), options_clause(options, spec, literal));
 	}
+
+	/* Its columns were inferred under the old options, so ALTER would not be enough. */
+	ReadCall *opening = call_of_opened_table(table_id);
+
+	if (opening != NULL)
+		return call_with_option(opening, name, value);
 	return psprintf("ALTER FOREIGN TABLE %s %s;", table_name_for_sql(table_id),
 					options_clause(GetForeignTable(table_id)->options, spec, literal));
 }

@@ -105,8 +105,9 @@ typedef struct Credentials
 
 typedef struct Settings
 {
-	Oid table_id;  /* InvalidOid where there is no table, as in csv_spark_schema */
-	Oid server_id; /* may be InvalidOid too */
+	Oid table_id;          /* InvalidOid where there is no table, as in csv_spark_schema */
+	Oid server_id;         /* may be InvalidOid too */
+	struct ReadCall *call; /* of the function that was given these options, or NULL */
 	ServerSettings server;
 
 	/* Which files */

@@ -40,7 +40,8 @@ extern Datum option_call_input(const char *name, Oid function, const char *text,
 /*
  * A statement for a hint, semicolon included, that gives the table (or, unless column_name is NULL,
  * that column) this option: with ADD or SET, and under the spelling that the catalog needs.  Where
- * there is no table, it is a phrase such as "the option name 'value'".  Reads well after "Use ".
+ * a function was given the options, it is the call to repeat, and where there is no table yet, a
+ * phrase such as "the option name 'value'".  Reads well after "Use ".
  */
 extern char *settings_alter_command(const Settings *settings, const char *column_name,
 									const char *name, const char *value);
