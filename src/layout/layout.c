@@ -292,6 +292,9 @@ layout_recognize(Window *window, CsvSplitter *splitter, const ExpectedColumns *e
 
 	layout->title_lines += window->line - 1;
 	window_advance(window, layout->data_offset, layout->data_line);
+	if (layout->has_header)
+		skip_lines(window, settings->skip_after_header);
+	window_seek_footer(window);
 	layout->data_offset = window->offset;
 	layout->data_line = window->line;
 	return layout;

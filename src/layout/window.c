@@ -38,6 +38,7 @@ window_open(Window *window, const SourceFile *file, int64 read_ahead_end)
 	window->line = 1;
 	window->read_ahead_end = read_ahead_end;
 	window->at_end = window->is_cut_short = window->trims_empty_lines = false;
+	window->seeks_footer = window->footer.has_count = false;
 	window->earliest_end = 0;
 	window->latest_end = PG_INT64_MAX;
 	window->held_back = 0;
@@ -62,6 +63,16 @@ window_trim_empty_lines(Window *window)
 {
 	window->trims_empty_lines = true;
 	window->earliest_end = 0;
+}
+
+void
+window_seek_footer(Window *window)
+{
+	if (window->source->settings->footer == NULL)
+		return;
+	window->seeks_footer = true;
+	window->earliest_end = 0;
+	window->latest_end = PG_INT64_MAX;
 }
 
 void
@@ -222,6 +233,32 @@ look_past_empty_lines(Window *window, int64 offset, int64 line)
 	}
 }
 
+/* How much of the unread text, which has len bytes so far, is surely not in the matching footer. */
+static size_t
+without_matching_footer(Window *window, size_t len)
+{
+	const Settings *settings = window->source->settings;
+	const char *text = window->buffer + window->start;
+	size_t skipped = len - Min(len, FOOTER_MAX_SIZE);
+
+	/* A byte more is kept, to show whether the tail starts a line. */
+	if (!window->at_end)
+		return skipped - (skipped > 0);
+	if (skipped > 0)
+	{
+		size_t rest =
+			csv_next_line(&settings->dialect, text + skipped - 1, len - skipped + 1, true);
+
+		skipped = rest > 0 ? skipped - 1 + rest : len;
+	}
+	if (footer_find(settings->footer, &settings->dialect, (Mark){text + skipped, len - skipped},
+					&window->footer))
+		return skipped + window->footer.start;
+	if (!window->is_cut_short)
+		footer_raise_missing(settings, window->file);
+	return len;
+}
+
 /*
  * Reads beyond a view of this size, and narrows down where the text ends.  Each look goes back over
  * all that may be the footer, so it reads ahead in proportion, which keeps the total linear.
@@ -245,6 +282,8 @@ look_for_footer(Window *window, size_t size)
 		len -= csv_partial_ending(dialect, text, len);
 	for (int64 line = 0; line < settings->skip_footer && len > 0; line++)
 		len = csv_last_line(dialect, text, len);
+	if (window->seeks_footer)
+		len = without_matching_footer(window, len);
 	before_footer = len;
 	if (window->trims_empty_lines)
 		len -= csv_trailing_empty_lines(dialect, text, len);
@@ -255,7 +294,7 @@ look_for_footer(Window *window, size_t size)
 	window->held_back = unread_len(window) - len;
 	if (window->at_end)
 		window->latest_end = window->offset + (int64) len;
-	else if (before_footer - len > MAX_EMPTY_RUN)
+	else if (before_footer - len > MAX_EMPTY_RUN && !window->seeks_footer)
 	{
 		window->held_back = unread_len(window) - before_footer;
 		look_past_empty_lines(window, window->offset + (int64) len, window->line);
@@ -268,7 +307,8 @@ look_for_footer(Window *window, size_t size)
 static size_t
 text_within(Window *window, size_t size)
 {
-	bool may_have_footer = window->source->settings->skip_footer > 0 || window->trims_empty_lines;
+	bool may_have_footer = window->source->settings->skip_footer > 0 || window->trims_empty_lines ||
+						   window->seeks_footer;
 
 	while (may_have_footer && window->earliest_end < window->offset + (int64) size &&
 		   Max(window->earliest_end, window->offset) < window->latest_end)

@@ -6,6 +6,7 @@
 #define LAYOUT_WINDOW_H
 
 #include "csv/splitter.h"
+#include "layout/footer.h"
 #include "stream/stream.h"
 
 typedef struct Window
@@ -24,6 +25,8 @@ typedef struct Window
 	bool at_end;            /* the stream has nothing more */
 	bool is_cut_short;      /* by damage that ignoreCorruptFiles passes over */
 	bool trims_empty_lines; /* those at the file's end are left out */
+	bool seeks_footer;      /* the text ends at the line that matches the option */
+	Footer footer;          /* that line, once it is found */
 	int64 bytes_of_closed_files;
 
 	/* The text ends, and the footer starts, somewhere from one of these offsets to the other. */
@@ -45,6 +48,9 @@ extern void window_open_again(Window *window, const Window *other);
 
 /* From now on, leaves out the empty lines at the file's end. */
 extern void window_trim_empty_lines(Window *window);
+
+/* From now on, leaves out what the option "footer" matches, if it is set.  Fails if nothing does. */
+extern void window_seek_footer(Window *window);
 
 /* Up to size bytes of the unread text, less the footer, which it reads ahead to find. */
 extern CsvInput window_view(Window *window, size_t size);

@@ -90,6 +90,8 @@ const OptionSpec option_table[] = {
 	{"ignoreLeadingWhiteSpace", SHARED, TYPE_BOOLEAN, SETTING(dialect.trim_leading), "false", "false"},
 	{"ignoreTrailingWhiteSpace", SHARED, TYPE_BOOLEAN, SETTING(dialect.trim_trailing), "false", "false"},
 	{"skipRows", SHARED, TYPE_COUNT, SETTING(skip_rows), "0", "0"},
+	{"skipRowsAfterHeader", SHARED, TYPE_COUNT, SETTING(skip_after_header), "0", "0"},
+	{"footer", SHARED, TYPE_NAME, SETTING(footer)},
 	{"skipFooter", SHARED, TYPE_COUNT, SETTING(skip_footer), "0", "0"},
 	{"maxColumns", SHARED, TYPE_INTEGER, SETTING(dialect.max_columns), "20480", "20480", .minimum = 1},
 	{"maxCharsPerColumn", SHARED, TYPE_INTEGER, SETTING(dialect.max_chars_per_column), "-1", "-1",

@@ -134,7 +134,9 @@ typedef struct Settings
 	/* Text to records */
 	Dialect dialect;
 	int64 skip_rows;
+	int64 skip_after_header;
 	int64 skip_footer;
+	const char *footer;         /* a regular expression; NULL if unset */
 	Choice header;              /* unset: recognised for each file */
 	bool recognize_layout;      /* title lines, sep= lines, filler rows, files that are not CSV */
 	bool match_by_name;         /* columns are found in the header, wherever they stand */

@@ -95,6 +95,7 @@ cursor_open_twin(Cursor *cursor, const Cursor *other, Boundary start)
 	*cursor->layout = *other->layout;
 	cursor->layout->shape.escape = start.escape;
 	window_move(&cursor->window, start.offset, start.line);
+	window_seek_footer(&cursor->window);
 }
 
 /* Where the window will stand after the current block. */

@@ -178,7 +178,8 @@ open_file(RecordScan *scan, const SourceFile *file, int64 read_ahead_end)
 		fails_file(scan->settings, layout->choice.record->oddity))
 		raise_oddity(scan, layout->choice.record->oddity, layout->title_lines + 1);
 
-	scan->has_more_blocks = !layout->is_empty;
+	/* An empty file lacks its footer too. */
+	scan->has_more_blocks = !layout->is_empty || scan->settings->footer != NULL;
 	scan->file_rows = 0;
 	return layout;
 }
@@ -328,6 +329,8 @@ next_block(RecordScan *scan)
 	scan->next = scan->next_odd = 0;
 	scan->has_more_blocks = cursor_next_block(cursor);
 
+	if (!scan->has_more_blocks)
+		footer_check_count(cursor->window.file, &cursor->window.footer, scan->file_rows);
 	if (!scan->has_more_blocks && cursor->window.is_cut_short)
 		ereport(
 			WARNING, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),

@@ -8,6 +8,7 @@
 #include "catalog/pg_type.h"
 
 #include "files/files.h"
+#include "layout/footer.h"
 #include "scan/validate_settings.h"
 #include "stream/encoding.h"
 #include "values/datetime/temporal.h"
@@ -26,6 +27,8 @@ validate_settings(const Settings *settings)
 	validate_value_settings(&settings->values);
 	if (settings->encoding)
 		encoding_check_name(settings->encoding);
+	if (settings->footer)
+		footer_pattern_counts(settings->footer);
 	files_check_options(settings);
 }
 

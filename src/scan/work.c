@@ -60,7 +60,8 @@ can_share(const WorkQueue *queue, const Settings *settings, const SourceFile *fi
 {
 	/* A file that vanished for one process only would be read in part. */
 	return file->entry.size > queue->min_shared_size && settings->skip_footer == 0 &&
-		   !settings->ignore_missing_files && !stream_is_compressed(settings, file->entry.path);
+		   settings->footer == NULL && !settings->ignore_missing_files &&
+		   !stream_is_compressed(settings, file->entry.path);
 }
 
 void
