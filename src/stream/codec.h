@@ -9,6 +9,7 @@
 #define STREAM_CODEC_H
 
 #include "stream/raw_input.h"
+#include "stream/signatures.h"
 #include "stream/span.h"
 #include "stream/stream_fault.h"
 
@@ -58,6 +59,8 @@ struct Decoder
 	bool input_ends_file;
 	bool starts_member;
 	bool has_whole_member;
+	bool has_output;
+	char head[SIGNATURE_SIZE]; /* the file's first bytes */
 };
 
 /* Replaces the input, all of which has been taken, with the file's next bytes. */

@@ -17,6 +17,7 @@ typedef struct Inflater
 	struct inflate_state isal;
 	struct isal_gzip_header header;
 	bool in_header;
+	bool in_padding;
 } Inflater;
 
 static StepResult
@@ -53,10 +54,24 @@ inflate_step(Decoder *decoder, ByteSpan *output)
 	return STEP_MEMBER_END;
 }
 
+/* Tapes and block devices pad a file with zeros.  Zeros with more behind them are a hole in it. */
+static StepResult
+skip_padding(Decoder *decoder)
+{
+	((Inflater *) decoder->state)->in_padding = true;
+	while (decoder->input.len > 0 && decoder->input.next[0] == '\0')
+		span_advance(&decoder->input, 1);
+	return decoder->input.len == 0 ? STEP_MEMBER_END : STEP_DAMAGED;
+}
+
 static StepResult
 gzip_step(Decoder *decoder, ByteSpan *output)
 {
 	Inflater *inflater = decoder->state;
+
+	if (decoder->starts_member && decoder->has_whole_member &&
+		(inflater->in_padding || decoder->input.next[0] == '\0'))
+		return skip_padding(decoder);
 
 	/* Left to read the header itself, isal_inflate forgets its flags when the input runs out. */
 	if (decoder->starts_member)

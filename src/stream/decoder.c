@@ -27,7 +27,8 @@ static const struct
 				  {".deflate", COMPRESSION_DEFLATE}, {".bz2", COMPRESSION_BZIP2},
 				  {".zst", COMPRESSION_ZSTD},        {".zstd", COMPRESSION_ZSTD},
 				  {".xz", COMPRESSION_XZ},           {".lz4", COMPRESSION_LZ4},
-				  {".snappy", COMPRESSION_SNAPPY},   {".zip", COMPRESSION_ZIP}};
+				  {".snappy", COMPRESSION_SNAPPY},   {".hsnappy", COMPRESSION_SNAPPY},
+				  {".sz", COMPRESSION_SNAPPY},       {".zip", COMPRESSION_ZIP}};
 
 Compression
 compression_of_name(const char *name)
@@ -69,6 +70,29 @@ decoder_create(Compression compression, RawInput *raw, StreamFault *fault)
 	return decoder;
 }
 
+/* A file that gave nothing may be whole, in another format.  Passing over it would lose its rows. */
+static void
+doubt_format(Decoder *decoder)
+{
+	const Signature *signature = signature_find(decoder->head);
+	const char *name = decoder->codec->name;
+	StreamFault *fault = decoder->fault;
+
+	if (signature == NULL)
+	{
+		fault->detail = psprintf("The file is damaged or truncated, or is not %s data.", name);
+		fault->hint =
+			"Check how the file was written. The option compression names its codec, or 'none'.";
+	}
+	else if (strcmp(signature->format, name) != 0)
+		*fault = (StreamFault){
+			.sqlstate = ERRCODE_FEATURE_NOT_SUPPORTED,
+			.detail = psprintf("The file is not %s data, but %s.", name, signature->format),
+			.hint = signature->is_supported
+						? psprintf("Set the option compression to '%s'.", signature->format)
+						: "That format is not supported. Compress the file with gzip or zstd."};
+}
+
 /* STEP_MORE stands for a file that is cut short. */
 static void
 set_fault(Decoder *decoder, StepResult result)
@@ -96,7 +120,9 @@ set_fault(Decoder *decoder, StepResult result)
 	else if (decoder->has_whole_member)
 		fault->detail = psprintf("The %s data is damaged, or has garbage after its end.", name);
 	else
-		fault->detail = psprintf("The file is damaged, or is not %s data.", name);
+		fault->detail = psprintf("The %s data is damaged.", name);
+	if (fault->is_damage && !decoder->has_output && !decoder->has_whole_member)
+		doubt_format(decoder);
 }
 
 /* Returns false at the end or at a fault. */
@@ -107,11 +133,14 @@ take_step(Decoder *decoder, ByteSpan *output)
 		decoder_refill(decoder);
 	if (decoder->starts_member && decoder->input.len == 0)
 		return false;
+	if (decoder->starts_member && !decoder->has_whole_member)
+		memcpy(decoder->head, decoder->input.next, Min(decoder->input.len, SIGNATURE_SIZE));
 
 	bool had_input = decoder->input.len > 0;
 	size_t room = output->len;
 	StepResult result = decoder->codec->step(decoder, output);
 
+	decoder->has_output |= output->len < room;
 	decoder->starts_member = result == STEP_MEMBER_END;
 	decoder->has_whole_member |= result == STEP_MEMBER_END;
 	if (result == STEP_MEMBER_END || (result == STEP_MORE && (had_input || output->len < room)))

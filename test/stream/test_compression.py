@@ -2,6 +2,7 @@
 
 import functools
 import gzip
+import itertools
 import lzma
 import random
 import struct
@@ -15,6 +16,7 @@ from support.database import report
 
 CONTENT = "SELECT string_agg(a || E'\\n', '') FROM t"
 HAVE_CHECKSUMS = ["gz", "deflate", "bz2", "xz", "zip"]
+BARE_HEADERS = {"framed.snappy": 10, "xerial.snappy": 16, "legacy.lz4": 4}  # each is a whole, empty file
 each_codec = pytest.mark.parametrize("ending", COMPRESSORS)
 
 
@@ -76,7 +78,7 @@ def test_hadoop_block_of_several_chunks(db, ending, compress):
 def test_every_truncation_is_an_error(db, ending):
     whole = COMPRESSORS[ending](lines(3))
     db.table("a text", path=db.write(f"a.{ending}", whole), mode="DROPMALFORMED")
-    for length in range(1, len(whole)):
+    for length in set(range(1, len(whole))) - {BARE_HEADERS.get(ending)}:
         db.write(f"a.{ending}", whole[:length])
         assert db.error(CONTENT).sqlstate == "22P04", length
 
@@ -107,6 +109,48 @@ def test_ignore_corrupt_files_goes_on_to_the_next_file(db, ending):
     db.write("b.csv", "kept\n")
     db.table("a text", ignoreCorruptFiles="true")
     assert db.rows() == [("kept",)]
+
+
+def test_other_names_of_snappy(db):
+    assert content_of(db, "a.hsnappy", COMPRESSORS["snappy"](lines(3))) == lines(3)
+    assert content_of(db, "a.sz", COMPRESSORS["framed.snappy"](lines(3))) == lines(3)
+
+
+def test_framed_snappy_skips_what_it_may_and_tests_checksums(db):
+    whole = COMPRESSORS["framed.snappy"](lines(3))
+    assert content_of(db, "a.sz", whole + b"\xfe\0\0\0" + b"\x80\2\0\0ab" + whole) == lines(3) * 2
+    assert "damaged" in fault_of(db, "a.sz", whole + b"\x7f\2\0\0ab")
+    assert "checksum" in fault_of(db, "a.sz", whole.replace(b"row", b"raw"))
+
+
+def test_lz4_frames_of_every_kind_in_any_order(db):
+    frames = {struct.pack("<II", 0x184D2A57, 3) + b"abc": b""}
+    frames |= {COMPRESSORS["frame.lz4"](b"x\n"): b"x\n", COMPRESSORS["legacy.lz4"](b"y\n"): b"y\n"}
+    for order in itertools.permutations(frames):
+        assert content_of(db, "a.lz4", b"".join(order)) == b"".join(map(frames.get, order))
+
+
+@pytest.mark.parametrize("zeros", [1, 512, 200_000])
+def test_gzip_may_be_padded_but_has_no_holes(db, zeros):
+    padded = gzip.compress(lines(3)) + bytes(zeros)
+    assert content_of(db, "a.gz", padded) == lines(3)
+    assert "damaged" in fault_of(db, "a.gz", padded + padded)
+    assert "damaged" in fault_of(db, "a.gz", bytes(zeros))
+
+
+def test_another_format_is_named_and_never_passed_over(db):
+    data = zstd(lines(3))
+    for name in ("a.gz", "a.snappy", "a.lz4", "a.xz"):
+        assert "compression to 'zstd'" in fault_of(db, name, data, ignoreCorruptFiles="true")
+    assert content_of(db, "a.gz", data, compression="zstd") == lines(3)
+    text = fault_of(db, "a.lz4", b"LZ4Block" + bytes(30), ignoreCorruptFiles="true")
+    assert "LZ4Block" in text and "not supported" in text
+
+
+@pytest.mark.parametrize("name", ["a.gz", "a.snappy", "a.lz4", "a.deflate"])
+def test_unknown_format_gets_no_hint_to_ignore_it(db, name):
+    for data in (lines(3), snappy_raw(lines(3))):
+        assert "ignoreCorruptFiles" not in fault_of(db, name, data)
 
 
 def test_option_names_the_codec(db):

@@ -56,6 +56,44 @@ def hadoop_blocks(compress, data, block_size=200_000, chunk_size=200_000):
     return b"".join(out)
 
 
+def crc32c(data):
+    table = list(range(256))
+    for _ in range(8):
+        table = [crc >> 1 ^ (0x82F63B78 if crc & 1 else 0) for crc in table]
+    crc = 0xFFFFFFFF
+    for byte in data:
+        crc = crc >> 8 ^ table[(crc ^ byte) & 0xFF]
+    return crc ^ 0xFFFFFFFF
+
+
+def snappy_frame(kind, body):
+    return struct.pack("<I", len(body) << 8 | kind) + body
+
+
+def snappy_framed(data):
+    """Every third chunk is stored as it is."""
+    out = [snappy_frame(0xFF, b"sNaPpY")]
+    for number, piece in enumerate(pieces(data, 65536), 1):
+        crc = crc32c(piece)
+        masked = struct.pack("<I", ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF)
+        is_stored = number % 3 == 0
+        out.append(snappy_frame(is_stored, masked + (piece if is_stored else snappy_raw(piece))))
+    return b"".join(out)
+
+
+def with_lengths(form, chunks):
+    return b"".join(struct.pack(form, len(chunk)) + chunk for chunk in chunks)
+
+
+def snappy_xerial(data):
+    header = b"\x82SNAPPY\0" + struct.pack(">II", 1, 1)
+    return header + with_lengths(">I", map(snappy_raw, pieces(data, 32768)))
+
+
+def lz4_legacy(data):
+    return struct.pack("<I", 0x184C2102) + with_lengths("<I", map(lz4_raw, pieces(data, 8 << 20)))
+
+
 def zip_of(members, method=zipfile.ZIP_DEFLATED):
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", method) as archive:
@@ -74,5 +112,8 @@ COMPRESSORS = {
     "frame.lz4": lz4_frame,
     "lz4": lambda data: hadoop_blocks(lz4_raw, data),
     "snappy": lambda data: hadoop_blocks(snappy_raw, data),
+    "framed.snappy": snappy_framed,
+    "xerial.snappy": snappy_xerial,
+    "legacy.lz4": lz4_legacy,
     "zip": lambda data: zip_of({"a.csv": data}),
 }
