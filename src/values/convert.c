@@ -39,6 +39,7 @@ family_of(Oid type)
 			return FAMILY_TEMPORAL;
 		case TEXTOID:
 		case VARCHAROID:
+		case BPCHAROID:
 			return FAMILY_TEXT;
 		case BYTEAOID:
 			return FAMILY_BYTEA;
@@ -49,7 +50,7 @@ family_of(Oid type)
 	}
 }
 
-/* char(n), name and citext are text too, though their input functions read them. */
+/* name and citext are text too, though their input functions read them. */
 static bool
 is_string_type(const Converter *converter)
 {

@@ -75,7 +75,7 @@ struct Converter
 	const char *currency; /* money's symbol in the server, as UTF-8 */
 	bool has_locale;      /* one that applies to this type: marks are its marks */
 	NumberMarks marks;
-	int max_chars; /* of a varchar(n); otherwise -1 */
+	int max_chars; /* of a varchar(n) or char(n); otherwise -1 */
 	TemporalReader *temporal;
 	InputFunction *input_function;
 	DomainCheck *domain; /* NULL if there is nothing to check */

@@ -97,6 +97,8 @@ read_text(const Converter *converter, CsvField field, CsvField *result)
 		return OUTCOME_UNTRANSLATABLE;
 	if (converter->max_chars >= 0 && !text_fit(&field, converter->max_chars))
 		return OUTCOME_TOO_LONG;
+	if (converter->max_chars >= 0 && converter->type == BPCHAROID)
+		field = text_fill(field, converter->max_chars);
 	*result = field;
 	return OUTCOME_VALUE;
 }

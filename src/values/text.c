@@ -32,8 +32,7 @@ empty_field(void)
 	return (CsvField){.text = padding + CSV_PADDING};
 }
 
-/* Room for a text of len bytes, with its padding. */
-static char *
+char *
 allocate_padded(size_t len)
 {
 	char *memory = palloc_extended(len + (size_t) 2 * CSV_PADDING, MCXT_ALLOC_HUGE);
@@ -266,6 +265,19 @@ text_fit(CsvField *field, int max_chars)
 			return false;
 	field->len = kept;
 	return true;
+}
+
+CsvField
+text_fill(CsvField field, int chars)
+{
+	int missing = chars - pg_mbstrlen_with_len(field.text, (int) field.len);
+	char *filled;
+
+	if (missing <= 0)
+		return field;
+	filled = memcpy(allocate_padded(field.len + missing), field.text, field.len);
+	memset(filled + field.len, ' ', missing);
+	return (CsvField){.text = filled, .len = field.len + missing};
 }
 
 char *

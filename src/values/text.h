@@ -14,6 +14,9 @@
 extern CsvField empty_field(void);
 extern CsvField padded_field(const char *text, size_t len);
 
+/* Room for len bytes of text, with padding on both sides. */
+extern char *allocate_padded(size_t len);
+
 /* Without the white space around it, no-break spaces included. */
 extern CsvField text_trim(CsvField field);
 
@@ -36,6 +39,9 @@ extern char *text_for_server(const char *text, size_t len);
 
 /* Cuts text in the server's encoding to so many characters; false if more than spaces would go. */
 extern bool text_fit(CsvField *field, int max_chars);
+
+/* Adds spaces to text in the server's encoding, up to so many characters. */
+extern CsvField text_fill(CsvField field, int chars);
 
 /* C strings in the server's encoding, as the literal of a text array. */
 extern char *text_array_literal(List *strings);

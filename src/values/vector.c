@@ -60,6 +60,7 @@ vector_kind_of(Oid base_type)
 			return VECTOR_DECIMAL;
 		case TEXTOID:
 		case VARCHAROID:
+		case BPCHAROID:
 			return VECTOR_TEXT;
 		default:
 			return VECTOR_DATUM;

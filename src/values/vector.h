@@ -23,7 +23,7 @@ typedef enum VectorKind
 	VECTOR_INTEGER, /* boolean, the integers, date, timestamp, timestamptz, as the server counts */
 	VECTOR_FLOAT,   /* real (widened, which is exact) and double precision */
 	VECTOR_DECIMAL, /* numeric: integers[row] / 10^scales[row], shown with that scale */
-	VECTOR_TEXT,    /* text and varchar, valid in the server's encoding, padded as fields are */
+	VECTOR_TEXT,    /* text, varchar and char(n) with its spaces; valid, and padded as fields are */
 	VECTOR_DATUM    /* every other type */
 } VectorKind;
 

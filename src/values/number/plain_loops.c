@@ -17,6 +17,7 @@
 #include "values/text.h"
 
 #define LOWER_CASE_BITS UINT64CONST(0x2020202020202020)
+#define MAX_FILLED_WIDTH 32 /* no more than CSV_PADDING */
 
 static inline bool
 note_row(FieldBatch batch, int row, bool taken)
@@ -204,6 +205,30 @@ take_texts(FieldBatch batch, uint32 max_len, CsvField *out)
 	return all;
 }
 
+/* For char(n), whose values are filled up with spaces.  Only in ASCII is a byte a character. */
+static bool
+take_filled_texts(FieldBatch batch, uint32 width, bool is_ascii, CsvField *out)
+{
+	char *filled;
+	bool all = true;
+
+	if (width > MAX_FILLED_WIDTH)
+		return take_none(batch);
+	filled = allocate_padded((size_t) batch.count * width + MAX_FILLED_WIDTH);
+	for (int i = 0; i < batch.count; i++, filled += width)
+	{
+		int row = batch.rows[i];
+		CsvField field = batch.fields[row];
+
+		/* Blocks of one size are quickest.  The next value overwrites what is too much. */
+		memcpy(filled, field.text, MAX_FILLED_WIDTH);
+		memset(filled + Min(field.len, width), ' ', MAX_FILLED_WIDTH);
+		out[row] = (CsvField){.text = filled, .len = width};
+		all &= note_row(batch, row, field.len - 1 < width && (is_ascii || text_is_ascii(field)));
+	}
+	return all;
+}
+
 static bool
 take_uuids(FieldBatch batch, Datum *out)
 {
@@ -279,6 +304,8 @@ take_plain_values(Converter *converter, const ConvertInput *input, FieldBatch ba
 		case FAMILY_TEXT:
 			if (input->may_be_invalid || !(input->is_ascii || server_takes_utf8()))
 				return take_none(batch);
+			if (converter->type == BPCHAROID && converter->max_chars >= 0)
+				return take_filled_texts(batch, converter->max_chars, input->is_ascii, out->texts);
 			return take_texts(batch, converter->max_chars < 0 ? PG_INT32_MAX : converter->max_chars,
 							  out->texts);
 		case FAMILY_UUID:
