@@ -6,17 +6,19 @@
 
 #include "foreign/fdwapi.h"
 #include "miscadmin.h"
-#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
+#include "errors/subtransaction.h"
 #include "fdw/import.h"
-#include "layout/names.h"
-#include "stream/stream.h"
-#include "infer/infer.h"
 #include "infer/naming.h"
+#include "infer/table_sql.h"
+#include "layout/names.h"
+#include "layout/other_formats.h"
+#include "options/option_table.h"
+#include "scan/call_settings.h"
 #include "scan/validate_settings.h"
-#include "values/convert.h"
+#include "values/text.h"
 
 typedef struct Import
 {
@@ -24,67 +26,26 @@ typedef struct Import
 	Oid server_id;
 	const PathChild *child; /* the one in hand, and its table's name */
 	const char *table_name;
+	char *command; /* NULL if it has nothing to infer from */
 } Import;
 
-static void
-cut_extension(char *name)
-{
-	char *dot = strrchr(name, '.');
-
-	if (dot != NULL)
-		*dot = '\0';
-}
-
-/* "Sales 2025.csv.gz" gives sales_2025.  The result is UTF-8. */
-static char *
-table_name_for(const Settings *settings, const PathChild *child)
-{
-	Settings by_extension = *settings;
-	char *name = pstrdup(child->name);
-
-	by_extension.compression = COMPRESSION_BY_EXTENSION;
-	if (!child->is_folder)
-	{
-		if (stream_is_compressed(&by_extension, name))
-			cut_extension(name);
-		cut_extension(name);
-	}
-	name = name_snake_case(name_to_utf8(name));
-	return name[0] != '\0' ? name : "_";
-}
-
 static List *
-options_with_path(List *options, const char *path)
+options_for_child(List *options, const char *path)
 {
-	List *result = list_make1(makeDefElem("path", (Node *) makeString(pstrdup(path)), -1));
-	ListCell *cell;
-
-	foreach (cell, options)
-		if (pg_strcasecmp(lfirst_node(DefElem, cell)->defname, "path") != 0)
-			result = lappend(result, lfirst(cell));
-	return result;
+	return options_with_path(
+		list_delete_ptr(list_copy(options), option_in_list(option_find("path"), options)), path);
 }
 
-/* NULL if the child has nothing to infer from. */
-static char *
-create_command(const Import *import)
+static void
+write_command(void *arg)
 {
-	List *options = options_with_path(import->statement->options, import->child->path);
+	Import *import = arg;
+	List *options = options_for_child(import->statement->options, import->child->path);
 	InferredSchema *schema = infer_schema(settings_from_options(options, import->server_id), true);
-	StringInfoData sql;
-	ListCell *cell;
 
-	if (schema == NULL)
-		return NULL;
-
-	initStringInfo(&sql);
-	appendStringInfo(&sql, "CREATE FOREIGN TABLE %s (", quote_identifier(import->table_name));
-	foreach (cell, schema->columns)
-		appendStringInfo(&sql, "%s%s", foreach_current_index(cell) > 0 ? ", " : "",
-						 inferred_column_sql(lfirst(cell)));
-	appendStringInfo(&sql, ") SERVER %s %s", quote_identifier(import->statement->server_name),
-					 options_sql(list_concat(options, schema->options)));
-	return sql.data;
+	if (schema != NULL)
+		import->command = create_table_sql(quote_identifier(import->table_name), schema,
+										   import->statement->server_name, options);
 }
 
 static void
@@ -103,15 +64,22 @@ append_command(List *commands, Import *import)
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw import", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	char *command;
+	ErrorData *error;
 
+	import->command = NULL;
 	error_context_stack = &callback;
-	command = create_command(import);
+	error = run_in_subtransaction(write_command, import);
 	error_context_stack = callback.previous;
 	MemoryContextSwitchTo(caller);
 
-	if (command != NULL)
-		commands = lappend(commands, pstrdup(command));
+	/* A folder may hold CSV files too, and to pass over those would lose a table. */
+	if (error != NULL && (import->child->is_folder || !is_other_format_error(error)))
+		ReThrowError(error);
+	if (error != NULL)
+		ereport(NOTICE, errmsg("\"%s\" is not CSV, skipping", import->child->name),
+				errdetail_internal("%s", error->detail));
+	else if (import->command != NULL)
+		commands = lappend(commands, pstrdup(import->command));
 	else
 		ereport(NOTICE, (errmsg("\"%s\" is empty, skipping", import->child->name)));
 	MemoryContextDelete(scratch);
@@ -141,7 +109,7 @@ import_foreign_schema(ImportForeignSchemaStmt *statement, Oid server_id)
 {
 	Settings *settings = validated_settings(statement->options, server_id);
 	List *children = files_list_children(file_source_open(settings, GetUserId(), GetUserId()));
-	Import import = {statement, server_id, NULL, NULL};
+	Import import = {statement, server_id};
 	HTAB *taken = name_set_create();
 	List *commands = NIL;
 	ListCell *cell;
@@ -149,9 +117,11 @@ import_foreign_schema(ImportForeignSchemaStmt *statement, Oid server_id)
 	/* Names are given out before the choice is made, so that they do not depend on it. */
 	foreach (cell, children)
 	{
-		char *name = name_take_nearest(taken, table_name_for(settings, lfirst(cell)));
+		const PathChild *child = lfirst(cell);
+		char *name = table_name_for_file(settings, child->name, child->is_folder);
 
-		import.child = lfirst(cell);
+		name = name_take_nearest(taken, name[0] != '\0' ? name : "_");
+		import.child = child;
 		import.table_name = text_for_server(name, strlen(name));
 		if (IsImportableForeignTable(import.table_name, statement))
 			commands = append_command(commands, &import);

@@ -6,6 +6,9 @@
 
 #include "layout/other_formats.h"
 #include "layout/messages.h"
+#include "options/option_table.h"
+
+#define NOT_CSV_MESSAGE "file \"%s\" is not CSV"
 
 typedef struct Signature
 {
@@ -23,6 +26,9 @@ static const Signature binary_signatures[] = {
 	{"Obj\x01", "an Avro file", NULL},
 	{"ARROW1", "an Arrow file", NULL},
 	{"SQLite format 3", "an SQLite database", NULL},
+	{"\x89PNG", "a PNG image", NULL},
+	{"\xFF\xD8\xFF", "a JPEG image", NULL},
+	{"GIF8", "a GIF image", NULL},
 	{"\x1F\x8B", "compressed with gzip", "gzip"},
 	{"BZh", "compressed with bzip2", "bzip2"},
 	{"\x28\xB5\x2F\xFD", "compressed with zstd", "zstd"},
@@ -72,19 +78,39 @@ starts_as_json(CsvInput head, size_t at)
 }
 
 static const Signature *
-find_signature(const Settings *settings, CsvInput head)
+find_binary_signature(CsvInput head)
 {
-	static const Signature json = {"{", "a JSON document", NULL};
-	size_t first = skip_white_space(head, 0);
-
 	for (size_t i = 0; i < lengthof(binary_signatures); i++)
 	{
 		const char *start = binary_signatures[i].start;
 
-		if (head.text[0] == start[0] && head.len >= strlen(start) &&
+		if (head.len >= strlen(start) && head.text[0] == start[0] &&
 			memcmp(head.text, start, strlen(start)) == 0 && has_control_bytes(head))
 			return &binary_signatures[i];
 	}
+	return NULL;
+}
+
+Compression
+compression_by_signature(CsvInput head)
+{
+	const Signature *found = find_binary_signature(head);
+	Settings named = {.compression = COMPRESSION_NONE};
+
+	if (found != NULL && found->compression != NULL)
+		option_store(option_find("compression"), found->compression, &named);
+	return named.compression;
+}
+
+static const Signature *
+find_signature(const Settings *settings, CsvInput head)
+{
+	static const Signature json = {"{", "a JSON document", NULL};
+	const Signature *binary = find_binary_signature(head);
+	size_t first = skip_white_space(head, 0);
+
+	if (binary != NULL)
+		return binary;
 	for (size_t i = 0; i < lengthof(text_signatures); i++)
 	{
 		const char *start = text_signatures[i].start;
@@ -106,11 +132,16 @@ refuse_other_formats(const Settings *settings, const SourceFile *file, CsvInput 
 	if (found == NULL)
 		return;
 	ereport(
-		ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-		errmsg("file \"%s\" is not CSV", file_name(file)),
+		ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg(NOT_CSV_MESSAGE, file_name(file)),
 		errdetail("It appears to be %s.", found->description),
 		errhint("%s", found->compression
 						  ? option_hint(settings, "compression", found->compression,
 										"if it holds a CSV file, or save it as CSV")
 						  : "Save the data as CSV, or narrow the path to leave this file out."));
+}
+
+bool
+is_other_format_error(const ErrorData *error)
+{
+	return error->message_id != NULL && strcmp(error->message_id, NOT_CSV_MESSAGE) == 0;
 }

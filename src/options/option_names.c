@@ -29,6 +29,21 @@ static const struct
 	{"column_name", "columnName"}, {"codec", "compression"},  {"username", "user"},
 };
 
+/* Options of other readers whose job is done here by something that is no option. */
+static const struct
+{
+	const char *name;
+	const char *hint;
+} other_means[] = {
+	{"format", "Leave it out: the format is always CSV."},
+	{"badRecordsPath", "csv_spark_rejects() lists a table's malformed records, and "
+					   "csv_spark_load() keeps them in the table that its argument rejects names."},
+	{"mergeSchema", "Inference always unites the columns of all files. When files change later, "
+					"csv_spark_evolve() gives the statements that make the table fit them."},
+	{"rescuedDataColumn", "Declare a column _rescued_data jsonb, which gets the fields that no "
+						  "other column takes."},
+};
+
 const OptionSpec *
 option_find(const char *name)
 {
@@ -136,14 +151,15 @@ describe_places(int places)
 	}
 }
 
-static char *
+static const char *
 hint_for_unknown(const char *name, OptionPlace place)
 {
 	const OptionSpec *closest = closest_option(name, place);
 	StringInfoData names;
 
-	if (pg_strcasecmp(name, "format") == 0)
-		return "Leave it out: the format is always CSV.";
+	for (size_t i = 0; i < lengthof(other_means); i++)
+		if (pg_strcasecmp(other_means[i].name, name) == 0)
+			return other_means[i].hint;
 	if (closest && (closest->places & place))
 		return psprintf("Perhaps you meant the option \"%s\".", closest->name);
 	if (closest)

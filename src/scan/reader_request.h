@@ -16,7 +16,8 @@ typedef struct MalformedRecord
 	int64 line;
 	const char *column_name; /* NULL if no one column is to blame */
 	const char *reason;
-	const char *text; /* the raw record, in the server's encoding */
+	const char *text;    /* the raw record, in the server's encoding */
+	bool is_about_value; /* the column's type does not take its field */
 } MalformedRecord;
 
 typedef struct ReaderRequest

@@ -49,7 +49,7 @@ usable_server(const char *name)
 	return server_id;
 }
 
-static Relation
+Relation
 open_existing(Oid table_id)
 {
 	Relation relation = try_relation_open(table_id, AccessShareLock);

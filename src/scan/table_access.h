@@ -14,6 +14,9 @@ extern bool is_our_table(Oid relation_id);
 /* The server of this name, which must be ours, and on which the current user must have USAGE. */
 extern Oid usable_server(const char *name);
 
+/* Any relation, with a lock that only keeps it in place.  Checks no right. */
+extern Relation open_existing(Oid table_id);
+
 /*
  * Each opens a table, with a lock that only keeps it in place, if the current user has the right.
  */

@@ -122,6 +122,23 @@ def test_import_does_not_open_what_it_leaves_out(db, choice):
     assert run_import(db, choice) == ["a"]
 
 
+def test_import_passes_over_files_that_are_not_csv(db):
+    others = {"b.xlsx": b"PK\x03\x04\0", "c.html": "<html>", "d.png": b"\x89PNG\r\n\x1a\n\0"}
+    for name, content in {"a.csv": CONTENT, **others}.items():
+        db.write(name, content)
+    assert run_import(db, "") == ["a"]
+    assert [notice.split("\n")[0] for notice in db.notices] == [
+        f'"{name}" is not CSV, skipping' for name in others
+    ]
+
+
+def test_import_does_not_pass_over_a_folder_for_one_such_file(db):
+    db.write("f/a.csv", CONTENT)
+    db.write("f/b.html", "<html>")
+    error = db.error(f"IMPORT FOREIGN SCHEMA files FROM SERVER csv INTO test OPTIONS (path '{db.folder}')")
+    assert "is not CSV" in error.message_primary
+
+
 def test_import_warns_of_a_name_that_no_file_gives(db):
     db.write("order.csv", CONTENT)
     assert run_import(db, 'LIMIT TO ("order")') == []

@@ -1,0 +1,185 @@
+/*
+ * summary.c
+ *		csv_spark_summary: counts, extremes and the mean of each column.
+ *
+ * It runs one query as the caller.  So privileges and row-level security apply as they do to any
+ * other, and the aggregates run on vectors wherever they would if the caller had typed them.
+ */
+#include "postgres.h"
+
+#include "access/relation.h"
+#include "catalog/objectaddress.h"
+#include "catalog/pg_type.h"
+#include "executor/spi.h"
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "parser/parse_func.h"
+#include "utils/acl.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/typcache.h"
+
+#include "scan/table_access.h"
+
+PG_FUNCTION_INFO_V1(csv_spark_summary);
+
+/* The query gives a text array of these for each column, since it can have only so many results. */
+enum
+{
+	FIGURE_COUNT,
+	FIGURE_DISTINCT,
+	FIGURE_MIN,
+	FIGURE_MAX,
+	FIGURE_MEAN
+};
+
+/* The attributes that the caller may select, as Form_pg_attribute. */
+static List *
+visible_columns(Relation relation)
+{
+	Oid id = RelationGetRelid(relation);
+	TupleDesc descriptor = CreateTupleDescCopy(RelationGetDescr(relation));
+	bool sees_all = pg_class_aclcheck(id, GetUserId(), ACL_SELECT) == ACLCHECK_OK;
+	List *columns = NIL;
+
+	for (int i = 0; i < descriptor->natts; i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(descriptor, i);
+
+		if (!column->attisdropped &&
+			(sees_all ||
+			 pg_attribute_aclcheck(id, column->attnum, GetUserId(), ACL_SELECT) == ACLCHECK_OK))
+			columns = lappend(columns, column);
+	}
+	if (!sees_all && columns == NIL)
+		aclcheck_error(ACLCHECK_NO_PRIV, get_relkind_objtype(relation->rd_rel->relkind),
+					   RelationGetRelationName(relation));
+	return columns;
+}
+
+static bool
+has_min_and_max(Oid type)
+{
+	return type == VARCHAROID || type == CIDROID || type_is_enum(type) ||
+		   OidIsValid(LookupFuncName(list_make2(makeString("pg_catalog"), makeString("min")), 1,
+									 &type, true));
+}
+
+/* Two expressions, for the least value and the greatest. */
+static char *
+extremes_sql(Oid type, const char *column)
+{
+	if (type == BOOLOID)
+		return psprintf("pg_catalog.bool_and(%1$s)::pg_catalog.text, "
+						"pg_catalog.bool_or(%1$s)::pg_catalog.text",
+						column);
+	if (type == UUIDOID)
+		column = psprintf("%s::pg_catalog.text COLLATE pg_catalog.\"C\"", column);
+	else if (!has_min_and_max(type))
+		return "NULL, NULL";
+	return psprintf("pg_catalog.min(%1$s)::pg_catalog.text, pg_catalog.max(%1$s)::pg_catalog.text",
+					column);
+}
+
+static char *
+mean_sql(Oid type, const char *column)
+{
+	/* avg() of a float also sums squares, and so fails on values that have a mean. */
+	if (type == FLOAT4OID || type == FLOAT8OID)
+		return psprintf("(pg_catalog.sum(%1$s::pg_catalog.float8) OPERATOR(pg_catalog./) "
+						"pg_catalog.count(%1$s)::pg_catalog.float8)::pg_catalog.text",
+						column);
+	if (type == INT2OID || type == INT4OID || type == INT8OID || type == NUMERICOID)
+		return psprintf("pg_catalog.avg(%s)::pg_catalog.text", column);
+	return "NULL";
+}
+
+static void
+append_figures(StringInfo sql, Form_pg_attribute attribute)
+{
+	const char *column = quote_identifier(NameStr(attribute->attname));
+	Oid type = getBaseType(attribute->atttypid);
+	bool can_sort = OidIsValid(lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr);
+
+	appendStringInfo(sql,
+					 ", ARRAY[pg_catalog.count(%s)::pg_catalog.text, "
+					 "pg_catalog.count(DISTINCT %s%s)::pg_catalog.text, %s, %s]",
+					 column, column, can_sort ? "" : "::pg_catalog.text",
+					 extremes_sql(type, column), mean_sql(type, column));
+}
+
+static Datum
+text_as(PGFunction input, Datum figure, bool is_null)
+{
+	return is_null ? (Datum) 0
+				   : DirectFunctionCall1(input, CStringGetDatum(TextDatumGetCString(figure)));
+}
+
+static Datum
+result_of_query(int number)
+{
+	bool is_null;
+
+	return SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, number, &is_null);
+}
+
+static void
+return_column(ReturnSetInfo *result, Form_pg_attribute column, int64 rows, Datum array)
+{
+	Datum *figures;
+	bool *is_null;
+	int figure_count;
+
+	deconstruct_array(DatumGetArrayTypeP(array), TEXTOID, -1, false, TYPALIGN_INT, &figures,
+					  &is_null, &figure_count);
+
+	Datum count = text_as(int8in, figures[FIGURE_COUNT], false);
+	bool nulls[] = {false,
+					false,
+					false,
+					false,
+					false,
+					is_null[FIGURE_MIN],
+					is_null[FIGURE_MAX],
+					is_null[FIGURE_MEAN]};
+	Datum values[] = {
+		CStringGetTextDatum(NameStr(column->attname)),
+		CStringGetTextDatum(format_type_with_typemod(column->atttypid, column->atttypmod)),
+		count,
+		Int64GetDatum(rows - DatumGetInt64(count)),
+		text_as(int8in, figures[FIGURE_DISTINCT], false),
+		figures[FIGURE_MIN],
+		figures[FIGURE_MAX],
+		text_as(float8in, figures[FIGURE_MEAN], is_null[FIGURE_MEAN]),
+	};
+
+	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+}
+
+Datum
+csv_spark_summary(PG_FUNCTION_ARGS)
+{
+	Relation relation = open_existing(PG_GETARG_OID(0));
+	List *columns = visible_columns(relation);
+	StringInfoData sql;
+	ListCell *cell;
+
+	InitMaterializedSRF(fcinfo, 0);
+	initStringInfo(&sql);
+	appendStringInfoString(&sql, "SELECT pg_catalog.count(*)");
+	foreach (cell, columns)
+		append_figures(&sql, lfirst(cell));
+	appendStringInfo(&sql, " FROM %s", qualified_table_name(RelationGetRelid(relation)));
+	relation_close(relation, NoLock);
+
+	SPI_connect();
+	SPI_execute(sql.data, false, 0);
+	foreach (cell, columns)
+		return_column((ReturnSetInfo *) fcinfo->resultinfo, lfirst(cell),
+					  DatumGetInt64(result_of_query(1)),
+					  result_of_query(foreach_current_index(cell) + 2));
+	SPI_finish();
+	return (Datum) 0;
+}
