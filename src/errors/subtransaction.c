@@ -10,7 +10,7 @@
 
 #include "errors/subtransaction.h"
 
-static bool
+bool
 may_be_fault_of_file(int sqlstate)
 {
 	switch (ERRCODE_TO_CATEGORY(sqlstate))
@@ -19,13 +19,15 @@ may_be_fault_of_file(int sqlstate)
 		case ERRCODE_TRANSACTION_ROLLBACK:
 		case ERRCODE_INVALID_TRANSACTION_STATE:
 		case ERRCODE_INSUFFICIENT_RESOURCES:
+		case ERRCODE_CONNECTION_EXCEPTION:
+		case ERRCODE_INVALID_AUTHORIZATION_SPECIFICATION:
 			return false;
 		default:
 			return sqlstate != ERRCODE_LOCK_NOT_AVAILABLE && sqlstate != ERRCODE_INTERNAL_ERROR;
 	}
 }
 
-static char *
+char *
 problem_text(const ErrorData *error)
 {
 	StringInfoData text;

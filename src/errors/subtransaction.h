@@ -14,4 +14,10 @@ extern ErrorData *run_in_subtransaction(void (*work)(void *arg), void *arg);
  */
 extern char *try_in_subtransaction(void (*work)(void *arg), void *arg);
 
+/* False for an error of the connection, the server, the store or the credentials. */
+extern bool may_be_fault_of_file(int sqlstate);
+
+/* The message, with its detail and hint. */
+extern char *problem_text(const ErrorData *error);
+
 #endif

@@ -9,7 +9,7 @@
 #include "nodes/execnodes.h"
 
 #include "fdw/plan/plan.h"
-#include "fdw/progress.h"
+#include "scan/progress.h"
 #include "fdw/prune.h"
 #include "query/aggregate.h"
 #include "query/expression.h"

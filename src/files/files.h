@@ -35,6 +35,10 @@ typedef struct FileSource
 	const Settings *settings;
 	Store *store;
 	List *patterns; /* the path, parsed; for files/ only */
+
+	/* A load sets these. */
+	bool may_be_empty;         /* a glob or a prefix that matches nothing is no error */
+	struct Digester *digester; /* is offered all text that is read; see stream/digest.h */
 } FileSource;
 
 /* May a folder with these partition values, the outer ones of its files', hold a wanted row? */

@@ -218,6 +218,29 @@ build_list(const FileSource *source, const FileSelection *selection, const List 
 	return list;
 }
 
+/*
+ * Where the path matches nothing.  An object store has no empty folders, but elsewhere a missing
+ * folder is a slip or a lost mount, which a job that runs unattended must not hide.
+ */
+static bool
+is_empty_inbox(const FileSource *source)
+{
+	ListCell *cell;
+
+	if (!source->may_be_empty || source->store->ops->lists_deep)
+		return source->may_be_empty;
+	foreach (cell, source->patterns)
+	{
+		const PathPattern *pattern = lfirst(cell);
+		PathPattern folder = {pattern->prefix};
+		FileSource above = {source->settings, source->store, list_make1(&folder)};
+
+		if (pattern->step_count > 0 && walk_matches(&above) != NIL)
+			return true;
+	}
+	return false;
+}
+
 static FileList *
 list_files(FileSource *source, FolderFilter filter, void *filter_arg)
 {
@@ -225,7 +248,7 @@ list_files(FileSource *source, FolderFilter filter, void *filter_arg)
 	WalkResult walked = walk_files(source, selection, filter, filter_arg);
 	List *chosen = choose_files(source->settings, sort_distinct(walked.files));
 
-	if (!walked.exists && walked.pruned == NIL)
+	if (!walked.exists && walked.pruned == NIL && !is_empty_inbox(source))
 		report_missing(source);
 	if (!pruning_holds(&walked, chosen))
 		return list_files(source, NULL, NULL);

@@ -14,6 +14,7 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
+#include "scan/progress.h"
 #include "scan/reader.h"
 #include "scan/table_access.h"
 #include "errors/subtransaction.h"
@@ -46,6 +47,7 @@ typedef struct Audit
 	FileSource *source;
 	FileList *listing;
 	Reader *reader;
+	ScanProgress progress;
 	int file; /* the one being checked */
 	bool rfc4180;
 	char *breach; /* of RFC 4180, in that file */
@@ -73,20 +75,26 @@ audit_begin(Audit *audit, FunctionCallInfo fcinfo, bool whole_files,
 	request->on_malformed = on_malformed;
 	request->on_malformed_arg = audit;
 	audit->reader = reader_create(request);
+	progress_start(&audit->progress, PG_GETARG_OID(0), audit->listing->total_size,
+				   reader_counts(audit->reader));
 }
 
 static void
 audit_end(Audit *audit)
 {
+	progress_end(&audit->progress);
 	reader_end(audit->reader);
 	table_close(audit->table->relation, NoLock);
 }
 
 static void
-read_to_end(Reader *reader)
+read_to_end(Audit *audit)
 {
-	while (reader_next_batch(reader) != NULL)
-		reader_complete_batch(reader);
+	while (reader_next_batch(audit->reader) != NULL)
+	{
+		reader_complete_batch(audit->reader);
+		progress_update(&audit->progress, reader_counts(audit->reader));
+	}
 }
 
 static void
@@ -115,7 +123,7 @@ csv_spark_rejects(PG_FUNCTION_ARGS)
 
 	audit_begin(&audit, fcinfo, false, return_reject);
 	reader_start(audit.reader, audit.listing, NULL, 0);
-	read_to_end(audit.reader);
+	read_to_end(&audit);
 	audit_end(&audit);
 	return (Datum) 0;
 }
@@ -172,7 +180,7 @@ read_file(void *arg)
 	const FileList *listing = audit->listing;
 
 	reader_take_file(audit->reader, audit->file);
-	read_to_end(audit->reader);
+	read_to_end(audit);
 	if (audit->rfc4180)
 		audit->breach = first_rfc4180_breach(audit->source, &listing->files[audit->file],
 											 reader_file_report(audit->reader).layout);

@@ -12,6 +12,7 @@
 
 #include "files/pattern.h"
 #include "stream/decoder.h"
+#include "stream/digest.h"
 #include "stream/span.h"
 #include "stream/stream.h"
 #include "stream/transcoder.h"
@@ -20,6 +21,9 @@ struct Stream
 {
 	MemoryContext context;
 	const Settings *settings;
+	const SourceFile *file;
+	Digester *digester; /* NULL unless the source has one */
+	int64 offset;       /* of the next byte to be given */
 	RawInput raw;
 	Decoder *decoder;       /* NULL if the file is not compressed */
 	Transcoder *transcoder; /* NULL if it is UTF-8 */
@@ -54,6 +58,8 @@ stream_open(FileSource *source, const SourceFile *file)
 
 	stream->context = context;
 	stream->settings = source->settings;
+	stream->file = file;
+	stream->digester = source->digester;
 	stream->raw.size = file->entry.size;
 	stream->raw.read_ahead_end = PG_INT64_MAX;
 	stream->raw.file =
@@ -125,6 +131,10 @@ stream_read(Stream *stream, char *buffer, size_t size)
 	done += stream->transcoder != NULL
 				? transcoder_read(stream->transcoder, buffer + done, size - done)
 				: read_content(stream, buffer + done, size - done);
+	if (stream->digester != NULL)
+		digester_offer(stream->digester, stream->file, stream->offset, buffer, done,
+					   done < size && stream_fault(stream) == NULL);
+	stream->offset += (int64) done;
 	MemoryContextSwitchTo(caller);
 	return done;
 }
@@ -157,6 +167,7 @@ stream_seek(Stream *stream, int64 offset, int64 read_ahead_end)
 
 	int mark_len = stream->encoding.mark_len;
 
+	stream->offset = offset;
 	stream->held.len = 0;
 	stream->content_ended = false;
 	stream->raw.offset = offset + mark_len;

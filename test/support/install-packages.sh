@@ -7,7 +7,8 @@ packages_for() {
 	case $1 in
 	build)
 		echo gcc libc6-dev make libarchive-dev libbz2-dev libcsv-dev libcurl4-openssl-dev \
-			libexpat1-dev libicu-dev libisal-dev liblz4-dev liblzma-dev libsnappy-dev libzstd-dev
+			libexpat1-dev libicu-dev libisal-dev liblz4-dev liblzma-dev libsnappy-dev \
+			libxxhash-dev libzstd-dev
 		has_postgres --includedir-server postgres.h || echo postgresql-server-dev-MAJOR
 		;;
 	demo)

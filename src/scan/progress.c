@@ -10,7 +10,7 @@
 #include "commands/progress.h"
 #include "pgstat.h"
 
-#include "fdw/progress.h"
+#include "scan/progress.h"
 
 /* The scan that took the slot last.  It may be gone, so this is only ever compared. */
 static const ScanProgress *slot_taker = NULL;

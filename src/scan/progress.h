@@ -2,8 +2,8 @@
  * progress.h
  *		A scan's progress, in pg_stat_progress_copy.
  */
-#ifndef FDW_PROGRESS_H
-#define FDW_PROGRESS_H
+#ifndef SCAN_PROGRESS_H
+#define SCAN_PROGRESS_H
 
 #include "port/atomics.h"
 
