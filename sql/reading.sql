@@ -61,7 +61,7 @@ CREATE FOREIGN TABLE two (a int, gone text, twice int GENERATED ALWAYS AS (a * 2
   SERVER csv OPTIONS (path :'file');
 ALTER FOREIGN TABLE two DROP COLUMN gone;
 SELECT *, two::text AS whole_row, tableoid::regclass FROM two;
-SELECT count(twice), max(b) FROM two WHERE twice IS NULL;
+SELECT count(twice), max(b) FROM two WHERE twice = 2;
 SELECT xmin FROM two;
 
 \i sql/include/teardown.sql

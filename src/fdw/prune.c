@@ -17,14 +17,11 @@
 #include "utils/memutils.h"
 
 #include "errors/catch.h"
+#include "errors/survivable.h"
 #include "fdw/prune.h"
 #include "query/row_program.h"
 #include "query/deferred_error.h"
 #include "scan/file_columns.h"
-
-/* Where a column's value comes from, if not from the partition of this number. */
-#define FROM_RECORDS (-1)
-#define FROM_ENTRY (-2)
 
 typedef struct FileCondition
 {
@@ -45,8 +42,8 @@ struct FilePruner
 	const Table *table;
 	PlanState *parent;
 	FileCondition *all;   /* the AND of the plan's conditions; NULL if it has none */
-	int *sources;         /* by column, as is the next */
-	FileColumn **readers; /* NULL until first needed */
+	FileColumn **readers; /* by column; NULL until first needed */
+	int partition_count;  /* of the files or folder at hand */
 	ValueVector *verdict;
 	FileCondition *running; /* stays set after an error that it raised */
 	int *chosen;
@@ -88,7 +85,6 @@ pruner_create(const Table *table, const ScanPlan *plan, PlanState *parent)
 	pruner->all = make_condition(make_andclause(plan->file_conditions));
 	for (int i = -1; (i = bms_next_member(plan->varying, i)) >= 0;)
 		((FileCondition *) list_nth(pruner->all->parts, i))->varies = true;
-	pruner->sources = palloc(table->column_count * sizeof(int));
 	pruner->readers = palloc0(table->column_count * sizeof(FileColumn *));
 	pruner->verdict = vector_create(BOOLOID, 1);
 	pruner->scratch =
@@ -96,23 +92,16 @@ pruner_create(const Table *table, const ScanPlan *plan, PlanState *parent)
 	return pruner;
 }
 
-/* Notes the sources of the condition's columns.  Returns false if one is in the records. */
 static bool
-locate_columns(FilePruner *pruner, const FileCondition *condition, const SourceFile *file,
-			   int partition_count)
+columns_are_known(const FilePruner *pruner, const FileCondition *condition, const SourceFile *file,
+				  int partition_count)
 {
 	ListCell *cell;
 
 	foreach (cell, condition->vars)
 	{
-		int i = lfirst_node(Var, cell)->varattno - 1;
-		const TableColumn *column = &pruner->table->columns[i];
-
-		if (file_column_is_metadata(column))
-			pruner->sources[i] = file->entry.is_folder ? FROM_RECORDS : FROM_ENTRY;
-		else
-			pruner->sources[i] = file_column_partition(column, file->partitions, partition_count);
-		if (pruner->sources[i] == FROM_RECORDS)
+		if (!file_column_is_known(pruner->table, lfirst_node(Var, cell)->varattno - 1, file,
+								  partition_count))
 			return false;
 	}
 	return true;
@@ -157,7 +146,7 @@ mark_applicable(FilePruner *pruner, FileCondition *condition, const SourceFile *
 			condition->is_or ? applicable == list_length(condition->parts) : applicable > 0;
 	}
 	else
-		condition->applies = locate_columns(pruner, condition, file, partition_count);
+		condition->applies = columns_are_known(pruner, condition, file, partition_count);
 	return condition->applies;
 }
 
@@ -168,6 +157,7 @@ pick_conditions(FilePruner *pruner, const SourceFile *file, int partition_count)
 	MemoryContext caller = MemoryContextSwitchTo(pruner->scratch);
 	bool found = mark_applicable(pruner, pruner->all, file, partition_count);
 
+	pruner->partition_count = partition_count;
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(pruner->scratch);
 	return found;
@@ -182,26 +172,59 @@ run_condition(void *arg)
 					&first_row_only, pruner->verdict);
 }
 
+typedef struct ValueCall
+{
+	FileColumn *reader;
+	const SourceFile *file;
+	int partition_count;
+	ValueVector *input;
+} ValueCall;
+
+static void
+store_value(void *arg)
+{
+	ValueCall *call = arg;
+	bool isnull;
+	Datum value = file_column_value(call->reader, call->file, call->partition_count, &isnull);
+
+	vector_store(call->input, 0, value, isnull);
+}
+
+/* False if the column is generated, and its expression fails for this file. */
+static bool
+fetch_input(FilePruner *pruner, FileCondition *condition, int place, const SourceFile *file)
+{
+	int column = list_nth_node(Var, condition->vars, place)->varattno - 1;
+	Node *generator = pruner->table->columns[column].generator;
+	ValueCall call = {pruner->readers[column], file, pruner->partition_count,
+					  condition->inputs[place]};
+	ErrorData *error;
+
+	if (generator == NULL)
+	{
+		store_value(&call);
+		return true;
+	}
+	pruner->running = condition;
+	error = catch_error(store_value, &call);
+	if (error != NULL && !error_is_survivable(error, generator))
+		ReThrowError(error);
+	pruner->running = NULL;
+	return error == NULL;
+}
+
 /* One that fails rules nothing out.  The scan fails in its turn, if a row gets as far as that. */
 static bool
 condition_may_hold(FilePruner *pruner, FileCondition *condition, const SourceFile *file)
 {
 	bool has_failed;
-	ListCell *cell;
 
 	if (condition->program == NULL)
 		compile_condition(pruner, condition);
-	foreach (cell, condition->vars)
+	for (int place = 0; place < list_length(condition->vars); place++)
 	{
-		int column = lfirst_node(Var, cell)->varattno - 1;
-		int source = pruner->sources[column];
-		FileColumn *reader = pruner->readers[column];
-		bool isnull;
-		Datum value = source == FROM_ENTRY
-						  ? file_column_from_entry(reader, &file->entry, &isnull)
-						  : file_column_from_partition(reader, &file->partitions[source], &isnull);
-
-		vector_store(condition->inputs[foreach_current_index(cell)], 0, value, isnull);
+		if (!fetch_input(pruner, condition, place, file))
+			return true;
 	}
 	pruner->running = condition;
 	has_failed =

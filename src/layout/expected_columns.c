@@ -80,6 +80,49 @@ match_loosely(const ExpectedColumns *expected, char **names, int count, int *fie
 	}
 }
 
+static bool
+is_taken_by_another(const ExpectedColumns *expected, const int *fields, int entry, int field)
+{
+	for (int i = 0; i < expected->count; i++)
+	{
+		int position = expected->entries[i].position;
+
+		if (i != entry && field == (position > 0 ? position - 1 : fields[i]))
+			return true;
+	}
+	return false;
+}
+
+/* Adds what an entry's columnNames find to what its own name has found. */
+static void
+match_other_names(const ExpectedColumns *expected, int entry, char **names, const Label *labels,
+				  int count, int *fields)
+{
+	ListCell *cell;
+
+	/* Its own name may have become that of another column. */
+	if (fields[entry] >= 0 && is_taken_by_another(expected, fields, entry, fields[entry]))
+		fields[entry] = FIELD_MISSING;
+
+	foreach (cell, expected->entries[entry].other_names)
+	{
+		int exact = find_label(labels, count, lfirst(cell));
+		const char *key = name_loose_key(lfirst(cell));
+
+		if (exact != FIELD_MISSING && exact != fields[entry])
+			fields[entry] = fields[entry] == FIELD_MISSING ? exact : FIELD_REPEATED;
+		for (int field = 0; exact == FIELD_MISSING && key[0] != '\0' && field < count; field++)
+		{
+			char *field_key = name_loose_key(names[field]);
+
+			if (field != fields[entry] && strcmp(field_key, key) == 0 &&
+				!is_taken_by_another(expected, fields, entry, field))
+				fields[entry] = fields[entry] == FIELD_MISSING ? field : FIELD_REPEATED;
+			pfree(field_key);
+		}
+	}
+}
+
 NameMatch
 expected_columns_match(const ExpectedColumns *expected, char **names, int count)
 {
@@ -98,6 +141,11 @@ expected_columns_match(const ExpectedColumns *expected, char **names, int count)
 	}
 	if (!all_exact)
 		match_loosely(expected, names, count, match.fields);
+	for (int i = 0; i < expected->count; i++)
+	{
+		if (expected->entries[i].other_names != NIL)
+			match_other_names(expected, i, names, labels, count, match.fields);
+	}
 
 	for (int i = 0; i < expected->count; i++)
 	{

@@ -13,9 +13,10 @@ typedef struct ExpectedColumn
 	const char *column_name; /* in the table */
 	Oid type;
 	const ValueSettings *values;
-	const char *name; /* as a header would have it, in UTF-8 */
-	const char *key;  /* its loose key */
-	int position;     /* from the column's option; 0 if unset */
+	const char *name;  /* as a header would have it, in UTF-8 */
+	const char *key;   /* its loose key */
+	List *other_names; /* from the option columnNames, in UTF-8 */
+	int position;      /* from the column's option; 0 if unset */
 	bool optional;
 	bool from_folder; /* a partition column: it takes no field, but the file may have one for it */
 } ExpectedColumn;

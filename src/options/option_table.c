@@ -102,6 +102,7 @@ const OptionSpec option_table[] = {
 	{"header", SHARED, TYPE_CHOICE, SETTING(header), NULL, "false"},
 	{"enforceSchema", SHARED, TYPE_CHOICE, SETTING(enforce_schema), "false", "true"},
 	{"columnName", ON_COLUMN, TYPE_TEXT, COLUMN(header_name)},
+	{"columnNames", ON_COLUMN, TYPE_TEXT_ARRAY, COLUMN(header_names)},
 	{"position", ON_COLUMN, TYPE_INTEGER, COLUMN(position), .minimum = 1},
 	{"optional", ON_COLUMN, TYPE_BOOLEAN, COLUMN(optional)},
 
@@ -124,7 +125,7 @@ const OptionSpec option_table[] = {
 	{"columnNameOfCorruptRecord", SHARED, TYPE_NAME, SETTING(corrupt_column), "_corrupt_record",
 	 "_corrupt_record"},
 	{"columnPruning", SHARED, TYPE_CHOICE, SETTING(pruning), "true", NULL},
-	{"rejectLimit", SHARED, TYPE_COUNT, SETTING(reject_limit)},
+	{"rejectLimit", SHARED, TYPE_LIMIT, SETTING(reject_limit)},
 
 	/* Inference */
 	{"inferSchema", SHARED, TYPE_BOOLEAN, SETTING(infer_schema), "false", "false"},

@@ -36,6 +36,7 @@ typedef enum OptionType
 	TYPE_KEYWORD,    /* an enum */
 	TYPE_INTEGER,    /* int */
 	TYPE_COUNT,      /* int64 */
+	TYPE_LIMIT,      /* RejectLimit */
 	TYPE_SIZE,       /* int64, in bytes */
 	TYPE_RATIO,      /* double */
 	TYPE_INTERVAL,   /* Interval * */

@@ -107,6 +107,21 @@ read_integer(const OptionSpec *spec, const char *text, int64 maximum)
 	return value;
 }
 
+static RejectLimit
+read_limit(const OptionSpec *spec, const char *text)
+{
+	const char *sign = strchr(text, '%');
+	double percent = 0;
+
+	if (sign == NULL)
+		return (RejectLimit){read_integer(spec, text, PG_INT64_MAX), -1};
+	if (sign[1] != '\0' || !parse_real(pnstrdup(text, sign - text), &percent, 0, NULL) ||
+		percent < 0 || percent > 100)
+		refuse(spec, text,
+			   "Use a number of records, or a percentage from 0 to 100, such as '0.5%'.");
+	return (RejectLimit){-1, percent};
+}
+
 static int64
 read_size(const OptionSpec *spec, const char *text)
 {
@@ -367,6 +382,9 @@ option_store(const OptionSpec *spec, const char *text, void *home)
 			break;
 		case TYPE_COUNT:
 			*(int64 *) field = read_integer(spec, text, PG_INT64_MAX);
+			break;
+		case TYPE_LIMIT:
+			*(RejectLimit *) field = read_limit(spec, text);
 			break;
 		case TYPE_SIZE:
 			*(int64 *) field = read_size(spec, text);

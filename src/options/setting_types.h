@@ -75,6 +75,7 @@ typedef struct ValueSettings
 typedef struct ColumnSettings
 {
 	const char *header_name; /* columnName, in UTF-8; NULL if unset */
+	List *header_names;      /* columnNames: C strings in UTF-8 */
 	int position;            /* from 1; 0 if unset */
 	bool optional;
 	ValueSettings values;
@@ -102,6 +103,13 @@ typedef struct Credentials
 	const char *user;
 	const char *password;
 } Credentials;
+
+/* How many records may be malformed.  At most one of the two is set; the other is -1. */
+typedef struct RejectLimit
+{
+	int64 count;
+	double percent;
+} RejectLimit;
 
 typedef struct Settings
 {
@@ -147,7 +155,7 @@ typedef struct Settings
 	const char *corrupt_column;
 	bool query_decides_malformed; /* Spark: only the columns that a query needs are checked */
 	bool column_pruning;
-	int64 reject_limit; /* -1 if unset */
+	RejectLimit reject_limit;
 
 	/* Inference */
 	bool infer_schema;

@@ -83,7 +83,7 @@ default_settings(DefaultSet set)
 			option_store(spec, text, homes_in(settings).of[spec->home]);
 	}
 	MemoryContextSwitchTo(caller);
-	settings->reject_limit = -1;
+	settings->reject_limit = (RejectLimit){-1, -1};
 	set_behaviours(settings, set);
 	is_ready[set] = true;
 	return settings;

@@ -35,6 +35,7 @@ binding_expected_columns(const Table *table, const PartitionValue *partitions, i
 		entry->name = column->settings->header_name ? column->settings->header_name
 													: name_to_utf8(column->name);
 		entry->key = name_loose_key(entry->name);
+		entry->other_names = column->settings->header_names;
 		entry->position = column->settings->position;
 		entry->optional = column->settings->optional;
 		entry->from_folder = file_column_partition(column, partitions, count) >= 0;
@@ -166,7 +167,8 @@ may_bind_in_order(const BindRequest *request, const NameMatch *match)
 	for (int i = 0; i < expected->count; i++)
 	{
 		/* Such a column has said which name it wants. */
-		if (request->table->columns[expected->entries[i].column].settings->header_name != NULL)
+		if (request->table->columns[expected->entries[i].column].settings->header_name != NULL ||
+			expected->entries[i].other_names != NIL)
 			return false;
 		partition_fields += expected->entries[i].from_folder && match->fields[i] >= 0;
 	}
@@ -199,9 +201,12 @@ list_unbound(const BindRequest *request, const NameMatch *match, Binding *bindin
 				lappend(binding->missing_columns, pstrdup(entry->column_name));
 	}
 
-	for (int field = 0; layout->has_header && field < layout->field_count; field++)
+	for (int field = 0; field < Max(layout->max_fields, layout->field_count); field++)
 	{
-		if (!taken[field] && !is_partition_field(request, match, field))
+		if (taken[field] || is_partition_field(request, match, field))
+			continue;
+		binding->unbound_fields = lappend_int(binding->unbound_fields, field);
+		if (layout->has_header && field < layout->field_count)
 			binding->extra_columns =
 				lappend(binding->extra_columns,
 						text_for_server(layout->names[field], strlen(layout->names[field])));
@@ -213,6 +218,11 @@ raise_repeated(const BindRequest *request, const ExpectedColumn *entry)
 {
 	int field = 0;
 
+	if (entry->other_names != NIL)
+		raise_mismatch(request, ERRCODE_AMBIGUOUS_COLUMN,
+					   psprintf("more than one column \"%s\"", entry->column_name),
+					   "Several fields of the header have its name, or one of its columnNames.",
+					   "Declare a column for each of them, with the option optional 'true'.");
 	while (field + 1 < request->layout->field_count &&
 		   strcmp(name_loose_key(request->layout->names[field]), entry->key) != 0)
 		field++;
@@ -221,6 +231,18 @@ raise_repeated(const BindRequest *request, const ExpectedColumn *entry)
 				   "Several fields of the header have this name.",
 				   column_hint(request, entry, "position", psprintf("%d", field + 1),
 							   "to read the first, or give another's position"));
+}
+
+/* The column's columnNames with one more, as that option's value. */
+static char *
+with_other_name(const ExpectedColumn *entry, char *name)
+{
+	List *names = NIL;
+	ListCell *cell;
+
+	foreach (cell, entry->other_names)
+		names = lappend(names, text_for_server(lfirst(cell), strlen(lfirst(cell))));
+	return text_array_literal(lappend(names, name));
 }
 
 static void
@@ -235,8 +257,9 @@ raise_missing(const BindRequest *request, const ExpectedColumn *entry, const Bin
 	if (entry->position == 0 && list_length(binding->missing_columns) == 1 &&
 		list_length(binding->extra_columns) == 1 && may_see_header(request) &&
 		*(const char *) linitial(binding->extra_columns) != '\0')
-		hint = column_hint(request, entry, "columnName", linitial(binding->extra_columns),
-						   "if that is its name in every file, or set optional 'true' to get NULL "
+		hint = column_hint(request, entry, "columnNames",
+						   with_other_name(entry, linitial(binding->extra_columns)),
+						   "if that is another name for it, or set optional 'true' to get NULL "
 						   "from files that lack it");
 	else if (layout->field_count == 1 && request->expected->min_width > 1)
 	{
@@ -275,7 +298,7 @@ check_names_in_order(const BindRequest *request, const Binding *binding)
 		if (settings->column_pruning && !bms_is_member(entry->column, request->needed))
 			checks_all = false;
 		else if (field >= layout->field_count ||
-				 strcmp(name_fold_case(entry->name), name_fold_case(layout->names[field])) != 0)
+				 !is_among_names(layout->names[field], entry->name, entry->other_names))
 			raise_mismatch(request, ERRCODE_UNDEFINED_COLUMN, "header does not match the table",
 						   psprintf("Field %d should be \"%s\".", field + 1, entry->column_name),
 						   hint);

@@ -15,6 +15,7 @@ typedef struct Binding
 	int *fields;           /* for each column of the table; FIELD_MISSING if it takes none */
 	List *missing_columns; /* names of columns that the file lacks, optional ones too */
 	List *extra_columns;   /* names in the header that no column takes */
+	List *unbound_fields;  /* the numbers of all the fields that none takes, named or not */
 } Binding;
 
 typedef struct BindRequest

@@ -1,18 +1,33 @@
 /*
  * columns.c
- *		Fills the column vectors of a batch: from fields, folders, or facts about the file.
+ *		Fills the column vectors of a batch: from fields, folders, facts about the file, or other columns.
  */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "miscadmin.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "errors/catch.h"
+#include "errors/survivable.h"
 #include "layout/messages.h"
 #include "scan/columns.h"
 #include "scan/tuning.h"
 #include "values/invariants.h"
+
+static bool
+hides_values(const ReaderRequest *request, int column)
+{
+	const Bitmapset *inputs = request->table->columns[column].inputs;
+
+	for (int input = -1; (input = bms_next_member(inputs, input)) >= 0;)
+	{
+		if (hides_values(request, input))
+			return true;
+	}
+	return !may_see_column(request->table->settings->table_id, column, request->viewer_id);
+}
 
 Columns *
 columns_create(FileSequence *sequence)
@@ -39,13 +54,15 @@ columns_create(FileSequence *sequence)
 
 		columns->vectors[column] = vector_create(type, sequence->batch_rows);
 		filler->refuses_null = described->not_null;
+		filler->hides_values =
+			OidIsValid(described->type) && hides_values(sequence->request, column);
+		if (described->role == COLUMN_GENERATED)
+			filler->generator = row_expression_create(table, described->generator);
 		if (described->role != COLUMN_DATA)
 			continue;
 		filler->converter = columns->converters[column] =
 			converter_create(described->type, described->typmod, &described->settings->values);
 		filler->refuses_null |= !converter_allows_null(filler->converter);
-		filler->hides_values =
-			!may_see_column(table->settings->table_id, column, sequence->request->viewer_id);
 	}
 	return columns;
 }
@@ -66,35 +83,124 @@ columns_field(const Columns *columns, int column, int row)
 	return columns->fields[row];
 }
 
-/* The value, for the whole of the current file, of a column that takes no field. */
 static void
-find_constant(Columns *columns, int column)
+describe_generation(void *arg)
+{
+	const Columns *columns = arg;
+	int row = columns->generating_row;
+
+	errcontext("%s, generated column \"%s\"",
+			   file_place(columns->sequence->file,
+						  row < 0 ? 0 : records_line(columns->sequence->records, row)),
+			   columns->table->columns[columns->converting].name);
+}
+
+/* An expression's messages may quote its inputs, and so are replaced if those are hidden. */
+static void
+raise_generation_error(Columns *columns, int column, int row, const ErrorData *error)
+{
+	ErrorContextCallback callback = {error_context_stack, describe_generation, columns};
+
+	columns->converting = column;
+	columns->generating_row = row;
+	error_context_stack = &callback;
+	if (columns->fillers[column].hides_values)
+		ereport(ERROR, errcode(error->sqlerrcode), errmsg("could not compute a generated column"));
+	ereport(ERROR, errcode(error->sqlerrcode), errmsg_internal("%s", error->message),
+			error->detail != NULL ? errdetail_internal("%s", error->detail) : 0,
+			error->hint != NULL ? errhint("%s", error->hint) : 0);
+}
+
+static void
+compute_constant(void *arg)
+{
+	Columns *columns = arg;
+	ColumnFiller *filler = &columns->fillers[columns->converting];
+
+	filler->constant =
+		file_column_value(filler->file_column, columns->sequence->file,
+						  columns->sequence->listing->partition_count, &filler->constant_is_null);
+}
+
+/* Works out what holds for the whole of the current file, for a column that takes no field. */
+static void
+start_file(Columns *columns, int column)
 {
 	const FileSequence *sequence = columns->sequence;
-	const TableColumn *described = &columns->table->columns[column];
+	ColumnRole role = columns->table->columns[column].role;
 	ColumnFiller *filler = &columns->fillers[column];
 	MemoryContext caller = CurrentMemoryContext;
-	int partition;
+	bool is_known = file_column_is_known(columns->table, column, sequence->file,
+										 sequence->listing->partition_count);
+	ErrorData *error;
 
 	if (columns->constants_serial != sequence->file_serial)
 		MemoryContextReset(columns->constants_context);
 	columns->constants_serial = sequence->file_serial;
 
 	MemoryContextSwitchTo(columns->context);
-	if (filler->file_column == NULL)
+	if (is_known && filler->file_column == NULL)
 		filler->file_column = file_column_create(columns->table, column);
 
 	MemoryContextSwitchTo(columns->constants_context);
-	partition = file_column_partition(described, sequence->file->partitions,
-									  sequence->listing->partition_count);
+	filler->is_constant = is_known || role != COLUMN_GENERATED;
 	filler->constant_is_null = true;
-	if (partition >= 0)
-		filler->constant = file_column_from_partition(
-			filler->file_column, &sequence->file->partitions[partition], &filler->constant_is_null);
-	else if (file_column_is_metadata(described))
-		filler->constant = file_column_from_entry(filler->file_column, &sequence->file->entry,
-												  &filler->constant_is_null);
+	columns->converting = column;
+	if (role == COLUMN_RESCUED_DATA && sequence->binding.unbound_fields != NIL)
+	{
+		filler->is_constant = false;
+		filler->rescued = rescued_fields_create(sequence->layout, sequence->binding.unbound_fields);
+	}
+	else if (is_known && role != COLUMN_GENERATED)
+		compute_constant(columns);
+	else if (is_known && (error = catch_error(compute_constant, columns)) != NULL)
+		raise_generation_error(columns, column, -1, error);
 	MemoryContextSwitchTo(caller);
+}
+
+static ErrorData *
+generate_row(const Columns *columns, int column, int row, Datum *value, bool *isnull)
+{
+	row_expression_set_row(columns->fillers[column].generator, columns->vectors, row);
+	return row_expression_try(columns->fillers[column].generator, value, isnull);
+}
+
+ErrorData *
+columns_generation_error(const Columns *columns, int column, int row)
+{
+	Datum value;
+	bool isnull;
+
+	return generate_row(columns, column, row, &value, &isnull);
+}
+
+static int
+fill_generated(Columns *columns, int column, const Selection *selection, ConvertFailure *failures)
+{
+	const Table *table = columns->table;
+	int failure_count = 0;
+
+	/* The corrupt-record column is filled only when it is settled which records are malformed. */
+	bool may_fail = table->corrupt_column < 0 ||
+					!bms_is_member(table->corrupt_column, table->columns[column].inputs);
+
+	vector_reset(columns->vectors[column]);
+	for (int i = 0; i < selection->count; i++)
+	{
+		uint16 row = selection->rows[i];
+		Datum value;
+		bool isnull;
+		ErrorData *error = generate_row(columns, column, row, &value, &isnull);
+
+		if (error != NULL &&
+			!(may_fail && error_is_survivable(error, columns->fillers[column].generator->expr)))
+			raise_generation_error(columns, column, row, error);
+		if (error != NULL)
+			failures[failure_count++] = (ConvertFailure){.row = row, .status = CONVERT_MALFORMED};
+		vector_store(columns->vectors[column], row, value, isnull);
+		CHECK_FOR_INTERRUPTS();
+	}
+	return failure_count;
 }
 
 static void
@@ -246,13 +352,19 @@ columns_fill(Columns *columns, int column, const RecordBatch *batch, const Selec
 		filler->spelling = SPELLING_UNSETTLED;
 		filler->rows_converted = 0;
 		if (!columns_takes_field(columns, column))
-			find_constant(columns, column);
+			start_file(columns, column);
 		filler->file_serial = columns->sequence->file_serial;
 	}
 
 	if (columns_takes_field(columns, column))
 		return fill_from_fields(columns, column, batch, selection, failures);
-	fill_constant(columns->vectors[column], batch->row_count, filler->constant,
-				  filler->constant_is_null);
+	if (filler->is_constant)
+		fill_constant(columns->vectors[column], batch->row_count, filler->constant,
+					  filler->constant_is_null);
+	else if (filler->generator != NULL)
+		return fill_generated(columns, column, selection, failures);
+	else
+		rescued_data_fill(filler->rescued, columns->sequence->records, selection,
+						  columns->vectors[column]);
 	return 0;
 }

@@ -5,17 +5,13 @@
 #ifndef SCAN_CONSTRAINTS_H
 #define SCAN_CONSTRAINTS_H
 
-#include "nodes/execnodes.h"
-
-#include "scan/table.h"
-#include "values/vector.h"
+#include "scan/row_expression.h"
 
 typedef struct CheckConstraint
 {
 	const char *name;
 	Bitmapset *columns;
-	ExprState *state;
-	ExprContext *context;
+	RowExpression *expression;
 } CheckConstraint;
 
 /* Those that name only these columns. */

@@ -23,7 +23,7 @@ struct ErrorMode
 	FileSequence *sequence;
 	const ReaderRequest *request;
 	ParseMode mode;       /* never MODE_UNSET */
-	int64 reject_limit;   /* -1 if there is none */
+	int64 reject_limit;   /* -1 if there is none, or if it is a percentage */
 	bool checks_first;    /* all checked columns, before any condition */
 	bool spares_rejected; /* Spark's FAILFAST: a record that a condition rejects raises nothing */
 	List *checks;
@@ -60,8 +60,18 @@ must_check_first(const ReaderRequest *request)
 	const Settings *settings = request->table->settings;
 
 	return request->audit || request->table->mode == MODE_DROPMALFORMED ||
-		   needs_corrupt_column(request) || settings->reject_limit >= 0 ||
+		   needs_corrupt_column(request) || settings->reject_limit.count >= 0 ||
+		   settings->reject_limit.percent >= 0 ||
 		   (!settings->column_pruning && !settings->query_decides_malformed);
+}
+
+/* One that is generated from the corrupt-record column has to wait for the outcome of the checks. */
+static bool
+is_checked_generator(const Table *table, int column)
+{
+	return table->columns[column].role == COLUMN_GENERATED &&
+		   (table->corrupt_column < 0 ||
+			!bms_is_member(table->corrupt_column, table->columns[column].inputs));
 }
 
 Bitmapset *
@@ -77,10 +87,10 @@ error_mode_columns_for(const ReaderRequest *request)
 
 	for (int column = 0; must_check_first(request) && column < table->column_count; column++)
 	{
-		if (table->columns[column].role == COLUMN_DATA)
+		if (table->columns[column].role == COLUMN_DATA || is_checked_generator(table, column))
 			checked = bms_add_member(checked, column);
 	}
-	return checked;
+	return columns_with_inputs(table, checked);
 }
 
 ErrorMode *
@@ -94,7 +104,7 @@ error_mode_create(Columns *columns)
 	error_mode->sequence = columns->sequence;
 	error_mode->request = request;
 	error_mode->mode = table->mode == MODE_UNSET ? MODE_FAILFAST : table->mode;
-	error_mode->reject_limit = table->settings->reject_limit;
+	error_mode->reject_limit = table->settings->reject_limit.count;
 	if (request->audit)
 	{
 		error_mode->mode = MODE_DROPMALFORMED;
@@ -227,6 +237,7 @@ check_values(ErrorMode *error_mode, int column)
 	const ColumnFiller *filler = &error_mode->columns->fillers[column];
 	bool is_returnable =
 		!filler->refuses_null || !bms_is_member(column, error_mode->request->needed);
+	Fault fault = {filler->generator != NULL ? FAULT_GENERATED : FAULT_VALUE, column};
 	ConvertFailure failures[MAX_BATCH_ROWS];
 	int count = columns_fill(error_mode->columns, column, error_mode->batch, &error_mode->selection,
 							 failures);
@@ -240,14 +251,14 @@ check_values(ErrorMode *error_mode, int column)
 
 		if (error_mode->spares_rejected)
 		{
-			stop_if_it_passes(error_mode, row, (Fault){FAULT_VALUE, column});
+			stop_if_it_passes(error_mode, row, fault);
 			error_mode->unreadable[row] = bms_add_member(error_mode->unreadable[row], column);
 			continue;
 		}
 
 		/* In a record of the wrong shape, the field may well be another column's. */
 		if (failures[i].status == CONVERT_MALFORMED || error_mode->faults[row].kind == FAULT_SHAPE)
-			find_malformed(error_mode, row, (Fault){FAULT_VALUE, column}, is_returnable);
+			find_malformed(error_mode, row, fault, is_returnable);
 		else
 			defer_error(error_mode, row, (Fault){FAULT_SPELLING, column});
 	}
@@ -268,10 +279,25 @@ check_nulls(ErrorMode *error_mode, int column)
 	}
 }
 
+/* What is generated from an unreadable value cannot decide a condition either. */
+static void
+inherit_unreadable(ErrorMode *error_mode, int column, const Bitmapset *inputs)
+{
+	for (int i = 0; error_mode->has_stop_faults && i < error_mode->selection.count; i++)
+	{
+		Bitmapset **unreadable = &error_mode->unreadable[error_mode->selection.rows[i]];
+
+		if (bms_overlap(*unreadable, inputs))
+			*unreadable = bms_add_member(*unreadable, column);
+	}
+}
+
 /* Fills the column for the selected rows, unless that is done already. */
 static void
 check_column(ErrorMode *error_mode, int column)
 {
+	const Bitmapset *inputs = error_mode->request->table->columns[column].inputs;
+
 	if (error_mode->filled_in[column] == error_mode->batch_serial)
 		return;
 	error_mode->filled_in[column] = error_mode->batch_serial;
@@ -280,6 +306,12 @@ check_column(ErrorMode *error_mode, int column)
 	{
 		fill_corrupt_column(error_mode, error_mode->columns->vectors[column]);
 		return;
+	}
+	if (inputs != NULL)
+	{
+		for (int input = -1; (input = bms_next_member(inputs, input)) >= 0;)
+			check_column(error_mode, input);
+		inherit_unreadable(error_mode, column, inputs);
 	}
 	check_values(error_mode, column);
 	if (error_mode->columns->fillers[column].refuses_null)
@@ -446,6 +478,15 @@ error_mode_begin_batch(ErrorMode *error_mode, const RecordBatch *batch, Tally *t
 	{
 		if (can_be_malformed(error_mode, column))
 			check_column(error_mode, column);
+	}
+
+	/* A user's function must not fail the query on a record that is dropped anyway. */
+	for (column = -1; (column = bms_next_member(error_mode->sequence->checked, column)) >= 0;)
+	{
+		if (!is_checked_generator(error_mode->request->table, column))
+			continue;
+		drop_malformed(error_mode);
+		check_column(error_mode, column);
 	}
 	check_constraints(error_mode);
 	drop_malformed(error_mode);

@@ -19,7 +19,7 @@ typedef struct Account
 	int sqlstate;
 	int column;           /* -1 if no one column is to blame */
 	const char *headline; /* before "in file ..." */
-	const char *reason;   /* a phrase that quotes nothing from the file */
+	const char *reason;   /* a phrase that quotes nothing that the viewer may not see */
 	const char *remedy;   /* a hint at an option that would accept the record, or NULL */
 	const char *advice;   /* a vaguer hint, for want of a better one; or NULL */
 } Account;
@@ -160,10 +160,26 @@ account_for_value(const Columns *columns, int row, Fault fault)
 }
 
 static Account
+account_for_generated(const Columns *columns, int row, int column)
+{
+	const ErrorData *error = columns_generation_error(columns, column, row);
+
+	/* The message may quote the expression's inputs. */
+	bool shows_message = error != NULL && !columns->fillers[column].hides_values;
+
+	return (Account){error != NULL ? error->sqlerrcode : ERRCODE_DATA_EXCEPTION, column,
+					 "malformed record",
+					 psprintf("the generation expression fails%s%s", shows_message ? ": " : "",
+							  shows_message ? error->message : "")};
+}
+
+static Account
 account_for(const Columns *columns, int row, Fault fault)
 {
 	if (fault.kind == FAULT_SHAPE)
 		return account_for_shape(columns, fault.shape);
+	if (fault.kind == FAULT_GENERATED)
+		return account_for_generated(columns, row, fault.column);
 	if (fault.kind == FAULT_NULL)
 		return (Account){
 			ERRCODE_NOT_NULL_VIOLATION, fault.column,
@@ -256,7 +272,7 @@ mode_advice(const Table *table, Fault fault, bool over_limit)
 		return psprintf(
 			" %s %s",
 			option_hint(settings, "rejectLimit",
-						psprintf("%lld", (long long) Max(settings->reject_limit, 1) * 10),
+						psprintf("%lld", (long long) Max(settings->reject_limit.count, 1) * 10),
 						"to allow more malformed records"),
 			table_rejects_advice(table));
 	if (table->mode != MODE_UNSET)
@@ -282,7 +298,7 @@ fault_raise(const Columns *columns, int row, Fault fault, bool over_limit)
 	if (over_limit)
 	{
 		detail = psprintf("More records are malformed than rejectLimit, which is %lld, allows. %s",
-						  (long long) table->settings->reject_limit, detail);
+						  (long long) table->settings->reject_limit.count, detail);
 	}
 	hint += hint[0] == ' ';
 	raise_file_fault(columns->sequence->file, records_line(columns->sequence->records, row),

@@ -13,7 +13,8 @@ typedef enum FaultKind
 	FAULT_NONE,
 	FAULT_SHAPE, /* the field count or the quoting */
 	FAULT_VALUE,
-	FAULT_SPELLING, /* a value that is ambiguous, or contradicts the file: no mode hides it */
+	FAULT_SPELLING,  /* a value that is ambiguous, or contradicts the file: no mode hides it */
+	FAULT_GENERATED, /* the column's expression fails */
 	FAULT_NULL,
 	FAULT_CHECK
 } FaultKind;
@@ -21,7 +22,7 @@ typedef enum FaultKind
 typedef struct Fault
 {
 	FaultKind kind;
-	int column; /* for a value, a spelling or a NULL */
+	int column; /* for a value, a spelling, an expression or a NULL */
 	union
 	{
 		const RecordFault *shape;

@@ -1,6 +1,6 @@
 /*
  * file_columns.c
- *		The values of partition columns and of the _file_* columns.
+ *		The values of partition columns, of the _file_* columns, and of those generated from them.
  */
 #include "postgres.h"
 
@@ -11,6 +11,7 @@
 
 #include "files/pattern.h"
 #include "scan/file_columns.h"
+#include "scan/row_expression.h"
 #include "layout/messages.h"
 #include "layout/names.h"
 #include "values/text.h"
@@ -18,33 +19,52 @@
 struct FileColumn
 {
 	const TableColumn *column;
-	Converter *converter; /* for a folder's value; NULL for a _file_* column */
+	Converter *converter; /* for a folder's value; else NULL */
 	ValueVector *vector;
+	RowExpression *generator; /* for a generated column; else NULL */
+	FileColumn **inputs;      /* of that, by column */
 };
 
 int
 file_column_partition(const TableColumn *column, const PartitionValue *partitions, int count)
 {
+	const ColumnSettings *settings = column->settings;
 	const char *name;
 
-	if (count == 0 || column->role != COLUMN_DATA || column->settings->position > 0)
+	if (count == 0 || column->role != COLUMN_DATA || settings->position > 0)
 		return -1;
 
-	name = name_fold_case(column->settings->header_name ? column->settings->header_name
-														: name_to_utf8(column->name));
+	name = settings->header_name ? settings->header_name : name_to_utf8(column->name);
 	for (int i = 0; i < count; i++)
 	{
-		if (strcmp(name, name_fold_case(partitions[i].key)) == 0)
+		if (is_among_names(partitions[i].key, name, settings->header_names))
 			return i;
 	}
 	return -1;
 }
 
-bool
-file_column_is_metadata(const TableColumn *column)
+static bool
+is_metadata(const TableColumn *column)
 {
 	return column->role == COLUMN_FILE_PATH || column->role == COLUMN_FILE_NAME ||
 		   column->role == COLUMN_FILE_SIZE || column->role == COLUMN_FILE_MODIFICATION_TIME;
+}
+
+bool
+file_column_is_known(const Table *table, int column, const SourceFile *file, int partition_count)
+{
+	const TableColumn *described = &table->columns[column];
+
+	if (is_metadata(described))
+		return !file->entry.is_folder;
+	if (described->role != COLUMN_GENERATED)
+		return file_column_partition(described, file->partitions, partition_count) >= 0;
+	for (int input = -1; (input = bms_next_member(described->inputs, input)) >= 0;)
+	{
+		if (!file_column_is_known(table, input, file, partition_count))
+			return false;
+	}
+	return true;
 }
 
 /* Programs name folders, so the options about how people spell values do not apply. */
@@ -71,11 +91,18 @@ file_column_create(const Table *table, int column)
 		result->converter = converter_create(described->type, described->typmod, settings);
 		result->vector = vector_create(getBaseType(described->type), 1);
 	}
+	else if (described->role == COLUMN_GENERATED)
+	{
+		result->generator = row_expression_create(table, described->generator);
+		result->inputs = palloc(table->column_count * sizeof(FileColumn *));
+		for (int input = -1; (input = bms_next_member(described->inputs, input)) >= 0;)
+			result->inputs[input] = file_column_create(table, input);
+	}
 	return result;
 }
 
-Datum
-file_column_from_partition(FileColumn *column, const PartitionValue *partition, bool *isnull)
+static Datum
+value_of_partition(FileColumn *column, const PartitionValue *partition, bool *isnull)
 {
 	const char *value = partition->value ? partition->value : "";
 	CsvField field = padded_field(value, strlen(value));
@@ -116,8 +143,8 @@ base_name(char *path)
 	return slash ? slash + 1 : path;
 }
 
-Datum
-file_column_from_entry(FileColumn *column, const StoreEntry *entry, bool *isnull)
+static Datum
+value_of_entry(FileColumn *column, const StoreEntry *entry, bool *isnull)
 {
 	*isnull = false;
 	switch (column->column->role)
@@ -134,4 +161,40 @@ file_column_from_entry(FileColumn *column, const StoreEntry *entry, bool *isnull
 			*isnull = TIMESTAMP_IS_NOBEGIN(entry->modified);
 			return TimestampTzGetDatum(entry->modified);
 	}
+}
+
+Datum
+file_column_value(FileColumn *column, const SourceFile *file, int partition_count, bool *isnull)
+{
+	const TableColumn *described = column->column;
+
+	if (is_metadata(described))
+		return value_of_entry(column, &file->entry, isnull);
+	if (described->role == COLUMN_DATA)
+		return value_of_partition(
+			column,
+			&file->partitions[file_column_partition(described, file->partitions, partition_count)],
+			isnull);
+
+	for (int input = -1; (input = bms_next_member(described->inputs, input)) >= 0;)
+	{
+		Datum value = file_column_value(column->inputs[input], file, partition_count, isnull);
+
+		row_expression_set(column->generator, input, value, *isnull);
+	}
+	return row_expression_run(column->generator, isnull);
+}
+
+bool
+is_among_names(const char *text, const char *name, const List *other_names)
+{
+	char *folded = name_fold_case(text);
+	ListCell *cell;
+
+	foreach (cell, other_names)
+	{
+		if (strcmp(folded, name_fold_case(lfirst(cell))) == 0)
+			return true;
+	}
+	return strcmp(folded, name_fold_case(name)) == 0;
 }

@@ -1,6 +1,7 @@
 /*
  * file_columns.h
- *		Columns that have one value for a whole file: partition columns and _file_*.
+ *		Columns that have one value for a whole file: partition columns, _file_*, and those that
+ *		are generated from these alone.
  */
 #ifndef SCAN_FILE_COLUMNS_H
 #define SCAN_FILE_COLUMNS_H
@@ -8,12 +9,16 @@
 #include "files/files.h"
 #include "scan/table.h"
 
+/* In any letter case, is the text a column's name or one of its columnNames? */
+extern bool is_among_names(const char *text, const char *name, const List *other_names);
+
 /* Which of these partitions fills the column; -1 if none does. */
 extern int file_column_partition(const TableColumn *column, const PartitionValue *partitions,
 								 int count);
 
-/* Is the column one of the _file_* ones? */
-extern bool file_column_is_metadata(const TableColumn *column);
+/* Is the column's value known from the listing of this file, or of this folder? */
+extern bool file_column_is_known(const Table *table, int column, const SourceFile *file,
+								 int partition_count);
 
 /* How the values in folder names are read, for a column or table with these settings. */
 extern ValueSettings partition_value_settings(const ValueSettings *values);
@@ -22,10 +27,12 @@ typedef struct FileColumn FileColumn;
 
 extern FileColumn *file_column_create(const Table *table, int column);
 
-/* Both allocate in the current context.  A folder's value of the wrong type is an error. */
-extern Datum file_column_from_partition(FileColumn *column, const PartitionValue *partition,
-										bool *isnull);
-extern Datum file_column_from_entry(FileColumn *column, const StoreEntry *entry, bool *isnull);
+/*
+ * The value of such a column, in the current context.  A folder's value of the wrong type is an
+ * error, as is whatever a generated column's expression raises.
+ */
+extern Datum file_column_value(FileColumn *column, const SourceFile *file, int partition_count,
+							   bool *isnull);
 
 /* A size or a line number, in the column's integer type. */
 extern Datum file_column_count(const TableColumn *column, int64 count);

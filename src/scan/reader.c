@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "utils/memutils.h"
 
 #include "layout/messages.h"
@@ -44,6 +46,8 @@ struct Reader
 	Tally own_tally;
 	Tally *tally;     /* the pass's */
 	bool is_attached; /* as a worker, to a leader's pass */
+	bool has_joined;  /* the pass's tally */
+	int64 records;    /* that this process has read since */
 
 	ReaderCounts ended; /* of workers, of earlier sequences, and the malformed of earlier passes */
 	ReaderCounts counts;
@@ -114,6 +118,7 @@ reader_create(const ReaderRequest *request)
 	Reader *reader = palloc0(sizeof(Reader));
 
 	reader->request = *request;
+	reader->request.needed = columns_with_inputs(request->table, request->needed);
 	reader->context = CurrentMemoryContext;
 	wake(reader);
 	reader->tally = &reader->own_tally;
@@ -133,6 +138,7 @@ end_pass(Reader *reader)
 		file_sequence_stop(reader->sequence);
 	}
 	reader->queue = NULL;
+	reader->has_joined = false;
 	tally = tally_read(reader->tally);
 	reader->tally = &reader->own_tally;
 	tally_init(reader->tally);
@@ -241,6 +247,34 @@ reader_detach(Reader *reader)
 		tally_hand_in(shared, reader_counts(reader));
 }
 
+/* A share is known only at the end, so that is where every plan applies it. */
+static void
+leave_tally(Reader *reader)
+{
+	const Table *table = reader->request.table;
+	double limit = table->settings->reject_limit.percent;
+	Tally tally = tally_leave(reader->tally, reader->records);
+	double percent = 100.0 * (double) tally.malformed / (double) Max(tally.records, 1);
+
+	reader->has_joined = false;
+	if (limit < 0 || percent <= limit || tally.readers > 0 || reader->request.audit)
+		return;
+
+	const SourceFile *file = &reader->listing->files[tally.first_file];
+
+	ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+			errmsg("too many malformed records in %s",
+				   reader->is_file_by_file ? file_place(file, 0) : table->label),
+			errdetail("%lld of %lld records are malformed, which is more than rejectLimit, %g%%, "
+					  "allows. The first is in %s.",
+					  (long long) tally.malformed, (long long) tally.records, limit,
+					  file_place(file, tally.first_line)),
+			errhint("%s %s",
+					option_hint(table->settings, "rejectLimit", psprintf("%g%%", ceil(percent)),
+								"to allow that many"),
+					table_rejects_advice(table)));
+}
+
 Selection *
 reader_next_batch(Reader *reader)
 {
@@ -253,9 +287,18 @@ reader_next_batch(Reader *reader)
 	caller = MemoryContextSwitchTo(reader->batch_context);
 	error_mode_end_batch(reader->error_mode, true);
 	MemoryContextReset(reader->batch_context);
+	if (!reader->has_joined && reader->sequence->queue != NULL)
+	{
+		tally_join(reader->tally);
+		reader->has_joined = true;
+		reader->records = 0;
+	}
 	batch = file_sequence_next(reader->sequence);
+	if (batch == NULL && reader->has_joined)
+		leave_tally(reader);
 	if (batch != NULL)
 	{
+		reader->records += batch->rows.count;
 		assert_selection(&batch->rows, batch->row_count);
 		selection = error_mode_begin_batch(reader->error_mode, batch, reader->tally);
 		assert_selection(selection, batch->row_count);

@@ -58,6 +58,14 @@ check_special_type(const TableColumn *column)
 			errdetail("A column of this name is filled by the reader, not from a field."));
 }
 
+bool
+column_names_its_field(const TableColumn *column)
+{
+	const ColumnSettings *settings = column->settings;
+
+	return settings->header_name != NULL || settings->header_names != NIL || settings->position > 0;
+}
+
 static void
 describe_column(TableColumn *column, const Settings *settings, Form_pg_attribute attribute,
 				List *options)
@@ -66,7 +74,7 @@ describe_column(TableColumn *column, const Settings *settings, Form_pg_attribute
 	column->type = attribute->atttypid;
 	column->typmod = attribute->atttypmod;
 
-	if (attribute->attisdropped || attribute->attgenerated)
+	if (attribute->attisdropped)
 	{
 		column->role = COLUMN_UNUSED;
 		column->settings = settings_for_column(settings, NIL);
@@ -76,14 +84,35 @@ describe_column(TableColumn *column, const Settings *settings, Form_pg_attribute
 	column->not_null = attribute->attnotnull;
 	column->settings = settings_for_column(settings, options);
 
-	/* A column that names its field is data, whatever it is called. */
-	if (column->settings->header_name != NULL || column->settings->position > 0)
+	/*
+	 * A column that names its field is data, whatever it is called.  So is a _rescued_data of
+	 * another type than jsonb, since other programs export a field of that name.
+	 */
+	if (attribute->attgenerated)
+		column->role = COLUMN_GENERATED;
+	else if (column_names_its_field(column))
 		column->role = COLUMN_DATA;
-	else
-		column->role = column_role_of(settings, column->name);
-
-	if (column->role != COLUMN_DATA)
+	else if (column->type == JSONBOID && strcmp(column->name, "_rescued_data") == 0)
+		column->role = COLUMN_RESCUED_DATA;
+	else if ((column->role = column_role_of(settings, column->name)) != COLUMN_DATA)
 		check_special_type(column);
+}
+
+/* The expressions of stored and of virtual columns alike stand among the defaults. */
+static void
+find_generators(Table *table)
+{
+	const TupleConstr *constraints = table->descriptor->constr;
+
+	for (int i = 0; constraints != NULL && i < constraints->num_defval; i++)
+	{
+		TableColumn *column = &table->columns[constraints->defval[i].adnum - 1];
+
+		if (column->role != COLUMN_GENERATED)
+			continue;
+		column->generator = stringToNode(constraints->defval[i].adbin);
+		column->inputs = columns_in(column->generator, 1, table->column_count);
+	}
 }
 
 static const char *
@@ -119,6 +148,8 @@ table_create(TupleDesc descriptor, const Settings *settings, List *column_option
 			table->corrupt_column = i;
 	}
 
+	find_generators(table);
+
 	table->mode = table->settings->mode;
 	if (table->mode == MODE_UNSET && table->corrupt_column >= 0)
 		table->mode = MODE_PERMISSIVE;
@@ -147,6 +178,16 @@ table_rejects_advice(const Table *table)
 	if (OidIsValid(table->settings->table_id))
 		return "csv_spark_rejects() lists them.";
 	return "For a foreign table on the same files, csv_spark_rejects() lists them.";
+}
+
+Bitmapset *
+columns_with_inputs(const Table *table, const Bitmapset *columns)
+{
+	Bitmapset *all = bms_copy(columns);
+
+	for (int column = -1; (column = bms_next_member(columns, column)) >= 0;)
+		all = bms_add_members(all, table->columns[column].inputs);
+	return all;
 }
 
 Bitmapset *

@@ -13,7 +13,9 @@
 typedef enum ColumnRole
 {
 	COLUMN_DATA,   /* from a field, or from a key=value folder of its name */
-	COLUMN_UNUSED, /* dropped or generated: always NULL */
+	COLUMN_UNUSED, /* dropped: always NULL */
+	COLUMN_GENERATED,
+	COLUMN_RESCUED_DATA,
 	COLUMN_CORRUPT_RECORD,
 	COLUMN_LINE,
 	COLUMN_FILE_PATH,
@@ -30,6 +32,8 @@ typedef struct TableColumn
 	int32 typmod;
 	bool not_null;
 	const ColumnSettings *settings;
+	Node *generator;   /* a generated column's expression; else NULL */
+	Bitmapset *inputs; /* the columns in that, none of them generated */
 } TableColumn;
 
 /* Columns are numbered from 0: the attribute number less one. */
@@ -62,6 +66,12 @@ extern const char *table_rejects_advice(const Table *table);
 
 /* The role that a column of this name would have. */
 extern ColumnRole column_role_of(const Settings *settings, const char *name);
+
+/* Does one of the column's options say which field it takes? */
+extern bool column_names_its_field(const TableColumn *column);
+
+/* A new set: these columns, and those that any of them is generated from. */
+extern Bitmapset *columns_with_inputs(const Table *table, const Bitmapset *columns);
 
 /* The columns of the table with this varno in an expression.  The whole row stands for all. */
 extern Bitmapset *columns_in(Node *expr, Index varno, int column_count);

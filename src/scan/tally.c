@@ -31,6 +31,27 @@ tally_add(Tally *tally, int count, int file, int64 line)
 }
 
 void
+tally_join(Tally *tally)
+{
+	SpinLockAcquire(&tally->mutex);
+	tally->readers++;
+	SpinLockRelease(&tally->mutex);
+}
+
+Tally
+tally_leave(Tally *tally, int64 records)
+{
+	Tally copy;
+
+	SpinLockAcquire(&tally->mutex);
+	tally->readers--;
+	tally->records += records;
+	copy = *tally;
+	SpinLockRelease(&tally->mutex);
+	return copy;
+}
+
+void
 counts_add(ReaderCounts *total, const ReaderCounts *more)
 {
 	total->files += more->files;

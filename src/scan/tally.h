@@ -16,6 +16,8 @@ typedef struct Tally
 	int64 malformed;
 	int first_file; /* in the listing */
 	int64 first_line;
+	int readers;            /* processes that have begun to read, and not come to the end */
+	int64 records;          /* of those that have */
 	ReaderCounts handed_in; /* by workers that have finished */
 } Tally;
 
@@ -23,6 +25,13 @@ extern void tally_init(Tally *tally);
 
 /* Adds malformed records, given the place of the first, and returns the total. */
 extern int64 tally_add(Tally *tally, int count, int file, int64 line);
+
+/*
+ * A process joins before it claims work, and leaves when there is no more.  So the copy that the
+ * last to leave gets, with no readers, counts the whole pass.
+ */
+extern void tally_join(Tally *tally);
+extern Tally tally_leave(Tally *tally, int64 records);
 
 extern void tally_hand_in(Tally *tally, const ReaderCounts *counts);
 extern Tally tally_read(Tally *tally);

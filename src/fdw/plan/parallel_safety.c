@@ -3,8 +3,8 @@
  *		May a table be read in a parallel worker?
  *
  * The server looks at the query's own expressions, and rules out temporary tables.  A scan also
- * runs input functions, domain checks and CHECK constraints, of any column, since some modes judge
- * whole records.
+ * runs input functions, domain checks, CHECK constraints and generation expressions, of any
+ * column, since some modes judge whole records.
  */
 #include "postgres.h"
 
@@ -78,8 +78,16 @@ type_is_safe(Oid type)
 }
 
 static bool
-checks_are_safe(const TupleConstr *constraints)
+expressions_are_safe(TupleDesc desc)
 {
+	const TupleConstr *constraints = desc->constr;
+
+	for (int i = 0; constraints != NULL && i < constraints->num_defval; i++)
+	{
+		if (TupleDescAttr(desc, constraints->defval[i].adnum - 1)->attgenerated &&
+			expression_is_not_safe(stringToNode(constraints->defval[i].adbin), NULL))
+			return false;
+	}
 	for (int i = 0; constraints != NULL && i < constraints->num_check; i++)
 	{
 		if (expression_is_not_safe(stringToNode(constraints->check[i].ccbin), NULL))
@@ -93,7 +101,7 @@ scan_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 {
 	Relation relation = table_open(entry->relid, NoLock);
 	TupleDesc desc = RelationGetDescr(relation);
-	bool is_safe = attributes_are_safe(desc) && checks_are_safe(desc->constr);
+	bool is_safe = attributes_are_safe(desc) && expressions_are_safe(desc);
 
 	table_close(relation, NoLock);
 	return is_safe;
