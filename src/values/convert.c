@@ -269,25 +269,6 @@ convert_remaining_rows(Converter *converter, const ConvertInput *input, ValueVec
 	return failure_count;
 }
 
-static int
-common_scale_of(const ValueVector *vector, const Selection *selection)
-{
-	uint8 in_any = 0;
-	uint8 in_all = PG_UINT8_MAX;
-
-	/* The scales are equal if the same bits are set in any as in all. */
-	for (int i = 0; i < selection->count; i++)
-	{
-		int row = selection->rows[i];
-
-		in_any |= vector->scales[row];
-		in_all &= vector->scales[row] | -(uint8) vector->nulls[row];
-	}
-	if (in_any == SCALE_BOXED)
-		return SCALE_MIXED;
-	return in_any == in_all || in_any == 0 ? in_any : SCALE_MIXED;
-}
-
 int
 convert_fields(Converter *converter, const ConvertInput *input, ValueVector *out,
 			   ConvertFailure *failures)
@@ -307,7 +288,7 @@ convert_fields(Converter *converter, const ConvertInput *input, ValueVector *out
 		failure_count = convert_remaining_rows(converter, input, out, failures);
 	if (converter->family == FAMILY_DECIMAL)
 		out->common_scale = declined || converter->shape.typmod < 0
-								? common_scale_of(out, input->selection)
+								? vector_common_scale(out, input->selection)
 								: converter->shape.scale;
 	return failure_count;
 }

@@ -355,3 +355,22 @@ vector_store(ValueVector *vector, int row, Datum value, bool isnull)
 	else
 		vector->datums[row] = value;
 }
+
+int
+vector_common_scale(const ValueVector *vector, const Selection *selection)
+{
+	uint8 in_any = 0;
+	uint8 in_all = PG_UINT8_MAX;
+
+	/* The scales are equal if the same bits are set in any as in all. */
+	for (int i = 0; i < selection->count; i++)
+	{
+		int row = selection->rows[i];
+
+		in_any |= vector->scales[row];
+		in_all &= vector->scales[row] | -(uint8) vector->nulls[row];
+	}
+	if (in_any == SCALE_BOXED)
+		return SCALE_MIXED;
+	return in_any == in_all || in_any == 0 ? in_any : SCALE_MIXED;
+}

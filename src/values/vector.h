@@ -72,6 +72,9 @@ extern void vector_store(ValueVector *vector, int row, Datum value, bool isnull)
 /* Prepares a vector for vector_store calls on a new batch. */
 extern void vector_reset(ValueVector *vector);
 
+/* What common_scale is for these rows of a numeric vector, found by looking at each. */
+extern int vector_common_scale(const ValueVector *vector, const Selection *selection);
+
 /* The Numeric value / 10^scale, shown with that scale. */
 extern Datum decimal_to_numeric(int128 value, int scale);
 
