@@ -1,26 +1,60 @@
 /*
  * arithmetic.h
- *		Loops that stand in for the server's arithmetic functions and casts.
+ *		Checked operations on integers, which decimals are made of too.
  */
 #ifndef QUERY_ARITHMETIC_H
 #define QUERY_ARITHMETIC_H
 
+#include "common/int.h"
+
 #include "values/number/powers.h"
-#include "values/vector.h"
 
-#define MAX_KERNEL_ARGUMENTS 2
+typedef enum Operation
+{
+	OP_ADD,
+	OP_SUBTRACT,
+	OP_MULTIPLY,
+	OP_DIVIDE,
+	OP_MODULO,
+	OP_NEGATE,
+	OP_ABSOLUTE,
+	OP_CAST
+} Operation;
 
-/*
- * Computes the given rows, in which no argument is NULL; right is NULL for a unary function.  It
- * returns false if any row is out of the ordinary (an overflow, a zero divisor, a boxed numeric).
- * The server's own function must then compute the batch, and gives the exact result or error.
- * A boxed result is allocated in the current context.
- */
-typedef bool (*ArithmeticKernel)(const ValueVector *left, const ValueVector *right,
-								 const Selection *rows, ValueVector *out);
-
-/* NULL if the function has no kernel. */
-extern ArithmeticKernel kernel_for_function(Oid function);
+/* The unary operations ignore their right operand. */
+static pg_attribute_always_inline bool
+integer_operation_fails(Operation operation, int64 left, int64 right, int64 *result)
+{
+	switch (operation)
+	{
+		case OP_ADD:
+			return pg_add_s64_overflow(left, right, result);
+		case OP_SUBTRACT:
+			return pg_sub_s64_overflow(left, right, result);
+		case OP_MULTIPLY:
+			return pg_mul_s64_overflow(left, right, result);
+		case OP_NEGATE:
+			return pg_sub_s64_overflow(0, left, result);
+		case OP_ABSOLUTE:
+			*result = left < 0 ? -left : left;
+			return left == PG_INT64_MIN;
+		case OP_CAST:
+			*result = left;
+			return false;
+		case OP_DIVIDE:
+		case OP_MODULO:
+			if (unlikely(right == 0 || left == PG_INT64_MIN))
+				return true;
+			/* Most processors divide 32 bits several times as fast as 64. */
+			if ((uint64) (left | right) <= PG_UINT32_MAX)
+				*result = operation == OP_DIVIDE ? (uint32) left / (uint32) right
+												 : (uint32) left % (uint32) right;
+			else
+				*result = operation == OP_DIVIDE ? left / right : left % right;
+			return false;
+	}
+	pg_unreachable();
+}
 
 /* Signed, so that multiplying a decimal by it takes one instruction. */
 static inline int64

@@ -39,6 +39,11 @@ typedef struct OperatorFamily
 			start##GE##end                                                                         \
 	}
 
+#define TEXT_FUNCTIONS                                                                             \
+	{                                                                                              \
+		F_TEXT_LT, F_TEXTEQ, F_TEXT_LE, F_TEXT_GT, F_TEXTNE, F_TEXT_GE                             \
+	}
+
 static const OperatorFamily families[] = {
 	{COMPARE_INTEGERS, FUNCTIONS(F_BOOL, )},
 	{COMPARE_INTEGERS, FUNCTIONS(F_INT2, )},
@@ -65,8 +70,21 @@ static const OperatorFamily families[] = {
 	{COMPARE_MOMENTS, FUNCTIONS(F_TIMESTAMPTZ_, _DATE)},
 	{COMPARE_MOMENTS, FUNCTIONS(F_TIMESTAMPTZ_, _TIMESTAMP)},
 	{COMPARE_UUIDS, FUNCTIONS(F_UUID_, )},
-	{COMPARE_COLLATED, {F_TEXT_LT, F_TEXTEQ, F_TEXT_LE, F_TEXT_GT, F_TEXTNE, F_TEXT_GE}},
+	{COMPARE_INTERVALS, FUNCTIONS(F_INTERVAL_, )},
+	{COMPARE_COLLATED, TEXT_FUNCTIONS},
 };
+
+Oid
+comparison_without_fill(Oid function)
+{
+	static const Oid filled[] = FUNCTIONS(F_BPCHAR, );
+	static const Oid plain[] = TEXT_FUNCTIONS;
+
+	for (size_t i = 0; i < lengthof(filled); i++)
+		if (filled[i] == function)
+			return plain[i];
+	return InvalidOid;
+}
 
 static bool
 settle_text_method(Comparison *comparison)
@@ -141,6 +159,15 @@ compare_bytes(const CsvField *left, const CsvField *right)
 	}
 }
 
+static inline int128
+interval_span(Datum datum)
+{
+	const Interval *interval = DatumGetIntervalP(datum);
+
+	return ((int128) interval->month * DAYS_PER_MONTH + interval->day) * USECS_PER_DAY +
+		   interval->time;
+}
+
 static int
 compare_moments_exactly(Oid left_type, int64 left, Oid right_type, int64 right)
 {
@@ -186,6 +213,9 @@ compare_by(CompareMethod method, const Comparison *comparison, const ValueVector
 		case COMPARE_UUIDS:
 			return memcmp(DatumGetUUIDP(left->datums[left_row]),
 						  DatumGetUUIDP(right->datums[right_row]), UUID_LEN);
+		case COMPARE_INTERVALS:
+			return THREE_WAY(interval_span(left->datums[left_row]),
+							 interval_span(right->datums[right_row]));
 		case COMPARE_MOMENTS:
 			return compare_moments(left->type, left->integers[left_row], right->type,
 								   right->integers[right_row]);
@@ -254,6 +284,13 @@ constant_as_integer(CompareMethod method, const ValueVector *left, const ValueVe
 		*value = constant->integers[0];
 		return true;
 	}
+	if (left->type == DATEOID && constant->type == TIMESTAMPOID)
+	{
+		*value = constant->integers[0] / USECS_PER_DAY;
+		return constant->integers[0] % USECS_PER_DAY == 0; /* as it never is for an infinity */
+	}
+	if (left->type == TIMESTAMPOID && constant->type == DATEOID)
+		return !pg_mul_s64_overflow(constant->integers[0], USECS_PER_DAY, value);
 	return method == COMPARE_DECIMALS && left->common_scale >= constant->scales[0] &&
 		   !pg_mul_s64_overflow(constant->integers[0],
 								(int64) powers_of_ten[left->common_scale - constant->scales[0]],
@@ -276,6 +313,8 @@ compare_select(const Comparison *comparison, int outcomes, const ValueVector *le
 		select_by(COMPARE_FLOATS, comparison, outcomes, *left, *right, mask, rows);
 	else if (method == COMPARE_DECIMALS)
 		select_by(COMPARE_DECIMALS, comparison, outcomes, *left, *right, mask, rows);
+	else if (method == COMPARE_MOMENTS)
+		select_by(COMPARE_MOMENTS, comparison, outcomes, *left, *right, mask, rows);
 	else if (method == COMPARE_BYTES)
 		select_by(COMPARE_BYTES, comparison, outcomes, *left, *right, mask, rows);
 	else

@@ -23,6 +23,7 @@ typedef enum CompareMethod
 	COMPARE_BYTES, /* text, in the C collation or for equality in any deterministic one */
 	COMPARE_COLLATED,
 	COMPARE_UUIDS,
+	COMPARE_INTERVALS,
 	COMPARE_MOMENTS,     /* two different types of date, timestamp and timestamptz */
 	COMPARE_SORT_SUPPORT /* any type, as Datums */
 } CompareMethod;
@@ -37,6 +38,9 @@ typedef struct Comparison
 
 /* False if the operator's function is not one of the comparisons that have a vector form. */
 extern bool comparison_for_function(Oid function, Oid collation, Comparison *comparison);
+
+/* For a comparison of char(n), that of text which does the same to values cast to it; else 0. */
+extern Oid comparison_without_fill(Oid function);
 
 /* Negative, zero or positive.  Neither value may be NULL. */
 extern int compare_values(const Comparison *comparison, const ValueVector *left, int left_row,

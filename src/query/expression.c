@@ -2,24 +2,30 @@
  * expression.c
  *		Expressions over the columns of a batch, evaluated a batch at a time.
  *
- * Arithmetic runs in kernels, and conditionals by filtering the rows.  Whatever has no vector form,
+ * Functions run in kernels, and conditionals by filtering the rows.  Whatever has no vector form,
  * and any batch that a kernel gives up on, is left to the server's executor.
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
-#include "query/arithmetic.h"
-#include "query/calendar.h"
 #include "query/conditionals.h"
+#include "query/date_formats.h"
 #include "query/expression.h"
+#include "query/function_kernels.h"
 #include "query/memo.h"
 #include "query/row_program.h"
 #include "query/selection.h"
+#include "values/text.h"
+
+/* A condition that gives a value is compiled twice, and so is each one within it. */
+#define MAX_BOOLEANS_IN_VALUE 8
 
 typedef enum VectorExprKind
 {
@@ -38,11 +44,14 @@ struct VectorExpr
 	List *inputs;               /* VectorExprs: a call's operands, or the branches' results */
 	const ValueVector **values; /* room for those of the inputs */
 	List *conditions;           /* the branches' Filters, NULL for one without */
-	ArithmeticKernel kernel;    /* a call's, if it has one */
-	Memo *memo;                 /* only for a call without a kernel */
-	RowProgram *program;        /* of a call or a constant */
+	FunctionKernel kernel;      /* a call's, if it has one */
+	KernelCall kernel_call;
+	RowProgram *program; /* of a call or a constant */
+	Memo *memo;          /* of a call, made when it first runs its program */
+	List *input_exprs;   /* for that, as is the scope */
+	ExprScope *scope;
 
-	MemoryContext memory; /* holds a constant's value */
+	MemoryContext memory; /* holds a constant's value, or a call's memo */
 	bool is_evaluated;
 };
 
@@ -93,56 +102,128 @@ strip_relabelling(Expr *expr)
 	return expr;
 }
 
-static ArithmeticKernel
-find_kernel(Expr *expr, List **arguments)
+/* The function that an expression calls, if it is a call. */
+static Oid
+called_function(Node *node, List **arguments)
 {
-	if (IsA(expr, FuncExpr))
+	if (IsA(node, FuncExpr))
 	{
-		*arguments = ((FuncExpr *) expr)->args;
-		return kernel_for_function(((FuncExpr *) expr)->funcid);
+		*arguments = ((FuncExpr *) node)->args;
+		return ((FuncExpr *) node)->funcid;
 	}
-	if (IsA(expr, OpExpr))
+	if (IsA(node, OpExpr))
 	{
-		*arguments = ((OpExpr *) expr)->args;
-		return kernel_for_function(get_opcode(((OpExpr *) expr)->opno));
+		*arguments = ((OpExpr *) node)->args;
+		return get_opcode(((OpExpr *) node)->opno);
 	}
-	return NULL;
+	return InvalidOid;
 }
 
-/* The inputs of an expression without a kernel: parts that cannot fail, as it may skip them. */
 static bool
-collect_inputs(Node *node, void *context)
+collect_columns(Node *node, void *context)
 {
 	List **inputs = context;
 
 	if (node == NULL)
 		return false;
-	if (!IsA(node, Var) && !calendar_is_date_of_column(node))
-		return expression_tree_walker(node, collect_inputs, context);
+	if (!IsA(node, Var))
+		return expression_tree_walker(node, collect_columns, context);
 	*inputs = list_append_unique(*inputs, node);
 	return false;
+}
+
+/*
+ * The inputs of an expression without a kernel: the parts that have one, where it is certain to
+ * evaluate them, and elsewhere just the columns.  A part that it might skip might also fail.
+ */
+static bool
+collect_inputs(Node *node, void *context)
+{
+	List **inputs = context;
+	List *arguments;
+	Oid function;
+
+	if (node == NULL)
+		return false;
+	function = called_function(node, &arguments);
+	if (!OidIsValid(function) && !IsA(node, RelabelType) && !IsA(node, CoerceViaIO) &&
+		!IsA(node, List))
+		return collect_columns(node, context);
+	if (!OidIsValid(function) || kernel_for_function(function) == NULL)
+		return expression_tree_walker(node, collect_inputs, context);
+	if (contain_var_clause(node))
+		*inputs = list_append_unique(*inputs, node);
+	return false;
+}
+
+static void
+prepare_program(VectorExpr *call, Expr *expr, List *inputs, ExprScope *scope)
+{
+	ListCell *cell;
+
+	call->kind = EXPR_CALL;
+	foreach (cell, inputs)
+		call->inputs = lappend(call->inputs, vector_expr_create(lfirst(cell), scope));
+	call->values = palloc(list_length(inputs) * sizeof(ValueVector *));
+	call->program = row_program_create(expr, inputs, scope->node);
+	call->input_exprs = inputs;
+	call->scope = scope;
+	call->memory = CurrentMemoryContext;
 }
 
 static void
 prepare_call(VectorExpr *call, Expr *expr, ExprScope *scope)
 {
 	List *inputs = NIL;
+	Oid function = called_function((Node *) expr, &inputs);
 	ListCell *cell;
 
-	call->kind = EXPR_CALL;
-	call->kernel = find_kernel(expr, &inputs);
+	call->kernel = OidIsValid(function) ? kernel_for_function(function) : NULL;
 	if (call->kernel == NULL)
 	{
-		expr = calendar_prefer_dates(expr);
+		expr = date_formats_drop_times(expr);
 		inputs = NIL;
 		collect_inputs((Node *) expr, &inputs);
 	}
-	foreach (cell, inputs)
-		call->inputs = lappend(call->inputs, vector_expr_create(lfirst(cell), scope));
-	call->values = palloc0(Max(list_length(inputs), MAX_KERNEL_ARGUMENTS) * sizeof(ValueVector *));
-	call->program = row_program_create(expr, inputs, scope->node);
-	if (call->kernel == NULL)
-		call->memo = memo_create(call->program, inputs, scope);
+	else
+	{
+		call->kernel_call = (KernelCall){.function = function,
+										 .collation = exprInputCollation((Node *) expr),
+										 .memory = CurrentMemoryContext};
+		foreach (cell, inputs)
+			call->kernel_call.is_constant[foreach_current_index(cell)] =
+				!contain_var_clause(lfirst(cell));
+	}
+	prepare_program(call, expr, inputs, scope);
+}
+
+static bool
+has_many_booleans(Node *node, void *count)
+{
+	if (node == NULL)
+		return false;
+	if (!IsA(node, List) && !IsA(node, CaseWhen) && exprType(node) == BOOLOID &&
+		++*(int *) count > MAX_BOOLEANS_IN_VALUE)
+		return true;
+	return expression_tree_walker(node, has_many_booleans, count);
+}
+
+/* A condition as a value is a conditional: true, or else false, or else NULL. */
+static bool
+prepare_condition(VectorExpr *choice, Expr *expr, ExprScope *scope)
+{
+	int count = 0;
+	Filter *is_true;
+
+	if (exprType((Node *) expr) != BOOLOID || has_many_booleans((Node *) expr, &count) ||
+		(is_true = filter_of_vector_form(expr, true, scope)) == NULL)
+		return false;
+	choice->kind = EXPR_CONDITIONAL;
+	choice->conditions = list_make3(is_true, filter_of_vector_form(expr, false, scope), NULL);
+	choice->inputs = list_make3(vector_expr_create((Expr *) makeBoolConst(true, false), scope),
+								vector_expr_create((Expr *) makeBoolConst(false, false), scope),
+								vector_expr_create((Expr *) makeBoolConst(false, true), scope));
+	return true;
 }
 
 static void
@@ -186,8 +267,23 @@ vector_expr_create(Expr *expr, ExprScope *scope)
 	}
 	else if ((branches = conditional_branches(expr)) != NIL)
 		prepare_conditional(result, branches, scope);
-	else
+	else if (!prepare_condition(result, expr, scope))
 		prepare_call(result, expr, scope);
+	return result;
+}
+
+VectorExpr *
+vector_expr_by_rows(Expr *expr, ExprScope *scope)
+{
+	VectorExpr *result;
+	List *columns = NIL;
+
+	collect_columns((Node *) expr, &columns);
+	if (columns == NIL)
+		return vector_expr_create(expr, scope);
+	result = palloc0(sizeof(VectorExpr));
+	result->out = vector_create(base_type_of(expr), MAX_BATCH_ROWS);
+	prepare_program(result, expr, columns, scope);
 	return result;
 }
 
@@ -263,19 +359,45 @@ run_kernel(VectorExpr *call, const Selection *rows)
 	Selection room;
 
 	for (int i = 0; i < list_length(call->inputs); i++)
+	{
+		call->kernel_call.args[i] = call->values[i];
 		complete = rows_with_values(call->values[i], complete, &room);
+	}
 
 	out->has_nulls = complete->count < rows->count;
 	memset(out->nulls, out->has_nulls, end);
 	if (out->has_nulls)
 	{
-		memset(out->integers, 0, end * sizeof(int64));
+		CsvField empty = empty_field();
+
+		if (out->kind == VECTOR_TEXT)
+			for (int row = 0; row < end; row++)
+				out->texts[row] = empty;
+		else
+			memset(out->integers, 0, end * sizeof(int64));
 		if (out->kind == VECTOR_DECIMAL)
 			memset(out->scales, 0, end);
 		for (int i = 0; i < complete->count; i++)
 			out->nulls[complete->rows[i]] = false;
 	}
-	return complete->count == 0 || call->kernel(call->values[0], call->values[1], complete, out);
+	return complete->count == 0 || call->kernel(&call->kernel_call, complete, out);
+}
+
+static void
+run_program(VectorExpr *call, const Selection *rows)
+{
+	if (call->memo == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(call->memory);
+
+		call->memo = memo_create(call->program, call->input_exprs, call->scope);
+		MemoryContextSwitchTo(caller);
+	}
+	vector_reset(call->out);
+	if (call->memo)
+		memo_run(call->memo, call->values, rows, call->out);
+	else
+		row_program_run(call->program, call->values, rows, call->out);
 }
 
 static void
@@ -289,13 +411,7 @@ evaluate_call(VectorExpr *call, const Batch *batch, const Selection *rows)
 
 	caller = MemoryContextSwitchTo(batch->memory);
 	if (call->kernel == NULL || !run_kernel(call, rows))
-	{
-		vector_reset(call->out);
-		if (call->memo)
-			memo_run(call->memo, call->values, rows, call->out);
-		else
-			row_program_run(call->program, call->values, rows, call->out);
-	}
+		run_program(call, rows);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -347,5 +463,8 @@ vector_expr_evaluate(VectorExpr *expr, const Batch *batch, const Selection *rows
 		evaluate_conditional(expr, batch, rows);
 	else if (!expr->is_evaluated)
 		evaluate_constant(expr);
+	if (expr->out->kind == VECTOR_DECIMAL && expr->out->common_scale == SCALE_MIXED &&
+		expr->kind != EXPR_CONSTANT)
+		expr->out->common_scale = vector_common_scale(expr->out, rows);
 	return expr->out;
 }

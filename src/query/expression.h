@@ -21,6 +21,9 @@ extern bool vector_expr_is_supported(Expr *expr);
 /* Parts without columns (constants, parameters, stable calls) are run by the node's executor. */
 extern VectorExpr *vector_expr_create(Expr *expr, ExprScope *scope);
 
+/* The same, but left to the executor as a whole. */
+extern VectorExpr *vector_expr_by_rows(Expr *expr, ExprScope *scope);
+
 /* False if some part is run row by row for every batch. */
 extern bool vector_expr_is_vectorized(const VectorExpr *expr);
 
@@ -39,6 +42,9 @@ extern const ValueVector *vector_expr_evaluate(VectorExpr *expr, const Batch *ba
  * no vector form, or all of it unless vectorize, are run row by row by the node's executor.
  */
 extern Filter *filter_create(Expr *condition, bool vectorize, ExprScope *scope);
+
+/* Keeps the rows with the wanted truth value.  NULL if the outermost step has no vector form. */
+extern Filter *filter_of_vector_form(Expr *expr, bool wanted, ExprScope *scope);
 
 /* Does every part run on vectors? */
 extern bool filter_is_vectorized(const Filter *filter);

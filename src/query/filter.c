@@ -9,7 +9,9 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/fmgroids.h"
@@ -143,6 +145,24 @@ compile_like(OpExpr *call, bool wanted, bool ignore_case, ExprScope *scope)
 	return filter;
 }
 
+/* A char(n) is compared as the text that it is cast to, which lacks the spaces at its end. */
+static bool
+find_comparison(Oid function, Oid collation, Comparison *comparison)
+{
+	Oid of_text = comparison_without_fill(function);
+
+	return comparison_for_function(OidIsValid(of_text) ? of_text : function, collation, comparison);
+}
+
+static Expr *
+as_compared(Oid function, Expr *operand)
+{
+	if (!OidIsValid(comparison_without_fill(function)))
+		return operand;
+	return (Expr *) makeFuncExpr(F_TEXT_BPCHAR, TEXTOID, list_make1(operand), InvalidOid,
+								 InvalidOid, COERCE_IMPLICIT_CAST);
+}
+
 static Filter *
 compile_operator(OpExpr *call, bool wanted, ExprScope *scope)
 {
@@ -150,13 +170,19 @@ compile_operator(OpExpr *call, bool wanted, ExprScope *scope)
 	Comparison comparison;
 	Filter *filter;
 
-	if (function == F_TEXTLIKE || function == F_TEXTNLIKE)
-		return compile_like(call, wanted == (function == F_TEXTLIKE), false, scope);
-	if (function == F_TEXTICLIKE || function == F_TEXTICNLIKE)
-		return compile_like(call, wanted == (function == F_TEXTICLIKE), true, scope);
-	if (!comparison_for_function(function, call->inputcollid, &comparison))
+	/* To LIKE, the spaces that fill a char(n) count. */
+	if (function == F_TEXTLIKE || function == F_BPCHARLIKE)
+		return compile_like(call, wanted, false, scope);
+	if (function == F_TEXTNLIKE || function == F_BPCHARNLIKE)
+		return compile_like(call, !wanted, false, scope);
+	if (function == F_TEXTICLIKE || function == F_BPCHARICLIKE)
+		return compile_like(call, wanted, true, scope);
+	if (function == F_TEXTICNLIKE || function == F_BPCHARICNLIKE)
+		return compile_like(call, !wanted, true, scope);
+	if (!find_comparison(function, call->inputcollid, &comparison))
 		return NULL;
-	filter = make_test(FILTER_COMPARISON, wanted, linitial(call->args), lsecond(call->args), scope);
+	filter = make_test(FILTER_COMPARISON, wanted, as_compared(function, linitial(call->args)),
+					   as_compared(function, lsecond(call->args)), scope);
 	filter->comparison = comparison;
 	return filter;
 }
@@ -165,23 +191,23 @@ compile_operator(OpExpr *call, bool wanted, ExprScope *scope)
 static Filter *
 compile_in(ScalarArrayOpExpr *call, bool wanted, ExprScope *scope)
 {
+	Oid function = get_opcode(call->opno);
 	int outcomes = call->useOr ? OUTCOME_EQUAL : OUTCOME_LESS | OUTCOME_GREATER;
 	Comparison comparison;
 	Filter *filter;
 
 	if (contain_var_clause(lsecond(call->args)) ||
-		!comparison_for_function(get_opcode(call->opno), call->inputcollid, &comparison) ||
+		!find_comparison(function, call->inputcollid, &comparison) ||
 		comparison.outcomes != outcomes || !value_set_is_supported(&comparison))
 		return NULL;
-	filter = make_test(FILTER_IN, wanted == call->useOr, linitial(call->args), lsecond(call->args),
-					   scope);
+	filter = make_test(FILTER_IN, wanted == call->useOr,
+					   as_compared(function, linitial(call->args)), lsecond(call->args), scope);
 	filter->comparison = comparison;
 	return filter;
 }
 
-/* NULL if the expression's outermost step has no vector form. */
-static Filter *
-compile_vector_form(Expr *expr, bool wanted, ExprScope *scope)
+Filter *
+filter_of_vector_form(Expr *expr, bool wanted, ExprScope *scope)
 {
 	switch (nodeTag(expr))
 	{
@@ -206,7 +232,7 @@ compile(Expr *expr, bool wanted, ExprScope *scope)
 	Filter *filter;
 
 	check_stack_depth();
-	filter = compile_vector_form(expr, wanted, scope);
+	filter = filter_of_vector_form(expr, wanted, scope);
 	return filter ? filter : make_test(FILTER_BOOLEAN, wanted, expr, NULL, scope);
 }
 
@@ -217,8 +243,10 @@ filter_create(Expr *condition, bool vectorize, ExprScope *scope)
 
 	if (vectorize)
 		return compile(condition, true, scope);
-	filter = make_test(FILTER_BOOLEAN, true, condition, NULL, scope);
-	filter->is_vectorized = false;
+	filter = palloc0(sizeof(Filter));
+	filter->kind = FILTER_BOOLEAN;
+	filter->wanted = true;
+	filter->left = vector_expr_by_rows(condition, scope);
 	return filter;
 }
 

@@ -5,7 +5,10 @@
 #ifndef QUERY_TEXT_WORDS_H
 #define QUERY_TEXT_WORDS_H
 
+#include "port/pg_bitutils.h"
 #include "port/pg_bswap.h"
+
+#include "csv/splitter.h"
 
 /* The first eight bytes, in memory order, with zeros in place of any from len on. */
 static inline uint64
@@ -25,6 +28,28 @@ static inline uint64
 text_prefix(const char *text, size_t len)
 {
 	return pg_ntoh64(load_text_word(text, len));
+}
+
+/* Without the spaces at its end, which mean nothing in a char(n). */
+static inline CsvField
+text_without_fill(CsvField text)
+{
+	const uint64 spaces = UINT64CONST(0x2020202020202020);
+
+	while (text.len > 0)
+	{
+		uint64 word;
+		uint32 count;
+
+		/* The padding before the text allows this.  Swapped, the last byte is the lowest. */
+		memcpy(&word, text.text + text.len - sizeof(word), sizeof(word));
+		word = pg_ntoh64(word) ^ spaces;
+		count = word == 0 ? sizeof(word) : pg_rightmost_one_pos64(word) / BITS_PER_BYTE;
+		text.len -= Min(count, text.len);
+		if (word != 0)
+			break;
+	}
+	return text;
 }
 
 #endif

@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
 #include "utils/fmgrprotos.h"
@@ -139,6 +140,8 @@ value_set_create(const Comparison *comparison, ArrayType *array)
 	{
 		CHECK_FOR_INTERRUPTS();
 		vector_store(set->elements, row, value, isnull);
+		if (set->elements->type == BPCHAROID)
+			set->elements->texts[row] = text_without_fill(set->elements->texts[row]);
 		if (!isnull)
 			*find_slot(set->elements->kind, set, set->elements, row) = row;
 	}

@@ -1,0 +1,54 @@
+/*
+ * function_kernels.h
+ *		Loops over vectors that stand in for the server's functions, operators and casts.
+ */
+#ifndef QUERY_FUNCTION_KERNELS_H
+#define QUERY_FUNCTION_KERNELS_H
+
+#include "values/vector.h"
+
+#define MAX_KERNEL_ARGUMENTS 3
+#define MAX_FUNCTIONS_PER_KERNEL 9
+
+/* One place in an expression where a kernel is called. */
+typedef struct KernelCall
+{
+	Oid function;
+	Oid collation;
+	const ValueVector *args[MAX_KERNEL_ARGUMENTS]; /* NULL beyond the function's last */
+	bool is_constant[MAX_KERNEL_ARGUMENTS];        /* the same in all rows of a batch */
+	void *state;          /* what the kernel keeps between batches; NULL at first */
+	MemoryContext memory; /* for that */
+} KernelCall;
+
+/*
+ * Computes the given rows, of which there is at least one, and in which no argument is NULL.  It
+ * returns false if any row is out of the ordinary (an overflow, a zero divisor, a boxed numeric).
+ * The server's own function must then compute the batch, and gives the exact result or error.
+ * Results are allocated in the current context, or point into the arguments.
+ */
+typedef bool (*FunctionKernel)(KernelCall *call, const Selection *rows, ValueVector *out);
+
+/* NULL if the function has no kernel. */
+extern FunctionKernel kernel_for_function(Oid function);
+
+/* Each file of kernels has a table of these, which ends with an empty one. */
+typedef struct KernelEntry
+{
+	FunctionKernel kernel;
+	Oid functions[MAX_FUNCTIONS_PER_KERNEL];
+} KernelEntry;
+
+extern const KernelEntry arithmetic_kernels[];
+extern const KernelEntry calendar_kernels[];
+extern const KernelEntry decimal_kernels[];
+extern const KernelEntry text_kernels[];
+
+/* A kernel in which a loop is inlined, for one of the variants that it knows. */
+#define DEFINE_KERNEL(name, loop, variant)                                                         \
+	static bool name(KernelCall *call, const Selection *rows, ValueVector *out)                    \
+	{                                                                                              \
+		return loop(variant, call, rows, out);                                                     \
+	}
+
+#endif

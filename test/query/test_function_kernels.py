@@ -1,0 +1,188 @@
+"""Functions that run on vectors give the server's own results and errors."""
+
+import itertools
+from datetime import datetime, timedelta
+from random import Random
+
+import psycopg
+import pytest
+
+from support.plans import planned_scan
+from support.twins import aggregating_scans, make_twins, require_icu, use_plans
+
+ZONES = ["UTC", "Europe/Berlin", "America/Sao_Paulo", "Australia/Lord_Howe", "Pacific/Apia", "<+0530>-05:30"]
+UNITS = ["year", "quarter", "month", "week", "day", "hour", "minute", "second", "Days", "decade"]
+FIELDS = [*UNITS, "dow", "isodow", "doy", "isoyear", "epoch", "milliseconds", "timezone"]
+STEPS = ["1 day", "-1 month", "13 months 3 days 04:05:06.7", "36 hours", "2100 years", "300000 years"]
+
+# Where clocks changed: by an hour, at midnight, by half an hour, and by a whole day.
+CHANGES = ["2021-03-28", "2021-10-31", "2017-10-15", "2018-02-18", "2020-10-03", "2011-12-30", "1893-04-01"]
+EDGE_DAYS = ["0001-01-01", "0001-01-07", "1900-02-28", "2000-02-29", "2021-01-03", "9999-12-31"]
+WORDS = ["a", "ab ", " a b  ", "Ab,cD,,e", "@AZ[`az{", "ISTANBUL i", "a" * 40 + ",z", "         ", None]
+FOREIGN_WORDS = ["é", "Straße,Öl ", "日本語,テキスト", "abcdefghé😀,i"]
+
+
+@pytest.fixture(autouse=True)
+def serial(db):
+    use_plans(db, parallel=False)
+
+
+def outcome(db, sql):
+    try:
+        return db.rows(sql)
+    except (psycopg.DataError, psycopg.NotSupportedError) as error:
+        return error.sqlstate, error.diag.message_primary
+
+
+def compare(db, expressions, conditions=("true",), on_vectors=True):
+    """An odd value sends its whole batch the slow way, so conditions choose the rows to try together."""
+    for expression in expressions:
+        scan = planned_scan(db, f"SELECT FROM t WHERE ({expression}) IS NULL")
+        assert ("Vector Filter" in scan) == on_vectors, expression
+        values = f"SELECT id, {expression} AS v FROM {{}} WHERE {{}} GROUP BY 1, 2"
+        query = f"SELECT id, v::text FROM ({values}) g ORDER BY id"
+        assert aggregating_scans(db, query.format("t", "true")), expression
+        for condition in conditions:
+            ours, theirs = (outcome(db, query.format(name, condition)) for name in ("t", "twin"))
+            assert ours == theirs, (expression, condition)
+
+
+def make_numbered(db, columns, rows):
+    make_twins(db, f"id integer, {columns}", [(id, *row) for id, row in enumerate(rows)])
+
+
+def one_by_one(rows):
+    return [f"id = {id}" for id in range(len(rows))]
+
+
+def moment_expressions():
+    for column in ("d", "t", "z"):
+        yield from (f"date_trunc('{unit}', {column})" for unit in UNITS)
+        yield from (f"extract({field} FROM {column})" for field in FIELDS)
+        yield from (f"date_part('{field}', {column})" for field in ("year", "second", "epoch"))
+        yield from (f"{column} {sign} interval '{step}'" for step in STEPS for sign in "+-")
+        yield from (f"{column}::{type}" for type in ("date", "timestamp", "timestamptz"))
+        yield from (f"{column} {test}" for test in ("< timestamp '2021-03-28'", ">= date '2018-02-18'"))
+    yield from ("t AT TIME ZONE 'America/Sao_Paulo'", "z AT TIME ZONE 'europe/berlin'")
+    yield from ("z AT TIME ZONE 'CET'", "d = timestamp '2021-03-28 01:00'")
+    yield from ("d + id", "d - 40", "d - date '2020-01-01'", "d + 2147483647")
+    for span in ("(t - timestamp '2020-01-01 12:00:00.5')", "(z - t::timestamptz)"):
+        yield from (span, f"{span} > interval '1 month -29 days'", f"date_part('epoch', {span})")
+        yield from (f"extract({field} FROM {span})" for field in ("epoch", "day", "hour"))
+
+
+@pytest.mark.parametrize("zone", ZONES)
+def test_dates_and_times(db, zone):
+    random = Random(zone)
+    steps = [timedelta(minutes=50 * n) for n in range(-12, 36)]
+    times = [datetime.fromisoformat(day) + step for day in CHANGES for step in steps]
+    times += [datetime(1850, 1, 1) + timedelta(microseconds=random.randrange(10**16)) for _ in range(200)]
+    times += [datetime(year, 12, 28, 23, 59, 59) + timedelta(n) for year in (2019, 2020) for n in range(8)]
+    rows = [(time.date(), time, f"{time}Z") for time in times] + [(None, None, None)]
+    make_numbered(db, "d date, t timestamp, z timestamptz", rows)
+    db.run(f"SET timezone = '{zone}'")
+    compare(db, moment_expressions())
+    formats = ["YYYY-MM", "FMDay, DD Mon YYYY", 'IYYY-"W"IW', "YYYY-MM-DD HH24:MI", "MMMI"]
+    compare(db, [f"to_char({column}, '{form}')" for column in "tz" for form in formats], on_vectors=False)
+
+
+def test_dates_at_the_ends_of_the_calendar(db):
+    rows = [(day, day, f"{day} 00:00Z") for day in EDGE_DAYS] + [("infinity",) * 3, ("-infinity",) * 3]
+    make_numbered(db, "d date, t timestamp, z timestamptz", rows)
+    db.run("SET timezone = 'America/New_York'")
+    compare(db, moment_expressions(), one_by_one(rows))
+
+
+def test_a_cursor_follows_a_change_of_zone(db):
+    make_numbered(db, "z timestamptz", [("2021-06-01 12:00Z",)] * 5000)
+    db.run("BEGIN; SET LOCAL timezone = 'Europe/Berlin'")
+    db.run("DECLARE c CURSOR FOR SELECT id FROM t WHERE extract(hour FROM z) = 14")
+    assert db.rows("FETCH 1 FROM c") == [(0,)]
+    db.run("SET LOCAL timezone = 'America/New_York'")
+    assert len(db.rows("FETCH ALL FROM c")) < 1024
+    db.run("COMMIT")
+
+
+def text_expressions():
+    for column in ("s", "c"):
+        yield from (f"{name}({column}, n)" for name in ("left", "right", "substr"))
+        yield from (f"substring({column} FROM n FOR {length})" for length in (0, 3, "n", 2**31 - 1))
+        yield from (f"{name}({column})" for name in ("lower", "upper", "ltrim", "rtrim", "btrim"))
+        yield from (f"{name}({column})" for name in ("length", "octet_length"))
+        yield from (f"strpos({column}, '{wanted}')" for wanted in (",", ",,", "", "é"))
+        yield from (f"split_part({column}, '{mark}', {n})" for mark in (",", "aa") for n in (1, 2, 4, "n"))
+        yield from (f"{column} || '-' || s", f"lower(left({column}, 2)) = 'ab'", f"{column} LIKE '% '")
+    yield from ("c = 'ab'", "c <> 'ab    '", "c < 'ab'", "c >= s::bpchar", "c = s", "c::text")
+    yield from ("c ILIKE 'AB %'", "c NOT ILIKE 'A%'")
+    yield from ("c IN ('a  ', 'ab', '', 'é')", "c NOT IN ('a', NULL)", "c NOT LIKE 'a'", "s::bpchar = 'ab'")
+
+
+@pytest.mark.parametrize("encoding", ["UTF8", "LATIN1", "EUC_JP"])
+def test_text(new_database, encoding):
+    db = new_database(f"ENCODING '{encoding}' TEMPLATE template0")
+    use_plans(db, parallel=False)
+    words = WORDS + [word.encode(encoding, "ignore").decode(encoding) for word in FOREIGN_WORDS]
+    numbers = [1, 2, 5, 9, 50, 2**31 - 1, 0, -1, -3, -50, -(2**31)]
+    rows = [(word, word and word[:12], n) for word, n in itertools.product(words, numbers)]
+    make_numbered(db, "s text, c char(12), n integer", rows)
+    expressions = [text for text in text_expressions() if encoding != "EUC_JP" or "LIKE" not in text]
+    compare(db, expressions, [f"id < {len(WORDS) * len(numbers)} AND n > 0", "n > 0", "n > -99", "true"])
+
+
+def test_case_follows_the_collation(db):
+    make_numbered(db, "s text", [(word,) for word in WORDS])
+    require_icu(db)
+    db.run("CREATE COLLATION turkish (provider = icu, locale = 'tr')")
+    compare(db, [f"{name}(s COLLATE {rules})" for name in ("lower", "upper") for rules in ("turkish", '"C"')])
+
+
+@pytest.mark.parametrize("width", [1, 3, 32, 33])
+def test_char_is_filled_to_its_width(db, width):
+    words = ["a", "é", "a" * width, "é" * width, "b" + " " * 40, None]
+    for chosen in (words, words[::2]):
+        db.write("a.csv", "".join(f"{id},{word or ''}\n" for id, word in enumerate(chosen)))
+        db.run("DROP FOREIGN TABLE IF EXISTS t")
+        db.table(f"id integer, c char({width})", header="false")
+        assert db.rows("SELECT c FROM t") == [(word and word.ljust(width)[:width],) for word in chosen]
+
+
+NUMERICS = ["0.000", "2.5", "-2.50", "-0.001", "99.995", "1200", "32767.5", "-2147483648.4", "1e-18"]
+NUMERICS += ["9223372036854775807", "1.5" + "0" * 30, "1" + "0" * 30, "NaN", "-Infinity", None]
+DOUBLES = ["0", "-0", "2.5", "-3.5", "0.1", "1234.567", "1e-5", "1e-7", "0.30000000000000004"]
+DOUBLES += ["999999999.9999999", "123456789.123456", "3e9", "1e300", "NaN", "Infinity"]
+
+
+def test_numbers(db):
+    rows = list(zip(NUMERICS, DOUBLES, strict=True))
+    make_numbered(db, "n numeric, f float8", rows)
+    expressions = [f"{name}({column})" for name in ("floor", "ceil", "round", "trunc") for column in "nf"]
+    expressions += [f"{name}(n, {places})" for name in ("round", "trunc") for places in (-1, 2, 18, "id")]
+    expressions += [f"{value}::{type}" for value in "nf" for type in ("int2", "int", "int8", "numeric(4,2)")]
+    expressions += [f"{name}(f)" for name in ("sqrt", "ln", "exp", "sign", "sin", "acos")]
+    expressions += ["trim_scale(n)", "f::numeric", "n::numeric(30,0)", "n::numeric(2,-2)"]
+    expressions += ["power(f, id)", "f ^ 0.5"]
+    expressions += ["f + 1", "f * 0", "1 / f", "f / 0", "f - f", "(-id) & -3", "(-id) >> 1"]
+    compare(db, expressions, ["id < 6", *one_by_one(rows)])
+
+
+def test_conditions_as_values(db):
+    make_numbered(db, "a integer, b integer", itertools.product([0, 1, 2, None], repeat=2))
+    compare(
+        db,
+        ["a < b", "(a < b)::int", "a = 1 AND b > 0", "a = 1 OR NOT b > 0", "a IN (1, NULL)", "a IS NULL"]
+        + ["(a > b) IS NOT FALSE", "(a > 0) = (b > 0)", "b <> 0 AND a / b > 1", "a / b > 1"],
+    )
+
+
+def test_deeply_nested_conditions_compile_at_once(db):
+    make_numbered(db, "a integer", [(1,), (2,), (None,)])
+    expression = "a > 1"
+    for _ in range(40):
+        expression = f"({expression}) = (a < 2)"
+    compare(db, [expression], on_vectors=False)
+
+
+def test_a_kernel_under_another_function_runs_only_where_the_server_would(db):
+    make_numbered(db, "a integer, b integer", [(6, 0), (6, 3), (None, 1)] * 1000)
+    expressions = ["md5(CASE WHEN b <> 0 THEN a / b END::text)", "md5((a / b)::text)", "md5((a + b)::text)"]
+    compare(db, expressions, on_vectors=False)
