@@ -41,18 +41,20 @@ def compare(db, expressions, conditions=("true",), on_vectors=True):
         assert ("Vector Filter" in scan) == on_vectors, expression
         values = f"SELECT id, {expression} AS v FROM {{}} WHERE {{}} GROUP BY 1, 2"
         query = f"SELECT id, v::text FROM ({values}) g ORDER BY id"
-        assert aggregating_scans(db, query.format("t", "true")), expression
         for condition in conditions:
+            assert aggregating_scans(db, query.format("t", condition)), (expression, condition)
             ours, theirs = (outcome(db, query.format(name, condition)) for name in ("t", "twin"))
             assert ours == theirs, (expression, condition)
 
 
 def make_numbered(db, columns, rows):
-    make_twins(db, f"id integer, {columns}", [(id, *row) for id, row in enumerate(rows)])
+    """A few rows are repeated, or the planner would not think it worth grouping them in the scan."""
+    numbered = [(id, *row) for id, row in enumerate(rows)]
+    make_twins(db, f"id integer, {columns}", numbered * (1 + 4000 // len(numbered)))
 
 
 def one_by_one(rows):
-    return [f"id = {id}" for id in range(len(rows))]
+    return [f"abs(id - {id}) < 1" for id in range(len(rows))]
 
 
 def moment_expressions():
@@ -126,7 +128,8 @@ def test_text(new_database, encoding):
     rows = [(word, word and word[:12], n) for word, n in itertools.product(words, numbers)]
     make_numbered(db, "s text, c char(12), n integer", rows)
     expressions = [text for text in text_expressions() if encoding != "EUC_JP" or "LIKE" not in text]
-    compare(db, expressions, [f"id < {len(WORDS) * len(numbers)} AND n > 0", "n > 0", "n > -99", "true"])
+    ascii_only = f"least({len(WORDS) * len(numbers)} - id, n) > 0"
+    compare(db, expressions, [ascii_only, "n > 0", "n > -99", "true"])
 
 
 def test_case_follows_the_collation(db):
@@ -183,6 +186,6 @@ def test_deeply_nested_conditions_compile_at_once(db):
 
 
 def test_a_kernel_under_another_function_runs_only_where_the_server_would(db):
-    make_numbered(db, "a integer, b integer", [(6, 0), (6, 3), (None, 1)] * 1000)
+    make_numbered(db, "a integer, b integer", [(6, 0), (6, 3), (None, 1)])
     expressions = ["md5(CASE WHEN b <> 0 THEN a / b END::text)", "md5((a / b)::text)", "md5((a + b)::text)"]
     compare(db, expressions, on_vectors=False)
