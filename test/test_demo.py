@@ -36,7 +36,7 @@ def test_missing_file():
 
 
 def test_stays_in_psql_at_a_terminal(tmp_path):
-    (tmp_path / "words.csv").write_text("town,river\nYork,Ouse\n")
+    (tmp_path / "words.csv").write_text("town,river,bridges\nYork,Ouse,9\n")
     ours, theirs = pty.openpty()
     os.write(ours, b"COPY (SELECT river FROM t) TO STDOUT \\g answer\n\\q\n")
     command = [*DEMO, "words.csv"]

@@ -16,12 +16,14 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "files/pattern.h"
 #include "infer/infer.h"
 #include "infer/naming.h"
 #include "inspect/trial_table.h"
 #include "layout/names.h"
 #include "options/option_table.h"
 #include "scan/binding.h"
+#include "scan/records.h"
 #include "scan/table_access.h"
 #include "values/text.h"
 
@@ -81,18 +83,64 @@ is_from_folder(const FileList *listing, const InferredColumn *column)
 	return false;
 }
 
+/* Of the files with more fields than *width, the one with the most; or NULL. */
+static const SourceFile *
+widest_file(const TrialTable *trial, const Settings *settings, int *width)
+{
+	FileSource source = *trial->source;
+	const SourceFile *widest = NULL;
+	RecordScan *records;
+
+	source.settings = settings;
+	records = records_create_untyped(&source);
+	for (int i = 0; i < trial->listing->count; i++)
+	{
+		const Layout *layout = records_open(records, &trial->listing->files[i]);
+
+		if (layout != NULL && layout->field_count > *width)
+		{
+			widest = &trial->listing->files[i];
+			*width = layout->field_count;
+		}
+	}
+	records_close(records);
+	return widest;
+}
+
+/* Without headers, inference keeps to the width of the first file, and the new fields lie beyond. */
+static void
+add_fields_of_widest(InferredSchema *schema, Settings *settings, const TrialTable *trial)
+{
+	int known = list_length(schema->columns) - trial->listing->partition_count;
+	int width = known;
+	const SourceFile *widest = widest_file(trial, settings, &width);
+	List *wider;
+
+	if (widest == NULL)
+		return;
+	settings->path = pattern_naming(widest->entry.path);
+	settings->shard_count = 0;
+	wider = infer_schema(settings, false)->columns;
+	for (int field = known; field < Min(width, list_length(wider)); field++)
+		schema->columns = list_insert_nth(schema->columns, field, list_nth(wider, field));
+}
+
 /* The table's columns tell a header from data, where inference alone may be unable to. */
 static InferredSchema *
 infer_again(const Evolution *evolution)
 {
 	Settings *settings = palloc(sizeof(Settings));
+	InferredSchema *schema;
 
 	*settings = *evolution->table->settings;
 	settings->infer_schema = true;
 	settings->sampling_ratio = 1;
 	if (settings->header == CHOICE_UNSET)
 		settings->header = evolution->trial->header;
-	return infer_schema(settings, true);
+	schema = infer_schema(settings, true);
+	if (schema != NULL && settings->header == CHOICE_FALSE)
+		add_fields_of_widest(schema, settings, evolution->trial);
+	return schema;
 }
 
 static void
@@ -230,6 +278,7 @@ static bool
 try_next_remedies(Evolution *evolution)
 {
 	bool has_changed = false;
+	ListCell *cell;
 
 	for (int i = 0; i < evolution->table->column_count; i++)
 	{
@@ -243,6 +292,16 @@ try_next_remedies(Evolution *evolution)
 		while (!is_applied && *remedy < REMEDY_TEXT)
 			is_applied = apply_remedy(evolution, i, ++*remedy);
 		has_changed |= is_applied;
+	}
+	for_each_from (cell, evolution->trial->columns, evolution->table->column_count)
+	{
+		TrialColumn *column = lfirst(cell);
+
+		if (!column->has_misfit || column->attribute.atttypid == TEXTOID)
+			continue;
+		column->attribute.atttypid = TEXTOID;
+		column->attribute.atttypmod = -1;
+		has_changed = true;
 	}
 	return has_changed;
 }

@@ -204,9 +204,12 @@ fault_describe(const Columns *columns, int row, Fault fault)
 	Account account = account_for(columns, row, fault);
 	CsvField text = records_text(records, row);
 
-	return (MalformedRecord){columns->sequence->file, records_line(records, row),
+	return (MalformedRecord){columns->sequence->file,
+							 records_line(records, row),
 							 account.column >= 0 ? column_name(columns, account.column) : NULL,
-							 account.reason, text_for_server(text.text, text.len)};
+							 account.reason,
+							 text_for_server(text.text, text.len),
+							 .is_about_value = fault.kind == FAULT_VALUE};
 }
 
 /* The column's value in quotes, after a space; empty if there is none for this viewer. */
@@ -257,7 +260,13 @@ remedy_for(const Columns *columns, int row, Fault fault, const Account *account)
 		remedy = remedy_for_width(columns, fault.shape);
 	if (remedy == NULL)
 		remedy = account->advice;
-	return remedy != NULL ? remedy : "";
+	if (remedy == NULL)
+		remedy = "";
+	if (fault.kind == FAULT_VALUE && OidIsValid(columns->table->settings->table_id))
+		return psprintf("%s If the files have changed, csv_spark_evolve() gives the statements "
+						"that make the table fit them.",
+						remedy);
+	return remedy;
 }
 
 /* How the mode could let the query go on. */

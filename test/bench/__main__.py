@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from bench import compression, costs, growth, landing, peers, remote, whole
+from bench import compression, costs, exploring, growth, landing, peers, remote, whole
 from bench.harness import ALL_CORES, Bench
 from support.cluster import PROJECT, SETUP, Cluster, literal
 
@@ -28,6 +28,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "codecs": compression.codecs,
     "recognition": costs.recognition,
     "landing": landing.landing,
+    "exploring": exploring.exploring,
     "remote": remote.remote,
     "untuned": costs.untuned,
 }

@@ -1,6 +1,7 @@
 """Starts a throwaway cluster, and queries the sample files or a file of your own."""
 
 import argparse
+import os
 import re
 import shutil
 import signal
@@ -15,12 +16,12 @@ TOUR = Path(__file__).with_name("tour.sql")
 
 
 def psql(cluster: Cluster, *arguments: str) -> list[str]:
-    return [str(cluster.bin / "psql"), "-X", *arguments, cluster.conninfo()]
+    return [str(cluster.bin / "psql"), *arguments, cluster.conninfo()]
 
 
 def show(cluster: Cluster, script: str) -> bool:
     """Prints each statement and then its result, up to the first error."""
-    command = psql(cluster, "--quiet", "--echo-all", "--set=ON_ERROR_STOP=1", "--pset=pager=off")
+    command = psql(cluster, "-X", "--quiet", "--echo-all", "--set=ON_ERROR_STOP=1", "--pset=pager=off")
     script = script.replace("\n\n", "\n \n")  # psql would not echo an empty line
     return subprocess.run(command, input=script, encoding="utf-8", stderr=subprocess.STDOUT).returncode == 0
 
@@ -47,21 +48,16 @@ def script_for_file(cluster: Cluster, file: Path) -> str:
     path = literal(re.sub(r"[][*?{}\\]", r"\\\g<0>", str(readable_by_server(cluster, file))))
     if "\\" not in path:
         path = path.removeprefix("E")
-
-    # Words above words do not show whether they are a header, and most files have one.
-    all_text = f"""SELECT bool_and(type::text = 'text')
-                   FROM csv_spark_schema({path}, '{{"inferSchema": "true", "header": "true"}}')"""
-    header = ", header 'true'" if cluster.psql(all_text).stdout.strip() == "t" else ""
-    return (
-        f"CREATE FOREIGN TABLE t () SERVER csv\n  OPTIONS (path {path}{header}, inferSchema 'true');\n\n"
-        "\\d t\nSELECT * FROM t LIMIT 10;\n"
-    )
+    return f"SELECT csv_spark_open({path}, name => 't');\n\n\\d t\nSELECT * FROM t LIMIT 10;\n"
 
 
-def converse(cluster: Cluster) -> None:
-    print("Your file is the table t. Leave with \\q, which removes this server.\n", flush=True)
+def converse(cluster: Cluster, script: str) -> None:
+    """The table is temporary, so the session that stays open has to make it."""
+    greeting = "Your file is the table t. Leave with \\\\q, which removes this server."
+    startup = cluster.dir / "psqlrc"
+    startup.write_text(f"\\set ECHO all\n{script}\\set ECHO none\n\\echo '{greeting}'\n", encoding="utf-8")
     signal.signal(signal.SIGINT, lambda *_: None)  # it is meant for psql's query
-    subprocess.run(psql(cluster))
+    subprocess.run(psql(cluster, "--pset=pager=off"), env={**os.environ, "PSQLRC": str(startup)})
 
 
 def main() -> int:
@@ -78,10 +74,11 @@ def main() -> int:
         if not file:
             return 0 if show(cluster, with_data_folder(TOUR.read_text(), copy_sample_files(cluster))) else 1
         cluster.query(SETUP)
-        succeeded = show(cluster, script_for_file(cluster, file))
-        if sys.stdin.isatty() and sys.stdout.isatty():
-            converse(cluster)
-        return 0 if succeeded else 1
+        script = script_for_file(cluster, file)
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            return 0 if show(cluster, script) else 1
+        converse(cluster, script)
+        return 0
 
 
 if __name__ == "__main__":

@@ -1,0 +1,50 @@
+"""The functions for a first look at a file."""
+
+from bench import report
+from bench.datasets import Dataset
+from bench.harness import OURS, Bench
+from bench.timing import Result, check_agreement
+from bench.workloads import MIXED_QUERIES
+from support.cluster import literal
+
+
+def read_against_table(bench: Bench) -> None:
+    report.cost_table("csv_spark_read against a foreign table, on one core")
+    for size, data in (("100 rows", bench.data.tiny()), ("mixed", bench.data.mixed())):
+        call = f"""csv_spark_read({literal(str(data.path))}, '{{"header": true}}') AS t({data.declaration})"""
+        for name in ("sums", "filter", "group", "top-10"):
+            if bench.wants("file", size) and bench.wants("query", name):
+                table = bench.time_table(data, MIXED_QUERIES[name])
+                function = bench.time(MIXED_QUERIES[name].replace("FROM t", f"FROM {call}"))
+                check_agreement(name, {"table": table, "function": function})
+                report.cost_row(f"{size}: {name}", function.seconds, "a foreign table", table.seconds, 1.1)
+
+
+def summarize(bench: Bench, data: Dataset) -> tuple[Result, Result]:
+    """DuckDB estimates the distinct values, and adds quantiles and a standard deviation."""
+    ours = bench.time_table(data, "SELECT name, count + nulls FROM csv_spark_summary('t')")
+    theirs = bench.time_peer("duckdb", data, "SUMMARIZE t")
+    return ours, Result(theirs.seconds, [[row[0], row[-2]] for row in theirs.answer])
+
+
+def open_and_count(bench: Bench, data: Dataset) -> tuple[Result, Result]:
+    path = literal(str(data.path))
+    count = "SELECT count(*) FROM opened"
+    ours = bench.time(f"SELECT csv_spark_open({path}, name => 'opened'); {count}")
+    theirs = f"SELECT count(*) FROM read_csv('{data.path}', sample_size = -1)"
+    return Result(ours.seconds, bench.time(count).answer), bench.time_peer("duckdb", data, theirs)
+
+
+def exploring(bench: Bench) -> None:
+    """csv_spark_read beside a table; csv_spark_summary and csv_spark_open beside DuckDB"""
+    read_against_table(bench)
+    if "duckdb" not in bench.peer_versions:
+        return
+    report.table("A first look, on one core, in ms", "job", OURS, "duckdb", "lead", "target")
+    for name, job in (("summary", summarize), ("open-and-count", open_and_count)):
+        if bench.wants("query", name):
+            ours, theirs = job(bench, bench.data.mixed())
+            check_agreement(name, {OURS: ours, "duckdb": theirs})
+            lead = theirs.seconds / ours.seconds
+            cells = report.ms(ours.seconds), report.ms(theirs.seconds), report.times(lead)
+            report.row(name, *cells, report.at_least(lead, 2))
