@@ -10,8 +10,9 @@
 
 #include "stream/span.h"
 #include "stream/transcoder.h"
+#include "stream/utf16.h"
 
-#define INPUT_SIZE 16384
+#define INPUT_SIZE 32768
 
 /* Room for all of the input in any common encoding, since iconv is slow to stop part way. */
 #define OUTPUT_SIZE (4 * INPUT_SIZE)
@@ -135,8 +136,12 @@ static void
 convert(Transcoder *transcoder, ByteSpan *room)
 {
 	const size_t reserve = 16; /* for a replacement, and for what iconv holds back */
+	const char *name = transcoder->encoding->iconv_name;
 	ByteSpan *input = &transcoder->input;
 
+	/* What this leaves, be it invalid or just the last few characters, is for iconv. */
+	if (strcmp(name, "UTF-16LE") == 0 || strcmp(name, "UTF-16BE") == 0)
+		utf16_convert_valid(input, strcmp(name, "UTF-16BE") == 0, room);
 	while (input->len > 0 && !transcoder->is_finished)
 	{
 		if (iconv(transcoder->converter, &input->next, &input->len, &room->next, &room->len) !=

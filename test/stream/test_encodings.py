@@ -140,3 +140,22 @@ def test_sql_ascii_database_gets_utf8(db, new_database):
     db.write("é.csv", b"caf\xe9\n")
     raw.table("a text, _file_name text", encoding="ISO-8859-1")
     assert raw.rows("SELECT a, _file_name, octet_length(a) FROM t") == [("café", "é.csv", 5)]
+
+
+@pytest.mark.parametrize("form", ["utf-16-le", "utf-16-be"])
+def test_utf16_with_any_character_at_any_place_in_a_block(db, form):
+    marks = "\x7f\x80\xe9\u0100\u07ff\u0800\u4100\ud7ff\ue000\U00010000\U0010ffff"
+    lines = ["a" * gap + mark * count for gap in range(70) for mark in marks for count in (1, 20)]
+    db.write("a.csv", "\n".join(["\ufefftext", *lines]).encode(form))
+    db.table("text text", header="true", sep=",")
+    assert db.rows() == [(line,) for line in lines]
+
+
+@pytest.mark.parametrize("surrogates", ["\ud800", "\udc00", "\udc00\udc00"])
+def test_a_lone_surrogate_amid_valid_utf16(db, surrogates):
+    text = "\ufeff" + "a" * 100 + surrogates + "b" * 100
+    db.write("a.csv", text.encode("utf-16-le", "surrogatepass"))
+    db.table("text text", header="false")
+    assert "UTF-16" in db.error().message_detail
+    db.table("text text", name="spark", defaults="spark", encoding="UTF-16", multiLine="true")
+    assert db.value("TABLE spark") == "a" * 100 + "\ufffd" * len(surrogates) + "b" * 100
