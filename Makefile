@@ -8,8 +8,11 @@ EXTRA_CLEAN = $(OBJS:.o=.d) build
 
 PG_CPPFLAGS = -Isrc
 PG_CFLAGS = -MMD -MP -fno-semantic-interposition -Wno-declaration-after-statement
+
+# These are loaded when first called, and so not linked after all; see src/on_demand.h.
+ON_DEMAND = -larchive -lcurl -lexpat
 SHLIB_LINK = -Wl,--version-script=src/exports.map -lcsv -lisal -lbz2 -llzma -lzstd -llz4 -lsnappy \
-	-larchive -lcurl -lexpat -licui18n -licuuc -lm
+	-Wl,--as-needed $(ON_DEMAND) -ldl -licui18n -licuuc -lm
 
 # The JIT never inlines a wrapper's callbacks, so bitcode would only slow the build.
 override with_llvm = no
@@ -94,4 +97,4 @@ dist:
 deb:
 	$(NEED) deb
 	@$(BUILD)
-	@MAKE='$(MAKE)' .ci/build-deb.sh $(VERSION)
+	@MAKE='$(MAKE)' CC='$(CC)' ON_DEMAND='$(ON_DEMAND)' .ci/build-deb.sh $(VERSION)

@@ -18,7 +18,10 @@ cp -r --no-preserve=mode ./*.md docs "$root/usr/share/doc/$name"
 # dpkg-shlibdeps insists on a control file, though it needs nothing from it.
 touch "$work/debian/control"
 library=$root$("$PG_CONFIG" --pkglibdir)/csv_spark_fdw.so
-libraries=$(cd "$work" && dpkg-shlibdeps --warnings=0 -O "$library")
+# Nor does it see what is loaded on demand, unless some library is linked with that.
+# shellcheck disable=SC2086
+$CC -shared -o "$work/on_demand.so" -x c /dev/null -Wl,--no-as-needed $ON_DEMAND
+libraries=$(cd "$work" && dpkg-shlibdeps --warnings=0 -O "$library" on_demand.so)
 
 cat >"$root/DEBIAN/control" <<END
 Package: $name
