@@ -20,6 +20,7 @@ typedef struct FlatFile
 {
 	int64 size;
 	TimestampTz modified;
+	bool is_one_piece;
 	bool repeats_partitions;
 } FlatFile;
 
@@ -79,7 +80,7 @@ put_list(Writer writer, const FileList *list)
 	for (int i = 0; i < list->count; i++)
 	{
 		const SourceFile *file = &list->files[i];
-		FlatFile fixed = {file->entry.size, file->entry.modified,
+		FlatFile fixed = {file->entry.size, file->entry.modified, file->entry.is_one_piece,
 						  i > 0 && file->partitions == file[-1].partitions};
 
 		put(&writer, &fixed, sizeof(fixed));
@@ -135,7 +136,8 @@ file_list_restore(const char *flat)
 		FlatFile fixed;
 
 		take(&flat, &fixed, sizeof(fixed));
-		file->entry = (StoreEntry){.size = fixed.size, .modified = fixed.modified};
+		file->entry = (StoreEntry){
+			.size = fixed.size, .modified = fixed.modified, .is_one_piece = fixed.is_one_piece};
 		file->entry.path = take_string(&flat);
 		file->entry.version = take_string(&flat);
 		if (!fixed.repeats_partitions)

@@ -126,7 +126,7 @@ add_step(PathPattern *pattern, const char *path, PathStep step)
 
 /* Splits a path without braces, of which the first origin_len bytes are not segments. */
 static PathPattern *
-parse_segments(const char *path, size_t origin_len)
+parse_segments(const char *path, size_t origin_len, bool is_key)
 {
 	PathPattern *pattern = palloc0(sizeof(PathPattern));
 	const char *next = path + origin_len;
@@ -142,7 +142,11 @@ parse_segments(const char *path, size_t origin_len)
 		char *literal = glob_literal_prefix(segment, &has_wildcard);
 
 		next += 1 + strlen(segment);
-		pattern->only_folders = !has_wildcard && (literal[0] == '\0' || strcmp(literal, ".") == 0);
+
+		/* Within an object's key, "a//b" and "a/./b" are not "a/b". */
+		pattern->only_folders = !has_wildcard &&
+								(literal[0] == '\0' || strcmp(literal, ".") == 0) &&
+								!(is_key && next[strspn(next, "/")] != '\0');
 		if (has_wildcard || (pattern->step_count > 0 && !pattern->only_folders))
 		{
 			add_step(pattern, path, (PathStep){has_wildcard ? segment : NULL, literal});
@@ -162,12 +166,12 @@ static PathPattern *
 parse_alternative(const char *option, const char *path)
 {
 	if (path_kind(path) == PATH_LOCAL)
-		return parse_segments(absolute_path(option, path), 0);
+		return parse_segments(absolute_path(option, path), 0, false);
 
 	path = path_in_store_encoding(path_kind(path), path);
-	remote_check_url(path);
+	remote_check_url(path, NULL);
 	if (path_kind(path) == PATH_REMOTE)
-		return parse_segments(path, origin_length(path));
+		return parse_segments(path, origin_length(path), remote_has_keys(path));
 
 	PathPattern *pattern = palloc0(sizeof(PathPattern));
 

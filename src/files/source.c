@@ -133,6 +133,8 @@ files_check_permission(const Settings *settings, Oid role_id)
 
 	List *prefixes = prefixes_of(pattern_parse(settings->path), path_kind(settings->path), false);
 
+	if (path_kind(settings->path) == PATH_REMOTE)
+		remote_check_url(linitial(prefixes), &settings->server);
 	if (!may_read(settings, role_id, prefixes, false))
 		refuse_path(settings, role_id);
 }

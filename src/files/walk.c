@@ -108,7 +108,9 @@ wants_child(const StoreListing *listing, const char *name, bool is_file)
 	const Walk *walk = visit->walk;
 
 	/* An object's key can have segments that no folder could be named. */
-	if (name[0] == '\0' || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+	if (name[0] == '\0')
+		return !is_file;
+	if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
 		return false;
 	if (is_matched(visit))
 		return !name_is_hidden(name) &&
@@ -233,6 +235,17 @@ advance(Visit *visit)
 	visit->walk->folders = lappend(visit->walk->folders, visit);
 }
 
+/* What follows a doubled slash in a key is in the folder before it, so this takes no step. */
+static void
+add_nameless_folder(const Visit *parent, const StoreEntry *entry)
+{
+	Visit *visit = make_child(parent, entry->path);
+
+	visit->step = parent->step;
+	visit->place = parent->place;
+	parent->walk->folders = lappend(parent->walk->folders, visit);
+}
+
 /* Returns whether the walk goes on into the folder. */
 static bool
 add_folder(const Visit *parent, StoreEntry *entry)
@@ -319,7 +332,12 @@ take_listing(Visit *visit, const StoreListing *listing)
 		StoreEntry *entry = lfirst(cell);
 
 		CHECK_FOR_INTERRUPTS();
-		if (entry->is_folder)
+		if (entry->is_folder && *path_last_segment(entry->path) == '\0')
+		{
+			add_nameless_folder(visit, entry);
+			entered = lappend(entered, "");
+		}
+		else if (entry->is_folder)
 		{
 			if (descend && add_folder(visit, entry))
 				entered = lappend(entered, (void *) path_last_segment(entry->path));

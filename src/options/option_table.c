@@ -138,6 +138,9 @@ const OptionSpec option_table[] = {
 	{"region", ON_SERVER, TYPE_WORD, SETTING(server.region)},
 	{"caFile", ON_SERVER, TYPE_FILE, SETTING(server.ca_file), .guard = ROLE_PG_READ_SERVER_FILES},
 	{"proxy", ON_SERVER, TYPE_URL, SETTING(server.proxy), .guard = ROLE_PG_READ_SERVER_FILES},
+	{"pathStyleAccess", ON_SERVER, TYPE_CHOICE, SETTING(server.path_style)},
+	{"credentialsFile", ON_SERVER, TYPE_FILE, SETTING(server.credentials_file), .guard = ROLE_PG_READ_SERVER_FILES},
+	{"credentialsCommand", ON_SERVER, TYPE_NAME, SETTING(server.credentials_command), .guard = ROLE_PG_EXECUTE_SERVER_PROGRAM},
 	{"accessKey", ON_MAPPING, TYPE_SECRET, CREDENTIAL(access_key)},
 	{"secretKey", ON_MAPPING, TYPE_SECRET, CREDENTIAL(secret_key)},
 	{"sessionToken", ON_MAPPING, TYPE_SECRET, CREDENTIAL(session_token)},
@@ -146,6 +149,9 @@ const OptionSpec option_table[] = {
 	{"bearerToken", ON_MAPPING, TYPE_SECRET, CREDENTIAL(bearer_token)},
 	{"user", ON_MAPPING, TYPE_SECRET, CREDENTIAL(user)},
 	{"password", ON_MAPPING, TYPE_SECRET, CREDENTIAL(password)},
+	{"delegationToken", ON_MAPPING, TYPE_SECRET, CREDENTIAL(delegation_token)},
+	{"headers", ON_MAPPING, TYPE_HEADERS, CREDENTIAL(headers)},
+	{"hosts", ON_MAPPING, TYPE_NAME_LIST, CREDENTIAL(hosts)},
 	{NULL},
 };
 /* clang-format on */

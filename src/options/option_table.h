@@ -54,6 +54,7 @@ typedef enum OptionType
 	TYPE_URL,        /* char *, without credentials */
 	TYPE_FILE,       /* char *, an absolute path */
 	TYPE_SECRET,     /* char * that no message may show */
+	TYPE_HEADERS,    /* List of DefElem, which no message may show */
 	TYPE_IGNORED     /* an integer that has no field */
 } OptionType;
 

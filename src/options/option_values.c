@@ -17,6 +17,7 @@
 #include "utils/timestamp.h"
 
 #include "options/option_table.h"
+#include "options/secret_lists.h"
 #include "options/settings.h"
 
 StaticAssertDecl(offsetof(Settings, shard_count) == offsetof(Settings, shard_number) + sizeof(int),
@@ -339,6 +340,17 @@ read_secret(const OptionSpec *spec, const char *text)
 	return text;
 }
 
+static List *
+read_headers(const OptionSpec *spec, const char *text)
+{
+	List *headers;
+	const char *problem = headers_parse(text, &headers);
+
+	if (problem)
+		refuse(spec, NULL, problem);
+	return headers;
+}
+
 static const char *
 read_url(const OptionSpec *spec, const char *text)
 {
@@ -436,6 +448,9 @@ option_store(const OptionSpec *spec, const char *text, void *home)
 			break;
 		case TYPE_SECRET:
 			*(const char **) field = read_secret(spec, text);
+			break;
+		case TYPE_HEADERS:
+			*(List **) field = read_headers(spec, text);
 			break;
 		case TYPE_IGNORED:
 			read_integer(spec, text, INT_MAX);

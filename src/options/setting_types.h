@@ -89,9 +89,12 @@ typedef struct ServerSettings
 	const char *region;
 	const char *ca_file;
 	const char *proxy;
+	Choice path_style;
+	const char *credentials_file;
+	const char *credentials_command;
 } ServerSettings;
 
-/* From a user mapping.  Strings are NULL if unset. */
+/* From a user mapping, or a server's file or command.  Strings are NULL if unset. */
 typedef struct Credentials
 {
 	const char *access_key;
@@ -102,6 +105,9 @@ typedef struct Credentials
 	const char *bearer_token;
 	const char *user;
 	const char *password;
+	const char *delegation_token;
+	List *headers; /* DefElems */
+	List *hosts;   /* C strings */
 } Credentials;
 
 /* How many records may be malformed.  At most one of the two is set; the other is -1. */

@@ -59,9 +59,9 @@ static bool
 can_share(const WorkQueue *queue, const Settings *settings, const SourceFile *file)
 {
 	/* A file that vanished for one process only would be read in part. */
-	return file->entry.size > queue->min_shared_size && settings->skip_footer == 0 &&
-		   settings->footer == NULL && !settings->ignore_missing_files &&
-		   !stream_is_compressed(settings, file->entry.path);
+	return file->entry.size > queue->min_shared_size && !file->entry.is_one_piece &&
+		   settings->skip_footer == 0 && settings->footer == NULL &&
+		   !settings->ignore_missing_files && !stream_is_compressed(settings, file->entry.path);
 }
 
 void

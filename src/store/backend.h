@@ -22,7 +22,7 @@ typedef struct StoreListing
 	const char *folder;      /* ends with a slash */
 	const char *name_prefix; /* only names that start with this; may be empty */
 	bool deep;               /* the files at every depth, and no folders: see StoreOps.lists_deep */
-	bool is_sample; /* for the planner: one request, no retry; some sizes may be SIZE_UNKNOWN */
+	bool is_sample; /* for the planner: one page, no retry; some sizes may be SIZE_UNKNOWN */
 
 	/* Spares a store the work of describing a name that would be discarded.  It need not ask. */
 	bool (*wants)(const struct StoreListing *listing, const char *name, bool is_file);
@@ -30,7 +30,8 @@ typedef struct StoreListing
 
 	/*
 	 * StoreEntry pointers, in any order, without folder markers.  Each path is the folder's and
-	 * then a name, with no final slash.  NIL if the folder is empty, missing or a file.
+	 * then a name, with no final slash.  A doubled slash in a key makes a folder whose name is empty.
+	 * NIL if the folder is empty, missing or a file.
 	 */
 	List *entries;
 	bool is_partial; /* a sample stopped before the end */
@@ -46,7 +47,7 @@ typedef struct StoreOps
 	/*
 	 * For each path, the file or folder there, or NULL if there is none.  A store that lists deep
 	 * looks only for a file; its folders are found by listing them.  With is_sample, there is one
-	 * path, and one request without retries.  The requests may run side by side.
+	 * path, and no retry.  The requests may run side by side.
 	 */
 	void (*describe)(Store *store, const char *const *paths, int count, bool is_sample,
 					 StoreEntry **entries);

@@ -17,6 +17,7 @@ typedef struct StoreEntry
 	TimestampTz modified; /* DT_NOBEGIN if unknown */
 	const char *version;  /* ETag, or inode and exact times; opaque; "" if there is none */
 	bool is_folder;
+	bool is_one_piece; /* its server has no ranges, and may make it anew for each request */
 } StoreEntry;
 
 #endif

@@ -9,9 +9,9 @@
 #include "store/http/response.h"
 
 static void
-check_page(bool (*parse)(const char *, size_t, Page *), const char *text, size_t size)
+check_page(bool (*parse)(const char *, size_t, ListingPage *), const char *text, size_t size)
 {
-	Page page;
+	ListingPage page;
 	ListCell *cell;
 
 	if (!parse(text, size, &page))

@@ -76,6 +76,6 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (url_parse(text, &url) == NULL && url_is_http(&url))
 		check_http(url, root);
 	url_roots_hold(list_make1(root), text);
-	remote_check_url(text);
+	remote_check_url(text, &(ServerSettings){0});
 	return 0;
 }

@@ -156,7 +156,7 @@ def test_tls_is_verified(db, nginx):
 
 
 def test_user_and_password(db, nginx):
-    make_server(db, {"user": "ann", "password": "open sesame"})
+    make_server(db, {"user": "ann", "password": "open sesame", "hosts": nginx.url("")})
     db.table(COLUMNS, nginx.url("private/small.csv"), server="store")
     assert db.rows(SUMS) == sums_of(3)
     db.run("ALTER USER MAPPING FOR PUBLIC SERVER store OPTIONS (SET password 'open barley')")

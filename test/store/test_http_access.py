@@ -1,6 +1,8 @@
 """Who may read which URL, where credentials go, and that they show nowhere."""
 
 import base64
+import json
+import re
 from urllib.parse import quote
 
 import pytest
@@ -116,10 +118,11 @@ def test_redirect_keeps_credentials_only_on_the_same_origin(db, web, other_web, 
     hops = {"/start.csv": "next.csv", "/next.csv": other_web.url("end.csv")}
     web.respond = lambda asked: redirect(hops[asked.target], status)
     other_web.serve(numbered(10_000))
-    make_server(db, {"bearerToken": TOKEN})
+    make_server(db, {"bearerToken": TOKEN, "headers": "X-Key: 1", "hosts": web.url()})
     db.run(create(web.url("start.csv")))
     assert db.rows(SUMS) == sums_of(10_000)
     assert authorizations(web) == {f"Bearer {TOKEN}"} and authorizations(other_web) == {None}
+    assert [{asked.headers["X-Key"] for asked in each.log} for each in (web, other_web)] == [{"1"}, {None}]
 
 
 @pytest.mark.parametrize(
@@ -174,6 +177,61 @@ def test_credentials_for_an_endpoint_go_to_no_other_host(db, web, other_web):
     assert authorizations(other_web) == {None}
 
 
+@pytest.mark.parametrize("scheme", ["http", "webhdfs"])
+@pytest.mark.parametrize(
+    "secret",
+    [
+        {"bearerToken": "SECRET"},
+        {"user": "SECRET", "password": "SECRET"},
+        {"headers": "X-Key: SECRET"},
+        {"delegationToken": "SECRET"},
+    ],
+)
+def test_roots_get_no_credentials(db, web, other_web, scheme, secret):
+    named, unnamed = (each.url().replace("http", scheme) for each in (web, other_web))
+    for hosts in ({}, {"hosts": f"files.test, {web.url()}"}):
+        db.run("RESET ROLE")
+        act_as_author(db, f"{named},{unnamed}", {**secret, **hosts})
+        db.run(create(f"{unnamed}a.csv"))
+        assert "option hosts" in db.error().message_hint
+    assert authorizations(other_web) == {None}
+    assert not any("SECRET" in f"{asked.target}{asked.headers}" for asked in other_web.log)
+
+
+@pytest.mark.parametrize(
+    "headers", ['{"X-Key": "a:b, c", "Authorization": "Token 1"}', '{"X-Key: a:b, c", Authorization: Token 1}']
+)
+def test_headers(db, web, headers):
+    web.serve(CONTENT)
+    make_server(db, {"headers": headers, "bearerToken": "other"}, endpoint=web.url())
+    db.run(create(web.url("a.csv")))
+    assert db.rows(SUMS) == sums_of(3)
+    sent = web.log[-1].headers
+    assert sent["X-Key"] == "a:b, c" and sent.get_all("Authorization") == ["Token 1"]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "X-Key: SECRET\r\nX-More: 1",
+        '{"X-Key": "SECRET\\nX-More: 1"}',
+        '{"X-Key\\nX-More": "SECRET"}',
+        '{"X-Key: SECRET\nX-More: 1"}',
+        '{"X-Key": "SECRET"',
+        "SECRET",
+        "{X-Key: SECRET, NULL}",
+        "{X-Key: SECRET, x-key: 2}",
+        "Host: SECRET",
+        "Range: SECRET",
+        "If-None-Match: SECRET",
+    ],
+)
+def test_bad_headers_are_refused_and_not_shown(db, headers):
+    make_server(db)
+    error = db.error(f"CREATE USER MAPPING FOR PUBLIC SERVER store OPTIONS (headers {literal(headers)})")
+    assert '"headers"' in error.message_primary and "SECRET" not in report(error)
+
+
 def test_whose_mapping_is_used(db, web):
     def token_of(sql):
         web.log.clear()
@@ -185,7 +243,7 @@ def test_whose_mapping_is_used(db, web):
         db.run(f"CREATE USER MAPPING FOR {role} SERVER store OPTIONS (bearerToken '{role}')")
 
     web.serve(CONTENT)
-    make_server(db)
+    make_server(db, endpoint=web.url())
     make_role(db, "reader")
     db.run(f"{create(web.url('a.csv'))}; CREATE VIEW v AS TABLE t; GRANT SELECT ON t, v TO reader")
     for role in ("postgres", "PUBLIC", "reader"):
@@ -289,12 +347,37 @@ def test_server_that_quotes_the_request(db, web, credentials):
         return Answer(403, f"Refused {asked.target} with {asked.headers['Authorization']}".encode())
 
     web.respond = complain
-    make_server(db, credentials)
+    make_server(db, credentials, endpoint=web.url())
     db.run(create(web.url("a.csv?sig=SECRET%2Fx")))
     message = report(db.error())
     assert "Refused /a.csv" in message
     basic = base64.b64encode(f"annabel:{TOKEN}".encode()).decode()
     assert not any(secret[:6] in message for secret in ("SECRET", TOKEN, basic))
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        str,
+        str.upper,
+        lambda token: quote(token, safe=""),
+        lambda token: token.replace("/", "\\/").replace("+", "\\u002B"),
+        lambda token: token.replace("/", "&#x2F;"),
+        lambda token: f"{token[:10]}...{token[-11:]}",
+    ],
+)
+@pytest.mark.parametrize("name", ["sessionToken", "headers"])
+def test_token_that_is_echoed_in_another_spelling(db, web, spell, name):
+    token = "FwoG/ZXIvY+XdzEB/YaDH3k+Qm9z/Lw7c"
+    keys = {"accessKey": "key-id", "secretKey": "secret", name: f"X-Key: {token}" if name == "headers" else token}
+    refusals = [Answer(400, f"bad {spell(token)} here".encode()), redirect(f"ftp://localhost/{spell(token)}")]
+    for mapping, options in ((keys, {}), (None, {"credentialsFile": db.write("keys", json.dumps(keys))})):
+        make_server(db, mapping, endpoint=web.url(), **options)
+        db.run(create("s3://bucket/a.csv"))
+        for refusal in refusals:
+            web.respond = lambda asked: refusal
+            message = report(db.error()).lower()
+            assert "***" in message and not any(part in message for part in re.split("[/+]", token.lower()))
 
 
 @pytest.mark.parametrize(

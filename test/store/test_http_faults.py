@@ -34,6 +34,11 @@ def table(db, web):
     use_serial_plans(db)
 
 
+def headers_of(answer):
+    """For a probe, whose answer would otherwise be read as the file."""
+    return replace(answer, cut_at=0)
+
+
 def spoil(web, change, times=None, content=CONTENT, **kind):
     """Passes the answers to reads through change: all of them, or so many."""
     count = itertools.count()
@@ -41,6 +46,8 @@ def spoil(web, change, times=None, content=CONTENT, **kind):
     def respond(asked):
         answer = file_answer(asked, content, **kind)
         is_spared = asked.is_probe or (times is not None and next(count) >= times)
+        if asked.is_probe and answer.status == 200:
+            return headers_of(answer)
         return answer if is_spared else change(answer)
 
     web.respond = respond
@@ -98,7 +105,7 @@ def test_chunked_body_without_its_last_chunk(db, web):
 
 def test_file_without_a_version_that_differs_on_the_retry(db, web):
     answers = iter([Answer(200, CONTENT, cut_at=700_000), Answer(200, numbered(ROWS, "y"))])
-    web.respond = lambda asked: Answer(200, CONTENT) if asked.is_probe else next(answers)
+    web.respond = lambda asked: headers_of(Answer(200, CONTENT)) if asked.is_probe else next(answers)
     assert "changed during the scan" in db.error(SUMS).message_primary
 
 

@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "commands/defrem.h"
 #include "port/pg_crc32c.h"
 
 #include "compat.h"
@@ -19,7 +20,8 @@
 bool
 entry_is_pinned(const StoreEntry *entry)
 {
-	return entry->size != SIZE_UNKNOWN && (*entry->version || entry->modified != DT_NOBEGIN);
+	return entry->size != SIZE_UNKNOWN && !entry->is_one_piece &&
+		   (*entry->version || entry->modified != DT_NOBEGIN);
 }
 
 bool
@@ -36,7 +38,7 @@ exchange_range(const Request *request)
 	if (request->kind == REQUEST_LIST || request->store->service->describes_by_page)
 		return NULL;
 	if (request->kind == REQUEST_DESCRIBE)
-		return "bytes=0-0";
+		return request->omits_range ? NULL : "bytes=0-0";
 	if (request->end == TO_THE_END)
 		return NULL;
 	return psprintf("bytes=" INT64_FORMAT "-" INT64_FORMAT, request_frontier(request),
@@ -49,7 +51,8 @@ exchange_if_match(const Request *request)
 {
 	const char *version = request->entry.version;
 
-	return *version == '"' && !strpbrk(version, "\r\n") ? version : NULL;
+	return !request->entry.is_one_piece && *version == '"' && !strpbrk(version, "\r\n") ? version
+																						: NULL;
 }
 
 static bool
@@ -80,12 +83,52 @@ is_listed_version(Request *request)
 	return true;
 }
 
+/*
+ * An export is made anew for each request, with another ETag and perhaps another size.  Whichever
+ * comes in one response is a whole version, and check_unpinned keeps a retry from joining two.
+ */
+static void
+take_as_it_comes(Request *request)
+{
+	const Response *response = &request->response;
+	StoreEntry *entry = &request->entry;
+
+	if (response->total_size != SIZE_UNKNOWN ||
+		(*entry->version && *response->etag && strcmp(entry->version, response->etag) != 0))
+		entry->size = response->total_size;
+}
+
+/* A NameNode's length leaves out the block that is being written; a DataNode sends that too. */
+static bool
+shows_open_file(Request *request, int64 end_of_body)
+{
+	if (request->kind != REQUEST_READ || !request->store->service->describes_by_page ||
+		end_of_body <= request->entry.size)
+		return false;
+	refuse(request, FAILURE_CHANGED,
+		   "It is still being written: it is longer than its NameNode says.");
+	return true;
+}
+
+/* Some proxies send a slice with status 200 and no Content-Range.  Only its length gives it away. */
+static bool
+may_be_slice(const Request *request)
+{
+	return response_is_whole(&request->response) && request->asks_range &&
+		   request->response.total_size == request->end - request_frontier(request);
+}
+
 static bool
 accept_content(Request *request)
 {
-	const Response *response = &request->response;
+	Response *response = &request->response;
 
-	if (!request->store->service->describes_by_page)
+	if (request->store->service->describes_by_page)
+	{
+		if (shows_open_file(request, request_frontier(request) + response->total_size))
+			return false;
+	}
+	else
 	{
 		if (response->first_byte < 0 || response->first_byte > request_frontier(request))
 			return refuse(request, FAILURE_PROTOCOL, "The server sent the wrong range.");
@@ -93,15 +136,57 @@ accept_content(Request *request)
 			return refuse(request, FAILURE_PROTOCOL, "Its Content-Encoding is not supported.");
 		if (request->has_content && response->content_encoding != request->content_encoding)
 			return refuse(request, FAILURE_CHANGED, "Its Content-Encoding is another.");
-		if (response->status == HTTP_OK && request->takes_whole)
+
+		/* A file's first slice is a body that ends early; the retry asks for no range. */
+		if (request->takes_whole && may_be_slice(request))
+			response->total_size = SIZE_UNKNOWN;
+		if (response_is_whole(response) && request->takes_whole)
 			request->end = TO_THE_END;
-		if (!is_listed_version(request))
+		if (request->entry.is_one_piece)
+			take_as_it_comes(request);
+		else if (!is_listed_version(request))
 			return false;
 		request->position = response->first_byte;
 	}
 	request->has_content = true;
 	request->content_encoding = response->content_encoding;
 	return true;
+}
+
+static bool
+accept_description(Request *request)
+{
+	if (may_be_slice(request))
+	{
+		request->omits_range = true;
+		return refuse(request, FAILURE_MISLEADING, NULL);
+	}
+	if (!request->takes_whole || !response_is_whole(&request->response))
+		return true;
+
+	/* The file is on its way, and the server may have worked hard to make it. */
+	request->kind = REQUEST_READ;
+	request->entry.is_one_piece = true;
+	request->end = TO_THE_END;
+	return accept_content(request);
+}
+
+static bool
+accept_response(Request *request)
+{
+	const Response *response = &request->response;
+
+	if (exchange_wants_document(request))
+		return true;
+
+	/* Google has decompressed the object, whose name, size and ranges are those of the stored one. */
+	if (response->is_stored_as_gzip && response->content_encoding != COMPRESSION_GZIP &&
+		!request->accepts_gzip)
+	{
+		request->accepts_gzip = true;
+		return refuse(request, FAILURE_MISLEADING, NULL);
+	}
+	return request->kind == REQUEST_READ ? accept_content(request) : accept_description(request);
 }
 
 static size_t
@@ -117,7 +202,7 @@ receive_header(char *line, size_t size, size_t length, void *arg)
 	if (status != HTTP_OK && status != HTTP_PARTIAL_CONTENT)
 		return length;
 	request->was_prompt = request->heard_at - request->sent_at <= PROMPT_ANSWER_MS;
-	request->is_accepted = request->kind != REQUEST_READ || accept_content(request);
+	request->is_accepted = accept_response(request);
 	return request->is_accepted ? length : 0;
 }
 
@@ -152,6 +237,8 @@ receive_body(char *data, size_t size, size_t length, void *arg)
 		request->is_cut_short = !response_take_complaint(&request->response, data, length);
 		return request->is_cut_short ? 0 : length;
 	}
+	if (shows_open_file(request, request->position + (int64) length))
+		return 0;
 	if (request->entry.size != SIZE_UNKNOWN && frontier + (int64) wanted > request->entry.size)
 		return refuse(request, FAILURE_CHANGED, "It is longer than it was listed to be.");
 	if (wanted > request->capacity - request->length)
@@ -203,7 +290,7 @@ set_options(Request *request)
 
 	/* A paused HTTP/2 stream goes on filling libcurl's memory, and offsets count encoded bytes. */
 	curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, (long) CURL_HTTP_VERSION_1_1);
-	curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "identity");
+	curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, request->accepts_gzip ? "gzip" : "identity");
 	curl_easy_setopt(handle, CURLOPT_HTTP_CONTENT_DECODING, 0L);
 
 	curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, (long) Min(request->capacity, MAX_RECEIVE_SIZE));
@@ -212,6 +299,18 @@ set_options(Request *request)
 	curl_easy_setopt(handle, CURLOPT_HEADERDATA, request);
 	curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive_body);
 	curl_easy_setopt(handle, CURLOPT_WRITEDATA, request);
+}
+
+static void
+add_credentials(Request *request)
+{
+	ListCell *cell;
+
+	request->headers = list_copy(request->credentials->headers);
+	request->store->service->authorize(request);
+	foreach (cell, request->headers)
+		transfer_add_header(&request->transfer, lfirst_node(DefElem, cell)->defname,
+							defGetString(lfirst(cell)));
 }
 
 void
@@ -224,18 +323,20 @@ exchange_start(Request *request)
 		request->length = 0;
 	response_reset(&request->response);
 	request->failure = FAILURE_NONE;
+	request->asks_range = range != NULL;
 	request->is_accepted = request->is_paused = request->is_cut_short = false;
 	request->position = request->resumed_at = request_frontier(request);
 	INIT_CRC32C(request->checksum);
 
 	transfer_open(&request->transfer);
 	set_options(request);
+	transfer_set_cookies(&request->transfer, request->cookies);
 	if (range)
 		transfer_add_header(&request->transfer, "Range", range);
 	if (if_match)
 		transfer_add_header(&request->transfer, "If-Match", if_match);
 	if (url_same_origin(&request->target, &request->origin))
-		request->store->service->authorize(request);
+		add_credentials(request);
 	transfer_start(&request->transfer);
 	request->sent_at = network_clock();
 }

@@ -165,6 +165,28 @@ transfer_add_header(HttpTransfer *transfer, const char *name, const char *value)
 }
 
 void
+transfer_set_cookies(HttpTransfer *transfer, const List *cookies)
+{
+	/* An empty line turns the cookie engine on, and touches no file. */
+	curl_easy_setopt(transfer->handle, CURLOPT_COOKIELIST, "");
+	for (int i = 0; i < list_length(cookies); i++)
+		curl_easy_setopt(transfer->handle, CURLOPT_COOKIELIST, list_nth(cookies, i));
+}
+
+List *
+transfer_cookies(const HttpTransfer *transfer)
+{
+	struct curl_slist *lines = NULL;
+	List *cookies = NIL;
+
+	curl_easy_getinfo(transfer->handle, CURLINFO_COOKIELIST, &lines);
+	for (const struct curl_slist *line = lines; line; line = line->next)
+		cookies = lappend(cookies, pstrdup(line->data));
+	curl_slist_free_all(lines);
+	return cookies;
+}
+
+void
 transfer_start(HttpTransfer *transfer)
 {
 	curl_easy_setopt(transfer->handle, CURLOPT_HTTPHEADER, transfer->headers);

@@ -7,6 +7,8 @@
 
 #include <curl/curl.h>
 
+#include "nodes/pg_list.h"
+
 /* Callbacks of the handle must not raise errors. */
 typedef struct HttpTransfer
 {
@@ -26,6 +28,10 @@ extern int network_transfer_count(void);
 extern void transfer_open(HttpTransfer *transfer);
 extern void transfer_add_header(HttpTransfer *transfer, const char *name, const char *value);
 extern void transfer_start(HttpTransfer *transfer);
+
+/* Cookies are C strings.  A transfer keeps none unless it has been given a list, if only NIL. */
+extern void transfer_set_cookies(HttpTransfer *transfer, const List *cookies);
+extern List *transfer_cookies(const HttpTransfer *transfer);
 
 /* Never fails, and does nothing to a transfer that is not open. */
 extern void transfer_close(HttpTransfer *transfer);

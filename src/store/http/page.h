@@ -7,15 +7,15 @@
 
 #include "store/backend.h"
 
-typedef struct Page
+typedef struct ListingPage
 {
 	List *items;      /* StoreEntry pointers whose paths are keys, or for WebHDFS names */
 	const char *next; /* the token for the next page; NULL on the last */
-} Page;
+} ListingPage;
 
 /* These return false if the text is not such a page, or is not all there. */
-extern bool page_parse_s3(const char *text, size_t length, Page *page);
-extern bool page_parse_azure(const char *text, size_t length, Page *page);
-extern bool page_parse_webhdfs(const char *text, size_t length, Page *page);
+extern bool page_parse_s3(const char *text, size_t length, ListingPage *page);
+extern bool page_parse_azure(const char *text, size_t length, ListingPage *page);
+extern bool page_parse_webhdfs(const char *text, size_t length, ListingPage *page);
 
 #endif

@@ -19,7 +19,7 @@
 
 typedef struct StatusReader
 {
-	Page *page;
+	ListingPage *page;
 	char field[32];   /* the name whose value comes next */
 	int depth;        /* in objects */
 	int status_depth; /* 0 until "FileStatus" has been met */
@@ -102,7 +102,7 @@ end_object(void *arg)
 }
 
 bool
-page_parse_webhdfs(const char *text, size_t length, Page *page)
+page_parse_webhdfs(const char *text, size_t length, ListingPage *page)
 {
 	JsonLexContext *lexer = compat_make_json_lexer(unconstify(char *, text), (int) length, PG_UTF8);
 	StatusReader reader = {.page = page};
@@ -115,7 +115,7 @@ page_parse_webhdfs(const char *text, size_t length, Page *page)
 		.scalar = take_value,
 	};
 
-	*page = (Page){0};
+	*page = (ListingPage){0};
 	return pg_parse_json(lexer, &actions) == JSON_SUCCESS && reader.status_depth > 0 &&
 		   !reader.is_broken;
 }

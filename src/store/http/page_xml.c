@@ -167,7 +167,7 @@ decode_keys(List *items)
 }
 
 static bool
-parse_page(const Vocabulary *words, const char *document, size_t length, Page *page)
+parse_page(const Vocabulary *words, const char *document, size_t length, ListingPage *page)
 {
 	Elements elements;
 	StoreEntry item = blank_item;
@@ -177,7 +177,7 @@ parse_page(const Vocabulary *words, const char *document, size_t length, Page *p
 	bool is_truncated = false;
 	bool is_encoded = false;
 
-	*page = (Page){0};
+	*page = (ListingPage){0};
 	if (!read_elements(document, length, &elements))
 		return false;
 	for (const char *text = elements.data; text < elements.data + elements.length;
@@ -215,13 +215,13 @@ parse_page(const Vocabulary *words, const char *document, size_t length, Page *p
 }
 
 bool
-page_parse_s3(const char *text, size_t length, Page *page)
+page_parse_s3(const char *text, size_t length, ListingPage *page)
 {
 	return parse_page(&s3_words, text, length, page);
 }
 
 bool
-page_parse_azure(const char *text, size_t length, Page *page)
+page_parse_azure(const char *text, size_t length, ListingPage *page)
 {
 	return parse_page(&azure_words, text, length, page);
 }

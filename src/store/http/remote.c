@@ -17,11 +17,12 @@ static const struct
 	{"http", &http_service},    {"https", &http_service},      {"s3", &s3_service},
 	{"s3a", &s3_service},       {"gs", &s3_service},           {"abfs", &azure_service},
 	{"abfss", &azure_service},  {"wasb", &azure_service},      {"wasbs", &azure_service},
-	{"hdfs", &webhdfs_service}, {"webhdfs", &webhdfs_service},
+	{"hdfs", &webhdfs_service}, {"webhdfs", &webhdfs_service}, {"swebhdfs", &webhdfs_service},
 };
 
+/* The server is NULL where it is not known. */
 static const Service *
-parse_store_url(const char *text, Url *url)
+parse_store_url(const char *text, const ServerSettings *server, Url *url)
 {
 	const char *problem = url_parse(text, url);
 	const Service *service = NULL;
@@ -30,9 +31,12 @@ parse_store_url(const char *text, Url *url)
 		if (strcmp(url->scheme, schemes[i].scheme) == 0)
 			service = schemes[i].service;
 	if (!problem && !service)
-		problem = "The schemes are file, http(s), s3, s3a, gs, abfs(s), wasb(s), hdfs and webhdfs.";
+		problem =
+			"The schemes are file, http(s), s3, s3a, gs, abfs(s), wasb(s), hdfs and (s)webhdfs.";
 	if (!problem && service->check)
 		problem = service->check(url);
+	if (!problem && service->check_own_host && server && !server->endpoint)
+		problem = service->check_own_host(url);
 	if (problem)
 		ereport(ERROR, errcode(ERRCODE_FDW_INVALID_ATTRIBUTE_VALUE),
 				errmsg("invalid URL \"%s\"", store_display_path(text)), errdetail("%s", problem));
@@ -40,11 +44,19 @@ parse_store_url(const char *text, Url *url)
 }
 
 void
-remote_check_url(const char *url)
+remote_check_url(const char *url, const ServerSettings *server)
 {
 	Url parsed;
 
-	parse_store_url(url, &parsed);
+	parse_store_url(url, server, &parsed);
+}
+
+bool
+remote_has_keys(const char *url)
+{
+	Url parsed;
+
+	return parse_store_url(url, NULL, &parsed)->lists_deep;
 }
 
 static void
@@ -54,39 +66,70 @@ report_bad_option(const char *name, const char *detail)
 			errmsg("invalid value for option \"%s\"", name), errdetail("%s", detail));
 }
 
-static void
-parse_endpoint(const char *text, Url *endpoint)
+static Url *
+parse_site(const char *option, const char *text)
 {
-	const char *problem = url_parse(text, endpoint);
+	Url *site = palloc(sizeof(Url));
+	const char *problem = url_parse(text, site);
 	size_t length;
 
 	if (problem)
-		report_bad_option("endpoint", problem);
-	if (!url_is_http(endpoint))
-		report_bad_option("endpoint", "It must be an http or https URL.");
-	length = strlen(endpoint->path);
-	while (length > 0 && endpoint->path[length - 1] == '/')
+		report_bad_option(option, problem);
+	if (!url_is_http(site))
+		report_bad_option(option, "It must be an http or https URL.");
+	length = strlen(site->path);
+	while (length > 0 && site->path[length - 1] == '/')
 		length--;
-	endpoint->path = pnstrdup(endpoint->path, length);
+	site->path = pnstrdup(site->path, length);
+	return site;
+}
+
+/* A comma starts another endpoint only if a URL follows it. */
+static List *
+parse_endpoints(const char *text)
+{
+	List *endpoints = NIL;
+
+	while (text)
+	{
+		const char *comma = strchr(text, ',');
+
+		while (comma && !url_text_is_http(comma + strspn(comma, ", ")))
+			comma = strchr(comma + 1, ',');
+		endpoints =
+			lappend(endpoints, parse_site("endpoint", comma ? pnstrdup(text, comma - text) : text));
+		text = comma ? comma + strspn(comma, ", ") : NULL;
+	}
+	return endpoints;
+}
+
+static List *
+parse_hosts(const List *texts)
+{
+	List *hosts = NIL;
+	ListCell *cell;
+
+	foreach (cell, texts)
+	{
+		const char *text = lfirst(cell);
+		Url *host = parse_site("hosts", strstr(text, "://") ? text : psprintf("https://%s", text));
+
+		/* It would seem to limit what it does not. */
+		if (*host->path || host->query)
+			report_bad_option("hosts", "It must name hosts, without a path.");
+		hosts = lappend(hosts, host);
+	}
+	return hosts;
 }
 
 void
 remote_check_server(const ServerSettings *server)
 {
-	Url endpoint;
-
-	if (server->endpoint)
-		parse_endpoint(server->endpoint, &endpoint);
+	parse_endpoints(server->endpoint);
 	if (server->region && !s3_is_region(server->region))
 		report_bad_option("region", "It must be a short name of letters, digits and hyphens.");
-}
-
-static void
-check_credentials(const Credentials *credentials)
-{
-	if (!credentials->access_key != !credentials->secret_key)
-		ereport(ERROR, errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
-				errmsg("the user mapping needs both \"accessKey\" and \"secretKey\", or neither"));
+	if (server->credentials_file && server->credentials_command)
+		report_bad_option("credentialsCommand", "The server has credentialsFile too.");
 }
 
 Store *
@@ -96,9 +139,8 @@ remote_store_create(const char *url, const ServerSettings *server, const Credent
 	RemoteStore *store = palloc0(sizeof(RemoteStore));
 	StoreOps *ops = palloc(sizeof(StoreOps));
 
-	store->service = parse_store_url(url, &store->url);
+	store->service = parse_store_url(url, server, &store->url);
 	remote_check_server(server);
-	check_credentials(credentials);
 	*ops = (StoreOps){
 		.is_remote = true,
 		.lists_deep = store->service->lists_deep,
@@ -111,11 +153,13 @@ remote_store_create(const char *url, const ServerSettings *server, const Credent
 	};
 	store->base.ops = ops;
 	store->server = *server;
-	store->credentials = *credentials;
+	store->mapping = credentials;
+	store->anonymous.user = credentials->password ? NULL : credentials->user;
+	store->mapping_hosts = parse_hosts(credentials->hosts);
+	store->has_bucket_in_host = server->path_style == CHOICE_FALSE;
 	store->roots = roots;
 	store->context = CurrentMemoryContext;
-	if (server->endpoint)
-		parse_endpoint(server->endpoint, &store->endpoint);
+	store->endpoints = parse_endpoints(server->endpoint);
 	if (server->region)
 		strlcpy(store->region, server->region, sizeof(store->region));
 	network_retain();

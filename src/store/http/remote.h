@@ -10,9 +10,12 @@
 
 /*
  * By its text alone, refuses a URL with an unknown scheme, a bad authority or a password.  Its path
- * may be a glob; an http(s) list has been expanded.
+ * may be a glob; an http(s) list has been expanded.  The server is NULL where it is not known.
  */
-extern void remote_check_url(const char *url);
+extern void remote_check_url(const char *url, const ServerSettings *server);
+
+/* Is what follows this valid URL's authority an object's key, in which every slash counts? */
+extern bool remote_has_keys(const char *url);
 
 /* By their text alone, refuses an endpoint or a region that cannot be used. */
 extern void remote_check_server(const ServerSettings *server);

@@ -17,7 +17,7 @@
 #include "store/http/service.h"
 
 #define KB INT64CONST(1024)
-#define MIN_RANGE (512 * KB)
+#define MIN_RANGE FIRST_RANGE_SIZE
 
 /* How many times what has been read may be asked for ahead. */
 #define GROWTH 4
@@ -59,10 +59,18 @@ may_read_ahead(const RemoteStore *store, int64 size, int64 budget)
 		   network_transfer_count() < MAX_TRANSFERS;
 }
 
+/* Only a DataNode knows whether a file that is listed as empty is being written. */
+static bool
+is_known_empty(const RemoteStore *store, const StoreEntry *entry)
+{
+	return entry->size == 0 && !store->service->describes_by_page;
+}
+
 static int64
 head_size(const StoreEntry *entry)
 {
-	return entry->size == SIZE_UNKNOWN ? MIN_RANGE : Min(entry->size, MIN_RANGE);
+	return entry->size == SIZE_UNKNOWN || entry->is_one_piece ? MIN_RANGE
+															  : Min(entry->size, MIN_RANGE);
 }
 
 /* The answer to this first request shows whether the server has ranges. */
@@ -98,7 +106,7 @@ remote_prefetch(Store *base, const StoreEntry *entry)
 	RemoteStore *store = (RemoteStore *) base;
 	MemoryContext caller;
 
-	if (entry->size == 0 || find_prefetched(store, entry) >= 0)
+	if (is_known_empty(store, entry) || find_prefetched(store, entry) >= 0)
 		return true;
 	if (list_length(store->prefetched) >= MAX_PREFETCHED ||
 		!may_read_ahead(store, head_size(entry), PREFETCH_BUDGET))
@@ -185,10 +193,10 @@ remote_open(Store *store, const StoreEntry *entry, bool missing_ok)
 	file->entry = *entry;
 	file->entry.path = pstrdup(entry->path);
 	file->entry.version = pstrdup(entry->version);
-	if (entry->size != 0)
+	if (!is_known_empty(file->store, entry))
 		file->ranges = list_make1(take_head(file->store, entry));
 	MemoryContextSwitchTo(caller);
-	if (entry->size == 0)
+	if (file->ranges == NIL)
 		return &file->base;
 
 	head = linitial(file->ranges);

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "common/string.h"
+#include "utils/memutils.h"
 
 #include "store/http/remote_list.h"
 #include "store/http/request_error.h"
@@ -18,7 +19,7 @@
 
 /* The page lives as long as the request. */
 static bool
-await_page(Request *request, Page *page)
+await_page(Request *request, ListingPage *page)
 {
 	MemoryContext caller = MemoryContextSwitchTo(request->context);
 
@@ -45,7 +46,7 @@ copy_entry(const StoreEntry *item, const char *path)
 static StoreEntry *
 await_described_page(Request *request)
 {
-	Page page;
+	ListingPage page;
 
 	if (!await_page(request, &page))
 		return NULL;
@@ -61,19 +62,17 @@ await_headers(Request *request)
 	const Response *response = &request->response;
 	StoreEntry item = {.version = response->etag};
 
-	request_await(request, TO_THE_END);
+	request_await(request, 0);
 
-	/* A file without a first byte is empty, unless the refusal itself gives another size. */
-	if (request->failure == FAILURE_STATUS && response->status == HTTP_RANGE_NOT_SATISFIABLE)
-	{
+	/* An empty file has no first byte. */
+	if (request->failure == FAILURE_STATUS && response->status == HTTP_RANGE_NOT_SATISFIABLE &&
+		response->total_size == 0)
 		request->state = REQUEST_DONE;
-		item.size = Max(response->total_size, 0);
-	}
-	else
-		item.size = response->total_size;
-	if (request->state != REQUEST_DONE)
+	if (request->state == REQUEST_FAILED)
 		return NULL;
+	item.size = request->kind == REQUEST_READ ? request->entry.size : response->total_size;
 	item.modified = response->modified;
+	item.is_one_piece = response_is_whole(response) || request->omits_range;
 	return copy_entry(&item, pstrdup(request->entry.path));
 }
 
@@ -97,7 +96,7 @@ has_keys_below(const Request *description)
 {
 	StoreListing listing = {.folder = psprintf("%s/", description->entry.path), .name_prefix = ""};
 	Request *request = request_page(description->store, &listing, NULL);
-	Page page = {0};
+	ListingPage page = {0};
 	bool found;
 
 	if (!await_page(request, &page) && !request_was_forbidden(request) &&
@@ -114,17 +113,37 @@ remote_await_description(Request *request)
 	const Service *service = request->store->service;
 	StoreEntry *entry =
 		service->describes_by_page ? await_described_page(request) : await_headers(request);
+	bool is_refused =
+		request_was_forbidden(request) || request->response.status == HTTP_RANGE_NOT_SATISFIABLE;
 
 	if (request->is_sample)
 		return entry;
 
 	/* An empty object may stand for a folder, and rights by prefix leave a folder's name out. */
-	if (service->lists_deep && (entry ? entry->size == 0 : request_was_forbidden(request)) &&
-		has_keys_below(request))
+	if (service->lists_deep && (entry ? entry->size == 0 : is_refused) && has_keys_below(request))
 		return NULL;
 	if (request->state == REQUEST_FAILED && !request_found_nothing(request))
 		request_raise(request);
 	return entry;
+}
+
+/* A probe that has turned into a read is the start of the file, for whoever opens it. */
+static void
+keep_or_free(Request *request, const StoreEntry *entry)
+{
+	RemoteStore *store = request->store;
+	MemoryContext caller;
+
+	if (request->kind != REQUEST_READ || !entry || entry->size == 0)
+	{
+		request_free(request);
+		return;
+	}
+	request->entry.version = MemoryContextStrdup(request->context, entry->version);
+	MemoryContextSetParent(request->context, store->context);
+	caller = MemoryContextSwitchTo(store->context);
+	store->prefetched = lappend(store->prefetched, request);
+	MemoryContextSwitchTo(caller);
 }
 
 void
@@ -133,6 +152,8 @@ remote_describe(Store *base, const char *const *paths, int count, bool is_sample
 {
 	RemoteStore *store = (RemoteStore *) base;
 	Request *requests[DESCRIPTIONS_AT_ONCE];
+	bool may_read =
+		count == 1 && !is_sample && !store->service->describes_by_page && store->prefetched == NIL;
 	int started = 0;
 
 	for (int i = 0; i < count; i++)
@@ -142,7 +163,8 @@ remote_describe(Store *base, const char *const *paths, int count, bool is_sample
 
 		for (; started < Min(count, i + DESCRIPTIONS_AT_ONCE); started++)
 		{
-			request = request_create(store, REQUEST_DESCRIBE, paths[started]);
+			request = may_read ? request_create_probe(store, paths[started], FIRST_RANGE_SIZE)
+							   : request_create(store, REQUEST_DESCRIBE, paths[started]);
 			request->is_sample = is_sample;
 			requests[started % DESCRIPTIONS_AT_ONCE] = request;
 		}
@@ -154,7 +176,7 @@ remote_describe(Store *base, const char *const *paths, int count, bool is_sample
 			entries[i] = NULL;
 		else
 			entries[i] = remote_await_description(request);
-		request_free(request);
+		keep_or_free(request, entries[i]);
 	}
 }
 
@@ -170,16 +192,15 @@ add_item(StoreListing *listing, const StoreEntry *item, const char *name, bool h
 	if (has_markers && (item->is_folder ? listing->deep || !has_slash
 										: has_slash || pg_str_endswith(name, FOLDER_SUFFIX)))
 		return;
-	length -= has_slash;
 	if (length > 0 && strncmp(name, listing->name_prefix, strlen(listing->name_prefix)) == 0)
 		listing->entries =
-			lappend(listing->entries,
-					copy_entry(item, psprintf("%s%.*s", listing->folder, (int) length, name)));
+			lappend(listing->entries, copy_entry(item, psprintf("%s%.*s", listing->folder,
+																(int) (length - has_slash), name)));
 }
 
 /* An object store lists whole keys, and WebHDFS just names. */
 static void
-add_page(StoreListing *listing, Request *request, const Page *page)
+add_page(StoreListing *listing, Request *request, const ListingPage *page)
 {
 	bool lists_keys = request->store->service->lists_deep;
 	size_t folder_length = lists_keys ? strlen(request->key) - strlen(listing->name_prefix) : 0;
@@ -213,7 +234,7 @@ failure_means_empty(const Request *request)
 static Request *
 take_page(StoreListing *listing, Request *request)
 {
-	Page page = {0};
+	ListingPage page = {0};
 	Request *next = NULL;
 
 	if (await_page(request, &page))

@@ -11,14 +11,18 @@
 
 #include "store/http/request_state.h"
 
+/* How much of a file is asked for, or taken, before anyone reads it. */
+#define FIRST_RANGE_SIZE INT64CONST(524288)
+
 /* Sends nothing until the store's requests are next moved on, so fields can be set first. */
 extern Request *request_create(RemoteStore *store, RequestKind kind, const char *path);
 extern Request *request_create_read(RemoteStore *store, const StoreEntry *entry, int64 start,
 									int64 end, size_t capacity);
-extern void request_free(Request *request);
 
-/* Ends the request, and records why.  The reason must last as long as the request. */
-extern void request_fail(Request *request, Failure failure, const char *reason);
+/* A description that turns into a read, if the server answers it with the whole file. */
+extern Request *request_create_probe(RemoteStore *store, const char *path, size_t capacity);
+
+extern void request_free(Request *request);
 
 /* Moves the store's requests on without waiting. */
 extern void requests_advance(RemoteStore *store);

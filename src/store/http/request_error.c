@@ -1,24 +1,23 @@
 /*
  * request_error.c
  *		Telling the user why a request failed, and nothing secret.
- *
- * A server's complaint may quote the request, so whatever in it looks like a credential or a value
- * from a query string is masked.
  */
 #include "postgres.h"
 
 #include "mb/pg_wchar.h"
 
+#include "store/http/masking.h"
 #include "store/http/request_error.h"
 #include "store/http/service.h"
 
 #define MAX_MESSAGE_LENGTH 300
 
-/* Masking less than this would garble a message and hide nothing. */
-#define MIN_SECRET_LENGTH 4
-
-/* This much of a secret is masked wherever it stands, even if the rest is cut or spelled anew. */
-#define TELLING_LENGTH 12
+static Refusal
+refusal_of(const Request *request)
+{
+	return request->failure == FAILURE_STATUS ? response_refusal(&request->response)
+											  : REFUSAL_OTHER;
+}
 
 bool
 request_found_nothing(const Request *request)
@@ -30,73 +29,7 @@ request_found_nothing(const Request *request)
 bool
 request_was_forbidden(const Request *request)
 {
-	return request->failure == FAILURE_STATUS && (request->response.status == HTTP_UNAUTHORIZED ||
-												  request->response.status == HTTP_FORBIDDEN);
-}
-
-static void
-mask_spelling(char *text, const char *secret)
-{
-	size_t length = strlen(secret);
-	size_t window = Min(length, TELLING_LENGTH);
-	char *original = pstrdup(text);
-
-	for (size_t i = 0; length >= MIN_SECRET_LENGTH && i + window <= length; i++)
-		for (const char *at = original; (at = strchr(at, secret[i])) != NULL; at++)
-			if (strncmp(at, secret + i, window) == 0)
-				memset(text + (at - original), '*', window);
-}
-
-static void
-mask(char *text, const char *secret)
-{
-	StringInfoData other;
-
-	if (!secret)
-		return;
-	mask_spelling(text, secret);
-	initStringInfo(&other);
-	url_append_encoded(&other, secret, "");
-	mask_spelling(text, other.data);
-	strcpy(other.data, secret);
-	if (url_decode(other.data, ""))
-		mask_spelling(text, other.data);
-}
-
-static void
-mask_query(char *text, const char *query)
-{
-	char *rest;
-
-	if (!query)
-		return;
-	for (char *pair = strtok_r(pstrdup(query), "&", &rest); pair; pair = strtok_r(NULL, "&", &rest))
-		mask(text, strchr(pair, '=') ? strchr(pair, '=') + 1 : pair);
-}
-
-static void
-mask_secrets(char *text, const Request *request)
-{
-	const Credentials *credentials = &request->store->credentials;
-
-	if (url_is_http(&request->store->url))
-		mask_query(text, request->origin.query);
-	if (request->redirects > 0 && !request->store->service->describes_by_page)
-		mask_query(text, request->target.query);
-	mask_query(text, credentials->sas_token);
-	mask(text, credentials->session_token);
-	mask(text, credentials->bearer_token);
-	mask(text, credentials->account_key);
-	mask(text, credentials->secret_key);
-	mask(text, credentials->access_key);
-	if (credentials->user && credentials->password)
-	{
-		const char *basic = psprintf("%s:%s", credentials->user, credentials->password);
-
-		mask(text, http_base64(basic, (int) strlen(basic)));
-	}
-	mask(text, credentials->password);
-	mask(text, credentials->user);
+	return refusal_of(request) == REFUSAL_CREDENTIALS;
 }
 
 /* What follows the opening, up to the closing or the end; NULL without an opening. */
@@ -134,12 +67,12 @@ find_message(const char *complaint)
 static char *
 presentable(char *text, const Request *request)
 {
-	char *stack_trace = strstr(text, "\\n");
+	char *stack_trace;
 
-	if (stack_trace)
-		*stack_trace = '\0';
-	text[Min(strcspn(text, "\r\n"), MAX_MESSAGE_LENGTH + TELLING_LENGTH)] = '\0';
 	mask_secrets(text, request);
+	if ((stack_trace = strstr(text, "\\n")) != NULL)
+		*stack_trace = '\0';
+	text[strcspn(text, "\r\n")] = '\0';
 	text[strnlen(text, MAX_MESSAGE_LENGTH)] = '\0';
 	for (char *at = text; *at; at++)
 		if ((unsigned char) *at < ' ' || (unsigned char) *at > '~')
@@ -167,28 +100,62 @@ describe_failure(const Request *request)
 		appendStringInfoChar(&detail, '.');
 	}
 	else
-		appendStringInfoString(&detail,
-							   store_escape_invalid(request->reason, GetDatabaseEncoding()));
+	{
+		char *reason = pstrdup(request->reason);
+
+		/* It may quote where a server redirected to. */
+		if (request->failure != FAILURE_NETWORK || request->redirects > 0)
+			mask_secrets(reason, request);
+		appendStringInfoString(&detail, store_escape_invalid(reason, GetDatabaseEncoding()));
+	}
 	if (request->strikes > 0 && request->attempts > 1)
 		appendStringInfo(&detail, " That was the last of %d attempts.", request->attempts);
 	return detail.data;
 }
 
+/* A load tells by this whether the fault is one file's, or the store's or the credentials'. */
 static int
 failure_sqlstate(const Request *request)
 {
+	Refusal refusal = refusal_of(request);
+
 	if (request_found_nothing(request))
 		return ERRCODE_UNDEFINED_FILE;
-	if (request_was_forbidden(request) || request->failure == FAILURE_OUTSIDE_ROOTS)
+	if (refusal == REFUSAL_CREDENTIALS || request->failure == FAILURE_OUTSIDE_ROOTS)
 		return ERRCODE_INSUFFICIENT_PRIVILEGE;
-	return request->failure == FAILURE_NETWORK ? ERRCODE_CONNECTION_FAILURE : ERRCODE_IO_ERROR;
+	if (refusal == REFUSAL_ARCHIVED)
+		return ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE;
+	if (refusal != REFUSAL_OTHER || request->failure == FAILURE_NETWORK)
+		return ERRCODE_CONNECTION_FAILURE;
+	return ERRCODE_IO_ERROR;
+}
+
+static const char *
+credentials_hint(const Request *request)
+{
+	if (request->withholds_credentials)
+		return "No credentials were sent, since neither the server's option endpoint nor the user mapping's option hosts names this host.";
+	if (request->edition != 0)
+		return "The credentials came from the server's credentialsFile or credentialsCommand, and reading them again did not help.";
+	return "Credentials come from the user mapping for the table's server or, if they expire, from the server's credentialsFile or credentialsCommand.";
 }
 
 static const char *
 failure_hint(const Request *request)
 {
-	if (request_was_forbidden(request))
-		return "Credentials come from the user mapping for the table's server, and nowhere else.";
+	switch (refusal_of(request))
+	{
+		case REFUSAL_CREDENTIALS:
+			return credentials_hint(request);
+		case REFUSAL_ARCHIVED:
+			return "The object is archived. Restore it in the store, or leave it out with a narrower path, pathGlobFilter or modifiedAfter.";
+		case REFUSAL_STANDBY:
+			return "This NameNode is on standby. List all of them in the server's option endpoint, with commas between.";
+		case REFUSAL_PATH_STYLE:
+			return "The store wants the bucket in its host name. Set the server's option pathStyleAccess to 'false'.";
+		default:
+			break;
+	}
 	if (request->failure == FAILURE_OUTSIDE_ROOTS)
 		return "If the target is to be trusted, add it to the server's option roots.";
 	if (request->failure == FAILURE_NETWORK && strstr(request->reason, "certificate"))

@@ -38,7 +38,8 @@ typedef enum Failure
 	FAILURE_NETWORK,  /* this and the following have a reason */
 	FAILURE_PROTOCOL, /* the answer makes no sense */
 	FAILURE_OUTSIDE_ROOTS,
-	FAILURE_CHANGED
+	FAILURE_CHANGED,
+	FAILURE_MISLEADING /* and asking in another way will mend that */
 } Failure;
 
 typedef struct Request
@@ -48,11 +49,13 @@ typedef struct Request
 	RequestKind kind;
 	StoreEntry entry; /* the path; for a read, the version too */
 	const char *key;  /* the path after its authority and slash, or for a listing its prefix */
-	bool is_sample;   /* one attempt, a short wait, and no redirect */
+	bool is_sample;   /* no retry, and a short wait */
 	bool deep;        /* for a listing, as is the next */
 	const char *page_token;
-	int64 end;        /* for a read, or TO_THE_END */
-	bool takes_whole; /* if the server ignores the range, read on to the file's end */
+	int64 end;         /* for a read, or TO_THE_END */
+	bool takes_whole;  /* if the server ignores the range, read on to the file's end */
+	bool accepts_gzip; /* so that an object that is stored so comes as it is */
+	bool omits_range;  /* for a description, once the answer to a range has told nothing */
 
 	/* The answer */
 	RequestState state;
@@ -72,8 +75,19 @@ typedef struct Request
 	Url origin; /* where it was first sent */
 	Url target; /* where it is sent now */
 	int redirects;
-	bool is_corrected; /* the service has had its one chance to mend a refused request */
-	bool is_accepted;  /* its body is the content asked for */
+	List *cookies;                  /* that its redirects have set, as libcurl spells them */
+	const Credentials *credentials; /* those that its origin may be sent */
+	bool withholds_credentials;     /* there are some, but not for this origin */
+	int64 edition;                  /* of credentials from a file or a command; else 0 */
+	List *headers;                  /* DefElems, for the origin alone */
+	const char *signature;
+	int route;       /* the store's, when it was sent */
+	int corrections; /* attempts that were made again at once, differently */
+	int renewals;    /* of credentials, which it has caused */
+	int64 renewed_at;
+	bool encodes_once; /* see service_webhdfs.c */
+	bool asks_range;
+	bool is_accepted; /* its body is the content asked for */
 	bool was_prompt;
 	bool is_paused;
 	bool is_cut_short; /* by us, having all that was wanted */
@@ -97,6 +111,16 @@ static inline bool
 request_has_ended(const Request *request)
 {
 	return request->state == REQUEST_DONE || request->state == REQUEST_FAILED;
+}
+
+/* Ends the request, and records why.  The reason must last as long as the request. */
+static inline void
+request_fail(Request *request, Failure failure, const char *reason)
+{
+	transfer_close(&request->transfer);
+	request->state = REQUEST_FAILED;
+	request->failure = failure;
+	request->reason = reason;
 }
 
 /* The offset of the first byte that has not arrived. */

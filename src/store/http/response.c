@@ -13,6 +13,48 @@
 #define MAX_SIZE_DIGITS 18
 #define MAX_RETRY_AFTER_SECONDS 3600
 
+static const struct
+{
+	const char *code;
+	Refusal refusal;
+} refusal_codes[] = {
+	{"<Code>RequestTimeout<", REFUSAL_PASSING},
+	{"<Code>RequestTimeTooSkewed<", REFUSAL_PASSING}, /* signed before a cursor lay idle */
+	{"\"RetriableException\"", REFUSAL_PASSING},
+	{"<Code>ExpiredToken<", REFUSAL_CREDENTIALS},
+	{"<Code>InvalidToken<", REFUSAL_CREDENTIALS},
+	{"<Code>InvalidTokenId<", REFUSAL_CREDENTIALS},
+	{"<Code>TokenRefreshRequired<", REFUSAL_CREDENTIALS},
+	{"<Code>AuthorizationHeaderMalformed<", REFUSAL_CREDENTIALS},
+	{"<Code>InvalidAuthenticationInfo<", REFUSAL_CREDENTIALS},
+	{"<Code>InvalidObjectState<", REFUSAL_ARCHIVED},
+	{"<Code>BlobArchived<", REFUSAL_ARCHIVED},
+	{"<Code>BlobBeingRehydrated<", REFUSAL_ARCHIVED},
+	{"StandbyException", REFUSAL_STANDBY},
+	{"<Code>SecondLevelDomainForbidden<", REFUSAL_PATH_STYLE}, /* Alibaba */
+	{"<Code>PathStyleDomainForbidden<", REFUSAL_PATH_STYLE},   /* Tencent */
+	{"<Code>VirtualHostDomainRequired<", REFUSAL_PATH_STYLE},  /* Huawei */
+};
+
+Refusal
+response_refusal(const Response *response)
+{
+	int status = response->status;
+
+	/* Its complaint may quote a file's name. */
+	if (status == HTTP_NOT_FOUND)
+		return REFUSAL_OTHER;
+	for (size_t i = 0; i < lengthof(refusal_codes); i++)
+		if (strstr(response->complaint, refusal_codes[i].code))
+			return refusal_codes[i].refusal;
+	if (status == HTTP_UNAUTHORIZED || status == HTTP_FORBIDDEN)
+		return REFUSAL_CREDENTIALS;
+	if (status == HTTP_REQUEST_TIMEOUT || status == HTTP_TOO_MANY_REQUESTS ||
+		(status >= HTTP_SERVER_ERROR && status != HTTP_NOT_IMPLEMENTED))
+		return REFUSAL_PASSING;
+	return REFUSAL_OTHER;
+}
+
 void
 response_reset(Response *response)
 {
@@ -75,6 +117,7 @@ take_range(Response *response, const char *value)
 
 	if (slash && pg_strncasecmp(value, "bytes ", 6) == 0)
 	{
+		response->has_range = true;
 		response->first_byte = response_parse_size(value + 6, '-');
 		response->total_size = response_parse_size(slash + 1, '\0');
 	}
@@ -106,12 +149,14 @@ take_header(Response *response, const char *name, char *value)
 		strlcpy(response->etag, value, sizeof(response->etag));
 	else if (pg_strcasecmp(name, "Last-Modified") == 0)
 		response->modified = response_parse_time(value);
-	else if (pg_strcasecmp(name, "Content-Length") == 0 && response->status == HTTP_OK)
+	else if (pg_strcasecmp(name, "Content-Length") == 0 && response_is_whole(response))
 		response->total_size = response_parse_size(value, '\0');
-	else if (pg_strcasecmp(name, "Content-Range") == 0 && response->status != HTTP_OK)
+	else if (pg_strcasecmp(name, "Content-Range") == 0)
 		take_range(response, value);
 	else if (pg_strcasecmp(name, "Content-Encoding") == 0)
 		take_encoding(response, value);
+	else if (pg_strcasecmp(name, "x-goog-stored-content-encoding") == 0)
+		response->is_stored_as_gzip = pg_strcasecmp(value, "gzip") == 0;
 	else if (pg_strcasecmp(name, "Retry-After") == 0)
 		response->retry_after_ms =
 			1000 * Min(response_parse_size(value, '\0'), MAX_RETRY_AFTER_SECONDS);

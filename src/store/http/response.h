@@ -28,6 +28,17 @@ typedef enum HttpStatus
 	HTTP_NOT_IMPLEMENTED = 501
 } HttpStatus;
 
+/* What a refusal means.  Stores say that in their complaint, since their statuses do not agree. */
+typedef enum Refusal
+{
+	REFUSAL_OTHER,
+	REFUSAL_PASSING, /* the same request may well succeed later */
+	REFUSAL_CREDENTIALS,
+	REFUSAL_ARCHIVED,
+	REFUSAL_STANDBY,   /* another NameNode is the active one */
+	REFUSAL_PATH_STYLE /* the bucket must be in the host name */
+} Refusal;
+
 typedef struct Response
 {
 	int status; /* 0 until a status line has come */
@@ -37,9 +48,11 @@ typedef struct Response
 	TimestampTz modified; /* DT_NOBEGIN if not given */
 	int64 first_byte;     /* where the body starts in the file; -1 if that is not clear */
 	int64 total_size;     /* of the file; may be SIZE_UNKNOWN */
+	bool has_range;       /* a Content-Range, which some proxies send with status 200 */
 	int64 retry_after_ms;
 	Compression content_encoding;
 	bool has_unknown_encoding;
+	bool is_stored_as_gzip;
 	char complaint[4096]; /* the start of a body that is not the content */
 	size_t complaint_length;
 } Response;
@@ -51,6 +64,15 @@ extern bool response_take_line(Response *response, const char *text, size_t leng
 
 /* False once there is no room for more. */
 extern bool response_take_complaint(Response *response, const char *text, size_t length);
+
+/* Does it claim to hold the whole file, whatever range was asked for? */
+static inline bool
+response_is_whole(const Response *response)
+{
+	return response->status == HTTP_OK && !response->has_range;
+}
+
+extern Refusal response_refusal(const Response *response);
 
 /* From an HTTP date or from ISO 8601 in UTC; DT_NOBEGIN for anything else. */
 extern TimestampTz response_parse_time(const char *text);

@@ -10,15 +10,19 @@
 
 typedef struct Service
 {
-	bool lists_deep;
+	bool lists_deep;   /* an object store, whose keys are not paths */
+	bool accepts_gzip; /* its servers decompress for those who do not, and never compress */
 
 	/* Returns NULL, or a sentence that says why this cannot be one of its URLs.  Optional. */
 	const char *(*check)(const Url *url);
 
+	/* The same, for what only a server without an endpoint refuses.  Optional. */
+	const char *(*check_own_host)(const Url *url);
+
 	/* Appends the http(s) URL for a new attempt. */
 	void (*locate)(const Request *request, StringInfo url);
 
-	/* Adds credentials to the transfer.  Not called once a redirect has left the origin. */
+	/* Adds credentials to the request's headers.  Not called once a redirect has left the origin. */
 	void (*authorize)(Request *request);
 
 	/* Given a refused request, says whether a second one would be made differently.  Optional. */
@@ -28,7 +32,7 @@ typedef struct Service
 	bool (*expects_redirect)(Request *request);
 
 	/* NULL where there are no listings.  False if the text is not a listing. */
-	bool (*parse_page)(const char *text, size_t length, Page *page);
+	bool (*parse_page)(const char *text, size_t length, ListingPage *page);
 
 	/*
 	 * Set where a response's headers say nothing about a file.  A description is then a page with
@@ -41,10 +45,17 @@ struct RemoteStore
 {
 	Store base;
 	const Service *service;
-	Url url;      /* only its scheme and authority matter */
-	Url endpoint; /* without a final slash; its host is NULL if the server sets none */
+	Url url;         /* only its scheme and authority matter */
+	List *endpoints; /* Url pointers, without final slashes */
+	int endpoint_index;
+	int route;               /* counts the changes of endpoint, region and addressing */
+	bool has_bucket_in_host; /* with an endpoint */
 	ServerSettings server;
-	Credentials credentials;
+	const Credentials *mapping;
+	Credentials anonymous;       /* what any host may be told */
+	List *mapping_hosts;         /* Url pointers */
+	const Credentials *supplied; /* by the server's file or command, last */
+	int64 supplied_edition;
 	const List *roots;
 	char region[REGION_SIZE]; /* empty until it is set or learnt */
 	bool is_near;             /* some answer came so soon that there is no wait worth hiding */
@@ -52,16 +63,17 @@ struct RemoteStore
 	MemoryContext context;
 };
 
+/* The endpoint in use; NULL if the server sets none. */
+static inline const Url *
+store_endpoint(const RemoteStore *store)
+{
+	return store->endpoints == NIL ? NULL : list_nth(store->endpoints, store->endpoint_index);
+}
+
 extern const Service http_service;
 extern const Service s3_service;
 extern const Service azure_service;
 extern const Service webhdfs_service;
-
-/* Adds the mapping's bearer token, else its user and password. */
-extern void http_authorize(Request *request);
-
-/* Bytes as an Authorization header spells them. */
-extern char *http_base64(const void *bytes, int length);
 
 extern bool s3_is_region(const char *text);
 

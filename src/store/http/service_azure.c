@@ -5,61 +5,78 @@
 #include "postgres.h"
 
 #include "common/base64.h"
-#include "common/hmac.h"
-#include "common/sha2.h"
+#include "common/string.h"
 #include "utils/builtins.h"
 #include "utils/datetime.h"
 
 #include "store/http/exchange.h"
 #include "store/http/service.h"
+#include "store/http/signing.h"
 
 #define API_VERSION "2021-08-06"
 #define PAGE_ENTRIES "1000" /* its default makes pages of several megabytes */
 #define LOWER_CASE_AND_DIGITS "abcdefghijklmnopqrstuvwxyz0123456789"
+#define SECONDARY_SUFFIX "-secondary"
 
-/* Credentials go to the host in the path, so that has to be one of Azure's. */
+/* Without an endpoint, credentials go to the host in the path, so that has to be Microsoft's. */
 static const char *const clouds[] = {
-	"core.windows.net",
-	"core.usgovcloudapi.net",
-	"core.chinacloudapi.cn",
+	"core.windows.net",  "core.usgovcloudapi.net", "core.chinacloudapi.cn",
+	"storage.azure.net", "fabric.microsoft.com",
 };
 
+/* A read-only replica signs as the account itself. */
 static char *
 account_of(const Url *url)
 {
-	return pnstrdup(url->host, strspn(url->host, LOWER_CASE_AND_DIGITS));
+	char *account = pnstrdup(url->host, strcspn(url->host, "."));
+
+	if (pg_str_endswith(account, SECONDARY_SUFFIX))
+		account[strlen(account) - strlen(SECONDARY_SUFFIX)] = '\0';
+	return account;
 }
 
-/* NULL unless the host is ACCOUNT.dfs.CLOUD or ACCOUNT.blob.CLOUD. */
+/* The label "dfs" or "blob", with its dots.  Before it may stand a DNS zone or "privatelink". */
+static const char *
+service_label(const Url *url)
+{
+	const char *dfs = strstr(url->host, ".dfs.");
+
+	return dfs ? dfs : strstr(url->host, ".blob.");
+}
+
 static const char *
 cloud_of(const Url *url)
 {
-	const char *rest = url->host + strspn(url->host, LOWER_CASE_AND_DIGITS);
-
-	if (rest == url->host || (strncmp(rest, ".dfs.", 5) != 0 && strncmp(rest, ".blob.", 6) != 0))
-		return NULL;
-	for (size_t i = 0; i < lengthof(clouds); i++)
-		if (strcmp(strchr(rest + 1, '.') + 1, clouds[i]) == 0)
-			return clouds[i];
-	return NULL;
+	return strchr(service_label(url) + 1, '.') + 1;
 }
 
 static const char *
 check(const Url *url)
 {
-	if (!url->user || *url->user == '\0' || url->port || !cloud_of(url) ||
-		url->user[strspn(url->user, LOWER_CASE_AND_DIGITS "-$")] != '\0')
-		return "CONTAINER@ACCOUNT.dfs.core.windows.net or CONTAINER@ACCOUNT.blob.core.windows.net must follow the scheme, in lower case.";
+	if (!url->user || strchr(".", *url->user) || url->port || strchr(".", *url->host) ||
+		url->host[strspn(url->host, LOWER_CASE_AND_DIGITS "-.")] != '\0')
+		return "CONTAINER@ACCOUNT.dfs.core.windows.net or a host like it must follow the scheme, in lower case.";
 	return NULL;
+}
+
+static const char *
+check_own_host(const Url *url)
+{
+	for (size_t i = 0; service_label(url) && i < lengthof(clouds); i++)
+		if (strcmp(cloud_of(url), clouds[i]) == 0)
+			return NULL;
+	return "A host that is not Azure's or OneLake's, as in CONTAINER@ACCOUNT.dfs.core.windows.net, needs the server's option endpoint.";
 }
 
 static void
 locate_account(const RemoteStore *store, StringInfo url)
 {
-	const Url *endpoint = &store->endpoint;
+	const Url *endpoint = store_endpoint(store);
+	const char *host = store->url.host;
 
-	if (!endpoint->host)
-		appendStringInfo(url, "https://%s.blob.%s", account_of(&store->url), cloud_of(&store->url));
+	if (!endpoint)
+		appendStringInfo(url, "https://%.*s.blob.%s", (int) (service_label(&store->url) - host),
+						 host, cloud_of(&store->url));
 	else if (endpoint->port && *endpoint->path == '\0') /* an emulator, with several accounts */
 		appendStringInfo(url, "%s/%s", url_format(endpoint), account_of(&store->url));
 	else
@@ -70,10 +87,11 @@ locate_account(const RemoteStore *store, StringInfo url)
 static void
 locate(const Request *request, StringInfo url)
 {
-	const char *sas_token = request->store->credentials.sas_token;
+	const char *sas_token = request->credentials->sas_token;
 
 	locate_account(request->store, url);
-	appendStringInfo(url, "/%s", request->store->url.user);
+	appendStringInfoChar(url, '/');
+	url_append_encoded(url, request->store->url.user, "$");
 	if (request->kind == REQUEST_LIST)
 	{
 		url_append_parameter(url, "comp", "list");
@@ -112,7 +130,7 @@ current_http_date(void)
 }
 
 static char *
-text_to_sign(const Request *request, const char *date)
+text_to_sign(const Request *request)
 {
 	const char *if_match = exchange_if_match(request);
 	const char *range = exchange_range(request);
@@ -123,8 +141,8 @@ text_to_sign(const Request *request, const char *date)
 	initStringInfo(&text);
 	appendStringInfo(&text, "GET\n\n\n\n\n\n\n\n%s\n\n\n%s\n", if_match ? if_match : "",
 					 range ? range : "");
-	appendStringInfo(&text, "x-ms-date:%s\nx-ms-version:" API_VERSION "\n/%s%s", date,
-					 account_of(&request->store->url), request->target.path);
+	signing_append_headers(&text, request, "x-ms-");
+	appendStringInfo(&text, "/%s%s", account_of(&request->store->url), request->target.path);
 	for (char *pair = strtok_r(query, "&", &rest); pair; pair = strtok_r(NULL, "&", &rest))
 	{
 		char *equals = strchr(pair, '=');
@@ -143,43 +161,39 @@ sign(const char *text, const char *account_key)
 	int encoded_length = (int) strlen(account_key);
 	void *key = palloc(encoded_length);
 	int key_length = pg_b64_decode(account_key, encoded_length, key, encoded_length);
-	uint8 digest[PG_SHA256_DIGEST_LENGTH];
-	pg_hmac_ctx *hmac;
+	Sha256 digest;
 
 	if (key_length < 0)
 		ereport(ERROR, errcode(ERRCODE_FDW_INVALID_ATTRIBUTE_VALUE),
 				errmsg("option \"accountKey\" of the user mapping is not valid base64"));
-	hmac = pg_hmac_create(PG_SHA256);
-	if (pg_hmac_init(hmac, key, key_length) < 0 ||
-		pg_hmac_update(hmac, (const uint8 *) text, strlen(text)) < 0 ||
-		pg_hmac_final(hmac, digest, sizeof(digest)) < 0)
-		elog(ERROR, "could not sign a request: %s", pg_hmac_error(hmac));
-	pg_hmac_free(hmac);
-	return http_base64(digest, sizeof(digest));
+	digest = signing_hmac(key, key_length, text);
+	return signing_base64(digest.bytes, sizeof(digest.bytes));
 }
 
 static void
 authorize(Request *request)
 {
-	const Credentials *credentials = &request->store->credentials;
-	HttpTransfer *transfer = &request->transfer;
-	const char *date = current_http_date();
+	const Credentials *credentials = request->credentials;
 
-	transfer_add_header(transfer, "x-ms-date", date);
-	transfer_add_header(transfer, "x-ms-version", API_VERSION);
+	signing_add_header(request, "x-ms-date", current_http_date());
+	signing_add_header(request, "x-ms-version", API_VERSION);
 	if (credentials->sas_token)
 		return;
 	if (credentials->account_key)
-		transfer_add_header(transfer, "Authorization",
-							psprintf("SharedKey %s:%s", account_of(&request->store->url),
-									 sign(text_to_sign(request, date), credentials->account_key)));
+	{
+		request->signature = sign(text_to_sign(request), credentials->account_key);
+		signing_add_header(
+			request, "Authorization",
+			psprintf("SharedKey %s:%s", account_of(&request->store->url), request->signature));
+	}
 	else if (credentials->bearer_token)
-		http_authorize(request);
+		signing_add_bearer_or_basic(request);
 }
 
 const Service azure_service = {
 	.lists_deep = true,
 	.check = check,
+	.check_own_host = check_own_host,
 	.locate = locate,
 	.authorize = authorize,
 	.parse_page = page_parse_azure,

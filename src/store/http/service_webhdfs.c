@@ -1,12 +1,14 @@
 /*
  * service_webhdfs.c
- *		HDFS through its REST interface, for hdfs:// and webhdfs://.
+ *		HDFS through its REST interface, for hdfs://, webhdfs:// and swebhdfs://.
  */
 #include "postgres.h"
 
 #include "store/http/service.h"
+#include "store/http/signing.h"
 
 #define NAME_NODE_HTTP_PORT 9870
+#define NAME_NODE_HTTPS_PORT 9871
 
 static const char *
 check(const Url *url)
@@ -18,13 +20,15 @@ static void
 locate_name_node(const RemoteStore *store, StringInfo url)
 {
 	/* The port of an hdfs:// URL is for Hadoop's own protocol. */
-	bool has_port = store->url.port && strcmp(store->url.scheme, "webhdfs") == 0;
+	bool has_port = store->url.port && strcmp(store->url.scheme, "hdfs") != 0;
+	bool is_secure = strcmp(store->url.scheme, "swebhdfs") == 0;
+	int usual_port = is_secure ? NAME_NODE_HTTPS_PORT : NAME_NODE_HTTP_PORT;
 
-	if (store->endpoint.host)
-		appendStringInfoString(url, url_format(&store->endpoint));
+	if (store_endpoint(store))
+		appendStringInfoString(url, url_format(store_endpoint(store)));
 	else if (*store->url.host)
-		appendStringInfo(url, "http://%s:%d", store->url.host,
-						 has_port ? store->url.port : NAME_NODE_HTTP_PORT);
+		appendStringInfo(url, "%s://%s:%d", is_secure ? "https" : "http", store->url.host,
+						 has_port ? store->url.port : usual_port);
 	else
 		ereport(ERROR, errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
 				errmsg("the path names no NameNode"),
@@ -34,20 +38,25 @@ locate_name_node(const RemoteStore *store, StringInfo url)
 static void
 locate(const Request *request, StringInfo url)
 {
-	const char *user = request->store->credentials.user;
+	const Credentials *credentials = request->credentials;
 	int64 offset = request_frontier(request);
+
+	/* A byte beyond the listed end shows that the file is still being written. */
+	int64 end = request->end + (request->end == request->entry.size);
 
 	locate_name_node(request->store, url);
 	appendStringInfoString(url, "/webhdfs/v1/");
 	url_append_encoded(url, request->key, "/");
 	if (request->kind == REQUEST_READ)
 		appendStringInfo(url, "?op=OPEN&offset=" INT64_FORMAT "&length=" INT64_FORMAT, offset,
-						 request->end - offset);
+						 end - offset);
 	else
 		appendStringInfo(url, "?op=%s",
 						 request->kind == REQUEST_LIST ? "LISTSTATUS" : "GETFILESTATUS");
-	if (user)
-		url_append_parameter(url, "user.name", user);
+	if (credentials->delegation_token)
+		url_append_parameter(url, "delegation", credentials->delegation_token);
+	else if (credentials->user)
+		url_append_parameter(url, "user.name", credentials->user);
 }
 
 /*
@@ -57,7 +66,7 @@ locate(const Request *request, StringInfo url)
 static bool
 encodes_twice(const Request *request)
 {
-	return request->kind == REQUEST_READ && !request->is_corrected && strchr(request->key, '%');
+	return request->kind == REQUEST_READ && !request->encodes_once && strchr(request->key, '%');
 }
 
 static bool
@@ -83,14 +92,17 @@ expects_redirect(Request *request)
 static bool
 correct(Request *request)
 {
-	return encodes_twice(request) && request->redirects > 0 &&
-		   request->response.status == HTTP_NOT_FOUND;
+	if (!encodes_twice(request) || request->redirects == 0 ||
+		request->response.status != HTTP_NOT_FOUND)
+		return false;
+	request->encodes_once = true;
+	return true;
 }
 
 const Service webhdfs_service = {
 	.check = check,
 	.locate = locate,
-	.authorize = http_authorize,
+	.authorize = signing_add_bearer_or_basic,
 	.correct = correct,
 	.expects_redirect = expects_redirect,
 	.parse_page = page_parse_webhdfs,
