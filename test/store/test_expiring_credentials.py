@@ -186,7 +186,9 @@ def is_running(pid):
         return False
 
 
-@pytest.mark.parametrize("setting, sqlstate", [("statement_timeout", "57014"), ("csv_spark_fdw.remote_timeout", "28000")])
+@pytest.mark.parametrize(
+    "setting, sqlstate", [("statement_timeout", "57014"), ("csv_spark_fdw.remote_timeout", "28000")]
+)
 def test_command_is_stopped_with_all_that_it_started(db, web, cloud, setting, sqlstate):
     command = f"trap '' INT TERM; sleep 600 & echo $! >> {cloud.runs_file}; wait"
     make_server(db, endpoint=web.url(), credentialsCommand=command)
@@ -208,11 +210,12 @@ def test_command_is_stopped_with_all_that_it_started(db, web, cloud, setting, sq
 )
 def test_who_may_set_drop_or_redirect_them(db, clerk, option, needed, other):
     create = f"CREATE SERVER own FOREIGN DATA WRAPPER csv_spark_fdw OPTIONS ({option} '/bin/true')"
-    db.run(f"GRANT USAGE ON FOREIGN DATA WRAPPER csv_spark_fdw TO clerk; GRANT {other} TO clerk; SET ROLE clerk")
+    db.run(f"GRANT USAGE ON FOREIGN DATA WRAPPER csv_spark_fdw TO clerk; GRANT {other} TO clerk")
+    db.run("SET ROLE clerk")
     assert needed in db.error(create).message_detail
     db.run(f"RESET ROLE; GRANT {needed} TO clerk; SET ROLE clerk; {create}")
     db.run(f"RESET ROLE; REVOKE {needed} FROM clerk; SET ROLE clerk")
-    for change in (f"DROP {option}", f"SET {option} '/bin/false'", "region 'x'", "endpoint 'http://localhost'"):
+    for change in (f"DROP {option}", f"SET {option} '/bin/false'", "region 'x'", "endpoint 'http://x'"):
         assert db.error(f"ALTER SERVER own OPTIONS ({change})").sqlstate == "42501"
     for statement in (
         f"CREATE FOREIGN TABLE t (a text) SERVER own OPTIONS (path '/a', {option} '/a')",

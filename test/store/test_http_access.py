@@ -199,7 +199,8 @@ def test_roots_get_no_credentials(db, web, other_web, scheme, secret):
 
 
 @pytest.mark.parametrize(
-    "headers", ['{"X-Key": "a:b, c", "Authorization": "Token 1"}', '{"X-Key: a:b, c", Authorization: Token 1}']
+    "headers",
+    ['{"X-Key": "a:b, c", "Authorization": "Token 1"}', '{"X-Key: a:b, c", Authorization: Token 1}'],
 )
 def test_headers(db, web, headers):
     web.serve(CONTENT)
@@ -369,7 +370,8 @@ def test_server_that_quotes_the_request(db, web, credentials):
 @pytest.mark.parametrize("name", ["sessionToken", "headers"])
 def test_token_that_is_echoed_in_another_spelling(db, web, spell, name):
     token = "FwoG/ZXIvY+XdzEB/YaDH3k+Qm9z/Lw7c"
-    keys = {"accessKey": "key-id", "secretKey": "secret", name: f"X-Key: {token}" if name == "headers" else token}
+    value = f"X-Key: {token}" if name == "headers" else token
+    keys = {"accessKey": "key-id", "secretKey": "secret", name: value}
     refusals = [Answer(400, f"bad {spell(token)} here".encode()), redirect(f"ftp://localhost/{spell(token)}")]
     for mapping, options in ((keys, {}), (None, {"credentialsFile": db.write("keys", json.dumps(keys))})):
         make_server(db, mapping, endpoint=web.url(), **options)

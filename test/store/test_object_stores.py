@@ -65,7 +65,8 @@ def test_bucket_in_another_region_gets_a_parallel_plan(db, web, status, tells_in
 def test_session_token_and_headers_are_signed(db, web):
     objects = {"in é+/a b=%.csv": CONTENT}
     headers = {"X-Amz-Request-Payer": "requester", "x-amz-meta": "a  b", "x-amz-meta-more": "c", "X-Key": "k"}
-    web.respond = lambda asked: bucket_answer(asked, objects) if is_signed_with(asked, "secret") else Answer(403)
+    refusal = Answer(403)
+    web.respond = lambda asked: bucket_answer(asked, objects) if is_signed_with(asked, "secret") else refusal
     make_server(db, {**KEYS, "sessionToken": "to+ken/=", "headers": json.dumps(headers)}, endpoint=web.url())
     db.table(COLUMNS, "s3://bucket/in é+", server="store")
     assert db.rows(SUMS) == sums_of(3)
@@ -142,7 +143,11 @@ def test_other_hosts_of_azure(db, web, authority, target):
 
 
 @pytest.mark.parametrize("path", ["in/a.csv", "in"])
-@pytest.mark.parametrize("content, listed", [(b"1\n23456\n", 4), (b"1\n", 0), (b"123\n" * 300_000, 2**20 + 2)],ids=['cut', 'empty', 'long'])
+@pytest.mark.parametrize(
+    "content, listed",
+    [(b"1\n23456\n", 4), (b"1\n", 0), (b"123\n" * 300_000, 2**20 + 2)],
+    ids=["cut", "empty", "long"],
+)
 def test_hdfs_file_that_is_being_written(db, web, path, content, listed):
     web.respond = lambda asked: hdfs_answer(asked, content, listed)
     make_server(db, endpoint=web.url())
@@ -159,7 +164,8 @@ STANDBY = Answer(403, b'{"RemoteException":{"exception":"StandbyException","mess
 def test_second_name_node_takes_over(db, web, other_web):
     def fail_over_in_mid_file(asked):
         if query_of(asked).get("offset", "0") != "0":
-            web.respond, other_web.respond = lambda asked: hdfs_answer(asked, numbered(30_000)), lambda _: STANDBY
+            web.respond = lambda asked: hdfs_answer(asked, numbered(30_000))
+            other_web.respond = lambda asked: STANDBY
             return STANDBY
         return hdfs_answer(asked, numbered(30_000))
 

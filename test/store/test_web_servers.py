@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from support.database import report
-from support.faulty import Answer, file_answer, redirect
+from support.faulty import Answer, redirect
 from support.mock_stores import bucket_answer
 from support.plans import use_parallel_plans
 from support.remote import COLUMNS, SUMS, make_server, numbered, sums_of
@@ -95,13 +95,14 @@ def test_link_that_sets_a_cookie_on_its_way(db, web, other_web):
     first_hops = [asked for asked in web.log if asked.target == "/share"]
     assert not any("Cookie" in asked.headers for asked in first_hops + other_web.log)
 
-    web.respond = lambda asked: respond(asked) if asked.target == "/share" else Answer(403, b"bad 77uPD94bWwg")
+    echo = Answer(403, b"bad 77uPD94bWwg")
+    web.respond = lambda asked: respond(asked) if asked.target == "/share" else echo
     assert "bad ***" in report(db.error())
 
 
 def test_plan_follows_a_redirect_to_the_size(db, web, other_web):
     web.respond = lambda asked: redirect(other_web.url("a.csv"))
-    other_web.respond = lambda asked: Answer(206, b"i", {"Content-Range": f"bytes 0-0/{2**32}", "ETag": '"1"'})
+    other_web.respond = lambda asked: Answer(206, b"i", {"Content-Range": f"bytes 0-0/{2**32}"})
     db.table(COLUMNS, web.url("a.csv"))
     assert "Gather" in db.plan(SUMS)
 
