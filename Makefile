@@ -23,6 +23,9 @@ PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
 ifdef PGXS
 include $(PGXS)
 -include $(OBJS:.o=.d)
+
+# A missing or old library is named first, rather than by whatever it breaks.
+$(filter-out %/library_versions.o,$(OBJS)): | src/fdw/library_versions.o
 else
 all install installcheck clean:
 	$(error PostgreSQL's development files were not found; "make packages" installs what the build needs)
