@@ -1,29 +1,51 @@
-"""Files in an object store: one large one, and many small ones behind a slow link."""
+"""Files in an object store behind a slow link, against a download followed by DuckDB."""
 
 import subprocess
-from collections.abc import Sequence
+import tempfile
+from pathlib import Path
 
 from bench import report
-from bench.datasets import SMALL_FILE_ROWS
-from bench.harness import ALL_CORES, Bench
-from bench.timing import best_of, check_agreement
+from bench.datasets import SMALL_FILE_ROWS, Dataset
+from bench.harness import ALL_CORES, OURS, Bench
+from bench.timing import Result, best_of, check_agreement
 from bench.workloads import SUMS
 from real_stores.cache import installed
 from real_stores.minio import Minio, minio_server
 from real_stores.relay import relay_to
 
 DELAY = 0.02
+LEAST_LEAD = 2
+JOIN = "SELECT u.country, count(*), sum(t.price) FROM t JOIN u USING (id) GROUP BY 1 ORDER BY 1"
+
+# A plan that is this close to the faster one is as good, for all that a clock can tell.
+PLAN_TOLERANCE = 1.15
+SERIAL = {"max_parallel_workers_per_gather": 0}
+PARALLEL = {"parallel_setup_cost": 0, "parallel_tuple_cost": 0, "min_parallel_table_scan_size": 0}
+
+Tables = dict[str, Dataset]
 
 
-def time_curl(urls: Sequence[str]) -> float:
-    """One request at a time, over one connection."""
+def files_of(data: Dataset) -> dict[str, Path]:
+    """By their keys."""
+    files = sorted(data.path.iterdir()) if data.path.is_dir() else [data.path]
+    return {str(file.relative_to(data.path.parent)): file for file in files}
 
-    def download() -> list[list[object]]:
-        command = ["curl", "-q", "--silent", "--fail", "--fail-early", "--noproxy", "*", *urls]
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        return []
 
-    return best_of(download).seconds
+def time_download(urls: list[str]) -> float:
+    """Up to 50 at a time. It is given the names, so it needs no listing."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["curl", "-q", "--no-progress-meter", "--fail", "--fail-early", "--noproxy", "*"]
+        command += ["--parallel", "--parallel-immediate", "--remote-name-all", *urls]
+
+        def download() -> list[list[object]]:
+            subprocess.run(command, cwd=folder, check=True)
+            return []
+
+        def empty() -> None:
+            for file in Path(folder).iterdir():
+                file.unlink()
+
+        return best_of(download, prepare=empty).seconds
 
 
 def point_at(bench: Bench, minio: Minio, endpoint: str) -> None:
@@ -33,37 +55,36 @@ def point_at(bench: Bench, minio: Minio, endpoint: str) -> None:
     bench.run(f"CREATE USER MAPPING FOR PUBLIC SERVER store OPTIONS ({keys})")
 
 
-def large_file(bench: Bench, minio: Minio) -> None:
-    data = bench.data.mixed()
-    endpoint = f"http://127.0.0.1:{minio.port}"
-    minio.put("large.csv", data.path.read_bytes())
-    point_at(bench, minio, endpoint)
-    download = time_curl([f"{endpoint}/{minio.bucket}/large.csv"])
-    for label, workers in (("default settings", "DEFAULT"), ("no workers", "0")):
-        bench.run(f"SET max_parallel_workers_per_gather = {workers}")
-        local = bench.time_table(data, SUMS)
-        bench.table(data, server="store", path=minio.url("large.csv"))
-        ours = bench.time(SUMS)
-        check_agreement(label, {"remote": ours, "local": local})
-        baseline = "curl's download plus our local scan"
-        report.cost_row(f"a large file, {label}", ours.seconds, baseline, download + local.seconds, 1.3)
+def time_with(bench: Bench, sql: str, settings: dict[str, int]) -> Result:
+    for name, value in settings.items():
+        bench.run(f"SET {name} = {value}")
+    result = bench.time(sql)
+    bench.reconnect()
+    return result
 
 
-def small_files(bench: Bench, minio: Minio) -> None:
-    data = bench.data.folder_of_files("objects", bench.data.scaled(1000), SMALL_FILE_ROWS)
-    files = sorted(data.path.iterdir())
-    for file in files:
-        minio.put(f"small/{file.name}", file.read_bytes())
-    bench.run("RESET max_parallel_workers_per_gather")
-    local = bench.time_table(data, SUMS)
+def race(bench: Bench, minio: Minio, job: str, tables: Tables, sql: str) -> None:
+    files = {key: file for data in tables.values() for key, file in files_of(data).items()}
+    for key, file in files.items():
+        minio.put(key, file.read_bytes())
     with relay_to(minio.port, DELAY) as relay:
         point_at(bench, minio, relay.endpoint)
-        bench.table(data, server="store", path=minio.url("small"))
-        ours = bench.time(SUMS)
-        in_turn = time_curl([f"{relay.endpoint}/{minio.bucket}/small/{file.name}" for file in files])
-    check_agreement("small files", {"remote": ours, "local": local})
-    job = f"{len(files)} small files, {DELAY * 1000:.0f} ms a request"
-    report.cost_row(job, ours.seconds, "curl, one request at a time", in_turn, 0.1)
+        for name, data in tables.items():
+            bench.table(data, name, "store", path=minio.url(data.path.name))
+        ours, serial, parallel = (time_with(bench, sql, settings) for settings in ({}, SERIAL, PARALLEL))
+        download = time_download([f"{relay.endpoint}/{minio.bucket}/{key}" for key in files])
+    bench.run("DROP SERVER store CASCADE")
+
+    results = {OURS: ours, "serial": serial, "parallel": parallel}
+    against = ["", "", ""]
+    if "duckdb" in bench.peer_versions and (peer := bench.try_peer("duckdb", tables, sql)):
+        results["duckdb"] = peer
+        lead = (download + peer.seconds) / ours.seconds
+        against = [report.ms(peer.seconds), report.times(lead), report.at_least(lead, LEAST_LEAD)]
+    check_agreement(job, results)
+    is_best = ours.seconds <= PLAN_TOLERANCE * min(serial.seconds, parallel.seconds)
+    plans = report.ms(serial.seconds), report.ms(parallel.seconds), report.verdict("the faster", is_best)
+    report.row(job, report.ms(ours.seconds), report.ms(download), *against, *plans)
 
 
 def remote(bench: Bench) -> None:
@@ -74,9 +95,18 @@ def remote(bench: Bench) -> None:
         report.heading("MinIO could not be installed, so remote files were not timed")
         return
     bench.use_cores(min(2, len(ALL_CORES)))
-    report.cost_table("MinIO on loopback, sharing two cores with the server")
+    report.table(
+        f"MinIO on loopback at {DELAY * 1000:.0f} ms a request, sharing two cores with the server, in ms",
+        *("job", OURS, "parallel curl", "then duckdb", "lead", "target"),
+        *("no workers", "workers forced", "the planner's choice"),
+    )
     with minio_server() as minio:
         minio.open_to_all("s3:GetObject")
-        for name, section in (("mixed", large_file), ("small", small_files)):
-            if bench.wants("file", name):
-                section(bench, minio)
+        if bench.wants("file", "mixed"):
+            race(bench, minio, "a large file", {"t": bench.data.mixed()}, SUMS)
+        if bench.wants("file", "small"):
+            count = bench.data.scaled(1000)
+            small = bench.data.folder_of_files("objects", count, SMALL_FILE_ROWS)
+            race(bench, minio, f"{count} small files", {"t": small}, SUMS)
+        if bench.wants("file", "join"):
+            race(bench, minio, "a join of two", {"t": bench.data.mixed(), "u": bench.data.medium()}, JOIN)

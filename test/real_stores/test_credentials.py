@@ -1,6 +1,7 @@
 """Each way of signing in, and what each store says to the wrong one."""
 
 import base64
+import json
 from dataclasses import replace
 
 import pytest
@@ -47,6 +48,23 @@ def test_session_token_that_is_limited_to_a_prefix(db, folder):
     temporary = folder.server.temporary_credentials(folder.key)
     assert read_with(db, folder, temporary) == sums_of(3)
     assert "403" in refusal_of(db, folder, folder.server.temporary_credentials("elsewhere"))
+
+
+@on("minio")
+def test_temporary_keys_from_a_file_that_is_renewed(db, folder):
+    file = db.write("keys.json", json.dumps(folder.server.temporary_credentials("elsewhere")))
+    folder.connect(None, credentialsFile=file)
+    folder.table()
+    assert db.error().sqlstate == "42501"
+    db.write("keys.json", json.dumps(folder.server.temporary_credentials(folder.key)))
+    assert db.rows(SUMS) == sums_of(3)
+
+
+@pytest.mark.parametrize("folder", ["minio", "azurite"], indirect=True)
+def test_headers_are_signed(db, folder):
+    names = ["X-Amz-Request-Payer", "x-amz-a", "x-amz-a-b", "X-Ms-Client-Request-Id", "x-goog-a", "X-Key"]
+    headers = json.dumps(dict.fromkeys(names, "requester"))
+    assert read_with(db, folder, {**folder.server.credentials, "headers": headers}) == sums_of(3)
 
 
 @on("minio")

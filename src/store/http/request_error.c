@@ -19,10 +19,21 @@ refusal_of(const Request *request)
 											  : REFUSAL_OTHER;
 }
 
+/* A site may hide a private file from a stranger, and a token that has no host was meant for some. */
+static bool
+lacks_host(const Request *request)
+{
+	const RemoteStore *store = request->store;
+
+	return request->failure == FAILURE_STATUS && request->withholds_credentials &&
+		   store->endpoints == NIL && store->mapping_hosts == NIL &&
+		   (store->mapping->bearer_token || store->mapping->password);
+}
+
 bool
 request_found_nothing(const Request *request)
 {
-	return request->failure == FAILURE_STATUS &&
+	return request->failure == FAILURE_STATUS && !lacks_host(request) &&
 		   (request->response.status == HTTP_NOT_FOUND || request->response.status == HTTP_GONE);
 }
 
@@ -156,6 +167,8 @@ failure_hint(const Request *request)
 		default:
 			break;
 	}
+	if (lacks_host(request))
+		return credentials_hint(request);
 	if (request->failure == FAILURE_OUTSIDE_ROOTS)
 		return "If the target is to be trusted, add it to the server's option roots.";
 	if (request->failure == FAILURE_NETWORK && strstr(request->reason, "certificate"))
