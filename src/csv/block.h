@@ -15,6 +15,7 @@
 
 #define CSV_FIELD_QUOTED 0x1
 #define CSV_FIELD_ABSENT 0x2 /* the record is too short, or SKIP_VALUE dropped it; len is 0 */
+#define CSV_FIELD_NULL 0x4   /* \N under backslash_escapes, where an empty field counts as quoted */
 
 /* A split takes no record that starts this far into its text, which bounds its index. */
 #define CSV_MAX_SPLIT_SIZE (4 * 1024 * 1024)
@@ -67,12 +68,13 @@ typedef struct CsvShape
 	Dialect dialect; /* with its separator settled */
 	CsvEscape escape;
 	int hints; /* so far, while seeking: those for doubled quotes less those for backslash */
-	Mark first_ending; /* for LINES_FIRST_ENDING without line_sep: see csv_first_ending */
-	int width;         /* an ordinary record's number of fields; 0 makes every record odd */
-	int min_width;     /* the fewest fields of a record that can be evidence; 0: width */
-	int max_width;     /* a record that spans lines is given up beyond this; 0: never */
-	bool mark_fillers; /* report CSV_ONLY_SEPARATORS and CSV_HEADER_COPY */
-	Mark header_line;  /* the header record's raw text */
+	Mark first_ending;  /* for LINES_FIRST_ENDING without line_sep: see csv_first_ending */
+	int width;          /* an ordinary record's number of fields; 0 makes every record odd */
+	int min_width;      /* the fewest fields of a record that can be evidence; 0: width */
+	int max_width;      /* a record that spans lines is given up beyond this; 0: never */
+	bool mark_fillers;  /* report CSV_ONLY_SEPARATORS and CSV_HEADER_COPY */
+	bool quotes_fields; /* its writer is known to, so report CSV_LOST_SEPARATOR */
+	Mark header_line;   /* the header record's raw text */
 
 	/* For a caller that wants only data. */
 	bool drops_repeats; /* where comments and fillers repeat themselves, list just a few */
@@ -90,7 +92,9 @@ typedef enum CsvOddity
 	CSV_UNCLOSED_QUOTE, /* the first line of a record that was given up */
 	CSV_OTHER_ESCAPE,   /* malformed as recognised, but well formed under the other convention */
 	CSV_TOO_MANY_COLUMNS,
-	CSV_FIELD_TOO_LONG
+	CSV_FIELD_TOO_LONG,
+	CSV_LOST_SEPARATOR, /* quotes open within an unquoted field, and close at the end of the next */
+	CSV_BAD_ESCAPE      /* under backslash_escapes */
 } CsvOddity;
 
 typedef struct CsvOddRecord

@@ -60,6 +60,8 @@ prepare_quote_rules(KernelRules *rules, const Syntax *syntax)
 		return;
 	rules->has_quote = switch_mask(true);
 	rules->quote = shape->dialect.quote.text[0];
+	rules->bare_quote_is_trouble = switch_mask(shape->quotes_fields);
+	rules->formula_is_trouble = switch_mask(shape->dialect.unwraps_formulas);
 	rules->doubles = switch_mask(quoting->doubles && !is_unsettled);
 	rules->escape_is_trouble = switch_mask(is_unsettled);
 	rules->has_escape = is_unsettled || (!quoting->doubles && quoting->escape.len > 0);
@@ -74,10 +76,14 @@ csv_prepare_rules(KernelRules *rules, const Syntax *syntax)
 	const Quoting *quoting = &syntax->quoting;
 	bool trims = dialect->trim_leading || dialect->trim_trailing;
 
-	if (dialect->sep.len == 0 || dialect->sep.len > KERNEL_MAX_SEP || dialect->quote.len > 1 ||
-		quoting->escape.len > 1 || dialect->line_sep.len > 2 ||
+	if (dialect->sep.len == 0 || dialect->sep_runs || dialect->sep.len > KERNEL_MAX_SEP ||
+		dialect->quote.len > 1 || quoting->escape.len > 1 || dialect->line_sep.len > 2 ||
 		(quoting->escape_escape.len > 0 && !marks_equal(quoting->escape_escape, quoting->escape)) ||
 		(quoting->escape_escape.len == 0 && quoting->escape.len > 0 && !quoting->doubles))
+		return false;
+
+	/* The scalar splitter takes no spaces after a closing quote there. */
+	if (dialect->backslash_escapes && (trims || dialect->lines == LINES_FIRST_ENDING))
 		return false;
 
 	*rules = (KernelRules){
@@ -90,6 +96,13 @@ csv_prepare_rules(KernelRules *rules, const Syntax *syntax)
 	memcpy(rules->sep, dialect->sep.text, dialect->sep.len);
 	prepare_line_rules(rules, syntax);
 	prepare_quote_rules(rules, syntax);
+	if (dialect->backslash_escapes)
+	{
+		rules->has_escape = true;
+		rules->escape = '\\';
+		rules->doubles = 0;
+		rules->escape_is_trouble = rules->bare_escape_is_trouble = ALL_BITS;
+	}
 	if (syntax->lf_ends_at_edges && rules->lf != '\n')
 		return false;
 	return has_distinct_bytes(rules) && !(trims && rules->has_quote && is_space_byte(rules->quote));

@@ -32,9 +32,12 @@ typedef struct KernelRules
 	bool trim_trailing;
 	Mask has_quote;
 	Mask has_cr;
-	Mask doubles;           /* two quotes stand for one */
-	Mask escape_is_trouble; /* inside quotes, as it is while the convention is unsettled */
-	Mask break_is_trouble;  /* likewise a line end */
+	Mask doubles;                /* two quotes stand for one */
+	Mask escape_is_trouble;      /* inside quotes, as it is while the convention is unsettled */
+	Mask break_is_trouble;       /* likewise a line end */
+	Mask bare_escape_is_trouble; /* outside quotes */
+	Mask bare_quote_is_trouble;  /* within an unquoted field */
+	Mask formula_is_trouble;     /* such a quote after an equals sign */
 	Mask crlf_becomes_lf;
 } KernelRules;
 

@@ -124,11 +124,13 @@ find_edges(const KernelRules *rules, const char *text, Mask valid, Needs needs, 
  * one that closes them before anything but a field's end is trouble.
  */
 KERNEL_INLINE void
-pair_quotes(const KernelRules *rules, Needs needs, Carries *carries, ChunkMasks *masks)
+pair_quotes(const KernelRules *rules, const char *text, Needs needs, Carries *carries,
+			ChunkMasks *masks)
 {
 	Mask closes;
 	Mask after_close;
 	Mask doubled;
+	Mask doubtful = 0;
 
 	if (needs != NEEDS_QUOTES && CSV_LIKELY((masks->quotes | carries->after_close) == 0) &&
 		(needs < NEEDS_ALL || carries->past_close == 0))
@@ -148,7 +150,11 @@ pair_quotes(const KernelRules *rules, Needs needs, Carries *carries, ChunkMasks 
 		texts = masks->quotes & masks->inside & ~(masks->starts | after_close);
 		if (CSV_LIKELY(texts == 0))
 			break;
-		masks->quotes ^= texts & -texts;
+		texts &= -texts;
+		masks->quotes ^= texts;
+		doubtful |=
+			texts & (rules->bare_quote_is_trouble |
+					 (text[__builtin_ctzll(texts) - 1] == '=' ? rules->formula_is_trouble : 0));
 	}
 	carries->inside = -(masks->inside >> 63);
 	carries->after_close = closes >> 63;
@@ -162,7 +168,7 @@ pair_quotes(const KernelRules *rules, Needs needs, Carries *carries, ChunkMasks 
 		after_close = pass_spaces(after_close, masks->spaces, &carries->past_close);
 	}
 	masks->escaped = doubled;
-	masks->trouble = after_close & ~masks->edges;
+	masks->trouble = (after_close & ~masks->edges) | doubtful;
 }
 
 KERNEL_INLINE ChunkMasks
@@ -183,12 +189,13 @@ read_chunk(const KernelRules *rules, const char *text, Mask valid, Needs needs, 
 		Mask escaped = find_escaped(escapes, &carries->escaped) & (escapes | masks.quotes);
 
 		masks.quotes &= ~escaped;
-		pair_quotes(rules, needs, carries, &masks);
+		pair_quotes(rules, text, needs, carries, &masks);
 		masks.escaped |= escaped & masks.inside;
-		masks.trouble |= escapes & masks.inside & rules->escape_is_trouble;
+		masks.trouble |=
+			escapes & (masks.inside | rules->bare_escape_is_trouble) & rules->escape_is_trouble;
 	}
 	else
-		pair_quotes(rules, needs, carries, &masks);
+		pair_quotes(rules, text, needs, carries, &masks);
 
 	masks.escaped |= crlfs & masks.inside & rules->crlf_becomes_lf;
 	masks.trouble |= masks.breaks & masks.inside & rules->break_is_trouble;

@@ -1,6 +1,6 @@
 /*
  * parser.h
- *		The state of the scalar splitter within one record, shared by scalar.c and quoted.c.
+ *		The state of the scalar splitter within one record, shared by the readers of its fields.
  *
  * The parser takes its limit for the end of the file, and notes whenever that mattered.
  */
@@ -21,6 +21,7 @@ typedef struct Parser
 	Span value;              /* the field so far */
 	const char *first_break; /* the first line end inside quotes, or NULL */
 	int first_break_field;
+	const char *bare_quote; /* one that the last field, which was unquoted, left open; or NULL */
 	Reading reading;
 } Parser;
 
@@ -28,11 +29,15 @@ typedef enum QuotedEnd
 {
 	QUOTED_COMPLETE, /* the parser is at a separator or the record's end */
 	QUOTED_STRAY,
-	QUOTED_UNCLOSED
+	QUOTED_UNCLOSED,
+	QUOTED_BAD_ESCAPE
 } QuotedEnd;
 
 /* Reads a quoted field into value, from after its opening quote. */
 extern QuotedEnd csv_parse_quoted(Parser *parser);
+
+/* The same under backslash_escapes, for a field with or without quotes. */
+extern QuotedEnd csv_parse_escaped(Parser *parser);
 
 extern void csv_append_copy(Parser *parser, const char *text, size_t len);
 extern void csv_add_field(Parser *parser, Span span);

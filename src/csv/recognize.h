@@ -7,9 +7,9 @@
 
 #include "csv/splitter.h"
 
-#define CSV_SEPARATOR_COUNT 4
+#define CSV_SEPARATOR_COUNT 5
 
-/* Comma, semicolon, tab and pipe. */
+/* Comma, semicolon, tab, pipe and Hive's 0x01. */
 extern const Mark csv_separators[CSV_SEPARATOR_COUNT];
 
 /* How a head's whole records look under one separator.  Blank and comment lines don't count. */
@@ -24,6 +24,9 @@ typedef struct CsvSeparatorFit
 /* Has libcsv parse the head with a one-byte separator, under either escape convention. */
 extern CsvSeparatorFit csv_separator_fit(const Dialect *dialect, char sep, const char *head,
 										 size_t len, bool ends_file);
+
+/* Under backslash_escapes, what this byte stands for after a backslash; -1 if nothing. */
+extern int csv_unescape_byte(char byte);
 
 /* The first LF, CRLF or CR of the text; empty if it has none that is certain. */
 extern Mark csv_first_ending(const char *text, size_t len, bool ends_file);

@@ -46,6 +46,7 @@ start_parser(Parser *parser, const Source *source, const Quoting *quoting)
 	parser->value = (Span){0};
 	parser->first_break = NULL;
 	parser->first_break_field = 0;
+	parser->bare_quote = NULL;
 	parser->reading =
 		(Reading){.oddity = CSV_OTHER_WIDTH, .faulty_field = -1, .first_unescaped = -1};
 }
@@ -161,8 +162,36 @@ ends_at_bare_lf(Parser *parser, const char *start)
 		   parser->at - start <= FILE_TAIL;
 }
 
+static bool
+is_digit(char byte)
+{
+	return byte >= '0' && byte <= '9';
+}
+
+/*
+ * In 3.25"nut, flat" the separator inside the quotes makes up for the lost one, so the width does
+ * not show the damage.  12" pipe,3" is two inch marks.
+ */
 static void
-parse_unquoted(Parser *parser)
+check_bare_quotes(Parser *parser, const char *start, const char *opened)
+{
+	char quote = parser->dialect->quote.text[0];
+	const char *end = parser->at;
+	const char *first = memchr(start, quote, end - start);
+	bool is_odd = false;
+
+	for (const char *at = first; at != NULL && at < end; at++)
+		is_odd ^= *at == quote;
+	if (!is_odd)
+		return;
+	if (opened != NULL && end[-1] == quote && !(opened[1] == ' ' && is_digit(end[-2])))
+		note_fault(parser, CSV_LOST_SEPARATOR, parser->reading.field_count - 1);
+	else if (first < end - 1)
+		parser->bare_quote = first;
+}
+
+static void
+parse_unquoted(Parser *parser, const char *bare_quote)
 {
 	const char *start = parser->at;
 	Mark sep = parser->dialect->sep;
@@ -178,6 +207,37 @@ parse_unquoted(Parser *parser)
 	}
 	append_text(parser, start,
 				parser->dialect->trim_trailing ? trim_spaces(start, parser->at) : parser->at);
+	if (parser->syntax->shape.quotes_fields)
+		check_bare_quotes(parser, start, bare_quote);
+}
+
+/* Takes ="007", which is how a file keeps Excel from dropping the zeros.  Other formulas are text. */
+static bool
+parse_formula(Parser *parser)
+{
+	const char *start = parser->at + 2;
+	const char *end = start;
+
+	if (!at_mark(parser, parser->at, CSV_MARK("=\"")) ||
+		!marks_equal(parser->dialect->quote, CSV_MARK("\"")))
+		return false;
+	while (!at_record_end(parser, end) && *end != '"')
+		end++;
+	if (at_record_end(parser, end) || !at_field_end(parser, end + 1))
+		return false;
+	parser->value.flags = CSV_FIELD_QUOTED;
+	append_text(parser, start, end);
+	parser->at = end + 1;
+	return true;
+}
+
+/* Under sep_runs, moves past the spaces that start here. */
+static const char *
+skip_run(Parser *parser, const char *at)
+{
+	while (parser->dialect->sep_runs && !at_limit(parser, at) && *at == ' ')
+		at++;
+	return at;
 }
 
 /* Makes the first line of a record that spans lines a malformed record of its own. */
@@ -204,6 +264,12 @@ end_broken_record(Parser *parser, QuotedEnd end)
 {
 	bool raises = end == QUOTED_STRAY && parser->quoting->stray_quotes == STRAY_RAISE_ERROR;
 
+	if (end == QUOTED_BAD_ESCAPE)
+	{
+		note_fault(parser, CSV_BAD_ESCAPE, parser->reading.field_count);
+		skip_to_line_end(parser);
+		return;
+	}
 	if (parser->first_break != NULL && !raises)
 	{
 		give_up(parser);
@@ -232,6 +298,7 @@ end_field(Parser *parser, QuotedEnd end)
 		return false;
 	}
 	csv_add_field(parser, parser->value);
+	parser->at = skip_run(parser, parser->at);
 	if (parser->reading.field_count >= parser->syntax->max_columns &&
 		!at_record_end(parser, parser->at))
 	{
@@ -245,7 +312,8 @@ end_field(Parser *parser, QuotedEnd end)
 		give_up(parser);
 		return false;
 	}
-	parser->at += parser->dialect->sep.len;
+	if (!parser->dialect->sep_runs)
+		parser->at += parser->dialect->sep.len;
 	return true;
 }
 
@@ -253,23 +321,30 @@ static QuotedEnd
 parse_field(Parser *parser)
 {
 	const Dialect *dialect = parser->dialect;
+	const char *bare_quote = parser->bare_quote;
 
 	parser->value = (Span){0};
+	parser->bare_quote = NULL;
 	if (dialect->trim_leading)
 		parser->at = skip_spaces(parser, parser->at);
 	if (at_mark(parser, parser->at, dialect->quote) && !at_field_end(parser, parser->at))
 	{
 		parser->at += dialect->quote.len;
 		parser->value.flags = CSV_FIELD_QUOTED;
-		return csv_parse_quoted(parser);
 	}
-	parse_unquoted(parser);
+	if (dialect->backslash_escapes)
+		return csv_parse_escaped(parser);
+	if (parser->value.flags & CSV_FIELD_QUOTED)
+		return csv_parse_quoted(parser);
+	if (!dialect->unwraps_formulas || !parse_formula(parser))
+		parse_unquoted(parser, bare_quote);
 	return QUOTED_COMPLETE;
 }
 
 static void
 parse_fields(Parser *parser)
 {
+	parser->at = skip_run(parser, parser->at);
 	while (end_field(parser, parse_field(parser)))
 		;
 }
@@ -279,7 +354,7 @@ static bool
 find_blank_end(Parser *parser, const char **end)
 {
 	const Dialect *dialect = parser->dialect;
-	const char *at = parser->at;
+	const char *at = skip_run(parser, parser->at);
 
 	if (dialect->lines != LINES_FIRST_ENDING && dialect->controls_are_blank)
 	{
@@ -319,6 +394,7 @@ has_only_separators(const Parser *parser)
 	int separators = parser->reading.field_count - 1;
 
 	return parser->syntax->shape.mark_fillers && separators > 0 &&
+		   !parser->dialect->backslash_escapes &&
 		   (size_t) (parser->at - parser->source->start) == separators * parser->dialect->sep.len;
 }
 
@@ -388,7 +464,9 @@ csv_read_from_quotes(const Source *source, const Quoting *quoting, const char **
 	QuotedEnd end;
 
 	start_parser(&parser, source, quoting);
-	end = csv_parse_quoted(&parser);
+	parser.value.flags = CSV_FIELD_QUOTED;
+	end =
+		parser.dialect->backslash_escapes ? csv_parse_escaped(&parser) : csv_parse_quoted(&parser);
 	*field_end = parser.at;
 	if (end_field(&parser, end))
 		parse_fields(&parser);

@@ -11,7 +11,8 @@
 /* Records of further widths still count, but cannot be the commonest. */
 #define MAX_WIDTHS 64
 
-const Mark csv_separators[CSV_SEPARATOR_COUNT] = {{",", 1}, {";", 1}, {"\t", 1}, {"|", 1}};
+const Mark csv_separators[CSV_SEPARATOR_COUNT] = {
+	{",", 1}, {";", 1}, {"\t", 1}, {"|", 1}, {"\x01", 1}};
 
 typedef struct FitCounter
 {

@@ -290,7 +290,9 @@ drop_filler(CsvSplitter *splitter, const RecordEnd *end, size_t next)
 	if (end->offset - block->consumed != separators * shape->dialect.sep.len ||
 		!shape->drops_repeats || shape->blank_is_data || block->record_count == 0 ||
 		splitter->ordinary.ending != 0 || splitter->ordinary.lengths == 0 ||
-		separators >= (shape->mark_fillers ? splitter->ordinary.width : 1))
+		separators >= (shape->mark_fillers && !shape->dialect.backslash_escapes
+						   ? splitter->ordinary.width
+						   : 1))
 		return false;
 
 	block->dropped_records++;
@@ -499,12 +501,19 @@ csv_fetch_fields(CsvSplitter *splitter, int field, int first, const uint16_t *ro
 	if (count == 0)
 		return;
 	if (splitter->kernel_limit > 0 && field < splitter->syntax.shape.width)
-	{
 		splitter->kernel->fetch(index, field, index->records + first, rows, count, out);
-		return;
+	else
+	{
+		for (int i = 0; i < count; i++)
+			out[rows[i]] = csv_stored_field(index, &index->records[first + rows[i]], field);
 	}
-	for (int i = 0; i < count; i++)
-		out[rows[i]] = csv_stored_field(index, &index->records[first + rows[i]], field);
+
+	/* With \N for NULL, an empty field is empty text. */
+	for (int i = 0; splitter->syntax.shape.dialect.backslash_escapes && i < count; i++)
+	{
+		if (out[rows[i]].len == 0 && out[rows[i]].flags == 0)
+			out[rows[i]].flags = CSV_FIELD_QUOTED;
+	}
 }
 
 CsvField

@@ -88,6 +88,8 @@ classify_bytes(Syntax *syntax)
 	classify(syntax, dialect->sep, CLASS_IN_UNQUOTED);
 	classify(syntax, dialect->quote, CLASS_IN_QUOTED);
 	classify(syntax, dialect->recognize_escape ? CSV_MARK("\\") : dialect->escape, CLASS_IN_QUOTED);
+	if (dialect->backslash_escapes)
+		classify(syntax, CSV_MARK("\\"), CLASS_IN_UNQUOTED | CLASS_IN_QUOTED);
 	classify(syntax, dialect->escape_escape, CLASS_IN_QUOTED);
 }
 

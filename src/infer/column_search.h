@@ -25,6 +25,7 @@ typedef struct FoundTable
 	List *columns;  /* FoundColumns, with those that only folders give last */
 	int file_count; /* of the files that are not empty */
 	bool has_header;
+	List *layout_options; /* DefElems that say which lines are not data */
 } FoundTable;
 
 extern FoundTable *find_columns(FileSource *source, const FileList *listing);

@@ -8,6 +8,7 @@
 
 #include "layout/names.h"
 #include "infer/column_search.h"
+#include "infer/file_layouts.h"
 
 /* How the fields of one header map to columns.  Most files have the header of the one before. */
 typedef struct Binding
@@ -168,16 +169,13 @@ read_values(ColumnSearch *search, List *columns, List *in_doubt)
 	list_free(wanted);
 }
 
-/*
- * One pass over the files; in_doubt is NIL on the first.  Gives up, and returns false, at a file
- * whose header was recognised.
- */
-static bool
-read_files(ColumnSearch *search, Choice header, List *in_doubt)
+/* One pass over the files; in_doubt is NIL on the first. */
+static void
+read_files(ColumnSearch *search, List *in_doubt)
 {
 	Binding binding = {NIL, NIL};
 
-	column_search_start(search, header);
+	column_search_start(search, search->settings.header);
 	for (int i = 0; i < search->file_count; i++)
 	{
 		List *columns;
@@ -185,8 +183,6 @@ read_files(ColumnSearch *search, Choice header, List *in_doubt)
 
 		if (!column_search_open(search, i))
 			continue;
-		if (search->layout->has_header && header == CHOICE_UNSET)
-			return false;
 
 		columns = columns_of_file(search, &binding);
 		if (in_doubt == NIL && columns != NIL)
@@ -198,7 +194,6 @@ read_files(ColumnSearch *search, Choice header, List *in_doubt)
 		if (search->settings.infer_schema)
 			read_values(search, columns, in_doubt);
 	}
-	return true;
 }
 
 static List *
@@ -223,19 +218,11 @@ void
 find_columns_lossless(ColumnSearch *search)
 {
 	FoundTable *table = search->table;
-	Choice header = search->settings.header;
 	List *in_doubt;
 
-	/* A header that shows in one file is there in all, even above words or above nothing. */
-	if (!read_files(search, header, NIL))
-	{
-		table->columns = NIL;
-		table->file_count = 0;
-		header = CHOICE_TRUE;
-		read_files(search, header, NIL);
-	}
-	table->has_header = header == CHOICE_TRUE;
-
+	settle_file_layouts(search);
+	table->has_header = search->settings.header == CHOICE_TRUE;
+	read_files(search, NIL);
 	while ((in_doubt = take_columns_in_doubt(table)) != NIL)
-		read_files(search, header, in_doubt);
+		read_files(search, in_doubt);
 }

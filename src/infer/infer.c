@@ -252,8 +252,9 @@ infer_schema(const Settings *settings, bool missing_ok)
 	if (listing->count == 0 || (!has_fields && settings->lossless_inference))
 		ereport(ERROR, (errcode(ERRCODE_FDW_COLUMN_NAME_NOT_FOUND),
 						errmsg("found no columns in \"%s\"", store_display_path(settings->path)),
-						listing->count == 0 ? errdetail("There is no file to infer them from.")
-											: errdetail("Every file is empty."),
+						listing->count == 0
+							? errdetail("There is no file to infer them from.")
+							: errdetail("Every file is empty, or has only lines that are skipped."),
 						errhint("Check the path, or declare the columns.")));
 
 	names = choose_names(table);
@@ -262,6 +263,7 @@ infer_schema(const Settings *settings, bool missing_ok)
 			lappend(schema->columns, describe_column(table, list_nth(table->columns, i), names[i]));
 	if (table->has_header && settings->header == CHOICE_UNSET)
 		schema->options = add_option(NIL, "header", "true");
+	schema->options = list_concat(schema->options, table->layout_options);
 	return schema;
 }
 

@@ -6,7 +6,14 @@
 
 #include "miscadmin.h"
 
+#include "csv/recognize.h"
 #include "layout/head.h"
+
+/* The header may be among so many of the last remarks. */
+#define LAST_REMARKS 4
+
+/* A longer run of # lines is taken for data. */
+#define MAX_REMARKS_SIZE ((size_t) 16 * 1024 * 1024)
 
 CsvInput
 head_view(const Head *head)
@@ -20,6 +27,79 @@ head_contains(const Head *head, Mark sep)
 	CsvInput view = head_view(head);
 
 	return memchr(view.text, sep.text[0], view.len) != NULL;
+}
+
+bool
+head_is_underline(const HeadRecord *record)
+{
+	int run = 0;
+	int longest = 0;
+
+	for (size_t i = 0; i < record->text.len; i++)
+	{
+		char byte = record->text.text[i];
+
+		if (!strchr("-=_+#\" ", byte) && byte != record->sep.text[0])
+			return false;
+		run = strchr("-=_", byte) ? run + 1 : 0;
+		longest = Max(longest, run);
+	}
+
+	/* One dash or two are a way to write NULL. */
+	return longest > 2 && record->filled == record->filled_width;
+}
+
+/* "# text", "##" and "#Fields: ..." are remarks, while #1 and #FF0000 are values. */
+static bool
+is_remark(const char *line, size_t len)
+{
+	size_t start = line[0] == '"';
+	size_t at = start + 1;
+
+	if (len <= start || line[start] != '#')
+		return false;
+	if (at == len || !isalnum((unsigned char) line[at]))
+		return true;
+	while (at < len && (isalpha((unsigned char) line[at]) || line[at] == '_' || line[at] == '-'))
+		at++;
+	return at > start + 1 && at < len && strchr(" :=", line[at]);
+}
+
+void
+head_find_remarks(Head *head)
+{
+	const Dialect *dialect = &head->shape.dialect;
+	HeadRecord last[LAST_REMARKS + 1] = {0};
+	size_t at = 0;
+	int64 lines = 0;
+
+	for (;;)
+	{
+		CsvInput view = head_view(head);
+		size_t len;
+
+		/* The head is to hold as much below the remarks as it would without them. */
+		if (at > 0 && view.len - at < HEAD_SIZE && at < MAX_REMARKS_SIZE &&
+			window_widen(head->window, &head->size))
+			continue;
+		if (at == view.len || at >= MAX_REMARKS_SIZE)
+			return;
+		if (!strchr("#\"\r\n", view.text[at]) || dialect->comment.len > 0 ||
+			(len = csv_next_line(dialect, view.text + at, view.len - at, view.ends_file)) == 0)
+			break;
+		lines++;
+		if (is_remark(view.text + at, len))
+		{
+			memmove(last, last + 1, LAST_REMARKS * sizeof(HeadRecord));
+			last[LAST_REMARKS] = (HeadRecord){.end = at + len, .lines_through = lines};
+		}
+		else if (csv_final_ending(dialect, view.text + at, len) < len)
+			break;
+		at += len;
+		CHECK_FOR_INTERRUPTS();
+	}
+	head->before_last_remarks = last[0];
+	head->remarks = last[LAST_REMARKS];
 }
 
 const CsvBlock *
@@ -43,7 +123,8 @@ head_split(Head *head, size_t start, int record_limit, CsvEscape *evidence)
 
 	if (*evidence != CSV_ESCAPE_UNSETTLED)
 		block = csv_split(head->splitter, &head->shape, input);
-	window_check_encoding(head->window, input.text, block);
+	if (!head->is_tail)
+		window_check_encoding(head->window, input.text, block);
 	return block;
 }
 
@@ -68,10 +149,23 @@ copy_fields(Head *head, HeadRecord *record)
 	}
 }
 
+/* A remark is one line, whatever quotes it has.  Among spaces, its mark would be a field. */
+static const CsvBlock *
+split_remark(Head *head, HeadRecord *record)
+{
+	Head in_lines = *head;
+	const char *text = head_view(head).text;
+
+	while (record->merges_spaces && text[record->end] == '#')
+		record->end++;
+	in_lines.shape.dialect.lines = LINES_CUT_IN_QUOTES;
+	return head_split(&in_lines, record->end, 1, &record->escape);
+}
+
 HeadRecord *
 head_next_record(Head *head, Mark sep, const HeadRecord *after)
 {
-	HeadRecord record = {.sep = sep};
+	HeadRecord record = {.sep = sep, .merges_spaces = head->merges_spaces && sep.text[0] == ' '};
 
 	if (after != NULL)
 	{
@@ -79,16 +173,19 @@ head_next_record(Head *head, Mark sep, const HeadRecord *after)
 		record.lines_through = after->lines_through;
 	}
 	head->shape.dialect.sep = sep;
+	head->shape.dialect.sep_runs = record.merges_spaces;
 	head->shape.width = 0;
 
 	for (;;)
 	{
-		const CsvBlock *block = head_split(head, record.end, 1, &record.escape);
+		const CsvBlock *block = record.end < head->remarks.end
+									? split_remark(head, &record)
+									: head_split(head, record.end, 1, &record.escape);
 
 		CHECK_FOR_INTERRUPTS();
 		if (block->record_count == 0)
 		{
-			if (after != NULL)
+			if (after != NULL && after->end > head->remarks.end)
 				return NULL;
 			if (block->stop == CSV_STOP_TOO_LONG)
 				window_raise_too_long(head->window,

@@ -7,119 +7,11 @@
  */
 #include "postgres.h"
 
-#include "csv/recognize.h"
-#include "layout/other_formats.h"
-#include "layout/header.h"
+#include "layout/conventions.h"
 #include "layout/layout.h"
-#include "layout/messages.h"
-
-static void
-skip_lines(Window *window, int64 count)
-{
-	const Dialect *dialect = &window->source->settings->dialect;
-	size_t size = HEAD_SIZE;
-
-	while (count > 0)
-	{
-		CsvInput view = window_view(window, size);
-		size_t skipped = 0;
-		int64 lines = 0;
-		size_t len;
-
-		while (lines < count && (len = csv_next_line(dialect, view.text + skipped,
-													 view.len - skipped, view.ends_file)) > 0)
-		{
-			skipped += len;
-			lines++;
-		}
-		if (lines == 0 && !window_widen(window, &size))
-		{
-			window_advance(window, view.len, 0);
-			return;
-		}
-		window_advance(window, skipped, lines);
-		count -= lines;
-	}
-}
-
-/* Excel's first line: sep=; alone, in quotes, or padded with the separator. */
-static bool
-take_sep_line(Head *head)
-{
-	static const char prefix[] = "sep=";
-	CsvInput view = head_view(head);
-	Dialect *dialect = &head->shape.dialect;
-	size_t mark = (view.text[0] == '"') + strlen(prefix);
-	size_t end = mark + 1 + (view.text[0] == '"');
-
-	if (view.len < end || pg_strncasecmp(view.text + mark - strlen(prefix), prefix, strlen(prefix)))
-		return false;
-	if (IS_HIGHBIT_SET(view.text[mark]) || isalnum((unsigned char) view.text[mark]) ||
-		strchr("\r\n\"", view.text[mark]))
-		return false;
-	while (end < view.len && view.text[end] == view.text[mark])
-		end++;
-	if (end < view.len && view.text[end] != '\r' && view.text[end] != '\n')
-		return false;
-
-	if (dialect->sep.len == 0)
-		dialect->sep = (Mark){pnstrdup(view.text + mark, 1), 1};
-	skip_lines(head->window, 1);
-	return true;
-}
-
-/* Blank and comment lines at the very start, however many, take up none of the head. */
-static void
-skip_leading_blanks(Head *head)
-{
-	Head any_sep = *head;
-	Mark comment = head->shape.dialect.comment;
-
-	if (any_sep.shape.dialect.sep.len == 0)
-		any_sep.shape.dialect.sep = csv_separators[0];
-	any_sep.shape.drops_repeats = true;
-
-	for (;;)
-	{
-		CsvInput view = head_view(head);
-		const CsvBlock *block;
-		CsvEscape evidence;
-		int blanks = 0;
-
-		if (view.len == 0 || ((unsigned char) view.text[0] > ' ' &&
-							  (comment.len == 0 || view.text[0] != comment.text[0])))
-			return;
-
-		block = head_split(&any_sep, 0, 0, &evidence);
-		while (blanks < block->record_count && block->odd[blanks].oddity == CSV_BLANK)
-			blanks++;
-		if (blanks < block->record_count)
-		{
-			window_advance(head->window, csv_record_text(head->splitter, blanks).text - view.text,
-						   csv_record_line(head->splitter, blanks));
-			return;
-		}
-		window_advance(head->window, block->consumed, block->lines);
-		if (block->consumed == 0)
-			return;
-	}
-}
-
-static void
-settle_first_ending(Head *head)
-{
-	Mark ending;
-
-	do
-	{
-		CsvInput view = head_view(head);
-
-		ending = csv_first_ending(view.text, view.len, view.ends_file);
-	} while (ending.len == 0 && window_widen(head->window, &head->size));
-
-	head->shape.first_ending =
-		(Mark){pnstrdup(ending.text ? ending.text : "", ending.len), ending.len};
-}
+#include "layout/preamble.h"
+#include "layout/separator.h"
+#include "layout/table_start.h"
 
 static bool
 starts_as_known(const Head *head, const Layout *known)
@@ -169,9 +61,40 @@ filled_width(CsvSplitter *splitter, const CsvBlock *block, int from, int to)
 	return from;
 }
 
+/* R leaves the first column, which names the rows, out of the header. */
+static bool
+has_row_names(Head *head, const ExpectedColumns *expected, const HeadRecord *header)
+{
+	const Excerpt *excerpt = excerpt_read(head, header->sep, FEW_LINES);
+	int at = 0;
+
+	while (at < excerpt->count && excerpt->lines[at].record->end != header->end)
+		at++;
+	if (at == excerpt->count || !table_has_row_names(excerpt, at))
+		return false;
+	if (expected == NULL || expected->has_positions || header->text.text[0] == '"')
+		return true;
+
+	/* A table that could take the row names under the first name may well mean to. */
+	return expected_columns_likeness(expected, NULL, excerpt->lines[at + 1].record->fields, 1) ==
+		   LIKE_WORDS;
+}
+
+static void
+add_unnamed_field(Layout *layout)
+{
+	char **names = palloc((layout->max_fields + 2) * sizeof(char *));
+
+	names[0] = "";
+	memcpy(names + 1, layout->names, (layout->max_fields + 1) * sizeof(char *));
+	layout->names = names;
+	layout->field_count = layout->min_fields = ++layout->max_fields;
+	layout->shape.width = layout->shape.min_width = layout->shape.max_width = layout->max_fields;
+}
+
 /* Trailing separators: the header may have more of them than the records, or fewer. */
 static void
-settle_width(Head *head, Layout *layout, size_t data_start)
+settle_width(Head *head, const ExpectedColumns *expected, Layout *layout, size_t data_start)
 {
 	const CsvBlock *block;
 	CsvEscape evidence;
@@ -197,6 +120,10 @@ settle_width(Head *head, Layout *layout, size_t data_start)
 			 filled_width(head->splitter, block, layout->max_fields, first_width) ==
 				 layout->max_fields)
 		layout->shape.width = layout->shape.max_width = first_width;
+	else if (layout->has_header && first_width == layout->choice.record->count + 1 &&
+			 first_width == layout->max_fields + 1 &&
+			 has_row_names(head, expected, layout->choice.record))
+		add_unnamed_field(layout);
 }
 
 /* Without a header to say so: the table's width, unless the table allows for the first record's. */
@@ -225,6 +152,9 @@ apply_choice(Head *head, const ExpectedColumns *expected, const HeaderChoice *ch
 	layout->has_header = choice->is_header;
 	layout->min_fields = layout->max_fields = layout->field_count = width;
 
+	layout->title_lines = layout->data_line = head->remarks.lines_through;
+	layout->data_offset = (int64) head->remarks.end;
+
 	if (choice->is_header)
 	{
 		layout->names = record->fields;
@@ -248,6 +178,84 @@ apply_choice(Head *head, const ExpectedColumns *expected, const HeaderChoice *ch
 	layout->shape.max_width = settings->recognize_layout ? layout->max_fields : 0;
 }
 
+/* Has it no value, and a word where one of the next few records has a value? */
+static bool
+holds_labels(Head *head, const HeadRecord *record)
+{
+	const ValueSettings *values = &head_settings(head)->values;
+	const HeadRecord *below = record;
+
+	if (head_is_underline(record) || record->text.text[0] == '#')
+		return true;
+	for (int field = 0; field < record->count; field++)
+	{
+		if (cell_describe(record->fields[field], values).kind >= CELL_NUMBER)
+			return false;
+	}
+	for (int i = 0; i < FEW_LINES && (below = head_next_record(head, record->sep, below)) != NULL;
+		 i++)
+	{
+		for (int field = 0; field < Min(record->count, below->count); field++)
+		{
+			if (cell_describe(record->fields[field], values).kind == CELL_WORDS &&
+				cell_describe(below->fields[field], values).kind >= CELL_NUMBER)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* The lines of skipRowsAfterHeader that skipOnlyLabels lets go. */
+static int64
+count_label_lines(Head *head, const HeadRecord *header)
+{
+	const HeadRecord *record = header;
+	int64 lines = 0;
+
+	while ((record = head_next_record(head, header->sep, record)) != NULL &&
+		   record->lines_through - header->lines_through <=
+			   head_settings(head)->skip_after_header &&
+		   holds_labels(head, record))
+		lines = record->lines_through - header->lines_through;
+	return lines;
+}
+
+/* Moves the window from the head's start to the data, where a new head starts. */
+static void
+pass_to_data(Head *head, Layout *layout)
+{
+	const Settings *settings = head_settings(head);
+	Window *window = head->window;
+	int64 label_lines = layout->has_header ? settings->skip_after_header : 0;
+	const HeadRecord *next;
+
+	if (label_lines > 0 && settings->skip_only_labels)
+		label_lines = count_label_lines(head, layout->choice.record);
+	layout->title_lines += window->line - 1;
+	window_advance(window, layout->data_offset, layout->data_line);
+	window_skip_lines(window, label_lines);
+	head->remarks = head->before_last_remarks = (HeadRecord){0};
+
+	if (layout->has_header && settings->recognize_layout &&
+		strchr("-=_\" ", window_view(window, 1).text[0]) &&
+		(next = head_next_record(head, layout->choice.record->sep, NULL)) != NULL &&
+		head_is_underline(next))
+		window_advance(window, next->end, next->lines_through);
+}
+
+static void
+settle_conventions(Head *head, Layout *layout)
+{
+	const HeadRecord *record = layout->choice.record;
+	CsvShape *shape = &layout->shape;
+
+	convention_settle_padding(head, record, &shape->dialect);
+	if (layout->has_header)
+		separator_check_spaced_quotes(head, record, &shape->dialect);
+	shape->quotes_fields = shape->dialect.stray_quotes == STRAY_IS_MALFORMED &&
+						   convention_quotes_fields(head, record->start, &shape->dialect);
+}
+
 /* Until the last step, the layout's offset and lines count from the head's start. */
 Layout *
 layout_recognize(Window *window, CsvSplitter *splitter, const ExpectedColumns *expected,
@@ -255,45 +263,23 @@ layout_recognize(Window *window, CsvSplitter *splitter, const ExpectedColumns *e
 {
 	const Settings *settings = window->source->settings;
 	Layout *layout = palloc0(sizeof(Layout));
-	Head head = {.window = window, .splitter = splitter, .size = HEAD_SIZE};
-	HeaderChoice choice;
-	bool has_sep_line = false;
+	Head head;
 
-	head.shape.dialect = settings->dialect;
-	head.shape.mark_fillers = settings->recognize_layout;
-
-	if (settings->recognize_layout)
-		refuse_other_formats(settings, window->file, head_view(&head));
-	if (settings->recognize_layout && settings->skip_rows == 0)
-		has_sep_line = take_sep_line(&head);
-	if (settings->dialect.lines == LINES_FIRST_ENDING && settings->dialect.line_sep.len == 0)
-		settle_first_ending(&head);
-	skip_lines(window, settings->skip_rows);
-	layout->shape = head.shape;
-	skip_leading_blanks(&head);
-
-	if (known != NULL && known->choice.is_certain && !has_sep_line && starts_as_known(&head, known))
-	{
-		choice = known->choice;
-		layout->repeats_known = true;
-	}
-	else
-		choice = header_find(&head, expected);
-
-	choice.is_certain &= !has_sep_line;
-	layout->choice = choice;
-	layout->is_empty = choice.record == NULL;
+	layout->shape = preamble_pass(&head, window, splitter, expected);
+	layout->repeats_known = known != NULL && known->choice.is_certain && !head.has_sep_line &&
+							starts_as_known(&head, known);
+	layout->choice = layout->repeats_known ? known->choice : header_find(&head, expected);
+	layout->choice.is_certain &= !head.has_sep_line;
+	layout->is_empty = layout->choice.record == NULL;
 	if (!layout->is_empty)
+		apply_choice(&head, expected, &layout->choice, layout);
+	if (!layout->is_empty && settings->recognize_layout)
 	{
-		apply_choice(&head, expected, &choice, layout);
-		if (settings->recognize_layout)
-			settle_width(&head, layout, layout->data_offset);
+		settle_conventions(&head, layout);
+		settle_width(&head, expected, layout, layout->data_offset);
 	}
 
-	layout->title_lines += window->line - 1;
-	window_advance(window, layout->data_offset, layout->data_line);
-	if (layout->has_header)
-		skip_lines(window, settings->skip_after_header);
+	pass_to_data(&head, layout);
 	window_seek_footer(window);
 	layout->data_offset = window->offset;
 	layout->data_line = window->line;

@@ -7,8 +7,6 @@
 
 #include "layout/header.h"
 
-#define HEAD_SIZE 65536
-
 typedef struct Layout
 {
 	CsvShape shape;

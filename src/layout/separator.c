@@ -10,11 +10,15 @@
 #include "csv/recognize.h"
 #include "layout/messages.h"
 #include "layout/separator.h"
+#include "layout/spaces.h"
 
 /* Separators that we do not recognise, but can suggest.  The rare ones are in no ordinary name. */
-#define RARE_SEPARATORS "^~\x01\x1f"
-#define UNUSUAL_SEPARATORS RARE_SEPARATORS ":#! "
-#define ALL_SEPARATORS ",;\t|" UNUSUAL_SEPARATORS
+#define RARE_SEPARATORS "^~\x1f"
+#define UNUSUAL_SEPARATORS RARE_SEPARATORS ":#!"
+#define ALL_SEPARATORS ",;\t|\x01" UNUSUAL_SEPARATORS
+
+/* The table can take the width, and most records have it. */
+#define CONVINCING_SCORE 1.5
 
 typedef struct Candidate
 {
@@ -26,7 +30,9 @@ typedef struct Candidate
 static char *
 separator_hint(const Settings *settings, char sep, const char *purpose)
 {
-	return option_hint(settings, "sep", sep == '\t' ? "\\t" : psprintf("%c", sep), purpose);
+	if (sep == '\t')
+		return option_hint(settings, "sep", "\\t", purpose);
+	return option_hint(settings, "sep", psprintf(sep < ' ' ? "\\u%04x" : "%c", sep), purpose);
 }
 
 static void
@@ -35,7 +41,7 @@ raise_dialect_fault(const Head *head, const HeadRecord *record, const char *prob
 {
 	raise_file_fault(head->window->file, record ? head->window->line + record->lines_before : 0,
 					 ERRCODE_BAD_COPY_FILE_FORMAT, problem, detail,
-					 with_spark_advice(head->window->source->settings, hint));
+					 with_spark_advice(head_settings(head), hint));
 }
 
 static int
@@ -53,28 +59,17 @@ separator_suggest(const Settings *settings, Mark record, int width)
 {
 	for (const char *sep = ALL_SEPARATORS; *sep != '\0'; sep++)
 	{
-		/* Spaces are more likely those of a title. */
-		if (*sep != ' ' && width_under(record, *sep) == width)
+		if (width_under(record, *sep) == width)
 			return separator_hint(settings, *sep, "if that is the file's separator");
 	}
 	return NULL;
 }
 
 static bool
-takes_width(const ExpectedColumns *expected, int width)
-{
-	if (expected == NULL || expected->width == 0)
-		return width > 1;
-	if (expected->has_positions)
-		return width >= Max(expected->min_width, 2);
-	return (width >= expected->min_width && width <= expected->width) || width == expected->count;
-}
-
-static bool
 takes_record(const ExpectedColumns *expected, const HeadRecord *record)
 {
 	return record != NULL && record->oddity == CSV_OTHER_WIDTH && record->count > 1 &&
-		   (takes_width(expected, record->count) ||
+		   (expected_width_allowed(expected, record->count) ||
 			(expected != NULL && record->filled_width <= expected->width &&
 			 record->count > expected->width));
 }
@@ -84,8 +79,9 @@ static double
 score(Head *head, const ExpectedColumns *expected, const Candidate *candidate)
 {
 	CsvInput view = head_view(head);
-	CsvSeparatorFit fit = csv_separator_fit(&head->shape.dialect, candidate->sep.text[0], view.text,
-											view.len, view.ends_file);
+	CsvSeparatorFit fit = csv_separator_fit(&head->shape.dialect, candidate->sep.text[0],
+											view.text + head->remarks.end,
+											view.len - head->remarks.end, view.ends_file);
 	double share;
 
 	/* A first record that is longer than the head is all that there is to go by. */
@@ -95,7 +91,7 @@ score(Head *head, const ExpectedColumns *expected, const Candidate *candidate)
 		return 0;
 
 	share = (double) Max(fit.records_of_width - fit.broken_records, 0) / fit.records;
-	if (takes_width(expected, fit.width))
+	if (expected_width_allowed(expected, fit.width))
 		return 1 + share;
 	return share / 2;
 }
@@ -111,22 +107,44 @@ reads_as_data(const ExpectedColumns *expected, const Candidate *candidate)
 static const char *
 separator_name(Mark sep)
 {
-	return sep.text[0] == '\t' ? "a tab" : psprintf("\"%c\"", sep.text[0]);
+	if (sep.text[0] < ' ')
+		return sep.text[0] == '\t' ? "a tab" : "the byte 0x01";
+	return psprintf("\"%c\"", sep.text[0]);
 }
 
-/* Of two that fit equally, the one under which the first record has the table's types. */
+/* The share of the body's columns that hold numbers or dates; 0 if no two lines agree. */
+static double
+share_of_values(Head *head, Mark sep)
+{
+	const Excerpt *excerpt = excerpt_read(head, sep, EXCERPT_MAX_LINES);
+	const Body *body = excerpt_body(excerpt, 0, excerpt->count);
+
+	if (body->count < 2 || body->width < 2)
+		return 0;
+	return (double) body_value_columns(body) / body->width;
+}
+
+/* Of two that fit equally, the one that gives the table's types, or without a table more values. */
 static const Candidate *
-break_tie(const Head *head, const ExpectedColumns *expected, const Candidate *one,
-		  const Candidate *other)
+break_tie(Head *head, const ExpectedColumns *expected, const Candidate *one, const Candidate *other)
 {
 	bool one_reads = reads_as_data(expected, one);
+	double lead =
+		expected == NULL ? share_of_values(head, one->sep) - share_of_values(head, other->sep) : 0;
 
+	/* No text has 0x01 in it, and a comma is in text and in numbers more often than the others. */
+	if (other->sep.text[0] == '\x01' || lead < 0 ||
+		(lead == 0 && expected == NULL && one->sep.text[0] == ',' &&
+		 share_of_values(head, other->sep) > 0))
+		return other;
+	if (lead > 0 && one->sep.text[0] != ',')
+		return one;
 	if (one_reads == reads_as_data(expected, other))
-		raise_dialect_fault(head, NULL, "ambiguous separator",
-							psprintf("Both %s and %s cut the records into equal numbers of fields.",
-									 separator_name(one->sep), separator_name(other->sep)),
-							separator_hint(head->window->source->settings, other->sep.text[0],
-										   "or name the other separator"));
+		raise_dialect_fault(
+			head, NULL, "ambiguous separator",
+			psprintf("Both %s and %s cut the records into equal numbers of fields.",
+					 separator_name(one->sep), separator_name(other->sep)),
+			separator_hint(head_settings(head), other->sep.text[0], "or name the other separator"));
 	return one_reads ? one : other;
 }
 
@@ -137,7 +155,7 @@ break_tie(const Head *head, const ExpectedColumns *expected, const Candidate *on
 static void
 refuse_unusual_separator(Head *head, const ExpectedColumns *expected)
 {
-	const HeadRecord *first = head_next_record(head, csv_separators[0], NULL);
+	const HeadRecord *first = head_next_record(head, csv_separators[0], &head->remarks);
 
 	if (first == NULL || first->count > 1 || (expected != NULL && expected->min_width < 2))
 		return;
@@ -147,14 +165,14 @@ refuse_unusual_separator(Head *head, const ExpectedColumns *expected)
 		int width = width_under(first->text, *sep);
 		const HeadRecord *second;
 
-		if (!takes_width(expected, width))
+		if (!expected_width_allowed(expected, width))
 			continue;
 		second = expected == NULL ? head_next_record(head, first->sep, first) : NULL;
 		if (second == NULL || width_under(second->text, *sep) == width)
-			raise_dialect_fault(head, first, "unrecognized separator",
-								"No comma, semicolon, tab or pipe separates the fields.",
-								separator_hint(head->window->source->settings, *sep,
-											   "if that is the file's separator"));
+			raise_dialect_fault(
+				head, first, "unrecognized separator",
+				"None of the usual separators cuts the records.",
+				separator_hint(head_settings(head), *sep, "if that is the file's separator"));
 	}
 }
 
@@ -182,21 +200,44 @@ next_record_has(Head *head, const HeadRecord *header, char quote)
 	return next != NULL && memchr(next->text.text, quote, next->text.len) != NULL;
 }
 
+bool
+separator_precedes_spaced_quote(const Dialect *dialect, Mark record)
+{
+	const char *end = record.text + record.len;
+
+	for (const char *at = record.text; dialect->quote.len > 0 && !dialect->trim_leading &&
+									   (at = memchr(at, dialect->quote.text[0], end - at)) != NULL;
+		 at++)
+	{
+		if (at - record.text > 1 && at[-1] == ' ' &&
+			at[-2] == dialect->sep.text[dialect->sep.len - 1])
+			return true;
+	}
+	return false;
+}
+
 /* Names match whatever their punctuation, but text values would quietly keep it. */
 void
-separator_check_header(Head *head, const HeadRecord *header)
+separator_check_spaced_quotes(Head *head, const HeadRecord *header, const Dialect *dialect)
 {
-	const Settings *settings = head->window->source->settings;
-	const char *second = header->filled_width > 1 ? header->fields[1] : "";
+	const Settings *settings = head_settings(head);
 
-	if (second[0] == ' ' && second[strspn(second, " ")] == '"' &&
+	if (!dialect->sep_runs && separator_precedes_spaced_quote(dialect, header->text) &&
 		!settings_has_option(settings, "quote") &&
 		!settings_has_option(settings, "ignoreLeadingWhiteSpace") &&
-		next_record_has(head, header, '"'))
+		next_record_has(head, header, '"') &&
+		separator_precedes_spaced_quote(dialect, head_next_record(head, header->sep, header)->text))
 		raise_dialect_fault(head, header, "space before a quote",
 							"The header has a space between a separator and a quoted name.",
 							option_hint(settings, "ignoreLeadingWhiteSpace", "true",
 										"if a quote after a space opens a quoted field"));
+}
+
+void
+separator_check_header(Head *head, const HeadRecord *header)
+{
+	const Settings *settings = head_settings(head);
+	const char *second = header->filled_width > 1 ? header->fields[1] : "";
 
 	if (second[0] == '\0' || !strchr("'`~^*#", second[0]) || !flanks_separators(header, second[0]))
 		return;
@@ -204,7 +245,7 @@ separator_check_header(Head *head, const HeadRecord *header)
 		next_record_has(head, header, second[0]))
 		raise_dialect_fault(
 			head, header, "unrecognized quote",
-			psprintf("The names of the header are enclosed in %c.", second[0]),
+			psprintf("The fields of this line are enclosed in %c.", second[0]),
 			option_hint(settings, "quote", pnstrdup(second, 1), "if that is the file's quote"));
 	if (header->fields[0][0] != second[0] && !settings_has_option(settings, "sep"))
 		raise_dialect_fault(
@@ -223,6 +264,32 @@ leaves_no_doubt(Head *head, const ExpectedColumns *expected, const Candidate *ta
 		   takes_record(expected, head_next_record(head, taken->sep, taken->first));
 }
 
+/*
+ * Where no separator cuts most lines alike, the table may be short and its titles long, or its
+ * columns may be set apart by spaces.  Empty if neither is so.
+ */
+static Mark
+recognize_by_values(Head *head, const ExpectedColumns *expected, const Candidate *candidates,
+					int count, const Candidate *best)
+{
+	double most = best != NULL ? share_of_values(head, best->sep) : 0;
+	Mark found = {0};
+
+	if (most > 0)
+		return best->sep;
+	for (int i = 0; i < count; i++)
+	{
+		double share = share_of_values(head, candidates[i].sep);
+
+		if (share > most || (share == most && share > 0))
+		{
+			most = share;
+			found = candidates[i].sep;
+		}
+	}
+	return found.len > 0 ? found : spaces_recognize(head, expected, best == NULL);
+}
+
 Mark
 separator_recognize(Head *head, const ExpectedColumns *expected)
 {
@@ -234,7 +301,7 @@ separator_recognize(Head *head, const ExpectedColumns *expected)
 
 	/* The one column of a file without a header may hold any character but a comma. */
 	if (expected != NULL && expected->count == 1 && !expected->has_positions &&
-		head->window->source->settings->header != CHOICE_TRUE)
+		head_settings(head)->header != CHOICE_TRUE)
 		return csv_separators[0];
 
 	for (int i = 0; i < CSV_SEPARATOR_COUNT; i++)
@@ -245,7 +312,7 @@ separator_recognize(Head *head, const ExpectedColumns *expected)
 			continue;
 		count++;
 		candidate->sep = csv_separators[i];
-		candidate->first = head_next_record(head, candidate->sep, NULL);
+		candidate->first = head_next_record(head, candidate->sep, &head->remarks);
 		if (takes_record(expected, candidate->first))
 		{
 			taken = candidate;
@@ -253,7 +320,8 @@ separator_recognize(Head *head, const ExpectedColumns *expected)
 		}
 	}
 
-	if (taken_count == 1 && (count == 1 || leaves_no_doubt(head, expected, taken)))
+	if (taken_count == 1 && (expected != NULL ? count == 1 || leaves_no_doubt(head, expected, taken)
+											  : count == 1 && !head_contains(head, (Mark){" ", 1})))
 		return taken->sep;
 
 	for (int i = 0; i < count; i++)
@@ -268,6 +336,13 @@ separator_recognize(Head *head, const ExpectedColumns *expected)
 			best = break_tie(head, expected, best, &candidates[i]);
 	}
 
+	if (best == NULL || best->score < CONVINCING_SCORE)
+	{
+		Mark other = recognize_by_values(head, expected, candidates, count, best);
+
+		if (other.len > 0)
+			return other;
+	}
 	if (best != NULL || taken_count == 1)
 		return best ? best->sep : taken->sep;
 	refuse_unusual_separator(head, expected);

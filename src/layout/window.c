@@ -407,6 +407,47 @@ window_move(Window *window, int64 offset, int64 line)
 	window->line = line;
 }
 
+void
+window_skip_lines(Window *window, int64 count)
+{
+	const Dialect *dialect = &window->source->settings->dialect;
+	size_t size = HEAD_SIZE;
+
+	while (count > 0)
+	{
+		CsvInput view = window_view(window, size);
+		size_t skipped = 0;
+		int64 lines = 0;
+		size_t len;
+
+		while (lines < count && (len = csv_next_line(dialect, view.text + skipped,
+													 view.len - skipped, view.ends_file)) > 0)
+		{
+			skipped += len;
+			lines++;
+		}
+		if (lines == 0 && !window_widen(window, &size))
+		{
+			window_advance(window, view.len, 0);
+			return;
+		}
+		window_advance(window, skipped, lines);
+		count -= lines;
+	}
+}
+
+void
+window_move_to_tail(Window *window, size_t size)
+{
+	int64 offset = window->file->entry.size - (int64) size;
+
+	if (stream_can_seek(window->stream) && offset > window->offset)
+		window_move(window, offset, window->line);
+	while (window_view(window, 16 * size).len == 16 * size)
+		window_advance(window, 15 * size, 0);
+	window_advance(window, Max(window_view(window, 16 * size).len, size) - size, 0);
+}
+
 static const char *
 encoding_hint(const Settings *settings, const char *likely)
 {

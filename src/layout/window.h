@@ -9,6 +9,9 @@
 #include "layout/footer.h"
 #include "stream/stream.h"
 
+/* How much of a file is looked at to recognise its layout. */
+#define HEAD_SIZE 65536
+
 typedef struct Window
 {
 	FileSource *source;
@@ -66,6 +69,11 @@ extern bool window_widen_for_record(Window *window, size_t *size, const CsvShape
 									size_t start);
 
 extern void window_advance(Window *window, size_t bytes, int64 lines);
+
+extern void window_skip_lines(Window *window, int64 count);
+
+/* Goes on until at most size bytes are left, and loses count of the lines. */
+extern void window_move_to_tail(Window *window, size_t size);
 
 /* Goes to an offset, which must lie ahead unless the stream can seek. */
 extern void window_move(Window *window, int64 offset, int64 line);

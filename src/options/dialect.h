@@ -49,6 +49,9 @@ typedef struct Dialect
 	StrayQuoteRule stray_quotes;
 	bool unclosed_is_malformed; /* otherwise an unclosed field runs to the record's end */
 	bool controls_are_blank;    /* Spark's blank line: nothing above U+0020, even separators */
+	bool backslash_escapes;     /* a backslash escapes outside quotes too, and \N is NULL */
+	bool unwraps_formulas;      /* Excel's ="007" is 007 */
+	bool sep_runs;              /* sep is of spaces, and more of them anywhere separate nothing */
 	bool trim_leading;
 	bool trim_trailing;
 	int max_columns;

@@ -149,6 +149,8 @@ typedef struct Settings
 	Dialect dialect;
 	int64 skip_rows;
 	int64 skip_after_header;
+	bool skip_only_labels;    /* the two above are upper limits, and pass over no row */
+	Choice backslash_escapes; /* unset: recognised for each file */
 	int64 skip_footer;
 	const char *footer;         /* a regular expression; NULL if unset */
 	Choice header;              /* unset: recognised for each file */

@@ -56,6 +56,7 @@ set_behaviours(Settings *settings, DefaultSet set)
 	settings->replace_invalid_bytes = spark;
 	settings->dialect.unclosed_is_malformed = !spark;
 	settings->dialect.controls_are_blank = spark;
+	settings->dialect.unwraps_formulas = !spark;
 	settings->recognize_layout = !spark;
 	settings->query_decides_malformed = spark;
 	settings->lossless_inference = !spark;

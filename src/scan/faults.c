@@ -5,14 +5,14 @@
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
+#include "utils/lsyscache.h"
 
 #include "scan/faults.h"
 #include "layout/messages.h"
-#include "layout/names.h"
 #include "layout/separator.h"
 
-/* A malformed record this near the end of its file may start a footer. */
-#define MAX_FOOTER_LINES 5
+/* So many values tell whether most of a column's fail. */
+#define SAMPLE_VALUES 100
 
 typedef struct Account
 {
@@ -41,81 +41,59 @@ column_of_field(const Columns *columns, int field)
 	return -1;
 }
 
+/* Is a separator or line end escaped in the record, or just before it? */
 static bool
-has_space_before_quote(const Dialect *dialect, CsvField record)
+has_escaped_edge(const Dialect *dialect, CsvField record, bool is_first)
 {
-	char *pattern = psprintf("%.*s %.*s", (int) dialect->sep.len, dialect->sep.text,
-							 (int) dialect->quote.len, dialect->quote.text);
+	const char *above = record.text - 2 - (record.text[-1] == '\n' && record.text[-2] == '\r');
 
-	return dialect->quote.len > 0 && !dialect->trim_leading &&
-		   strstr(pnstrdup(record.text, record.len), pattern) != NULL;
-}
-
-/* For a lone phrase or a row of totals that ends the file. */
-static const char *
-remedy_for_footer(const Columns *columns, int row)
-{
-	const Settings *settings = columns->table->settings;
-	int64 lines = records_lines_to_end(columns->sequence->records, row);
-
-	if (lines == 0 || lines > MAX_FOOTER_LINES)
-		return NULL;
-	return option_hint(settings, "skipFooter",
-					   psprintf(INT64_FORMAT, settings->skip_footer + lines),
-					   "if a footer starts at this line");
+	for (uint32 i = 0; i < record.len; i++)
+	{
+		if (record.text[i] == '\\' && (++i == record.len || record.text[i] == dialect->sep.text[0]))
+			return true;
+	}
+	return !is_first && *above == '\\';
 }
 
 static const char *
-remedy_for_width(const Columns *columns, const RecordFault *fault)
+remedy_for_shape(const Columns *columns, const RecordFault *fault)
 {
 	const Settings *settings = columns->table->settings;
 	const Layout *layout = columns->sequence->layout;
+	const Dialect *dialect = &layout->shape.dialect;
 	CsvField text = records_text(columns->sequence->records, fault->row);
-	int64 line = records_line(columns->sequence->records, fault->row);
-	const char *other_sep;
+	bool is_first = records_line(columns->sequence->records, fault->row) == layout->data_line;
 
-	if (fault->field_count > layout->max_fields &&
-		has_space_before_quote(&layout->shape.dialect, text))
+	if (fault->oddity == CSV_BAD_ESCAPE)
+		return option_hint(settings, "backslashEscapes", "false", "if backslashes are plain text");
+	if (fault->oddity == CSV_STRAY_QUOTE || fault->oddity == CSV_UNCLOSED_QUOTE)
+	{
+		if (dialect->sep.text[0] < ' ' && !layout->shape.quotes_fields)
+			return option_hint(settings, "quote", "", "if quotes are plain text");
+		return fault->oddity == CSV_UNCLOSED_QUOTE
+				   ? NULL
+				   : option_hint(settings, "unescapedQuoteHandling", "STOP_AT_DELIMITER",
+								 "to read such a field as text, up to the next separator");
+	}
+	if (separator_precedes_spaced_quote(dialect, (Mark){text.text, text.len}))
 		return option_hint(settings, "ignoreLeadingWhiteSpace", "true",
 						   "if a quote after a space opens a quoted field");
+	if (fault->oddity != CSV_OTHER_WIDTH)
+		return NULL;
+	if (!dialect->backslash_escapes && has_escaped_edge(dialect, text, is_first))
+		return option_hint(settings, "backslashEscapes", "true",
+						   "if the file is in the text format of COPY, MySQL or Hive");
 	if (layout->max_fields == 1 && !settings_has_option(settings, "sep"))
-		return option_hint(settings, "sep", layout->shape.dialect.sep.text[0] == '\t' ? "," : "\\t",
+		return option_hint(settings, "sep", dialect->sep.text[0] == '\t' ? "," : "\\t",
 						   "if each line is one value");
-	if (fault->field_count > 1)
-		return NULL;
-	if (layout->has_header || line != layout->data_line)
-		return remedy_for_footer(columns, fault->row);
-
-	other_sep = separator_suggest(settings, (Mark){text.text, text.len}, layout->max_fields);
-	if (other_sep != NULL)
-		return other_sep;
-	return option_hint(settings, "skipRows", psprintf("%lld", (long long) line),
-					   "if this line is a title");
-}
-
-/* For a word where a value belongs, in a line that may be no row at all. */
-static const char *
-remedy_for_line(const Columns *columns, int row, int column)
-{
-	const Layout *layout = columns->sequence->layout;
-	RecordScan *records = columns->sequence->records;
-	CsvField field = columns_field(columns, column, row);
-	CsvField text = records_text(records, row);
-
-	if (looks_like_value(pnstrdup(field.text, field.len)))
-		return NULL;
-	if (!layout->has_header && records_line(records, row) == layout->data_line)
-		return option_hint(columns->table->settings, "header", "true",
-						   "if this line is a header, or set skipRows if it is a title");
-	if (strstr(name_fold_case(pnstrdup(text.text, text.len)), "total") != NULL)
-		return remedy_for_footer(columns, row);
+	if (fault->field_count == 1 && is_first && !layout->has_header)
+		return separator_suggest(settings, (Mark){text.text, text.len}, layout->max_fields);
 	return NULL;
 }
 
 static Account
 account_for_shape(const Columns *columns, const RecordFault *fault)
 {
-	const Settings *settings = columns->table->settings;
 	Account account = {ERRCODE_BAD_COPY_FILE_FORMAT, column_of_field(columns, fault->faulty_field),
 					   "malformed record"};
 
@@ -129,12 +107,12 @@ account_for_shape(const Columns *columns, const RecordFault *fault)
 	}
 	else if (fault->oddity == CSV_UNCLOSED_QUOTE)
 		account.reason = "a quote is not closed";
+	else if (fault->oddity == CSV_LOST_SEPARATOR)
+		account.reason = "quotes open in the middle of a field, as if a separator were lost";
+	else if (fault->oddity == CSV_BAD_ESCAPE)
+		account.reason = "a backslash stands before what cannot be escaped";
 	else
-	{
 		account.reason = "a quoted field has a quote that is not escaped";
-		account.remedy = option_hint(settings, "unescapedQuoteHandling", "STOP_AT_DELIMITER",
-									 "to read such a field as text, up to the next separator");
-	}
 	return account;
 }
 
@@ -252,12 +230,17 @@ detail_of(const Columns *columns, int row, Fault fault, const Account *account)
 static const char *
 remedy_for(const Columns *columns, int row, Fault fault, const Account *account)
 {
-	const char *remedy = account->remedy;
+	const char *remedy = NULL;
 
-	if (remedy == NULL && fault.kind == FAULT_VALUE)
-		remedy = remedy_for_line(columns, row, fault.column);
-	if (remedy == NULL && fault.kind == FAULT_SHAPE && fault.shape->oddity == CSV_OTHER_WIDTH)
-		remedy = remedy_for_width(columns, fault.shape);
+	/* If the line is no row at all, its values do not matter.  A footer's pattern quotes it. */
+	if (fault.kind == FAULT_VALUE || fault.kind == FAULT_SHAPE || fault.kind == FAULT_NULL)
+		remedy = records_advise(columns->sequence->records, row,
+								may_see_records(columns->table->settings->table_id,
+												columns->sequence->request->viewer_id));
+	if (remedy != NULL)
+		return remedy;
+
+	remedy = fault.kind == FAULT_SHAPE ? remedy_for_shape(columns, fault.shape) : account->remedy;
 	if (remedy == NULL)
 		remedy = account->advice;
 	if (remedy == NULL)
@@ -269,10 +252,42 @@ remedy_for(const Columns *columns, int row, Fault fault, const Account *account)
 	return remedy;
 }
 
+/* Then the cause lies in the table or its options, and a mode would only hide it. */
+static bool
+most_records_fail(const Columns *columns, Fault fault)
+{
+	const RecordBatch *batch = records_batch(columns->sequence->records);
+	int count = Min(batch->rows.count, SAMPLE_VALUES);
+	const ColumnFiller *filler;
+	ValueVector *scratch;
+	Oid type;
+	int failures = 0;
+
+	if (batch->rows.count < 2)
+		return false;
+	if (batch->fault_count * 2 > batch->rows.count)
+		return true;
+	if (fault.kind != FAULT_VALUE || !columns_takes_field(columns, fault.column))
+		return false;
+
+	/* The input functions of other types might throw. */
+	type = getBaseType(columns->table->columns[fault.column].type);
+	if (vector_kind_of(type) == VECTOR_DATUM)
+		return false;
+	filler = &columns->fillers[fault.column];
+	scratch = vector_create(type, 1);
+	for (int i = 0; i < count; i++)
+		failures += convert_one(filler->converter,
+								columns_field(columns, fault.column, batch->rows.rows[i]),
+								SPELLING_NO_EVIDENCE, scratch) == CONVERT_MALFORMED;
+	return failures * 2 > count;
+}
+
 /* How the mode could let the query go on. */
 static const char *
-mode_advice(const Table *table, Fault fault, bool over_limit)
+mode_advice(const Columns *columns, Fault fault, bool over_limit)
 {
+	const Table *table = columns->table;
 	const Settings *settings = table->settings;
 
 	if (fault.kind == FAULT_SPELLING)
@@ -284,6 +299,10 @@ mode_advice(const Table *table, Fault fault, bool over_limit)
 						psprintf("%lld", (long long) Max(settings->reject_limit.count, 1) * 10),
 						"to allow more malformed records"),
 			table_rejects_advice(table));
+	if (most_records_fail(columns, fault))
+		return psprintf(
+			" Most records fail here, so compare the table with what csv_spark_schema() finds.%s",
+			table->mode == MODE_UNSET ? settings_spark_advice(settings) : "");
 	if (table->mode != MODE_UNSET)
 		return psprintf(" %s %s",
 						option_hint(settings, "mode", "DROPMALFORMED", "to leave out such records"),
@@ -302,7 +321,7 @@ fault_raise(const Columns *columns, int row, Fault fault, bool over_limit)
 	Account account = account_for(columns, row, fault);
 	char *detail = detail_of(columns, row, fault, &account);
 	char *hint = psprintf("%s%s", over_limit ? "" : remedy_for(columns, row, fault, &account),
-						  mode_advice(table, fault, over_limit));
+						  mode_advice(columns, fault, over_limit));
 
 	if (over_limit)
 	{

@@ -7,6 +7,7 @@
 #include "utils/memutils.h"
 
 #include "csv/recognize.h"
+#include "layout/conventions.h"
 #include "layout/messages.h"
 #include "scan/records.h"
 
@@ -16,6 +17,7 @@ struct RecordScan
 	const ExpectedColumns *expected; /* NULL without a table */
 	int batch_rows;
 	bool counts_lines;
+	bool doubts_quotes; /* no option says what they are */
 	MemoryContext context;
 	Cursor *cursor;
 	FormatEvidence *evidence; /* made when first needed */
@@ -56,6 +58,9 @@ records_create(FileSource *source, const ExpectedColumns *expected, int batch_ro
 	scan->expected = expected;
 	scan->batch_rows = batch_rows;
 	scan->counts_lines = counts_lines;
+	scan->doubts_quotes = source->settings->recognize_layout &&
+						  !settings_has_option(source->settings, "quote") &&
+						  !settings_has_option(source->settings, "multiLine");
 	scan->context = CurrentMemoryContext;
 	scan->cursor = cursor_create(source);
 	scan->layout_context =
@@ -319,6 +324,39 @@ check_spare_fields(RecordScan *scan)
 	qsort(batch->faults, batch->fault_count, sizeof(RecordFault), compare_faults);
 }
 
+/*
+ * In a file that quotes nothing else, a quote that opens a field and an inch mark some rows on make
+ * one valid value of those rows.  No mode can tell which records are meant.
+ */
+static void
+refuse_stray_pairs(const RecordScan *scan)
+{
+	const Cursor *cursor = scan->cursor;
+	const CsvShape *shape = &cursor->layout->shape;
+	const CsvBlock *block = cursor->block;
+
+	if ((block->lines <= block->record_count + block->dropped_records &&
+		 !cursor->block_ends_file) ||
+		shape->quotes_fields || shape->width < 2 || shape->dialect.quote.len != 1 ||
+		shape->dialect.sep.len != 1 || shape->dialect.stray_quotes != STRAY_IS_MALFORMED ||
+		shape->dialect.line_sep.len > 0 || !scan->doubts_quotes)
+		return;
+	for (int record = 0; record < block->record_count; record++)
+	{
+		int64 line = csv_record_line(cursor->splitter, record);
+		bool is_last = record + 1 == block->record_count;
+
+		if ((is_last || csv_record_line(cursor->splitter, record + 1) > line + 1) &&
+			convention_may_be_stray_pair(shape, csv_record_text(cursor->splitter, record)))
+			raise_file_fault(
+				cursor->window.file, cursor->window.line + line, ERRCODE_BAD_COPY_FILE_FORMAT,
+				"ambiguous quotes",
+				"Two quotes enclose what would otherwise be whole rows, in a file that quotes nothing else.",
+				option_hint(scan->settings, "quote", "",
+							"if quotes are plain text, or multiLine 'true' if this is one value"));
+	}
+}
+
 static bool
 next_block(RecordScan *scan)
 {
@@ -352,7 +390,10 @@ records_next(RecordScan *scan)
 	}
 
 	if (scan->next == 0)
+	{
 		scan->counts.skipped += cursor->block->dropped_records;
+		refuse_stray_pairs(scan);
+	}
 	fill_batch(scan);
 	if (cursor->layout->shape.width > cursor->layout->max_fields)
 		check_spare_fields(scan);
@@ -363,6 +404,12 @@ records_next(RecordScan *scan)
 	scan->counts.records += batch->rows.count;
 	scan->counts.skipped += batch->row_count - batch->rows.count;
 	return batch;
+}
+
+const RecordBatch *
+records_batch(const RecordScan *scan)
+{
+	return &scan->batch;
 }
 
 void
@@ -384,8 +431,9 @@ records_line(RecordScan *scan, int row)
 	return scan->cursor->window.line + csv_record_line(scan->cursor->splitter, scan->first + row);
 }
 
-int64
-records_lines_to_end(RecordScan *scan, int row)
+/* The lines from this row's first to the file's last; 0 unless the end is already in sight. */
+static int64
+lines_to_end(RecordScan *scan, int row)
 {
 	const Cursor *cursor = scan->cursor;
 	const char *text = records_text(scan, row).text;
@@ -395,6 +443,35 @@ records_lines_to_end(RecordScan *scan, int row)
 	for (; cursor->block_ends_file && left > 0; lines++)
 		left = csv_last_line(&scan->settings->dialect, text, left);
 	return lines;
+}
+
+Survey
+records_survey(RecordScan *scan, const SourceFile *file)
+{
+	Cursor *cursor = scan->cursor;
+	MemoryContext caller;
+	Survey survey;
+
+	records_close(scan);
+	if (!cursor_open(cursor, file, HEAD_SIZE))
+		return (Survey){0};
+	MemoryContextReset(scan->layout_context);
+	caller = MemoryContextSwitchTo(scan->layout_context);
+	survey = survey_file(&cursor->window, cursor->splitter);
+	MemoryContextSwitchTo(caller);
+	survey.footer = survey.footer != NULL ? pstrdup(survey.footer) : NULL;
+	return survey;
+}
+
+char *
+records_advise(RecordScan *scan, int row, bool may_quote)
+{
+	const Cursor *cursor = scan->cursor;
+
+	return survey_advise(&cursor->window,
+						 csv_splitter_create(allocator_for(CurrentMemoryContext), CSV_SIMD_OFF),
+						 cursor->layout->shape.dialect.sep, cursor->layout->has_header,
+						 records_line(scan, row), may_quote ? lines_to_end(scan, row) : 0);
 }
 
 Spelling

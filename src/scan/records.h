@@ -10,6 +10,7 @@
 
 #include "files/files.h"
 #include "layout/layout.h"
+#include "layout/survey.h"
 #include "scan/format_evidence.h"
 #include "scan/work.h"
 #include "values/convert.h"
@@ -70,11 +71,17 @@ extern const RecordBatch *records_next(RecordScan *scan);
 /* Sets out[row] to the field, numbered from 0, of each chosen row of the current batch. */
 extern void records_fetch(RecordScan *scan, int field, const Selection *selection, CsvField *out);
 
+/* The one that records_next gave last. */
+extern const RecordBatch *records_batch(const RecordScan *scan);
+
 extern CsvField records_text(RecordScan *scan, int row);
 extern int64 records_line(RecordScan *scan, int row);
 
-/* The lines from this row's first to the file's last; 0 unless the end is already in sight. */
-extern int64 records_lines_to_end(RecordScan *scan, int row);
+/* Closes the previous file, and surveys this one.  It then has no records to give. */
+extern Survey records_survey(RecordScan *scan, const SourceFile *file);
+
+/* A hint if this row is a title, a header, units or a footer; else NULL.  Reads the file again. */
+extern char *records_advise(RecordScan *scan, int row, bool may_quote);
 
 /*
  * Looks for the file's first evidence of how this field is spelled.  Never SPELLING_UNSETTLED.

@@ -1,5 +1,6 @@
 """Lines above a header are left out if they are titles, and never if they may be rows."""
 
+import psycopg
 import pytest
 
 from support.database import report
@@ -74,7 +75,6 @@ def test_row_is_not_taken_for_a_promised_header(db, columns, text):
         ("Ada,NULL\nBo,4\nCy,5\n", {}, 3),
         ("Ada,void\nBo,4\nCy,5\n", {"nullValue": "void"}, 3),
         ("Ada,3\nBo,4\n\nCy,absent\nDi,5\nEd,6\n", {}, 5),
-        ("name,qty\nAda,1\n\nother,count\nBo,3\nCy,4\n", {}, 4),
         ("name,qty\r\r\nAda,few\r\r\nBo,3\r\r\nCy,4\r\r\n", {}, 3),
         ("name,seen\nAda,3/14/2025 1:05 PM\n", {}, 1),
         ('name,due\nAda,"March 4, 2025"\n', {}, 1),
@@ -94,8 +94,10 @@ def test_inference_tells_rows_from_a_header(db, text, options, count):
     ],
 )
 def test_first_of_two_tables_is_no_title(db, text):
-    db.table("", db.write("t.csv", text), **PROMISED)
-    assert "line 5" in report(db.error())
+    with pytest.raises(psycopg.Error) as raised:
+        db.table("", db.write("t.csv", text), **PROMISED)
+        db.rows()
+    assert "line 5" in report(raised.value.diag)
 
 
 def test_skip_rows_can_say_that_there_are_no_titles(db):

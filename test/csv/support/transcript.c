@@ -7,8 +7,9 @@
 
 #include "support/transcript.h"
 
-static const char *const oddities[] = {"width",    "blank",  "separators", "header", "stray",
-									   "unclosed", "escape", "columns",    "chars"};
+static const char *const oddities[] = {"width", "blank",    "separators", "header",
+									   "stray", "unclosed", "escape",     "columns",
+									   "chars", "lost",     "backslash"};
 
 typedef struct Transcriber
 {

@@ -1,0 +1,224 @@
+/*
+ * file_layouts.c
+ *		The options that say where the table is, from a survey of the files.
+ *
+ * A stored option must never cost a later file a row.  So the footer is a pattern, and the counts
+ * of lines to skip come with skipOnlyLabels.
+ */
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "utils/builtins.h"
+
+#include "infer/file_layouts.h"
+#include "layout/messages.h"
+
+/* Of more files, so many are surveyed, evenly spread. */
+#define MAX_SURVEYED_FILES 32
+
+typedef struct FileSurvey
+{
+	const SourceFile *file;
+	Survey survey;
+} FileSurvey;
+
+/* Of the files that are not empty. */
+static List *
+survey_files(ColumnSearch *search, Choice header)
+{
+	int count = Min(search->file_count, MAX_SURVEYED_FILES);
+	List *surveys = NIL;
+
+	column_search_start(search, header);
+	for (int i = 0; i < count; i++)
+	{
+		FileSurvey *entry = palloc(sizeof(FileSurvey));
+		int index = count > 1 ? (int) ((int64) i * (search->file_count - 1) / (count - 1)) : 0;
+
+		CHECK_FOR_INTERRUPTS();
+		entry->file = search->files[index];
+		entry->survey = records_survey(search->scan, entry->file);
+		if (entry->survey.first_line > 0)
+			surveys = lappend(surveys, entry);
+	}
+	return surveys;
+}
+
+static const FileSurvey *
+first_with_role(List *surveys, LineRole role)
+{
+	ListCell *cell;
+
+	foreach (cell, surveys)
+	{
+		if (((FileSurvey *) lfirst(cell))->survey.role == role)
+			return lfirst(cell);
+	}
+	return NULL;
+}
+
+/* A header that shows in one file is there in all, and so is the lack of one. */
+static List *
+settle_header(ColumnSearch *search)
+{
+	List *surveys = survey_files(search, search->settings.header);
+	const FileSurvey *unclear = first_with_role(surveys, ROLE_UNCLEAR);
+	bool has_rows_first = first_with_role(surveys, ROLE_ROW) != NULL;
+	Choice header = first_with_role(surveys, ROLE_NAMES) != NULL ? CHOICE_TRUE : CHOICE_FALSE;
+
+	if (surveys == NIL)
+		return NIL;
+	if (header == CHOICE_FALSE && !has_rows_first)
+		raise_file_fault(unclear->file, unclear->survey.first_line, ERRCODE_BAD_COPY_FILE_FORMAT,
+						 "unclear whether there is a header",
+						 "Nothing shows that this line is a row, or that it names the columns.",
+						 option_hint(&search->settings, "header", "true",
+									 "if it names them, or 'false' if it is data"));
+	if (unclear != NULL || (header == CHOICE_TRUE && has_rows_first))
+		surveys = survey_files(search, header);
+	search->settings.header = header;
+	return surveys;
+}
+
+/* A file without the footer would fail, and one with it would gain a row. */
+static char *
+common_footer(List *surveys)
+{
+	const FileSurvey *first = linitial(surveys);
+	ListCell *cell;
+
+	foreach (cell, surveys)
+	{
+		const FileSurvey *entry = lfirst(cell);
+		const FileSurvey *with = entry->survey.footer != NULL ? entry : first;
+
+		if (with->survey.footer == NULL ||
+			(entry->survey.footer != NULL && first->survey.footer != NULL &&
+			 strcmp(entry->survey.footer, first->survey.footer) == 0))
+			continue;
+		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+				errmsg("files \"%s\" and \"%s\" do not end alike", file_name(first->file),
+					   file_name(entry->file)),
+				errdetail("\"%s\" has a footer that matches %s.", file_name(with->file),
+						  quote_literal_cstr(with->survey.footer)),
+				errhint("Make a table for each layout, or set footer to a pattern that every file "
+						"has, or skipFooter '0' if all lines are data."));
+	}
+	return first->survey.footer;
+}
+
+/* What the files need between them. */
+static Survey
+merge_surveys(List *surveys)
+{
+	Survey merged = {.footer = common_footer(surveys)};
+	ListCell *cell;
+
+	foreach (cell, surveys)
+	{
+		const Survey *survey = &((FileSurvey *) lfirst(cell))->survey;
+
+		if (survey->titles_could_be_rows)
+			merged.title_lines = Max(merged.title_lines, survey->title_lines);
+		merged.label_lines = Max(merged.label_lines, survey->label_lines);
+		merged.backslash_escapes |= survey->backslash_escapes;
+	}
+	return merged;
+}
+
+static void
+append_lines(StringInfo text, int64 first, int64 count, const char *place)
+{
+	if (count <= 0)
+		return;
+	appendStringInfo(text, "%sline%s " INT64_FORMAT, text->len > 0 ? ", " : "",
+					 count > 1 ? "s" : "", first);
+	if (count > 1)
+		appendStringInfo(text, " to " INT64_FORMAT, first + count - 1);
+	appendStringInfo(text, " (%s)", place);
+}
+
+static void
+report_left_out_lines(const Settings *settings, List *surveys)
+{
+	StringInfoData text;
+	ListCell *cell;
+
+	initStringInfo(&text);
+	foreach (cell, surveys)
+	{
+		const FileSurvey *entry = lfirst(cell);
+		const Survey *survey = &entry->survey;
+
+		append_lines(&text, settings->skip_rows + 1, survey->title_lines - settings->skip_rows,
+					 "above the table");
+		append_lines(&text, survey->first_line + survey->header_lines, survey->unread_lines,
+					 "under the header");
+		if (survey->footer != NULL && survey->footer_line > 0)
+			append_lines(&text, survey->footer_line, survey->footer_lines, "a footer");
+		else if (survey->footer != NULL)
+			appendStringInfo(&text, "%sthe last " INT64_FORMAT " line%s (a footer)",
+							 text.len > 0 ? ", " : "", survey->footer_lines,
+							 survey->footer_lines > 1 ? "s" : "");
+		if (text.len == 0)
+			continue;
+		ereport(NOTICE, errmsg("left out %s of file \"%s\"", text.data, file_name(entry->file)),
+				list_length(surveys) > 1
+					? errdetail("Such lines are left out of the other files too.")
+					: 0);
+		return;
+	}
+}
+
+static void
+store_option(FoundTable *table, char *name, char *value)
+{
+	table->layout_options =
+		lappend(table->layout_options, makeDefElem(name, (Node *) makeString(value), -1));
+}
+
+void
+settle_file_layouts(ColumnSearch *search)
+{
+	FoundTable *table = search->table;
+	Settings *settings = &search->settings;
+	List *surveys = settle_header(search);
+	Survey merged;
+	bool skips_titles;
+
+	if (surveys == NIL)
+		return;
+	merged = merge_surveys(surveys);
+	report_left_out_lines(settings, surveys);
+
+	/* Other titles need no option, since a scan finds the header by its names. */
+	skips_titles = merged.title_lines > 0 && !settings_has_option(settings, "skipRows");
+	if (skips_titles)
+		store_option(table, "skiprows", psprintf(INT64_FORMAT, merged.title_lines));
+	if (merged.label_lines > 0)
+	{
+		settings->skip_after_header = merged.label_lines;
+		store_option(table, "skiprowsafterheader", psprintf(INT64_FORMAT, merged.label_lines));
+	}
+
+	/* A count that the user gave is to be taken at its word. */
+	if ((skips_titles || merged.label_lines > 0) &&
+		!settings_has_option(settings, "skipOnlyLabels") && settings->skip_rows == 0 &&
+		table->settings->skip_after_header == 0)
+	{
+		settings->skip_only_labels = true;
+		store_option(table, "skiponlylabels", "true");
+	}
+	if (merged.footer != NULL)
+	{
+		settings->footer = merged.footer;
+		store_option(table, "footer", merged.footer);
+	}
+	if (merged.backslash_escapes && settings->backslash_escapes == CHOICE_UNSET)
+	{
+		settings->backslash_escapes = CHOICE_TRUE;
+		store_option(table, "backslashescapes", "true");
+	}
+}

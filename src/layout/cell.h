@@ -1,0 +1,61 @@
+/*
+ * cell.h
+ *		What a field looks like, whatever type a table may give it.
+ */
+#ifndef LAYOUT_CELL_H
+#define LAYOUT_CELL_H
+
+#include "options/settings.h"
+
+typedef enum CellKind
+{
+	CELL_EMPTY,
+	CELL_MISSING, /* NA and its kin */
+	CELL_WORDS,
+	CELL_NUMBER, /* an amount or a percentage too */
+	CELL_STAMP   /* any other value that no name looks like: a date, a time, a range, true */
+} CellKind;
+
+/* What the fields of a text column tend to share, and its name to lack. */
+typedef enum CellTrait
+{
+	TRAIT_DIGIT,
+	TRAIT_ADDRESS, /* an @ or a slash */
+	TRAIT_SPACE,
+	TRAIT_CAPITAL, /* at the start */
+	TRAIT_SMALL_START,
+	TRAIT_ALL_CAPITALS,
+	TRAIT_COUNT
+} CellTrait;
+
+typedef struct Cell
+{
+	const char *text; /* without padding; not NUL-terminated */
+	int len;
+	CellKind kind;
+	uint32 hash;
+	uint32 traits;          /* a bit for each CellTrait */
+	double number;          /* if a comma groups digits */
+	double comma_number;    /* if a point does */
+	bool has_fraction_mark; /* either of them */
+} Cell;
+
+extern Cell cell_describe(const char *field, const ValueSettings *values);
+
+/* Is one of the cell's words in this list, which is in lower case and has spaces around each? */
+extern bool cell_has_word(const Cell *cell, const char *list);
+
+static inline bool
+cell_is_value(const Cell *cell)
+{
+	return cell->kind >= CELL_NUMBER;
+}
+
+static inline bool
+cells_equal(const Cell *one, const Cell *other)
+{
+	return one->hash == other->hash && one->len == other->len &&
+		   memcmp(one->text, other->text, one->len) == 0;
+}
+
+#endif

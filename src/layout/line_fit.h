@@ -1,0 +1,42 @@
+/*
+ * line_fit.h
+ *		How one line fits the columns of a body: as a row, as their names, or as their units.
+ */
+#ifndef LAYOUT_LINE_FIT_H
+#define LAYOUT_LINE_FIT_H
+
+#include "layout/excerpt.h"
+
+typedef enum LineRole
+{
+	ROLE_UNCLEAR,
+	ROLE_ROW,
+	ROLE_NAMES
+} LineRole;
+
+typedef struct LineFit
+{
+	LineRole role;
+	int misfits;   /* cells that are not of the type of their column's values */
+	int in_place;  /* values in columns of such values */
+	int for_names; /* the evidence of the text columns, by shape, length and repetition */
+	int for_row;
+} LineFit;
+
+extern LineFit line_fit(const ExcerptLine *line, const Body *body);
+
+/* Names, shown by more than the look of text. */
+static inline bool
+fit_is_surely_names(LineFit fit)
+{
+	return fit.role == ROLE_NAMES && fit.misfits > 0;
+}
+
+/*
+ * For a line between the header and this body: ROLE_NAMES if it holds units or more names.  Less is
+ * asked of one that follows another such line.
+ */
+extern LineRole line_fit_under_header(const ExcerptLine *line, const Body *body,
+									  bool follows_labels);
+
+#endif

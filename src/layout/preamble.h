@@ -1,0 +1,18 @@
+/*
+ * preamble.h
+ *		Passes what precedes a file's first record, whatever its separator.
+ */
+#ifndef LAYOUT_PREAMBLE_H
+#define LAYOUT_PREAMBLE_H
+
+#include "layout/expected_columns.h"
+#include "layout/head.h"
+
+/*
+ * Starts a head in a newly opened file, after skipRows, a sep= line and blank lines.  Returns the
+ * shape that is known so far; the head's own is laxer.  Without a table, expected is NULL.
+ */
+extern CsvShape preamble_pass(Head *head, Window *window, CsvSplitter *splitter,
+							  const ExpectedColumns *expected);
+
+#endif

@@ -1,0 +1,303 @@
+/*
+ * survey.c
+ *		What a file's head and tail say of the lines that are not data, for inference and for hints.
+ *
+ * A scan finds titles and the header again in each file.  Units and footers can look like rows, so
+ * it leaves them out only where an option says so, and this is where those options come from.
+ */
+#include "postgres.h"
+
+#include "csv/recognize.h"
+#include "layout/header.h"
+#include "layout/messages.h"
+#include "layout/preamble.h"
+#include "layout/separator.h"
+#include "layout/spaces.h"
+#include "layout/survey.h"
+#include "layout/table_end.h"
+
+#define MAX_LABEL_LINES 6
+
+/* A scan looks for the names among no more titles than this. */
+#define MAX_FOUND_TITLES 40
+
+/* A malformed record further down is neither a title nor a header. */
+#define MAX_ADVISED_LINE 1000
+
+typedef struct Surveyor
+{
+	Head head;
+	const Settings *settings;
+	bool raises; /* at a doubt; otherwise the likelier reading is taken */
+	Excerpt *excerpt;
+	FirstRows rows;
+	Survey survey;
+} Surveyor;
+
+static int64
+line_number(const Surveyor *surveyor, int at)
+{
+	return head_line_of(&surveyor->head, surveyor->excerpt->lines[at].record);
+}
+
+static void
+survey_titles(Surveyor *surveyor, int header)
+{
+	const Excerpt *excerpt = surveyor->excerpt;
+	const HeadRecord *names = excerpt->lines[header].record;
+	Survey *survey = &surveyor->survey;
+	int fitting_remarks = 0;
+
+	for (int i = 0; i < header; i++)
+	{
+		bool could_be_row = header_title_could_be_row(excerpt->lines[i].record, names);
+
+		if (i < excerpt->remarks)
+			fitting_remarks += could_be_row;
+		else
+			survey->titles_could_be_rows |= could_be_row;
+	}
+	survey->titles_could_be_rows |=
+		(fitting_remarks > 0 && fitting_remarks == Min(excerpt->remarks, header)) ||
+		header > MAX_FOUND_TITLES;
+	if (header > 0)
+		survey->title_lines = survey->first_line - 1;
+}
+
+static void
+raise_unclear_labels(const Surveyor *surveyor, int at, int64 lines)
+{
+	raise_file_fault(surveyor->head.window->file, line_number(surveyor, at),
+					 ERRCODE_BAD_COPY_FILE_FORMAT, "unclear line under the header",
+					 "It has words where the rows have values, so it may be a row or hold units.",
+					 option_hint(surveyor->settings, "skipRowsAfterHeader",
+								 psprintf(INT64_FORMAT, lines),
+								 "if it is not data, or '0' if it is"));
+}
+
+/* Returns the index of the first row. */
+static int
+survey_labels(Surveyor *surveyor, int header)
+{
+	const Excerpt *excerpt = surveyor->excerpt;
+	int64 header_end = excerpt->lines[header].record->lines_through;
+	bool is_given = settings_has_option(surveyor->settings, "skipRowsAfterHeader");
+	int at = header + 1;
+	int body_from = at;
+	int labels = 0;
+
+	while (body_from + 1 < excerpt->count && body_from <= header + MAX_LABEL_LINES &&
+		   excerpt->lines[body_from].values == 0)
+		body_from++;
+
+	for (; at < excerpt->count; at++)
+	{
+		const ExcerptLine *line = &excerpt->lines[at];
+		int64 through = line->record->lines_through - header_end;
+		LineRole role;
+
+		if (is_given && through <= surveyor->settings->skip_after_header)
+			continue;
+		if (head_is_underline(line->record))
+		{
+			surveyor->survey.unread_lines = through;
+			continue;
+		}
+		if (is_given || at > body_from ||
+			!(at < excerpt->remarks || excerpt_fits(excerpt, line) || line->record->filled > 1))
+			break;
+		role = at < excerpt->remarks
+				   ? ROLE_NAMES
+				   : line_fit_under_header(
+						 line, excerpt_body(excerpt, Max(body_from, at + 1), excerpt->count),
+						 labels > 0);
+		if (role == ROLE_UNCLEAR && surveyor->raises)
+			raise_unclear_labels(surveyor, at, through);
+		if (role == ROLE_ROW)
+			break;
+		labels++;
+		surveyor->survey.label_lines = surveyor->survey.unread_lines = through;
+	}
+	return at;
+}
+
+static void
+refuse_next_table(const Surveyor *surveyor, const Excerpt *excerpt, int from)
+{
+	int next;
+	int64 line;
+
+	/* An option that ends the table has settled this. */
+	if (!surveyor->raises || surveyor->settings->footer != NULL ||
+		(next = table_find_next(surveyor->rows, excerpt, from)) < 0)
+		return;
+	line = excerpt == surveyor->excerpt ? line_number(surveyor, next) : 0;
+	raise_several_tables(&surveyor->head, surveyor->survey.first_line, line,
+						 "Choose one with the options skipRows and footer.");
+}
+
+static bool
+survey_head(Surveyor *surveyor, Mark sep, Choice header)
+{
+	Head *head = &surveyor->head;
+	Survey *survey = &surveyor->survey;
+	Excerpt *excerpt;
+	TableStart start;
+	const HeadRecord *first;
+
+	head_find_remarks(head);
+	spaces_settle_runs(head, NULL);
+	excerpt = surveyor->excerpt =
+		excerpt_read(head, sep.len > 0 ? sep : separator_recognize(head, NULL), EXCERPT_MAX_LINES);
+	if (excerpt->count == excerpt->remarks)
+		return false;
+
+	start = header == CHOICE_FALSE
+				? (TableStart){excerpt->remarks, ROLE_ROW}
+				: table_start_find(excerpt, surveyor->settings, header == CHOICE_TRUE);
+	first = excerpt->lines[start.first].record;
+	if (surveyor->raises)
+	{
+		table_start_check(head, excerpt, start);
+		separator_check_header(head, first);
+	}
+
+	survey->first_line = line_number(surveyor, start.first);
+	survey->header_lines = first->lines_through - first->lines_before;
+	survey->role = start.role;
+	survey->backslash_escapes = head->shape.dialect.backslash_escapes;
+	surveyor->rows = (FirstRows){excerpt, start.first, start.role == ROLE_NAMES ? first : NULL};
+	if (start.role == ROLE_NAMES || start.doubt == DOUBT_TITLES)
+		survey_titles(surveyor, start.first);
+	else if (excerpt->remarks > 0)
+		survey->title_lines = line_number(surveyor, excerpt->remarks) - 1;
+	if (start.role == ROLE_NAMES)
+		surveyor->rows.from = survey_labels(surveyor, start.first);
+	refuse_next_table(surveyor, excerpt, surveyor->rows.from + 1);
+	return true;
+}
+
+/* Moves the head to the file's last lines, at what is most likely the start of a record. */
+static Excerpt *
+read_tail(Surveyor *surveyor)
+{
+	Head *head = &surveyor->head;
+	Mark sep = surveyor->excerpt->lines[0].record->sep;
+	CsvShape shape = head->shape;
+	CsvInput view;
+	size_t start;
+
+	window_move_to_tail(head->window, FOOTER_MAX_SIZE);
+	*head = (Head){.window = head->window,
+				   .splitter = head->splitter,
+				   .shape = shape,
+				   .merges_spaces = head->merges_spaces,
+				   .is_tail = true,
+				   .size = FOOTER_MAX_SIZE + 1};
+	view = head_view(head);
+	start = view.len;
+	for (int i = 0; i < 2 * FOOTER_MAX_LINES && start > 0; i++)
+		start = csv_last_line(&shape.dialect, view.text, start);
+
+	shape.width = surveyor->excerpt->width;
+	window_advance(head->window,
+				   start + csv_guess_record_start(&shape, view.text + start, view.len - start), 0);
+	return excerpt_read(head, sep, EXCERPT_MAX_LINES);
+}
+
+static void
+survey_tail(Surveyor *surveyor)
+{
+	bool is_whole = surveyor->excerpt->ends_file;
+	Excerpt *tail = is_whole ? surveyor->excerpt : read_tail(surveyor);
+	Survey *survey = &surveyor->survey;
+	const HeadRecord *record;
+	TableEnd end;
+
+	if (!is_whole)
+		refuse_next_table(surveyor, tail, 1);
+	end = table_end_find(surveyor->rows, tail);
+	if (end.footer < 0)
+		return;
+
+	record = tail->lines[end.footer].record;
+	survey->footer = table_end_pattern(&surveyor->head, record,
+									   is_whole ? end.footer - surveyor->rows.from : -1);
+	survey->footer_line = is_whole ? line_number(surveyor, end.footer) : 0;
+	for (CsvInput view = head_view(&surveyor->head); view.len > record->start;
+		 survey->footer_lines++)
+		view.len = csv_last_line(&surveyor->head.shape.dialect, view.text, view.len);
+
+	if (surveyor->raises && (end.is_unclear || survey->footer == NULL))
+		raise_file_fault(
+			surveyor->head.window->file, survey->footer_line, ERRCODE_BAD_COPY_FILE_FORMAT,
+			"unclear end of the table",
+			psprintf("This line may be a row, or the start of a footer: %s",
+					 clip_text(record->text.text, record->text.len)),
+			survey->footer != NULL
+				? option_hint(surveyor->settings, "footer", survey->footer,
+							  "if it is not data, or skipFooter '0' if it is")
+				: "Set the option footer if it is not data, or skipFooter '0' if it is.");
+}
+
+Survey
+survey_file(Window *window, CsvSplitter *splitter)
+{
+	Surveyor surveyor = {.settings = window->source->settings, .raises = true};
+
+	preamble_pass(&surveyor.head, window, splitter, NULL);
+	if (survey_head(&surveyor, surveyor.head.shape.dialect.sep, surveyor.settings->header) &&
+		surveyor.survey.role != ROLE_UNCLEAR && surveyor.settings->footer == NULL &&
+		!settings_has_option(surveyor.settings, "skipFooter"))
+		survey_tail(&surveyor);
+	return surveyor.survey;
+}
+
+static char *
+advice_on_head(const Settings *settings, const Survey *survey, bool has_header, int64 line)
+{
+	if (has_header)
+		return line < survey->first_line + survey->header_lines + survey->label_lines &&
+					   line > survey->first_line
+				   ? option_hint(settings, "skipRowsAfterHeader",
+								 psprintf(INT64_FORMAT, survey->label_lines),
+								 "if the lines under the header are not data")
+				   : NULL;
+	if (survey->role == ROLE_NAMES && line <= survey->first_line)
+		return option_hint(settings, "header", "true",
+						   psprintf("if line %lld is a header", (long long) survey->first_line));
+	if (line > survey->title_lines)
+		return NULL;
+	return option_hint(
+		settings, "skipRows", psprintf(INT64_FORMAT, survey->title_lines),
+		survey->role == ROLE_ROW
+			? "if the lines up to there are titles"
+			: "if the lines up to there are titles, and header 'true' if a header follows");
+}
+
+char *
+survey_advise(const Window *other, CsvSplitter *splitter, Mark sep, bool has_header, int64 line,
+			  int64 lines_to_end)
+{
+	Surveyor surveyor = {.settings = other->source->settings};
+	Window window;
+	char *hint = NULL;
+
+	if (!surveyor.settings->recognize_layout || other->is_cut_short ||
+		(line > MAX_ADVISED_LINE && lines_to_end == 0))
+		return NULL;
+	window_init(&window, other->source);
+	window_open_again(&window, other);
+	preamble_pass(&surveyor.head, &window, splitter, NULL);
+	if (survey_head(&surveyor, sep, has_header ? CHOICE_TRUE : CHOICE_UNSET))
+	{
+		hint = advice_on_head(surveyor.settings, &surveyor.survey, has_header, line);
+		if (hint == NULL && lines_to_end > 0)
+			survey_tail(&surveyor);
+		if (surveyor.survey.footer != NULL && lines_to_end <= surveyor.survey.footer_lines)
+			hint = option_hint(surveyor.settings, "footer", surveyor.survey.footer,
+							   "if the file ends in a footer");
+	}
+	window_close(&window);
+	return hint;
+}

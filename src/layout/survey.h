@@ -1,0 +1,36 @@
+/*
+ * survey.h
+ *		What a file's head and tail say of the lines that are not data, for inference and for hints.
+ */
+#ifndef LAYOUT_SURVEY_H
+#define LAYOUT_SURVEY_H
+
+#include "layout/line_fit.h"
+
+/* Lines count from 1.  An empty file gives all zeros. */
+typedef struct Survey
+{
+	int64 first_line;          /* of the header, or of the first row */
+	LineRole role;             /* of that line */
+	int64 title_lines;         /* that are left out, and not by the option skipRows */
+	bool titles_could_be_rows; /* for a table of text columns */
+	int64 label_lines;         /* units and the like, under the header */
+	int64 unread_lines;        /* those and any dashes below them */
+	int64 header_lines;        /* of the header itself */
+	int64 footer_line;         /* 0 in a long file, whose lines are not counted */
+	int64 footer_lines;
+	char *footer; /* a pattern for the first of them; NULL if there are none */
+	bool backslash_escapes;
+} Survey;
+
+/* Surveys a file that the window has just opened, and fails at any doubt but that of the role. */
+extern Survey survey_file(Window *window, CsvSplitter *splitter);
+
+/*
+ * A hint for a malformed record that turns out to be no row at all; else NULL.  The window has the
+ * file open.  lines_to_end counts this line too, and is 0 if the end is far.
+ */
+extern char *survey_advise(const Window *window, CsvSplitter *splitter, Mark sep, bool has_header,
+						   int64 line, int64 lines_to_end);
+
+#endif

@@ -1,0 +1,403 @@
+/*
+ * table_start.c
+ *		Where the table starts in a file's head, told from the lines alone.
+ *
+ * Going down, lines that are too slight to head the body are passed over, and so is a block that a
+ * blank line sets off from a header.  They are titles only if a header follows, and if they are
+ * neither rows nor a table of their own.
+ */
+#include "postgres.h"
+
+#include "layout/messages.h"
+#include "layout/table_start.h"
+
+/* A longer block of lines as full as rows is no title. */
+#define MAX_FULL_TITLES 30
+
+/* Titles of another width that start with a value, as a station's number or a date does. */
+#define MAX_VALUE_LED_TITLES 2
+
+/* How far above the first row a header of another shape is sought. */
+#define MAX_ODD_ROWS 20
+
+static LineFit
+fit_at(const Excerpt *excerpt, int at)
+{
+	return line_fit(&excerpt->lines[at], excerpt_body(excerpt, at + 1, excerpt->count));
+}
+
+static bool
+is_slight(const Excerpt *excerpt, int at)
+{
+	const ExcerptLine *line = &excerpt->lines[at];
+	int filled = line->record->filled;
+
+	return !excerpt_fits(excerpt, line) || filled * 2 <= excerpt->usual_filled ||
+		   (filled == 2 && excerpt->usual_filled > 2 && line->record->filled_width == 2);
+}
+
+static int
+next_full_line(const Excerpt *excerpt, int at)
+{
+	while (at < excerpt->count && is_slight(excerpt, at))
+		at++;
+	return at;
+}
+
+static bool
+has_gap_within(const Excerpt *excerpt, int above, int below)
+{
+	while (below > above && !excerpt_has_gap(excerpt, below))
+		below--;
+	return below > above;
+}
+
+static bool
+is_label(const Cell *cell)
+{
+	return cell->kind == CELL_WORDS && strchr(":=", cell->text[cell->len - 1]);
+}
+
+/* A header further down, for which the full lines from here on can be titles; else -1. */
+static int
+header_below_block(const Excerpt *excerpt, int at)
+{
+	const ExcerptLine *first = &excerpt->lines[at];
+	int below = next_full_line(excerpt, at + 1);
+	const Body *body;
+
+	/* Without a blank line, only a line that is plainly no header gives way to the next. */
+	if (below == excerpt->count || excerpt->lines[below].values > 0 ||
+		!(is_label(line_cell(first, 0)) ||
+		  (first->values > 0 && fit_at(excerpt, at).in_place == 0 &&
+		   fit_at(excerpt, at).misfits < first->values + 1 && first->values < 2)))
+	{
+		while (below < excerpt->count && !has_gap_within(excerpt, at, below))
+			below = next_full_line(excerpt, below + 1);
+	}
+	if (below == excerpt->count || below - at > MAX_FULL_TITLES ||
+		!fit_is_surely_names(fit_at(excerpt, below)))
+		return -1;
+
+	body = excerpt_body(excerpt, below + 1, excerpt->count);
+	for (int i = at; i < below; i++)
+	{
+		const ExcerptLine *line = &excerpt->lines[i];
+
+		if (!is_slight(excerpt, i) && !is_label(line_cell(line, 0)) &&
+			line_fit(line, body).role == ROLE_ROW)
+			return -1;
+	}
+
+	/* A header may be set off from its units, or from a first row that is odd. */
+	if (below == at + 1 && first->values == 0 && !is_label(line_cell(first, 0)) &&
+		line_fit(first, body).for_names >= fit_at(excerpt, below).for_names)
+		return -1;
+	return below;
+}
+
+bool
+starts_other_table(const Excerpt *excerpt, int at, int end)
+{
+	const ExcerptLine *names = &excerpt->lines[at];
+	int width = names->record->filled_width;
+	int rows = 0;
+	int rows_with_values = 0;
+
+	if (names->record->filled < 2 || names->values * 2 > names->record->filled ||
+		is_label(line_cell(names, 0)))
+		return false;
+	for (int i = at + 1; i < end && !excerpt_has_gap(excerpt, i); i++)
+	{
+		const ExcerptLine *line = &excerpt->lines[i];
+
+		if (line->record->count != names->record->count || line->record->filled_width > width ||
+			line->record->filled * 2 <= names->record->filled || is_label(line_cell(line, 0)))
+			break;
+		rows++;
+		rows_with_values += line->values > names->values;
+	}
+
+	/* Two columns are more often labels and values, which are of all kinds. */
+	if (width == 2)
+		return names->values == 0 && rows >= 3 && rows_with_values == rows;
+	return rows >= 2;
+}
+
+/* The doubt, if any, that the lines above a header are titles. */
+static TableStart
+check_titles(const Excerpt *excerpt, TableStart start)
+{
+	const Body *body = excerpt_body(excerpt, start.first + 1, excerpt->count);
+	int value_led = 0;
+
+	for (int i = excerpt->remarks; i < start.first; i++)
+	{
+		const ExcerptLine *line = &excerpt->lines[i];
+
+		if (starts_other_table(excerpt, i, start.first))
+		{
+			start.doubt = DOUBT_TABLE_ABOVE;
+			start.other = i;
+			break;
+		}
+		if (line->record->filled > 1 && cell_is_value(line_cell(line, 0)) &&
+			(++value_led > MAX_VALUE_LED_TITLES ||
+			 (excerpt_fits(excerpt, line) && line_fit(line, body).role != ROLE_NAMES)))
+			start.doubt = DOUBT_TITLES;
+	}
+	return start;
+}
+
+bool
+table_has_row_names(const Excerpt *excerpt, int header)
+{
+	const HeadRecord *names = excerpt->lines[header].record;
+	bool is_quoted = names->text.text[0] == '"';
+	const Body *body;
+	int numbered = 0;
+	int value_columns = 0;
+
+	if (names->count + 1 != excerpt->width || excerpt->filled_width != excerpt->width ||
+		names->filled < names->count || (names->count == 1 && !is_quoted))
+		return false;
+	body = excerpt_body(excerpt, header + 1, excerpt->count);
+	for (int row = 0; row < body->count; row++)
+	{
+		const Cell *cell = line_cell(body->rows[row], 0);
+
+		numbered +=
+			cell->kind == CELL_NUMBER && !cell->has_fraction_mark &&
+			body->rows[row]->record->text.text[0] == '"' &&
+			(body->width == 2 ||
+			 body->rows[row]->record->text.text[body->rows[row]->record->text.len - 1] != '"' ||
+			 cell->number == row + 1);
+	}
+	for (int field = 1; field < body->width; field++)
+		value_columns += column_holds_values(&body->columns[field]);
+
+	/* Otherwise the missing name may as well be the last, and all columns would be shifted. */
+	if (is_quoted && numbered == body->count)
+		return body->count > 0;
+	return body->count > 1 && body->columns[0].distinct == body->count &&
+		   value_columns == body->width - 1 && names->count > 1 &&
+		   (is_quoted || strchr("\t ", names->sep.text[0]));
+}
+
+static bool
+has_row_of_width(const Excerpt *excerpt, int header)
+{
+	const HeadRecord *names = excerpt->lines[header].record;
+
+	for (int i = header + 1; i < excerpt->count; i++)
+	{
+		const HeadRecord *record = excerpt->lines[i].record;
+
+		if (record->count >= names->filled_width && record->filled_width <= names->count)
+			return true;
+	}
+	return header + 1 == excerpt->count;
+}
+
+static TableStart
+header_at(const Excerpt *excerpt, int at)
+{
+	TableStart start = check_titles(excerpt, (TableStart){at, ROLE_NAMES});
+
+	if (start.doubt == DOUBT_NONE && excerpt->lines[at].record->oddity == CSV_OTHER_WIDTH &&
+		!has_row_of_width(excerpt, at) && !table_has_row_names(excerpt, at))
+		start.doubt = DOUBT_HEADER_WIDTH;
+	return start;
+}
+
+/* A header that was passed over, since it has unnamed columns or another width; else -1. */
+static int
+slight_header_above(const Excerpt *excerpt, int at)
+{
+	for (int i = at - 1; i >= Max(excerpt->remarks, at - MAX_ODD_ROWS); i--)
+	{
+		const ExcerptLine *line = &excerpt->lines[i];
+		LineFit fit = fit_at(excerpt, i);
+
+		if (excerpt_has_gap(excerpt, i + 1))
+			break;
+		if (table_has_row_names(excerpt, i) && line->values == 0)
+			return i;
+
+		/* A lone phrase is a title, unless it names the column next to an unnamed index. */
+		if (line->record->filled > 1
+				? fit.role == ROLE_NAMES
+				: excerpt->width == 2 && line->record->filled_width == 2 && fit.role != ROLE_ROW)
+			return i;
+	}
+	return -1;
+}
+
+/* The last remark with any words, if it names the columns; else -1. */
+static int
+header_among_remarks(const Excerpt *excerpt)
+{
+	for (int i = excerpt->remarks - 1; i >= 0; i--)
+	{
+		const ExcerptLine *line = &excerpt->lines[i];
+
+		if (excerpt_fits(excerpt, line) && excerpt->width > 1 && !head_is_underline(line->record))
+			return fit_at(excerpt, i).role == ROLE_NAMES ? i : -1;
+	}
+	return -1;
+}
+
+/* Are the lines above this one only phrases, or set off from it? */
+static bool
+has_plain_titles(const Excerpt *excerpt, int at)
+{
+	int i = at;
+
+	while (i > excerpt->remarks && excerpt->lines[i - 1].record->filled <= 1)
+		i--;
+	return i == excerpt->remarks || has_gap_within(excerpt, i - 1, at);
+}
+
+/* Are the lines above this one rows that are sparse or damaged? */
+static bool
+has_only_rows_above(const Excerpt *excerpt, int at)
+{
+	const Body *body = excerpt_body(excerpt, at, excerpt->count);
+
+	for (int i = excerpt->remarks; i < at; i++)
+	{
+		const ExcerptLine *line = &excerpt->lines[i];
+
+		if (line->record->oddity == CSV_OTHER_WIDTH &&
+			(line_fit(line, body).role != ROLE_ROW || is_label(line_cell(line, 0))))
+			return false;
+	}
+	return !has_gap_within(excerpt, excerpt->remarks, at);
+}
+
+static int
+first_candidate(const Excerpt *excerpt, const Settings *settings)
+{
+	int at = next_full_line(excerpt, excerpt->remarks);
+	int below;
+
+	/* skipRows '0' says that there are no titles. */
+	if (at == excerpt->count ||
+		(settings->skip_rows == 0 && settings_has_option(settings, "skipRows")))
+		return excerpt->remarks;
+	while ((below = header_below_block(excerpt, at)) >= 0)
+		at = below;
+	return at;
+}
+
+TableStart
+table_start_find(const Excerpt *excerpt, const Settings *settings, bool is_promised)
+{
+	int top = excerpt->remarks;
+	int at = first_candidate(excerpt, settings);
+	LineFit fit = fit_at(excerpt, at);
+	bool is_set_off = at == top || has_plain_titles(excerpt, at);
+	int other;
+
+	if (fit_is_surely_names(fit) || (fit.role == ROLE_NAMES && is_set_off))
+		return header_at(excerpt, at);
+	if ((other = slight_header_above(excerpt, at)) >= 0 ||
+		(other = header_among_remarks(excerpt)) >= 0)
+		return header_at(excerpt, other);
+
+	if (is_promised)
+	{
+		const HeadRecord *first = excerpt->lines[top].record;
+
+		if (at > top && is_set_off && first->filled == 1 &&
+			!cell_is_value(line_cell(&excerpt->lines[at], 0)) &&
+			(has_gap_within(excerpt, top, at) || (excerpt->width > 2 && fit.role != ROLE_ROW)))
+			return header_at(excerpt, at);
+		if (at == top || first->count > 1 || first->oddity != CSV_OTHER_WIDTH)
+			return header_at(excerpt, top);
+		return (TableStart){at, ROLE_NAMES, DOUBT_TITLES};
+	}
+	if (at == top || (fit.role == ROLE_ROW && has_only_rows_above(excerpt, at)))
+		return (TableStart){at, fit.role};
+	if (excerpt->lines[top].record->oddity != CSV_OTHER_WIDTH && at == top + 1)
+		return (TableStart){at, ROLE_UNCLEAR};
+	return (TableStart){at, fit.role, DOUBT_TITLES};
+}
+
+static char *
+skip_hint(const Head *head, int64 lines, const char *purpose)
+{
+	return option_hint(head_settings(head), "skipRows", psprintf(INT64_FORMAT, lines), purpose);
+}
+
+void
+raise_unclear_titles(const Head *head, const HeadRecord *header, const char *detail,
+					 const char *other_way)
+{
+	int64 line = head_line_of(head, header);
+	char *hint =
+		skip_hint(head, line - 1, psprintf("if the lines above this one are titles%s", other_way));
+
+	raise_file_fault(head->window->file, line, ERRCODE_BAD_COPY_FILE_FORMAT,
+					 "unclear start of the table", detail,
+					 with_spark_advice(head_settings(head), hint));
+}
+
+void
+raise_several_tables(const Head *head, int64 line, int64 other_line, const char *hint)
+{
+	raise_file_fault(head->window->file, 0, ERRCODE_BAD_COPY_FILE_FORMAT, "several tables",
+					 psprintf("One starts at line %lld, and another %s.", (long long) line,
+							  other_line > 0 ? psprintf("at line %lld", (long long) other_line)
+											 : "near the end"),
+					 psprintf("%s To read the file as it is, declare the columns.", hint));
+}
+
+/* Under one name, 1,5 and "Berg, Ada" are more likely one value each than two under a title. */
+static void
+refuse_split_values(const Head *head, const Excerpt *excerpt, int at)
+{
+	const ExcerptLine *line = &excerpt->lines[at];
+	const HeadRecord *above = excerpt->lines[at - 1].record;
+
+	if (at != 1 || above->count != 1 || excerpt->width != 2 || line->record->follows_gap ||
+		line->record->sep.text[0] != ',' ||
+		!(line->values == 2 ||
+		  strstr(pnstrdup(line->record->text.text, line->record->text.len), ", ")))
+		return;
+	raise_file_fault(
+		head->window->file, head_line_of(head, line->record), ERRCODE_BAD_COPY_FILE_FORMAT,
+		"unclear start of the table", "The first line has one field, while this one has two.",
+		option_hint(head_settings(head), "sep", ";",
+					"if the file has one column, or set skipRows if the first line is a title"));
+}
+
+void
+table_start_check(const Head *head, const Excerpt *excerpt, TableStart start)
+{
+	const HeadRecord *first = excerpt->lines[start.first].record;
+	int64 line = head_line_of(head, first);
+
+	if (start.doubt == DOUBT_TITLES)
+	{
+		refuse_split_values(head, excerpt, start.first);
+		raise_unclear_titles(head, first,
+							 "The lines above this one are unlike those below, but may be rows.",
+							 ", or declare the columns");
+	}
+	if (start.doubt == DOUBT_TABLE_ABOVE)
+		raise_several_tables(
+			head, head_line_of(head, excerpt->lines[start.other].record), line,
+			skip_hint(head, line - 1, "to read the second, or set footer to end the first"));
+
+	/* PERMISSIVE is how to ask for such rows, cut or filled to the header's width. */
+	if (start.doubt == DOUBT_HEADER_WIDTH && head_settings(head)->mode != MODE_PERMISSIVE)
+		raise_file_fault(
+			head->window->file, line, ERRCODE_BAD_COPY_FILE_FORMAT, "header does not fit the rows",
+			psprintf("The header has %d fields, while the rows have %d.", first->count,
+					 excerpt->width),
+			skip_hint(head, line - 1 + first->lines_through - first->lines_before,
+					  head_settings(head)->header == CHOICE_TRUE
+						  ? "together with header 'false' to read the rows without names"
+						  : "to read the rows without names"));
+}

@@ -1,0 +1,48 @@
+/*
+ * table_start.h
+ *		Where the table starts in a file's head, told from the lines alone.
+ */
+#ifndef LAYOUT_TABLE_START_H
+#define LAYOUT_TABLE_START_H
+
+#include "layout/line_fit.h"
+
+typedef enum StartDoubt
+{
+	DOUBT_NONE,
+	DOUBT_TITLES,       /* the lines above the first may be titles or rows */
+	DOUBT_HEADER_WIDTH, /* no row has the header's width */
+	DOUBT_TABLE_ABOVE   /* another table starts at the line "other" */
+} StartDoubt;
+
+/* Lines are indexes into the excerpt. */
+typedef struct TableStart
+{
+	int first; /* the header, or the first row that is as wide as the rest */
+	LineRole role;
+	StartDoubt doubt;
+	int other;
+} TableStart;
+
+/* If a header is promised, the role is ROLE_NAMES.  The excerpt has lines below its remarks. */
+extern TableStart table_start_find(const Excerpt *excerpt, const Settings *settings,
+								   bool is_promised);
+
+/* Fails if there is a doubt. */
+extern void table_start_check(const Head *head, const Excerpt *excerpt, TableStart start);
+
+/* Does R's unnamed column of row names explain why this header is one field short? */
+extern bool table_has_row_names(const Excerpt *excerpt, int header);
+
+/* Fails because the lines above this record may or may not be titles.  other_way ends the hint. */
+extern void raise_unclear_titles(const Head *head, const HeadRecord *header, const char *detail,
+								 const char *other_way) __attribute__((noreturn));
+
+/* Fails because tables start at both lines; the second is 0 if its number is unknown. */
+extern void raise_several_tables(const Head *head, int64 line, int64 other_line, const char *hint)
+	__attribute__((noreturn));
+
+/* Do a header and rows of another width than the body's, or of fewer fields, start here? */
+extern bool starts_other_table(const Excerpt *excerpt, int at, int end);
+
+#endif
