@@ -7,11 +7,9 @@ from pathlib import Path
 from bench import report
 from bench.datasets import SMALL_FILE_ROWS, Dataset
 from bench.harness import ALL_CORES, OURS, Bench
+from bench.slow_bucket import BUCKET, slow_bucket
 from bench.timing import Result, best_of, check_agreement
 from bench.workloads import SUMS
-from real_stores.cache import installed
-from real_stores.minio import Minio, minio_server
-from real_stores.relay import relay_to
 
 DELAY = 0.02
 LEAST_LEAD = 2
@@ -25,10 +23,9 @@ PARALLEL = {"parallel_setup_cost": 0, "parallel_tuple_cost": 0, "min_parallel_ta
 Tables = dict[str, Dataset]
 
 
-def files_of(data: Dataset) -> dict[str, Path]:
-    """By their keys."""
+def keys_of(data: Dataset) -> list[str]:
     files = sorted(data.path.iterdir()) if data.path.is_dir() else [data.path]
-    return {str(file.relative_to(data.path.parent)): file for file in files}
+    return [str(file.relative_to(data.path.parent)) for file in files]
 
 
 def time_download(urls: list[str]) -> float:
@@ -48,11 +45,9 @@ def time_download(urls: list[str]) -> float:
         return best_of(download, prepare=empty).seconds
 
 
-def point_at(bench: Bench, minio: Minio, endpoint: str) -> None:
-    keys = ", ".join(f"{name} '{value}'" for name, value in minio.credentials.items())
-    bench.run("DROP SERVER IF EXISTS store CASCADE")
+def point_at(bench: Bench, endpoint: str) -> None:
     bench.run(f"CREATE SERVER store FOREIGN DATA WRAPPER csv_spark_fdw OPTIONS (endpoint '{endpoint}')")
-    bench.run(f"CREATE USER MAPPING FOR PUBLIC SERVER store OPTIONS ({keys})")
+    bench.run("CREATE USER MAPPING FOR PUBLIC SERVER store OPTIONS (accessKey 'id', secretKey 'secret')")
 
 
 def time_with(bench: Bench, sql: str, settings: dict[str, int]) -> Result:
@@ -63,16 +58,14 @@ def time_with(bench: Bench, sql: str, settings: dict[str, int]) -> Result:
     return result
 
 
-def race(bench: Bench, minio: Minio, job: str, tables: Tables, sql: str) -> None:
-    files = {key: file for data in tables.values() for key, file in files_of(data).items()}
-    for key, file in files.items():
-        minio.put(key, file.read_bytes())
-    with relay_to(minio.port, DELAY) as relay:
-        point_at(bench, minio, relay.endpoint)
+def race(bench: Bench, job: str, tables: Tables, sql: str) -> None:
+    keys = [key for data in tables.values() for key in keys_of(data)]
+    with slow_bucket([data.path for data in tables.values()], DELAY) as endpoint:
+        point_at(bench, endpoint)
         for name, data in tables.items():
-            bench.table(data, name, "store", path=minio.url(data.path.name))
+            bench.table(data, name, "store", path=f"s3://{BUCKET}/{data.path.name}")
         ours, serial, parallel = (time_with(bench, sql, settings) for settings in ({}, SERIAL, PARALLEL))
-        download = time_download([f"{relay.endpoint}/{minio.bucket}/{key}" for key in files])
+        download = time_download([f"{endpoint}/{BUCKET}/{key}" for key in keys])
     bench.run("DROP SERVER store CASCADE")
 
     results = {OURS: ours, "serial": serial, "parallel": parallel}
@@ -88,25 +81,18 @@ def race(bench: Bench, minio: Minio, job: str, tables: Tables, sql: str) -> None
 
 
 def remote(bench: Bench) -> None:
-    """files in MinIO, which this installs as test-stores does"""
-    try:
-        installed("minio")
-    except subprocess.CalledProcessError:
-        report.heading("MinIO could not be installed, so remote files were not timed")
-        return
+    """files in a bucket, at 20 ms a request"""
     bench.use_cores(min(2, len(ALL_CORES)))
     report.table(
-        f"MinIO on loopback at {DELAY * 1000:.0f} ms a request, sharing two cores with the server, in ms",
+        f"A bucket on loopback at {DELAY * 1000:.0f} ms a request, on two cores, in ms",
         *("job", OURS, "parallel curl", "then duckdb", "lead", "target"),
         *("no workers", "workers forced", "the planner's choice"),
     )
-    with minio_server() as minio:
-        minio.open_to_all("s3:GetObject")
-        if bench.wants("file", "mixed"):
-            race(bench, minio, "a large file", {"t": bench.data.mixed()}, SUMS)
-        if bench.wants("file", "small"):
-            count = bench.data.scaled(1000)
-            small = bench.data.folder_of_files("objects", count, SMALL_FILE_ROWS)
-            race(bench, minio, f"{count} small files", {"t": small}, SUMS)
-        if bench.wants("file", "join"):
-            race(bench, minio, "a join of two", {"t": bench.data.mixed(), "u": bench.data.medium()}, JOIN)
+    if bench.wants("file", "mixed"):
+        race(bench, "a large file", {"t": bench.data.mixed()}, SUMS)
+    if bench.wants("file", "small"):
+        count = bench.data.scaled(1000)
+        small = bench.data.folder_of_files("objects", count, SMALL_FILE_ROWS)
+        race(bench, f"{count} small files", {"t": small}, SUMS)
+    if bench.wants("file", "join"):
+        race(bench, "a join of two", {"t": bench.data.mixed(), "u": bench.data.medium()}, JOIN)

@@ -295,7 +295,7 @@ def test_idle_cursor_outlasts_the_time_out_and_its_connections(db, web, kind):
     assert db.rows("FETCH ALL FROM c") == [(n,) for n in range(20_001, 100_000)]
 
 
-def test_ranges_from_a_distant_server_are_requested_side_by_side(db, web):
+def test_ranges_over_slow_connections_are_requested_side_by_side(db, web):
     later_range = threading.Event()
     overlapped = []
 
@@ -306,11 +306,33 @@ def test_ranges_from_a_distant_server_are_requested_side_by_side(db, web):
             overlapped.append(later_range.wait(15))
         elif first > 9_000_000:
             later_range.set()
-        return file_answer(asked, numbered(150_000))
+        return replace(file_answer(asked, numbered(150_000)), body_delay=0.05)
 
     web.respond = respond
     assert db.rows(SUMS) == sums_of(150_000)
     assert overlapped == [True]
+    assert max(last - first for first, last in (asked.range for asked in web.log)) < 3 * 2**20
+
+
+def test_a_fast_connection_to_a_distant_server_gets_long_ranges(db, web):
+    web.respond = lambda asked: time.sleep(0.2) or file_answer(asked, numbered(150_000))
+    assert db.rows(SUMS) == sums_of(150_000)
+    assert max(last - first for first, last in (asked.range for asked in web.log)) > 3 * 2**20
+
+
+def test_more_files_are_requested_side_by_side_as_a_scan_goes_on(db, web):
+    together = threading.Barrier(100)
+
+    def respond(asked):
+        if not asked.is_probe and int(asked.target[1:4]) >= 100:
+            together.wait(15)
+        return file_answer(asked, numbered(2))
+
+    web.respond = respond
+    db.table(COLUMNS, web.url("{%s}.csv" % ",".join(f"{n:03}" for n in range(200))))
+    assert len(db.rows("SELECT * FROM t LIMIT 1")) == 1 and len(reads(web)) < 50
+    assert db.value("SELECT count(*) FROM t") == 400
+    assert not together.broken
 
 
 def test_small_files_are_requested_side_by_side(db, web):

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -36,6 +37,7 @@ class Answer:
     headers: dict[str, str | None] = field(default_factory=dict)
     cut_at: int | None = None
     stalls: bool = False  # at cut_at, or else before the headers
+    body_delay: float = 0  # as on a slow connection
 
 
 def file_answer(asked: Asked, content: bytes, ranges: bool = True, etag: bool = True) -> Answer:
@@ -94,6 +96,7 @@ class Handler(BaseHTTPRequestHandler):
                 if value is not None:
                     self.send_header(name, value)
             self.end_headers()
+            time.sleep(answer.body_delay)
             self.wfile.write(answer.body[:answer.cut_at])
         if answer.stalls:
             self.server.closing.wait()

@@ -84,6 +84,7 @@ retry(Request *request, Failure failure, const char *reason, int strikes)
 	int64 delay = 0;
 
 	request_fail(request, failure, reason);
+	request->store->link.is_strained = true;
 	if (has_made_progress(request))
 		request->attempts = request->strikes = request->corrections = request->renewals = 0;
 	else

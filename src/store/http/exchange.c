@@ -15,7 +15,6 @@
 #include "store/http/service.h"
 
 #define MAX_RECEIVE_SIZE (256 * 1024)
-#define PROMPT_ANSWER_MS 5
 
 bool
 entry_is_pinned(const StoreEntry *entry)
@@ -201,7 +200,7 @@ receive_header(char *line, size_t size, size_t length, void *arg)
 	status = request->response.status;
 	if (status != HTTP_OK && status != HTTP_PARTIAL_CONTENT)
 		return length;
-	request->was_prompt = request->heard_at - request->sent_at <= PROMPT_ANSWER_MS;
+	request->latency_ms = request->heard_at - request->sent_at;
 	request->is_accepted = accept_response(request);
 	return request->is_accepted ? length : 0;
 }

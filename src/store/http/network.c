@@ -21,6 +21,9 @@
 
 #define NO_TIMER PG_INT64_MAX
 
+/* Most waits are over this soon, and a wait event set costs a system call for each socket. */
+#define BRIEF_WAIT_MS 2
+
 static struct
 {
 	CURLM *multi;
@@ -34,13 +37,19 @@ static struct
 	sigset_t usual_signals;
 } network;
 
-int64
-network_clock(void)
+static int64
+clock_us(void)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (int64) now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	return (int64) now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+int64
+network_clock(void)
+{
+	return clock_us() / 1000;
 }
 
 static void
@@ -297,17 +306,25 @@ sleep_until_ready(long wait_ms)
 	PG_END_TRY();
 }
 
-void
+int64
 network_run(long wait_ms)
 {
 	bool served;
+	int64 start;
+	int64 waited;
 
 	CHECK_FOR_INTERRUPTS();
 	served = serve_ready();
 	if (note_finished() || served || wait_ms <= 0)
-		return;
-	sleep_until_ready(Max(0, Min(wait_ms, network.timer - network_clock())));
+		return 0;
+	start = clock_us();
+	wait_ms = Max(0, Min(wait_ms, network.timer - network_clock()));
+	if (poll(network.sockets, network.socket_count, (int) Min(wait_ms, BRIEF_WAIT_MS)) == 0 &&
+		wait_ms > BRIEF_WAIT_MS)
+		sleep_until_ready(wait_ms - BRIEF_WAIT_MS);
+	waited = clock_us() - start;
 	CHECK_FOR_INTERRUPTS();
 	serve_ready();
 	note_finished();
+	return waited;
 }

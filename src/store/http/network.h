@@ -36,8 +36,11 @@ extern List *transfer_cookies(const HttpTransfer *transfer);
 /* Never fails, and does nothing to a transfer that is not open. */
 extern void transfer_close(HttpTransfer *transfer);
 
-/* Moves all transfers on, first waiting up to wait_ms for one to be ready.  Serves interrupts. */
-extern void network_run(long wait_ms);
+/*
+ * Moves all transfers on, first waiting up to wait_ms for one to be ready.  Serves interrupts.
+ * Returns the microseconds that it waited.
+ */
+extern int64 network_run(long wait_ms);
 
 /* Milliseconds on a clock that never steps. */
 extern int64 network_clock(void);

@@ -19,28 +19,35 @@
 #define KB INT64CONST(1024)
 #define MIN_RANGE FIRST_RANGE_SIZE
 
-/* How many times what has been read may be asked for ahead. */
-#define GROWTH 4
-
 /* No request is made before it is needed once a store's buffers, or all transfers, reach these. */
 #define READ_AHEAD_BUDGET (10240 * KB)
 #define PREFETCH_BUDGET (4096 * KB)
-#define MAX_TRANSFERS 48
+#define MAX_TRANSFERS 208
 
-#define MAX_PREFETCHED 32
+/* The starts of files that are asked for ahead.  It grows as they are read, for the sake of LIMIT. */
+#define FIRST_PREFETCHED 32
+#define PREFETCHED_FOR_EACH_OPENED 4
+#define MAX_PREFETCHED 192
+
+/* From a store that answers this soon, there is no wait worth hiding. */
+#define NEAR_LATENCY_MS 5
 
 typedef struct RangeShape
 {
 	int count;
 	int64 length;
 	int64 buffer_size; /* 0: as long as the range */
+	int growth;        /* how many times what has been read may be asked for ahead */
 } RangeShape;
 
-/* A distant store is slow on each connection, so several ranges arrive at once and none waits. */
-static const RangeShape far_ranges = {4, 2048 * KB, 0};
+/* Where each connection is slow, several ranges arrive at once and none waits. */
+static const RangeShape side_by_side = {4, 2048 * KB, 0, 4};
 
-/* A near one is fast on a single connection, and it is the number of requests that costs. */
-static const RangeShape near_ranges = {2, 32768 * KB, 512 * KB};
+/*
+ * Where one is fast, it is the requests that cost, and the second range hides the wait for its
+ * answer.  Little of what is asked for arrives unless it is read.
+ */
+static const RangeShape streaming = {2, 32768 * KB, 512 * KB, 32};
 
 typedef struct RemoteFile
 {
@@ -100,6 +107,15 @@ find_prefetched(const RemoteStore *store, const StoreEntry *entry)
 	return -1;
 }
 
+static int
+prefetch_limit(const LinkSpeed *link)
+{
+	return link->is_strained
+			   ? FIRST_PREFETCHED
+			   : Min(FIRST_PREFETCHED + PREFETCHED_FOR_EACH_OPENED * link->files_opened,
+					 MAX_PREFETCHED);
+}
+
 bool
 remote_prefetch(Store *base, const StoreEntry *entry)
 {
@@ -108,7 +124,7 @@ remote_prefetch(Store *base, const StoreEntry *entry)
 
 	if (is_known_empty(store, entry) || find_prefetched(store, entry) >= 0)
 		return true;
-	if (list_length(store->prefetched) >= MAX_PREFETCHED ||
+	if (list_length(store->prefetched) >= prefetch_limit(&store->link) ||
 		!may_read_ahead(store, head_size(entry), PREFETCH_BUDGET))
 		return false;
 	caller = MemoryContextSwitchTo(store->context);
@@ -189,6 +205,7 @@ remote_open(Store *store, const StoreEntry *entry, bool missing_ok)
 
 	file->base = (StoreFile){.ops = store->ops, .can_seek = true};
 	file->store = (RemoteStore *) store;
+	file->store->link.files_opened++;
 	file->context = context;
 	file->entry = *entry;
 	file->entry.path = pstrdup(entry->path);
@@ -233,16 +250,32 @@ leads_to(const RemoteFile *file, const Request *range, int64 offset)
 		   (!file->base.can_seek || offset <= range->offset + (int64) range->capacity);
 }
 
+/* Ranges side by side bring at best their buffers' worth in each round trip, and mostly half that. */
+static const RangeShape *
+shape_for(const RemoteStore *store)
+{
+	const LinkSpeed *link = &store->link;
+	double round_trips =
+		(double) link->awaited_bytes / (double) (side_by_side.count * side_by_side.length / 2);
+
+	if (store->service->describes_by_page)
+		return &side_by_side;
+	return link->latency_ms <= NEAR_LATENCY_MS ||
+				   (double) link->awaited_us < round_trips * (double) link->latency_ms * 1000
+			   ? &streaming
+			   : &side_by_side;
+}
+
 static void
 queue_ranges(RemoteFile *file, int64 offset, int64 needed_end, int64 read_ahead_end)
 {
 	const RemoteStore *store = file->store;
-	const RangeShape *shape =
-		store->is_near && !store->service->describes_by_page ? &near_ranges : &far_ranges;
+	const RangeShape *shape = shape_for(store);
 	int64 limit = Min(file->entry.size, Max(needed_end, read_ahead_end));
 
 	/* A reader that names an end will get there; one that does not may stop at any time. */
-	int64 reach = read_ahead_end < file->entry.size ? limit - offset : GROWTH * file->bytes_read;
+	int64 reach =
+		read_ahead_end < file->entry.size ? limit - offset : shape->growth * file->bytes_read;
 	int64 length = Min(shape->length, Max(MIN_RANGE, reach));
 
 	while (list_length(file->ranges) < shape->count)

@@ -139,9 +139,11 @@ resume(Request *request)
 static void
 advance(Request *request, int64 now)
 {
+	LinkSpeed *link = &request->store->link;
 	MemoryContext caller = MemoryContextSwitchTo(request->context);
 
-	request->store->is_near |= request->was_prompt;
+	if (request->is_accepted)
+		link->latency_ms = Min(link->latency_ms, request->latency_ms);
 	access_confirm(request);
 	if (request->state == REQUEST_RUNNING && !request->transfer.is_running)
 		conclude(request);
@@ -180,6 +182,21 @@ requests_advance(RemoteStore *store)
 	network_run(0);
 }
 
+static void
+run_for(Request *request, int64 wait_ms)
+{
+	LinkSpeed *link = &request->store->link;
+	bool is_in_body =
+		request->kind == REQUEST_READ && request->state == REQUEST_RUNNING && request->is_accepted;
+	size_t length = request->length;
+	int64 waited_us = network_run(wait_ms);
+
+	if (request->kind == REQUEST_READ)
+		link->awaited_bytes += (int64) (request->length - length);
+	if (is_in_body)
+		link->awaited_us += waited_us;
+}
+
 void
 request_await(Request *request, int64 offset)
 {
@@ -197,7 +214,7 @@ request_await(Request *request, int64 offset)
 			return;
 		if (request->state == REQUEST_RUNNING)
 			wake_at = Min(wake_at, request->heard_at + timeout_ms);
-		network_run(wake_at - network_clock());
+		run_for(request, wake_at - network_clock());
 		if (request->transfer.is_running && network_clock() >= request->heard_at + timeout_ms)
 			attempt_time_out(request, timeout_ms);
 	}

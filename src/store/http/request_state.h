@@ -88,7 +88,7 @@ typedef struct Request
 	bool encodes_once; /* see service_webhdfs.c */
 	bool asks_range;
 	bool is_accepted; /* its body is the content asked for */
-	bool was_prompt;
+	int64 latency_ms; /* until its headers came, if it is accepted */
 	bool is_paused;
 	bool is_cut_short; /* by us, having all that was wanted */
 	int64 position;    /* of the body's next byte */

@@ -41,6 +41,16 @@ typedef struct Service
 	bool describes_by_page;
 } Service;
 
+/* What has been seen of the way to a store, which decides how far ahead to ask. */
+typedef struct LinkSpeed
+{
+	int64 latency_ms;    /* the least so far */
+	int64 awaited_bytes; /* those of a body that came while its reader waited for them */
+	int64 awaited_us;
+	int files_opened;
+	bool is_strained; /* some request has had to be retried */
+} LinkSpeed;
+
 struct RemoteStore
 {
 	Store base;
@@ -58,7 +68,7 @@ struct RemoteStore
 	int64 supplied_edition;
 	const List *roots;
 	char region[REGION_SIZE]; /* empty until it is set or learnt */
-	bool is_near;             /* some answer came so soon that there is no wait worth hiding */
+	LinkSpeed link;
 	List *prefetched; /* reads of the starts of files, in the order in which they will be opened */
 	MemoryContext context;
 };
