@@ -183,10 +183,33 @@ start_of_suffix(const LikePattern *pattern, const Piece *piece, const char *star
 	return characters == piece->characters ? end : NULL;
 }
 
-/*
- * Tries only the places that have the first and the last byte of the piece's literal start, found
- * sixteen at a time.  Reading past the text's end is safe, as it is padded.
- */
+/* A bit for each byte of a comparison's result, the first byte's lowest. */
+static inline uint32
+bits_of(ByteVector matches)
+{
+	uint64 words[2];
+
+	memcpy(words, &matches, sizeof(words));
+	for (int i = 0; i < 2; i++)
+		words[i] = (pg_ntoh64(words[i]) & UINT64CONST(0x0102040810204080)) *
+					   UINT64CONST(0x0101010101010101) >>
+				   56;
+	return words[0] | words[1] << 8;
+}
+
+/* The places that have the first and the last byte of the piece's literal start. */
+static inline ByteVector
+find_candidates(const char *at, uint8 first_byte, uint8 last_byte, size_t last)
+{
+	ByteVector firsts;
+	ByteVector lasts;
+
+	memcpy(&firsts, at, sizeof(firsts));
+	memcpy(&lasts, at + last, sizeof(lasts));
+	return (ByteVector) ((firsts == first_byte) & (lasts == last_byte));
+}
+
+/* Looks at 32 places at a time.  Reading past the text's end is safe, as it is padded. */
 static inline const char *
 find_by_literal(const LikePattern *pattern, const Piece *piece, const char *at, const char *end)
 {
@@ -194,23 +217,23 @@ find_by_literal(const LikePattern *pattern, const Piece *piece, const char *at, 
 	uint8 first_byte = piece->bytes[0];
 	uint8 last_byte = piece->bytes[last];
 
-	for (; end - at >= (ptrdiff_t) piece->len; at += sizeof(ByteVector))
+	for (; end - at >= (ptrdiff_t) piece->len; at += 2 * sizeof(ByteVector))
 	{
-		ByteVector firsts;
-		ByteVector lasts;
-		uint64 hits[2];
+		ByteVector low = find_candidates(at, first_byte, last_byte, last);
+		ByteVector high = find_candidates(at + sizeof(ByteVector), first_byte, last_byte, last);
+		ByteVector either = low | high;
+		uint64 words[2];
 
-		memcpy(&firsts, at, sizeof(firsts));
-		memcpy(&lasts, at + last, sizeof(lasts));
-		firsts = (ByteVector) ((firsts == first_byte) & (lasts == last_byte));
-		memcpy(hits, &firsts, sizeof(hits));
-		if (likely((hits[0] | hits[1]) == 0))
+		memcpy(words, &either, sizeof(words));
+		if (likely((words[0] | words[1]) == 0))
 			continue;
 
 		CHECK_FOR_INTERRUPTS();
-		for (ptrdiff_t i = 0; i < Min((ptrdiff_t) sizeof(ByteVector), end - at); i++)
+		for (uint32 bits = bits_of(low) | bits_of(high) << sizeof(ByteVector); bits != 0;
+			 bits &= bits - 1)
 		{
-			const char *after = firsts[i] ? match_at(pattern, piece, at + i, end) : NULL;
+			const char *after =
+				match_at(pattern, piece, Min(at + pg_rightmost_one_pos32(bits), end), end);
 
 			if (after != NULL)
 				return after;
