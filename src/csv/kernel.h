@@ -9,6 +9,9 @@
 
 #define CHUNK_SIZE 64
 
+/* The most that a kernel scans at a time. */
+#define MAX_STRIDE_CHUNKS 128
+
 /* The longest separator that the kernels match. */
 #define KERNEL_MAX_SEP 8
 
@@ -57,9 +60,8 @@ typedef struct Carries
 	Mask after_close;
 	Mask after_cr;
 	Mask escaped;
-	Mask in_sep;          /* the rest of a separator */
-	Mask past_close;      /* spaces after a closing quote */
-	size_t quoted_chunks; /* a count, for choosing the next stride's loop */
+	Mask in_sep;     /* the rest of a separator */
+	Mask past_close; /* spaces after a closing quote */
 } Carries;
 
 /* A pass over the text from a record's start, a stride at a time. */
@@ -93,8 +95,7 @@ typedef struct Index
 	bool has_escaped;
 	uint32_t ascii_len; /* so much of the text's start is known to be ASCII, without NULs */
 	bool was_surprised; /* in this split, by text that needed more than was expected */
-	bool expects_cr;    /* kept from split to split, as is the next */
-	bool expects_quotes;
+	bool expects_cr;    /* kept from split to split */
 	Record *records;
 	FieldStore store;
 

@@ -10,7 +10,7 @@
 
 #define KERNEL_TARGET __attribute__((target("avx512f,avx512bw,bmi,bmi2,pclmul,popcnt")))
 
-typedef int8_t Lanes __attribute__((vector_size(32)));
+typedef int8_t Lanes __attribute__((vector_size(64)));
 
 typedef __m512i Chunk;
 

@@ -7,7 +7,6 @@
 typedef enum Needs
 {
 	NEEDS_LITTLE, /* plain rules, and neither a CR nor an escape in the text */
-	NEEDS_QUOTES, /* the same, but with so many quotes that a branch on them would often mispredict */
 	NEEDS_CR,
 	NEEDS_ESCAPES,
 	NEEDS_ALL
@@ -132,14 +131,13 @@ pair_quotes(const KernelRules *rules, const char *text, Needs needs, Carries *ca
 	Mask doubled;
 	Mask doubtful = 0;
 
-	if (needs != NEEDS_QUOTES && CSV_LIKELY((masks->quotes | carries->after_close) == 0) &&
+	if (CSV_LIKELY((masks->quotes | carries->after_close) == 0) &&
 		(needs < NEEDS_ALL || carries->past_close == 0))
 	{
 		masks->inside = carries->inside;
 		masks->escaped = masks->trouble = 0;
 		return;
 	}
-	carries->quoted_chunks += needs != NEEDS_QUOTES || masks->quotes != 0;
 	for (;;)
 	{
 		Mask texts;
@@ -202,46 +200,12 @@ read_chunk(const KernelRules *rules, const char *text, Mask valid, Needs needs, 
 	return masks;
 }
 
-/* Appends the line ends of a chunk that end records. */
-KERNEL_INLINE RecordEnd *
-list_ends(RecordEnd *out, RecordEnd before, Mask ends, Mask bounds, Mask breaks)
-{
-	for (; ends != 0; ends &= ends - 1)
-	{
-		Mask through = ends ^ (ends - 1);
-
-		*out++ = (RecordEnd){before.offset + __builtin_ctzll(ends),
-							 before.fields + __builtin_popcountll(bounds & through),
-							 before.lines + __builtin_popcountll(breaks & through)};
-	}
-	return out;
-}
-
-/* Marks the bytes that are not ASCII text, or that call for more than these needs. */
-KERNEL_INLINE Lanes
-find_surprises(const KernelRules *rules, const char *text, Needs needs)
-{
-	Lanes found = {0};
-
-	for (size_t at = 0; at < CHUNK_SIZE; at += sizeof(Lanes))
-	{
-		Lanes bytes;
-
-		memcpy(&bytes, text + at, sizeof(bytes));
-		found |= (bytes < 1) | (bytes == (int8_t) (rules->has_escape ? rules->escape : 0));
-		if (needs < NEEDS_CR)
-			found |= bytes == (int8_t) rules->cr;
-	}
-	return found;
-}
-
 /*
  * Indexes the valid bytes of so many chunks, or stops at trouble.  What it needs is in locals,
  * which its stores cannot alias.
  */
 KERNEL_INLINE RecordEnd *
-index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, RecordEnd *out, Needs needs,
-			 Lanes *surprises)
+index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, RecordEnd *out, Needs needs)
 {
 	const KernelRules rules = index->rules;
 	const char *text = index->text;
@@ -256,9 +220,6 @@ index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, RecordEnd
 		ChunkMasks masks = read_chunk(&rules, text + at.offset, valid, needs, &carries);
 		Mask bounds = (masks.seps | masks.breaks) & ~masks.inside;
 		Mask ends = masks.breaks & ~masks.inside;
-
-		if (surprises != NULL)
-			*surprises |= find_surprises(&rules, text + at.offset, needs);
 
 		/* Bytes before the valid ones belong to records that are already indexed. */
 		word[0] = (word[0] & little_endian(~valid)) | little_endian(bounds);
@@ -287,38 +248,7 @@ index_partial_chunk(Index *index, KernelScan *scan, uint32_t limit, RecordEnd *o
 	scan->at.offset -= scan->at.offset % CHUNK_SIZE;
 	if (limit - scan->at.offset < CHUNK_SIZE)
 		valid &= ~(ALL_BITS << limit % CHUNK_SIZE);
-	return index_chunks(index, scan, 1, valid, out, NEEDS_ALL, NULL);
-}
-
-/*
- * Bets that the text is ASCII and needs no more than the last, and checks that along the way, which
- * costs less than looking first.  Returns NULL, with the scan as it was, if the bet is lost.
- */
-static KERNEL_TARGET __attribute__((noinline)) RecordEnd *
-index_expected_chunks(Index *index, KernelScan *scan, size_t count, RecordEnd *out)
-{
-	const Lanes none = {0};
-	Lanes surprises = none;
-	KernelScan trial = *scan;
-
-	trial.carries.quoted_chunks = 0;
-	if (index->expects_cr || scan->carries.after_cr)
-		out = index_chunks(index, &trial, count, ALL_BITS, out, NEEDS_CR, &surprises);
-	else if (index->expects_quotes)
-		out = index_chunks(index, &trial, count, ALL_BITS, out, NEEDS_QUOTES, &surprises);
-	else
-		out = index_chunks(index, &trial, count, ALL_BITS, out, NEEDS_LITTLE, &surprises);
-	index->expects_quotes = trial.carries.quoted_chunks > count / 4;
-
-	for (size_t i = 0; i < sizeof(Lanes) / sizeof(uint64_t); i++)
-	{
-		if (((Words) surprises)[i] != 0)
-			return NULL;
-	}
-	if (scan->at.offset <= index->ascii_len && trial.at.offset > index->ascii_len)
-		index->ascii_len = trial.at.offset;
-	*scan = trial;
-	return out;
+	return index_chunks(index, scan, 1, valid, out, NEEDS_ALL);
 }
 
 static KERNEL_TARGET __attribute__((noinline)) RecordEnd *
@@ -329,7 +259,7 @@ index_whole_chunks(Index *index, KernelScan *scan, size_t count, RecordEnd *out)
 	size_t len = count * CHUNK_SIZE;
 
 	if (!rules->is_plain)
-		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ALL, NULL);
+		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ALL);
 	if (!index->was_surprised && !scan->carries.escaped)
 	{
 		RecordEnd *end = index_expected_chunks(index, scan, count, out);
@@ -339,12 +269,12 @@ index_whole_chunks(Index *index, KernelScan *scan, size_t count, RecordEnd *out)
 		index->was_surprised = true;
 	}
 	if (rules->has_escape && (scan->carries.escaped || memchr(text, rules->escape, len) != NULL))
-		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ESCAPES, NULL);
+		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ESCAPES);
 
 	index->expects_cr = scan->carries.after_cr || memchr(text, rules->cr, len) != NULL;
 	if (index->expects_cr)
-		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_CR, NULL);
-	return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_LITTLE, NULL);
+		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_CR);
+	return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_LITTLE);
 }
 
 static KERNEL_TARGET int

@@ -13,6 +13,7 @@
 
 #define KERNEL_INLINE static inline KERNEL_TARGET __attribute__((always_inline))
 
+typedef uint8_t UnsignedLanes __attribute__((vector_size(sizeof(Lanes))));
 typedef uint64_t Words __attribute__((vector_size(sizeof(Lanes))));
 
 KERNEL_INLINE Chunk chunk_load(const char *text);
@@ -31,6 +32,7 @@ KERNEL_INLINE Mask prefix_xor(Mask mask);
 /* The position of the set bit that has n below it. */
 KERNEL_INLINE int nth_bit(Mask mask, int n);
 
+#include "csv/kernel_expected.h"
 #include "csv/kernel_fetch.h"
 #include "csv/kernel_scan.h"
 #include "csv/kernel_utf8.h"

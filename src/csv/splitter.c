@@ -14,7 +14,7 @@
 
 /* Strides start short, because the rest of one is wasted when the scalar splitter disagrees. */
 #define FIRST_STRIDE (4 * CHUNK_SIZE)
-#define MAX_STRIDE (128 * CHUNK_SIZE)
+#define MAX_STRIDE (MAX_STRIDE_CHUNKS * CHUNK_SIZE)
 
 _Static_assert(CHUNK_SIZE <= CSV_PADDING, "the kernels load a whole chunk at the text's last byte");
 
