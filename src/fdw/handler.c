@@ -17,6 +17,7 @@
 #include "fdw/plan/plan.h"
 #include "fdw/plan/plan_aggregate.h"
 #include "fdw/plan/planner.h"
+#include "fdw/plan/statistics.h"
 #include "fdw/server_guard.h"
 #include "store/http/remote.h"
 
@@ -54,6 +55,7 @@ _PG_init(void)
 							PGC_USERSET, GUC_UNIT_MS, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("csv_spark_fdw");
 	jit_discount_install();
+	statistics_install();
 	server_guard_install();
 }
 

@@ -180,6 +180,12 @@ stream_bytes_fetched(const Stream *stream)
 	return stream->raw.fetched;
 }
 
+int64
+stream_bytes_used(const Stream *stream)
+{
+	return stream->raw.fetched - (stream->decoder != NULL ? (int64) stream->decoder->input.len : 0);
+}
+
 const char *
 stream_encoding(const Stream *stream)
 {

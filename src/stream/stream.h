@@ -34,6 +34,9 @@ extern void stream_seek(Stream *stream, int64 offset, int64 read_ahead_end);
 /* How many of the file's own bytes have been fetched so far. */
 extern int64 stream_bytes_fetched(const Stream *stream);
 
+/* The same, less those that the codec has not yet taken in. */
+extern int64 stream_bytes_used(const Stream *stream);
+
 /* The encoding in use, once the first read has seen any byte order mark. */
 extern const char *stream_encoding(const Stream *stream);
 

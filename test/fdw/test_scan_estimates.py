@@ -66,7 +66,7 @@ def test_analyze_of_no_rows_and_of_no_files(db):
     assert estimate(db) >= 1
 
 
-def test_reading_alone_does_not_start_the_jit_compiler(db):
+def test_files_do_not_start_the_jit_compiler(db):
     if not db.value("SELECT pg_jit_available()"):
         pytest.skip("this server has no JIT compiler")
     write_rows(db, "a.csv")
@@ -74,7 +74,9 @@ def test_reading_alone_does_not_start_the_jit_compiler(db):
     db.run("SET max_parallel_workers_per_gather = 0; SET jit_above_cost = 100")
     assert planned_scan(db, "SELECT sum(n) FROM t")["Total Cost"] > 100
     assert "JIT" not in db.plan("SELECT sum(n) FROM t", "COSTS")
-    assert "JIT" in db.plan("SELECT sum(n * random()) FROM t", "COSTS")
+    assert "JIT" not in db.plan("SELECT sum(n * random()) FROM t", "COSTS")
+    assert "JIT" not in db.plan("SELECT (SELECT max(k) FROM t WHERE n > i) FROM generate_series(1, 9) i", "COSTS")
+    assert "JIT" in db.plan("SELECT FROM t JOIN generate_series(1, 100000) n USING (n)", "COSTS")
 
     db.run("SET jit_above_cost = 0")
     sql = "SELECT k, count(*) FROM t WHERE n::text ~ '^4999' AND k < 1 GROUP BY k"

@@ -97,12 +97,14 @@ estimate_read(Relation relation, Oid user_id)
 		stream_is_compressed(settings, size.sample_path ? size.sample_path : settings->path);
 	double text_bytes = size.bytes * (compressed ? ASSUMED_COMPRESSION_RATIO : 1);
 	double page_cost = SPLIT_PAGE_COST + (compressed ? DECOMPRESS_PAGE_COST : 0);
-	ReadEstimate read = {.files = size.files, .bytes = size.bytes};
+	ReadEstimate read = {
+		.files = size.files, .bytes = size.bytes, .has_files = size.sample_path != NULL};
 
 	read.pages = (BlockNumber) Max(1, Min(ceil(size.bytes / BLCKSZ), PG_INT32_MAX));
 
 	/* What ANALYZE found of the rows to a page still holds when files have come or gone. */
-	if (statistics->reltuples > 0 && statistics->relpages > 0)
+	read.is_analyzed = statistics->reltuples > 0 && statistics->relpages > 0;
+	if (read.is_analyzed)
 		read.records = (double) statistics->reltuples / statistics->relpages * read.pages;
 	else
 		read.records = text_bytes / typical_record_width(relation, settings);

@@ -19,6 +19,9 @@ typedef struct ReadEstimate
 	Cost cost;     /* of fetching, decompressing and splitting everything */
 	Cost startup_cost;
 	Cost sharing_cost; /* what a parallel scan takes on top */
+	bool has_files;    /* the store has shown some; otherwise all this is a guess */
+	bool is_analyzed;
+	struct TableStatistics *statistics; /* from a sample; NULL if none was taken */
 } ReadEstimate;
 
 /* Opens no file, and guesses rather than fails if there are none.  user_id gives credentials. */

@@ -2,9 +2,10 @@
  * jit.c
  *		Keeps the cost of reading files from setting off the JIT compiler.
  *
- * The server compiles a query's expressions if its total cost is high.  A scan's cost is all spent
- * in code that the compiler cannot improve, and compiling the few rows' worth of work above it can
- * take as long as the scan.  So the server's thresholds are applied again, to the rest of the cost.
+ * The server compiles a query's expressions if its total cost is high.  The cost of our scans and
+ * operators is spent in code that the compiler cannot improve.  That of the nodes above them rests
+ * on estimates, and where those are too high, compiling takes longer than the query.  So the
+ * server's thresholds are applied again, to the parts of the plan that do not depend on any file.
  * That takes a hook, since a node's expressions are compiled before its callbacks are called.
  */
 #include "postgres.h"
@@ -12,58 +13,67 @@
 #include "executor/executor.h"
 #include "jit/jit.h"
 #include "miscadmin.h"
-#include "optimizer/optimizer.h"
 
 #include "fdw/plan/jit.h"
 #include "scan/table_access.h"
 
 static ExecutorStart_hook_type next_executor_start = NULL;
 
-static Cost reading_cost(const Plan *plan);
-
-static Cost
-reading_cost_of_all(const List *plans)
+static List *
+children_of(const Plan *plan)
 {
-	Cost cost = 0;
-	ListCell *cell;
-
-	foreach (cell, plans)
-		cost += reading_cost(lfirst(cell));
-	return cost;
-}
-
-/* Leaves out the scans whose cost includes that of conditions which the executor runs. */
-static Cost
-reading_cost(const Plan *plan)
-{
-	if (plan == NULL)
-		return 0;
-	check_stack_depth();
 	switch (nodeTag(plan))
 	{
-		case T_ForeignScan:
-			if (plan->qual != NIL || !is_our_server(((const ForeignScan *) plan)->fs_server))
-				return 0;
-			return plan->total_cost - cpu_tuple_cost * plan->plan_rows;
 		case T_Append:
-			return reading_cost_of_all(((const Append *) plan)->appendplans);
+			return ((const Append *) plan)->appendplans;
 		case T_MergeAppend:
-			return reading_cost_of_all(((const MergeAppend *) plan)->mergeplans);
+			return ((const MergeAppend *) plan)->mergeplans;
 		case T_SubqueryScan:
-			return reading_cost(((const SubqueryScan *) plan)->subplan);
+			return list_make1(((const SubqueryScan *) plan)->subplan);
+		case T_CustomScan:
+			return list_concat(list_make2(plan->lefttree, plan->righttree),
+							   ((const CustomScan *) plan)->custom_plans);
 		default:
-			return reading_cost(plan->lefttree) + reading_cost(plan->righttree);
+			return list_make2(plan->lefttree, plan->righttree);
 	}
+}
+
+/* Adds to *rest the cost of the largest parts of the plan that read no file. */
+static bool
+reads_files(const Plan *plan, Cost *rest)
+{
+	Cost below = 0;
+	bool reads;
+	ListCell *cell;
+
+	if (plan == NULL)
+		return false;
+	check_stack_depth();
+	reads = IsA(plan, ForeignScan) && is_our_server(((const ForeignScan *) plan)->fs_server);
+	foreach (cell, children_of(plan))
+		reads |= reads_files(lfirst(cell), &below);
+	*rest += reads ? below : plan->total_cost;
+	return reads;
 }
 
 static int
 discounted_flags(const PlannedStmt *statement)
 {
-	Cost reading = reading_cost(statement->planTree) + reading_cost_of_all(statement->subplans);
-	Cost rest = Max(0, statement->planTree->total_cost - reading);
+	Cost rest = 0;
+	bool reads = reads_files(statement->planTree, &rest);
 	int flags = statement->jitFlags;
+	ListCell *cell;
 
-	if (reading == 0)
+	/* The cost of a subquery may be within that of any node. */
+	foreach (cell, statement->subplans)
+	{
+		if (reads_files(lfirst(cell), &(Cost){0}))
+		{
+			reads = true;
+			rest = 0;
+		}
+	}
+	if (!reads)
 		return flags;
 	if (rest < jit_above_cost)
 		return PGJIT_NONE;

@@ -17,6 +17,7 @@
 #include "compat.h"
 #include "fdw/plan/plan_top_n.h"
 #include "fdw/plan/planner.h"
+#include "fdw/plan/statistics.h"
 #include "query/expression.h"
 #include "scan/table.h"
 
@@ -48,6 +49,7 @@ scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
 			info->decides_rows = false;
 	}
 
+	statistics_gather(root, rel, table_id, info->needed, &info->read);
 	rel->fdw_private = info;
 	rel->pages = info->read.pages;
 	rel->tuples = info->read.records;

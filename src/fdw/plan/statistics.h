@@ -1,0 +1,21 @@
+/*
+ * statistics.h
+ *		Gives the planner statistics of tables that nobody has analyzed.
+ */
+#ifndef FDW_PLAN_STATISTICS_H
+#define FDW_PLAN_STATISTICS_H
+
+#include "nodes/pathnodes.h"
+
+#include "fdw/plan/costs.h"
+
+/*
+ * If the plan depends on it, samples the needed columns of the table, and corrects the estimate and
+ * the rel's widths.  The server's estimators find the rest through hooks, from then on.
+ */
+extern void statistics_gather(PlannerInfo *root, RelOptInfo *rel, Oid table_id,
+							  const Bitmapset *needed, ReadEstimate *read);
+
+extern void statistics_install(void);
+
+#endif

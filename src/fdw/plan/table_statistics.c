@@ -1,0 +1,248 @@
+/*
+ * table_statistics.c
+ *		Statistics from a sample of a table's files, kept for as long as those and the table stay.
+ *
+ * The same files give the same sample, and a caller gets only the columns that it asks for.  So
+ * what is kept saves time, and changes no plan.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "common/hashfn.h"
+#include "optimizer/optimizer.h"
+#include "utils/inval.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+#include "utils/syscache.h"
+
+#include "errors/catch.h"
+#include "fdw/plan/column_statistics.h"
+#include "fdw/plan/table_statistics.h"
+#include "files/source.h"
+
+#define MAX_KEPT_TABLES 256
+
+/* A query may prune a larger tree to a few files, so only some folders of each level are listed. */
+#define MAX_LISTED_FILES 2000
+#define LISTED_FOLDERS 8
+#define MAX_THINNED_DEPTH 16
+
+typedef struct KeptStatistics
+{
+	Oid table_id;
+	Oid user_id;
+	uint64 files_digest;
+	bool is_stale;
+	MemoryContext context;
+	Bitmapset *sampled;
+	TableStatistics statistics;
+} KeptStatistics;
+
+typedef struct SampleListing
+{
+	FileSource *source;
+	bool is_thinned;
+	int folders_seen[MAX_THINNED_DEPTH];
+	FileList *files;
+} SampleListing;
+
+/* KeptStatistics, the latest last. */
+static List *kept_tables = NIL;
+
+/* Only marks them, since an invalidation can arrive while one is in use. */
+static void
+forget_table(Datum arg, Oid table_id)
+{
+	ListCell *cell;
+
+	foreach (cell, kept_tables)
+	{
+		KeptStatistics *kept = lfirst(cell);
+
+		kept->is_stale |= !OidIsValid(table_id) || kept->table_id == table_id;
+	}
+}
+
+static void
+forget_all(Datum arg, int cache, uint32 hash)
+{
+	forget_table(arg, InvalidOid);
+}
+
+static void
+watch_catalogs(void)
+{
+	static bool is_watching = false;
+
+	if (is_watching)
+		return;
+	CacheRegisterRelcacheCallback(forget_table, (Datum) 0);
+	CacheRegisterSyscacheCallback(FOREIGNSERVEROID, forget_all, (Datum) 0);
+	CacheRegisterSyscacheCallback(USERMAPPINGOID, forget_all, (Datum) 0);
+	is_watching = true;
+}
+
+static bool
+takes_folder(void *arg, const PartitionValue *partitions, int count)
+{
+	SampleListing *listing = arg;
+
+	return count == 0 ||
+		   listing->folders_seen[Min(count, MAX_THINNED_DEPTH) - 1]++ < LISTED_FOLDERS;
+}
+
+static void
+list_for_sample(void *arg)
+{
+	SampleListing *listing = arg;
+
+	listing->files =
+		files_list(listing->source, listing->is_thinned ? takes_folder : NULL, listing);
+}
+
+static uint64
+digest_text(uint64 digest, const char *text)
+{
+	return hash_bytes_extended((const unsigned char *) text, (int) strlen(text) + 1, digest);
+}
+
+static uint64
+digest_files(const FileList *files)
+{
+	uint64 digest = 0;
+
+	for (int i = 0; i < files->count; i++)
+	{
+		const StoreEntry *entry = &files->files[i].entry;
+
+		digest = digest_text(digest_text(digest, entry->path), entry->version);
+		digest = hash_combine64(hash_combine64(digest, entry->size), entry->modified);
+	}
+	return digest;
+}
+
+/* An empty entry if there is none for these files. */
+static KeptStatistics *
+find_kept(Relation relation, Oid user_id, uint64 files_digest)
+{
+	KeptStatistics *found = NULL;
+	MemoryContext context;
+	MemoryContext caller;
+	ListCell *cell;
+
+	watch_catalogs();
+	foreach (cell, kept_tables)
+	{
+		KeptStatistics *kept = lfirst(cell);
+		bool is_same = kept->table_id == RelationGetRelid(relation) && kept->user_id == user_id;
+
+		if (is_same && !kept->is_stale && kept->files_digest == files_digest)
+			found = kept;
+		else if (is_same || kept->is_stale || list_length(kept_tables) > MAX_KEPT_TABLES)
+		{
+			kept_tables = foreach_delete_current(kept_tables, cell);
+			MemoryContextDelete(kept->context);
+		}
+	}
+	if (found != NULL)
+		return found;
+
+	context =
+		AllocSetContextCreate(CacheMemoryContext, "csv_spark_fdw statistics", ALLOCSET_SMALL_SIZES);
+	found = MemoryContextAlloc(context, sizeof(KeptStatistics));
+	*found = (KeptStatistics){RelationGetRelid(relation), user_id, files_digest, false, context};
+	found->statistics.columns = MemoryContextAllocZero(
+		context, RelationGetNumberOfAttributes(relation) * sizeof(HeapTuple));
+	caller = MemoryContextSwitchTo(CacheMemoryContext);
+	kept_tables = lappend(kept_tables, found);
+	MemoryContextSwitchTo(caller);
+	return found;
+}
+
+static double
+count_records(const RowSample *sample, const SampleListing *listing, const ReadEstimate *read)
+{
+	if (listing->is_thinned || listing->files->total_size == 0)
+		return Max(sample->records_per_byte * read->bytes, sample->row_count);
+	if (sample->is_whole)
+		return sample->row_count;
+	return Max(sample->records_per_byte * (double) listing->files->total_size, sample->row_count);
+}
+
+static void
+sample_columns(KeptStatistics *kept, Relation relation, const SampleListing *listing,
+			   const Bitmapset *columns, const ReadEstimate *read)
+{
+	RowSample *sample =
+		sample_rows_of(table_describe(relation), listing->source, listing->files, columns);
+	MemoryContext caller = CurrentMemoryContext;
+
+	if (sample->row_count == 0)
+		return;
+	sample->is_whole &= !listing->is_thinned;
+	sample->is_spread &= !listing->is_thinned;
+	kept->statistics.records = clamp_row_est(count_records(sample, listing, read));
+	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
+	{
+		Oid collation = TupleDescAttr(RelationGetDescr(relation), i)->attcollation;
+		HeapTuple tuple = sample->columns[i].values == NULL
+							  ? NULL
+							  : column_statistics(sample, i, collation, kept->statistics.records);
+
+		MemoryContextSwitchTo(kept->context);
+		kept->statistics.columns[i] = heap_copytuple(tuple);
+		kept->sampled = bms_add_member(kept->sampled, i);
+		MemoryContextSwitchTo(caller);
+	}
+}
+
+static KeptStatistics *
+look_at_files(Relation relation, Oid user_id, const Bitmapset *wanted, const ReadEstimate *read)
+{
+	const Settings *settings = settings_for_table(RelationGetRelid(relation));
+	SampleListing listing = {
+		file_source_try(settings, settings->path, relation->rd_rel->relowner, user_id),
+		read->files > MAX_LISTED_FILES};
+	KeptStatistics *kept;
+	Bitmapset *missing;
+	ErrorData *error;
+
+	if (listing.source == NULL)
+		return NULL;
+
+	/* What a store raises is left for the execution to meet again. */
+	error = catch_error(list_for_sample, &listing);
+	if (error != NULL && error->sqlerrcode == ERRCODE_INTERNAL_ERROR)
+		ReThrowError(error);
+	if (error != NULL)
+		return NULL;
+
+	kept = find_kept(relation, user_id, digest_files(listing.files));
+	missing = bms_difference(wanted, kept->sampled);
+	if (kept->statistics.records == 0 || !bms_is_empty(missing))
+		sample_columns(kept, relation, &listing, missing, read);
+	return kept->statistics.records > 0 ? kept : NULL;
+}
+
+TableStatistics *
+table_statistics(Relation relation, Oid user_id, const Bitmapset *wanted, const ReadEstimate *read)
+{
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw sample", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	KeptStatistics *kept = look_at_files(relation, user_id, wanted, read);
+	int column_count = RelationGetNumberOfAttributes(relation);
+	TableStatistics *copy;
+
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	if (kept == NULL)
+		return NULL;
+
+	copy = palloc(sizeof(TableStatistics));
+	*copy = (TableStatistics){kept->statistics.records, column_count,
+							  palloc0(column_count * sizeof(HeapTuple))};
+	for (int i = -1; (i = bms_next_member(wanted, i)) >= 0;)
+		copy->columns[i] = heap_copytuple(kept->statistics.columns[i]);
+	return copy;
+}
