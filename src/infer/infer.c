@@ -7,8 +7,6 @@
 #include "catalog/heap.h"
 #include "commands/defrem.h"
 #include "miscadmin.h"
-#include "nodes/makefuncs.h"
-#include "parser/scansup.h"
 #include "utils/builtins.h"
 
 #include "layout/names.h"
@@ -16,20 +14,12 @@
 #include "infer/infer.h"
 #include "infer/naming.h"
 #include "infer/column_search.h"
+#include "infer/type_result.h"
 
 static char *
 for_server(const char *text)
 {
 	return text_for_server(text, strlen(text));
-}
-
-/* In lower case, so that ALTER finds the option under its unquoted name. */
-static List *
-add_option(List *options, const char *name, char *value)
-{
-	char *lower = downcase_identifier(name, (int) strlen(name), false, false);
-
-	return lappend(options, makeDefElem(lower, (Node *) makeString(value), -1));
 }
 
 static bool
@@ -155,7 +145,7 @@ position_option(const FoundTable *table, const FoundColumn *column)
 						   "not field %d of every file.",
 						   column->position),
 				 errhint("Declare the columns that you need, or make a table for each layout.")));
-	return add_option(NIL, "position", psprintf("%d", column->position));
+	return inferred_option_add(NIL, "position", psprintf("%d", column->position));
 }
 
 /* Spark's scan gives a partition column no field, so one that has a field would shift the rest. */
@@ -195,9 +185,9 @@ placing_options(const FoundTable *table, const FoundColumn *column, const char *
 		return position_option(table, column);
 
 	if (can_be_named && !name_finds_column(table, column, name))
-		options = add_option(options, "columnName", for_server(column->header));
+		options = inferred_option_add(options, "columnName", for_server(column->header));
 	if (by_name && column->file_count < table->file_count)
-		options = add_option(options, "optional", "true");
+		options = inferred_option_add(options, "optional", "true");
 	return options;
 }
 
@@ -206,6 +196,7 @@ describe_column(const FoundTable *table, FoundColumn *found, const char *name)
 {
 	InferredColumn *column = palloc(sizeof(InferredColumn));
 	InferredType *inferred = &found->inferred;
+	TypeResult result;
 
 	column->name = for_server(name);
 	column->header = found->header != NULL ? for_server(found->header) : NULL;
@@ -216,21 +207,11 @@ describe_column(const FoundTable *table, FoundColumn *found, const char *name)
 			(InferredType){.kind = INFERRED_TEXT, .reason = "it is the corrupt-record column"};
 	else if (!table->settings->infer_schema && !found->is_partition)
 		*inferred = (InferredType){.kind = INFERRED_TEXT, .reason = "inferSchema is off"};
-	column->type = inferred_type_finish(inferred);
-	column->reason = inferred->reason;
 
-	if (inferred->pin.option != NULL)
-	{
-		char *format = for_server(inferred->pin.value);
-
-		column->options = add_option(column->options, inferred->pin.option, format);
-
-		/* The pattern is to settle the order of day and month, not to refuse other spellings. */
-		if (inferred->kind >= INFERRED_DATE)
-			column->options = add_option(column->options, "enableDateTimeParsingFallback", "true");
-		column->reason = psprintf("%s, read with %s %s", column->reason, inferred->pin.option,
-								  quote_literal_cstr(format));
-	}
+	result = inferred_type_finish(table->settings, inferred);
+	column->type = result.type;
+	column->reason = result.reason;
+	column->options = list_concat(column->options, result.options);
 	return column;
 }
 
@@ -262,7 +243,7 @@ infer_schema(const Settings *settings, bool missing_ok)
 		schema->columns =
 			lappend(schema->columns, describe_column(table, list_nth(table->columns, i), names[i]));
 	if (table->has_header && settings->header == CHOICE_UNSET)
-		schema->options = add_option(NIL, "header", "true");
+		schema->options = inferred_option_add(NIL, "header", "true");
 	schema->options = list_concat(schema->options, table->layout_options);
 	return schema;
 }

@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "utils/builtins.h"
 
 #include "scan/file_columns.h"
 #include "layout/messages.h"
@@ -19,7 +18,8 @@ type_of_kind(InferredKind kind)
 		[INFERRED_WHOLE] = NUMERICOID,       [INFERRED_DOUBLE] = FLOAT8OID,
 		[INFERRED_NUMERIC] = NUMERICOID,     [INFERRED_DATE] = DATEOID,
 		[INFERRED_TIMESTAMP] = TIMESTAMPOID, [INFERRED_TIMESTAMPTZ] = TIMESTAMPTZOID,
-		[INFERRED_BOOLEAN] = BOOLOID,        [INFERRED_TEXT] = TEXTOID,
+		[INFERRED_BOOLEAN] = BOOLOID,        [INFERRED_TIME] = TIMEOID,
+		[INFERRED_UUID] = UUIDOID,           [INFERRED_TEXT] = TEXTOID,
 	};
 
 	return types[kind];
@@ -90,33 +90,8 @@ inferred_type_add(TypeInference *inference, InferredType *inferred, const Sample
 		inferred_type_add_spark(inference, inferred, sample);
 }
 
-/* Why a column that a converter would read is better left as text; NULL if it is not. */
-static char *
-reason_for_text(const InferredType *inferred)
+bool
+inferred_type_is_pinned_to(const InferredType *inferred, const char *value)
 {
-	if (inferred->ambiguity != NULL && inferred->pin.option == NULL)
-		return psprintf("%s has two readings", inferred->ambiguity);
-	if (!inferred->has_values)
-		return pstrdup("the column has no values");
-
-	/* 100,200,300 is as likely to be a list, and 192.168.100.200 an address. */
-	if (inferred->grouping != NULL && !inferred->has_fraction && inferred->kind <= INFERRED_NUMERIC)
-		return psprintf("%s need not be a number", inferred->grouping);
-	return NULL;
-}
-
-char *
-inferred_type_finish(InferredType *inferred)
-{
-	char *reason = inferred->kind == INFERRED_TEXT ? NULL : reason_for_text(inferred);
-
-	if (reason != NULL)
-	{
-		inferred->kind = INFERRED_TEXT;
-		inferred->reason = reason;
-		inferred->pin.option = NULL;
-	}
-	if (inferred->kind == INFERRED_WHOLE)
-		return psprintf("numeric(%d,0)", inferred->precision);
-	return format_type_be(type_of_kind(inferred->kind));
+	return inferred->pin.option != NULL && strcmp(inferred->pin.value, value) == 0;
 }

@@ -14,13 +14,15 @@ typedef enum InferredKind
 {
 	INFERRED_INTEGER,
 	INFERRED_BIGINT,
-	INFERRED_WHOLE, /* numeric(precision, 0) */
-	INFERRED_DOUBLE,
+	INFERRED_WHOLE,  /* numeric(precision, 0) */
+	INFERRED_DOUBLE, /* becomes numeric at the end, unless some value is spelled as a float */
 	INFERRED_NUMERIC,
 	INFERRED_DATE,
 	INFERRED_TIMESTAMP,
 	INFERRED_TIMESTAMPTZ,
 	INFERRED_BOOLEAN,
+	INFERRED_TIME,
+	INFERRED_UUID,
 	INFERRED_TEXT
 } InferredKind;
 
@@ -74,10 +76,19 @@ typedef struct InferredType
 	Spelling spelling; /* in that file */
 	int64 rows_seen;   /* there, without a need for the spelling */
 	Pin pin;
-	char *ambiguity; /* a value with two readings, and its place */
+	char *ambiguity;       /* a value with two readings, and its place */
+	List *markers;         /* CsvFields such as NA, which were set aside */
+	char *first_marker;    /* and its place */
+	bool has_more_than_no; /* which alone is also a country and a language */
+
+	/* What a column's numbers have shown. */
 	bool exceeds_double;
+	bool has_float_spelling; /* an exponent, NaN, or all the digits of a double */
 	bool has_fraction;
+	bool has_unbracketed;
+	Currency currency;
 	char *grouping; /* a number whose digits are grouped, and its place */
+	char *doubt;    /* another that may be no number at all */
 } InferredType;
 
 extern TypeInference *type_inference_create(const Settings *settings, bool for_folders);
@@ -86,14 +97,12 @@ extern TypeInference *type_inference_create(const Settings *settings, bool for_f
 extern void inferred_type_add(TypeInference *inference, InferredType *inferred,
 							  const Sample *sample);
 
-/* After the last value: the type as SQL.  Leaves reason and pin fitting that type. */
-extern char *inferred_type_finish(InferredType *inferred);
-
 /* For the two sets of rules. */
 extern void inferred_type_add_spark(TypeInference *inference, InferredType *inferred,
 									const Sample *sample);
 extern void inferred_type_add_lossless(TypeInference *inference, InferredType *inferred,
 									   const Sample *sample);
+extern bool inferred_type_is_pinned_to(const InferredType *inferred, const char *value);
 extern Oid type_of_kind(InferredKind kind);
 extern Converter *type_inference_converter(TypeInference *inference, InferredKind kind);
 extern char *type_inference_cite(TypeInference *inference, const Sample *sample, int row);

@@ -64,7 +64,7 @@ is_candidate(const TypeInference *inference, InferredKind kind)
 		return inference->for_folders || inference->settings.prefer_date;
 	if (kind == INFERRED_BOOLEAN)
 		return !inference->for_folders;
-	return kind != INFERRED_NUMERIC && kind != INFERRED_TIMESTAMP;
+	return kind != INFERRED_NUMERIC && kind != INFERRED_TIMESTAMP && kind < INFERRED_TIME;
 }
 
 static ValueType

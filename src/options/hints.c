@@ -6,6 +6,7 @@
 
 #include "catalog/namespace.h"
 #include "foreign/foreign.h"
+#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/formatting.h"
 #include "utils/lsyscache.h"
@@ -51,6 +52,16 @@ server_command(Oid server_id, const OptionSpec *spec, const char *literal)
 					options_clause(server->options, spec, literal));
 }
 
+static char *
+column_clause(Oid table_id, const ColumnChange *change)
+{
+	List *options = GetForeignColumnOptions(table_id, get_attnum(table_id, change->column_name));
+
+	return psprintf(
+		"ALTER COLUMN %s %s", quote_identifier(change->column_name),
+		options_clause(options, option_find(change->option), quote_literal_cstr(change->value)));
+}
+
 char *
 settings_alter_command(const Settings *settings, const char *column_name, const char *name,
 					   const char *value)
@@ -72,12 +83,8 @@ settings_alter_command(const Settings *settings, const char *column_name, const 
 	if (!OidIsValid(table_id))
 		return psprintf("the option %s %s", spec->name, literal);
 	if (column_name && (spec->places & ON_COLUMN))
-	{
-		List *options = GetForeignColumnOptions(table_id, get_attnum(table_id, column_name));
-
-		return psprintf("ALTER FOREIGN TABLE %s ALTER COLUMN %s %s;", table_name_for_sql(table_id),
-						quote_identifier(column_name), options_clause(options, spec, literal));
-	}
+		return psprintf("ALTER FOREIGN TABLE %s %s;", table_name_for_sql(table_id),
+						column_clause(table_id, &(ColumnChange){column_name, name, value}));
 
 	/* Its columns were inferred under the old options, so ALTER would not be enough. */
 	ReadCall *opening = call_of_opened_table(table_id);
@@ -86,6 +93,57 @@ settings_alter_command(const Settings *settings, const char *column_name, const 
 		return call_with_option(opening, name, value);
 	return psprintf("ALTER FOREIGN TABLE %s %s;", table_name_for_sql(table_id),
 					options_clause(GetForeignTable(table_id)->options, spec, literal));
+}
+
+/* Without a table there are no column options, so each change is to the options of all. */
+static char *
+alter_without_table(const Settings *settings, List *changes)
+{
+	const ColumnChange *last = llast(changes);
+	Settings changed = *settings;
+	ReadCall call = settings->call != NULL ? *settings->call : (ReadCall){0};
+	const char *others = "";
+
+	for (int i = 0; i < list_length(changes) - 1; i++)
+	{
+		const ColumnChange *change = list_nth(changes, i);
+
+		call.options = lcons(
+			makeDefElem(pstrdup(change->option), (Node *) makeString(pstrdup(change->value)), -1),
+			list_copy(call.options));
+		if (settings->call == NULL)
+			others = psprintf("%s%s and ", others,
+							  settings_alter_command(settings, change->column_name, change->option,
+													 change->value));
+	}
+	changed.call = settings->call != NULL ? &call : NULL;
+	return psprintf("%s%s", others,
+					settings_alter_command(&changed, last->column_name, last->option, last->value));
+}
+
+char *
+settings_alter_columns(const Settings *settings, List *changes)
+{
+	StringInfoData clauses;
+	ListCell *cell;
+
+	if (!OidIsValid(settings->table_id))
+		return alter_without_table(settings, changes);
+	initStringInfo(&clauses);
+	foreach (cell, changes)
+		appendStringInfo(&clauses, "%s%s", clauses.len > 0 ? ", " : "",
+						 column_clause(settings->table_id, lfirst(cell)));
+	return psprintf("ALTER FOREIGN TABLE %s %s;", table_name_for_sql(settings->table_id),
+					clauses.data);
+}
+
+char *
+settings_alter_type(const Settings *settings, const char *column_name, const char *type)
+{
+	if (!OidIsValid(settings->table_id))
+		return psprintf("the type %s for column %s", type, quote_identifier(column_name));
+	return psprintf("ALTER FOREIGN TABLE %s ALTER COLUMN %s TYPE %s;",
+					table_name_for_sql(settings->table_id), quote_identifier(column_name), type);
 }
 
 const char *

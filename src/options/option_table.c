@@ -116,10 +116,12 @@ const OptionSpec option_table[] = {
 	{"positiveInf", ANYWHERE, TYPE_TEXT, VALUE(positive_inf)},
 	{"negativeInf", ANYWHERE, TYPE_TEXT, VALUE(negative_inf)},
 	{"locale", ANYWHERE, TYPE_NAME, VALUE(locale)},
+	{"currency", ON_COLUMN, TYPE_TEXT, VALUE(currency)},
 	{"timeZone", ANYWHERE, TYPE_NAME, VALUE(time_zone)},
 	{"dateFormat", ANYWHERE, TYPE_PATTERN, VALUE(date_format)},
 	{"timestampFormat", ANYWHERE, TYPE_PATTERN, VALUE(timestamp_format)},
 	{"timestampNTZFormat", ANYWHERE, TYPE_PATTERN, VALUE(timestamp_ntz_format)},
+	{"centuryStart", ANYWHERE, TYPE_INTEGER, VALUE(century_start), .minimum = 1000},
 	{"enableDateTimeParsingFallback", ANYWHERE, TYPE_CHOICE, VALUE(datetime_fallback)},
 
 	/* Malformed records */

@@ -59,11 +59,13 @@ typedef struct ValueSettings
 	const char *nan_value;
 	const char *positive_inf;
 	const char *negative_inf;
-	const char *locale; /* NULL if unset, as are the next four */
+	const char *currency; /* UTF-8; NULL if unset */
+	const char *locale;   /* NULL if unset, as are the next four */
 	const char *time_zone;
 	const char *date_format; /* the three patterns are UTF-8 */
 	const char *timestamp_format;
 	const char *timestamp_ntz_format;
+	int century_start;        /* the first year that a pattern's yy can mean; 0 if unset */
 	Choice datetime_fallback; /* enableDateTimeParsingFallback */
 	bool prefer_date;
 

@@ -46,6 +46,18 @@ extern Datum option_call_input(const char *name, Oid function, const char *text,
 extern char *settings_alter_command(const Settings *settings, const char *column_name,
 									const char *name, const char *value);
 
+typedef struct ColumnChange
+{
+	const char *column_name;
+	const char *option;
+	const char *value;
+} ColumnChange;
+
+/* The same for several ColumnChanges at once, and for a column's type. */
+extern char *settings_alter_columns(const Settings *settings, List *changes);
+extern char *settings_alter_type(const Settings *settings, const char *column_name,
+								 const char *type);
+
 /*
  * A sentence, with a leading space, to end the hint of an error that Spark's defaults would not
  * have raised.  It names defaults 'spark'.  Empty if those are in force already.

@@ -303,6 +303,19 @@ convert_column(Columns *columns, int column, const ConvertInput *input, ConvertF
 	return failure_count;
 }
 
+/* True if another process has read another currency first, so that ours is now the fault. */
+static bool
+adopt_shared_currency(Columns *columns, int column)
+{
+	Converter *converter = columns->fillers[column].converter;
+	Currency own = converter_currency(converter);
+
+	if (own == NO_CURRENCY)
+		return false;
+	converter_set_currency(converter, tally_settle_currency(columns->tally, column, own));
+	return converter_currency(converter) != own;
+}
+
 static int
 fill_from_fields(Columns *columns, int column, const RecordBatch *batch, const Selection *selection,
 				 ConvertFailure *failures)
@@ -329,6 +342,8 @@ fill_from_fields(Columns *columns, int column, const RecordBatch *batch, const S
 			records, field, filler->converter, filler->rows_converted, &all);
 		failure_count = convert_column(columns, column, &input, failures);
 	}
+	if (adopt_shared_currency(columns, column))
+		failure_count = convert_column(columns, column, &input, failures);
 	filler->rows_converted += selection->count;
 	return failure_count;
 }

@@ -9,6 +9,7 @@
 #include "scan/file_columns.h"
 #include "scan/rescued_data.h"
 #include "scan/row_expression.h"
+#include "scan/tally.h"
 
 typedef struct ColumnFiller
 {
@@ -41,6 +42,7 @@ typedef struct Columns
 	int converting;         /* the column whose converter is running */
 	int generating_row;     /* or the row that its expression is run on; -1 for the whole file */
 	CsvField *fields;       /* of the column converted last */
+	Tally *tally;           /* of the pass that the batch is from */
 } Columns;
 
 /* Prepares the sequence's checked columns. */

@@ -465,7 +465,7 @@ error_mode_begin_batch(ErrorMode *error_mode, const RecordBatch *batch, Tally *t
 
 	error_mode->batch = batch;
 	error_mode->batch_serial++;
-	error_mode->tally = tally;
+	error_mode->tally = error_mode->columns->tally = tally;
 	error_mode->selection.count = batch->rows.count;
 	memcpy(error_mode->selection.rows, batch->rows.rows, batch->rows.count * sizeof(uint16));
 

@@ -8,6 +8,7 @@
 #include "utils/lsyscache.h"
 
 #include "scan/faults.h"
+#include "scan/value_hints.h"
 #include "layout/messages.h"
 #include "layout/separator.h"
 
@@ -120,7 +121,6 @@ static Account
 account_for_value(const Columns *columns, int row, Fault fault)
 {
 	const ColumnFiller *filler = &columns->fillers[fault.column];
-	const Settings *settings = columns->table->settings;
 	const char *name = column_name(columns, fault.column);
 	ConvertProblem problem = converter_explain(
 		filler->converter, columns_field(columns, fault.column, row), filler->spelling);
@@ -129,10 +129,7 @@ account_for_value(const Columns *columns, int row, Fault fault)
 								fault.kind == FAULT_SPELLING ? "unclear" : "invalid", name),
 					   problem.reason};
 
-	if (problem.option != NULL && !(problem.option_shows_value && filler->hides_values))
-		account.remedy =
-			psprintf("Use %s if that is how the file writes this column.",
-					 settings_alter_command(settings, name, problem.option, problem.option_value));
+	account.remedy = value_hint(columns->table, fault.column, &problem, filler->hides_values);
 	account.advice = problem.advice;
 	return account;
 }
@@ -320,8 +317,12 @@ fault_raise(const Columns *columns, int row, Fault fault, bool over_limit)
 	const Table *table = columns->table;
 	Account account = account_for(columns, row, fault);
 	char *detail = detail_of(columns, row, fault, &account);
-	char *hint = psprintf("%s%s", over_limit ? "" : remedy_for(columns, row, fault, &account),
-						  mode_advice(columns, fault, over_limit));
+
+	/* A mode would lose the very values that the fix reads. */
+	bool has_fix = fault.kind == FAULT_VALUE && account.remedy != NULL;
+	char *hint =
+		psprintf("%s%s", over_limit && !has_fix ? "" : remedy_for(columns, row, fault, &account),
+				 has_fix ? "" : mode_advice(columns, fault, over_limit));
 
 	if (over_limit)
 	{

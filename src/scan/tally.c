@@ -61,6 +61,17 @@ counts_add(ReaderCounts *total, const ReaderCounts *more)
 	total->skipped += more->skipped;
 }
 
+Currency
+tally_settle_currency(Tally *tally, int column, Currency currency)
+{
+	SpinLockAcquire(&tally->mutex);
+	if (tally->currencies[column] == NO_CURRENCY)
+		tally->currencies[column] = currency;
+	currency = tally->currencies[column];
+	SpinLockRelease(&tally->mutex);
+	return currency;
+}
+
 void
 tally_hand_in(Tally *tally, const ReaderCounts *counts)
 {

@@ -5,9 +5,11 @@
 #ifndef SCAN_TALLY_H
 #define SCAN_TALLY_H
 
+#include "access/htup_details.h"
 #include "storage/spin.h"
 
 #include "scan/reader_request.h"
+#include "values/conversion.h"
 
 /* Pointer-free, so that it can lie in shared memory. */
 typedef struct Tally
@@ -19,6 +21,9 @@ typedef struct Tally
 	int readers;            /* processes that have begun to read, and not come to the end */
 	int64 records;          /* of those that have */
 	ReaderCounts handed_in; /* by workers that have finished */
+
+	/* The first that any process has read in each column. */
+	Currency currencies[MaxTupleAttributeNumber];
 } Tally;
 
 extern void tally_init(Tally *tally);
@@ -32,6 +37,9 @@ extern int64 tally_add(Tally *tally, int count, int file, int64 line);
  */
 extern void tally_join(Tally *tally);
 extern Tally tally_leave(Tally *tally, int64 records);
+
+/* Gives the column this currency, unless it has one.  Returns the one that it has. */
+extern Currency tally_settle_currency(Tally *tally, int column, Currency currency);
 
 extern void tally_hand_in(Tally *tally, const ReaderCounts *counts);
 extern Tally tally_read(Tally *tally);

@@ -19,13 +19,18 @@ typedef enum Spelling
 	SPELLING_MONTH_FIRST
 } Spelling;
 
+/* The bytes of a currency's sign. */
+typedef uint64 Currency;
+
+#define NO_CURRENCY 0
+
 typedef enum ConvertStatus
 {
 	CONVERT_OK,
 	CONVERT_MALFORMED,
 	CONVERT_NEEDS_SPELLING, /* unsettled, and the value has a mark or a day and month to order */
 	CONVERT_AMBIGUOUS,      /* two readings and no evidence: a fault of the whole file */
-	CONVERT_CONTRADICTS     /* readable only against the evidence: a fault of the whole file */
+	CONVERT_CONTRADICTS     /* against the evidence, or in a second currency: the same */
 } ConvertStatus;
 
 typedef struct ConvertFailure
@@ -50,11 +55,21 @@ typedef struct ConvertProblem
 {
 	int sqlstate;
 	const char *reason; /* a lower-case phrase, such as "not a valid integer" */
-	const char *option; /* a column option that would accept the value, or NULL */
+
+	/* What would accept the value.  Each is NULL unless it would. */
+	const char *type;   /* another type for the column, as SQL */
+	const char *option; /* a column option */
 	const char *option_value;
-	bool option_shows_value; /* the exception: option_value holds it, as a marker such as NA */
-	const char *advice;      /* a sentence for the hint, where no option helps; or NULL */
+	const char *century_start; /* goes with that option */
+	const char *null_marker;   /* the exception: the value itself, as a marker such as NA */
+
+	const char *advice; /* a sentence for the hint, where none of those helps; or NULL */
 } ConvertProblem;
+
+/* For a column whose values no one setting of this option would read. */
+#define MIXED_VALUES_ADVICE                                                                        \
+	"Correct the file, or declare the column as text.  With the column option %s, the values "     \
+	"that do not follow it are malformed."
 
 typedef struct Converter Converter;
 

@@ -45,9 +45,19 @@ family_of(Oid type)
 			return FAMILY_BYTEA;
 		case UUIDOID:
 			return FAMILY_UUID;
+		case TIMEOID:
+			return FAMILY_TIME;
 		default:
 			return FAMILY_OTHER;
 	}
+}
+
+bool
+type_has_own_reader(Oid base_type)
+{
+	TypeFamily family = family_of(base_type);
+
+	return family <= FAMILY_TEMPORAL || family == FAMILY_UUID || family == FAMILY_TIME;
 }
 
 /* name and citext are text too, though their input functions read them. */
@@ -117,7 +127,8 @@ set_up_money(Converter *converter)
 	int scale = (unsigned char) monetary->frac_digits;
 
 	converter->shape.scale = scale > 10 ? 2 : scale;
-	converter->currency = pstrdup(pg_server_to_any(symbol, (int) strlen(symbol), PG_UTF8));
+	if (!converter->java_spellings)
+		converter->currency = pstrdup(pg_server_to_any(symbol, (int) strlen(symbol), PG_UTF8));
 }
 
 static void
@@ -132,6 +143,13 @@ set_up_number(Converter *converter, const ValueSettings *settings)
 		converter->shape = decimal_shape(converter->typmod);
 	else if (converter->family == FAMILY_MONEY)
 		set_up_money(converter);
+	if (settings->currency != NULL)
+	{
+		CsvField currency =
+			text_trim(text_narrow(padded_field(settings->currency, strlen(settings->currency))));
+
+		converter->currency = pnstrdup(currency.text, currency.len);
+	}
 
 	/* Spark applies the locale to decimals alone. */
 	if (settings->java_spellings)
@@ -193,6 +211,18 @@ converter_current_row(const Converter *converter)
 	return converter->current_row;
 }
 
+Currency
+converter_currency(const Converter *converter)
+{
+	return converter->first_currency;
+}
+
+void
+converter_set_currency(Converter *converter, Currency currency)
+{
+	converter->first_currency = currency;
+}
+
 Spelling
 converter_evidence(Converter *converter, CsvField field)
 {
@@ -215,6 +245,7 @@ status_of(Outcome failure)
 		case OUTCOME_AMBIGUOUS:
 			return CONVERT_AMBIGUOUS;
 		case OUTCOME_CONTRADICTS:
+		case OUTCOME_SECOND_CURRENCY:
 			return CONVERT_CONTRADICTS;
 		default:
 			return CONVERT_MALFORMED;

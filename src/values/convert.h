@@ -11,6 +11,9 @@
 
 extern Converter *converter_create(Oid type, int32 typmod, const ValueSettings *settings);
 
+/* Numbers, booleans, dates, times and UUIDs: types that never throw, and take few words. */
+extern bool type_has_own_reader(Oid base_type);
+
 /* False if every field converts, as for plain text, so that checking a record can skip it. */
 extern bool converter_can_fail(const Converter *converter);
 
@@ -37,6 +40,13 @@ extern int converter_current_row(const Converter *converter);
  * SPELLING_NO_EVIDENCE.
  */
 extern Spelling converter_evidence(Converter *converter, CsvField field);
+
+/*
+ * Unless an option names the column's currency, the first sign that is read does, and another is a
+ * fault.  Whoever shares a column among converters, or a converter among columns, passes that on.
+ */
+extern Currency converter_currency(const Converter *converter);
+extern void converter_set_currency(Converter *converter, Currency currency);
 
 extern ConvertProblem converter_explain(Converter *converter, CsvField field, Spelling spelling);
 

@@ -25,6 +25,7 @@ typedef enum TypeFamily
 	FAMILY_TEXT,
 	FAMILY_BYTEA,
 	FAMILY_UUID,
+	FAMILY_TIME,
 	FAMILY_OTHER
 } TypeFamily;
 
@@ -44,7 +45,8 @@ typedef enum Outcome
 	OUTCOME_CONSTRAINT, /* of the domain */
 	OUTCOME_NEEDS_SPELLING,
 	OUTCOME_AMBIGUOUS,
-	OUTCOME_CONTRADICTS
+	OUTCOME_CONTRADICTS,
+	OUTCOME_SECOND_CURRENCY
 } Outcome;
 
 /* A word that stands for NULL, or for a number that is not finite. */
@@ -71,9 +73,10 @@ struct Converter
 	bool has_plain_marker; /* one that the type's loop might take for a value */
 
 	int64 max_integer;
-	DecimalShape shape;   /* numeric's, or money's scale */
-	const char *currency; /* money's symbol in the server, as UTF-8 */
-	bool has_locale;      /* one that applies to this type: marks are its marks */
+	DecimalShape shape;      /* numeric's, or money's scale */
+	const char *currency;    /* the option, or money's symbol in the server, as UTF-8; or NULL */
+	Currency first_currency; /* without that: the first sign that was read */
+	bool has_locale;         /* one that applies to this type: marks are its marks */
 	NumberMarks marks;
 	int max_chars; /* of a varchar(n) or char(n); otherwise -1 */
 	TemporalReader *temporal;
@@ -123,7 +126,7 @@ extern Outcome read_field(Converter *converter, CsvField field, Spelling spellin
 extern Outcome check_domain(Converter *converter, const ValueVector *vector, int row);
 
 /* number_field.c: both take a prepared field. */
-extern Outcome read_number(const Converter *converter, CsvField field, Spelling spelling,
+extern Outcome read_number(Converter *converter, CsvField field, Spelling spelling,
 						   ValueVector *out, int row);
 extern Spelling number_evidence(const Converter *converter, CsvField field);
 

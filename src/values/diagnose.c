@@ -13,6 +13,7 @@
 
 #include "values/convert.h"
 #include "values/converter.h"
+#include "values/number/amount.h"
 #include "values/text.h"
 
 static ConvertProblem
@@ -24,7 +25,8 @@ problem(int sqlstate, const char *reason)
 static ConvertProblem
 locale_problem(const char *reason, const char *locale)
 {
-	return (ConvertProblem){ERRCODE_INVALID_TEXT_REPRESENTATION, reason, "locale", locale};
+	return (ConvertProblem){ERRCODE_INVALID_TEXT_REPRESENTATION, reason, .option = "locale",
+							.option_value = locale};
 }
 
 static char *
@@ -36,9 +38,14 @@ type_name(const Converter *converter)
 bool
 looks_like_missing_value(CsvField field)
 {
+	/* clang-format off */
 	static const char *const words[] = {
-		"NA",  "N/A", "N.A.", "#N/A", "<NA>", "NULL", "(null)",  "\\N",     "nil",   "None",
-		"NaN", "NaT", "-",    "--",   "?",    ".",    "missing", "unknown", "#NULL!"};
+		"NA", "N/A", "N.A.", "N.A", "#N/A", "#NA", "<NA>", "(NA)", "n.d.", "n/d", "NaN", "NaT",
+		"NULL", "(null)", "<null>", "[null]", "#NULL!", "\\N", "nil", "<nil>", "None", "undefined",
+		"missing", "unknown", "-", "--", "---", "----", "–", "—", "?", ".", "..", "...", "…",
+		"0000-00-00", "0000-00-00 00:00", "0000-00-00 00:00:00", "0000-00-00 00:00:00.000000",
+		"0000-00-00T00:00:00", "0000-00-00T00:00:00Z", "0000/00/00", "00/00/0000", "00.00.0000"};
+	/* clang-format on */
 
 	for (size_t i = 0; i < lengthof(words); i++)
 		if (text_equals_any_case(field, words[i]))
@@ -46,35 +53,21 @@ looks_like_missing_value(CsvField field)
 	return false;
 }
 
-/* The new list of markers replaces the old, so it has to include it. */
 static ConvertProblem
 missing_value_problem(const Converter *converter, CsvField field)
 {
-	List *words = NIL;
-
-	for (int i = 0; i < converter->marker_count; i++)
-	{
-		const Marker *marker = &converter->markers[i];
-
-		if (marker->kind == NUMBER_FINITE)
-			words = lappend(words, text_for_server(marker->word.text, marker->word.len));
-	}
-	words = lappend(words, text_for_server(field.text, field.len));
-
 	return (ConvertProblem){
 		.sqlstate = converter->family == FAMILY_TEMPORAL ? ERRCODE_INVALID_DATETIME_FORMAT
 														 : ERRCODE_INVALID_TEXT_REPRESENTATION,
 		.reason = psprintf("not a valid %s, but perhaps a marker for a missing value",
 						   type_name(converter)),
-		.option = "nullValues",
-		.option_value = text_array_literal(words),
-		.option_shows_value = true,
+		.null_marker = text_for_server(field.text, field.len),
 	};
 }
 
 /* The likeliest reason why text with digits in it is no number; NULL if none stands out. */
 static const char *
-number_blemish(CsvField field)
+number_blemish(const Converter *converter, CsvField field)
 {
 	const uint8 *text = (const uint8 *) field.text;
 	int32 len = (int32) Min(field.len, 100);
@@ -94,14 +87,12 @@ number_blemish(CsvField field)
 	}
 	if (!has_digits)
 		return NULL;
-	if (has_currency)
+	if (has_currency && converter->java_spellings)
 		return "it has a currency sign";
+	if (has_currency && converter->currency && !amount_of(field, converter->currency).has_trappings)
+		return "it is not in the column's currency";
 	if (text[len - 1] == '%')
 		return "it has a percent sign";
-	if (text[0] == '(' && text[len - 1] == ')')
-		return "it is in parentheses";
-	if (text[len - 1] == '-')
-		return "its minus sign comes last";
 	return only_marks_and_digits ? "its digits are not grouped in thousands" : NULL;
 }
 
@@ -120,25 +111,73 @@ with_advice(ConvertProblem described, const char *advice)
 	return described;
 }
 
+/* A domain is more than its type, so no hint replaces one. */
+static ConvertProblem
+with_type(const Converter *converter, ConvertProblem described, const char *type)
+{
+	described.type = converter->declared_type == converter->type ? type : NULL;
+	return described;
+}
+
+/* The narrowest of the roomier types that takes the value; NULL if none does. */
+static const char *
+roomier_type(const Converter *converter, CsvField field, Spelling spelling)
+{
+	Converter wider = *converter;
+	ValueVector *scratch = vector_create(NUMERICOID, 1);
+
+	wider.type = converter->family == FAMILY_INTEGER ? INT8OID : FLOAT8OID;
+	wider.max_integer = PG_INT64_MAX;
+	if (converter->family <= FAMILY_FLOAT &&
+		read_number(&wider, field, spelling, scratch, 0) == OUTCOME_VALUE)
+		return format_type_be(wider.type);
+
+	wider.family = FAMILY_DECIMAL;
+	wider.shape = decimal_shape(-1);
+	return read_number(&wider, field, spelling, scratch, 0) == OUTCOME_VALUE ? "numeric" : NULL;
+}
+
+/* Is the rest a number, once this currency is taken off? */
+static bool
+is_amount_in(CsvField field, const char *currency)
+{
+	Amount amount = amount_of(field, currency);
+	Number number;
+
+	return amount.currency.len > 0 && (parse_everyday(amount.number, &point_marks, &number) ||
+									   parse_everyday(amount.number, &comma_marks, &number));
+}
+
 static ConvertProblem
 invalid_problem(const Converter *converter, CsvField field)
 {
 	Number number;
 	bool by_point;
 	const char *blemish;
+	const char *currency;
+	CsvField bare;
 
 	if (text_trim(field).len != field.len)
 		return not_valid(converter, "it has spaces around it");
 	if (!family_is_number(converter->family))
 		return not_valid(converter, NULL);
 
-	by_point = parse_everyday(field, &point_marks, &number);
-	if (by_point || parse_everyday(field, &comma_marks, &number))
+	currency = converter->currency == NULL ? amount_currency_name(field) : NULL;
+	if (currency != NULL && is_amount_in(field, currency))
+		return (ConvertProblem){ERRCODE_INVALID_TEXT_REPRESENTATION,
+								not_valid(converter, "it has the name of a currency").reason,
+								.option = "currency",
+								.option_value = text_for_server(currency, strlen(currency))};
+
+	bare = converter->java_spellings ? field : amount_of(field, converter->currency).number;
+	by_point = parse_everyday(bare, &point_marks, &number);
+	if ((by_point || parse_everyday(bare, &comma_marks, &number)) &&
+		(converter->java_spellings || !number.has_exponent || bare.len == field.len))
 		return converter->java_spellings
 				   ? not_valid(converter, "Spark does not read this spelling")
 				   : locale_problem(not_valid(converter, "it has another locale's marks").reason,
 									by_point ? POINT_LOCALE : COMMA_LOCALE);
-	blemish = number_blemish(field);
+	blemish = number_blemish(converter, field);
 	return with_advice(not_valid(converter, blemish),
 					   blemish ? "To read such values, declare the column as text, and convert it "
 								 "in a view with to_number() or translate()."
@@ -157,25 +196,25 @@ constraint_problem(const Converter *converter)
 												converter->constraint, domain));
 }
 
+/* 1.250 is ambiguous only where something suggests a decimal comma, so the hint is for that. */
 static ConvertProblem
-spelling_problem(Outcome outcome, CsvField field, Spelling spelling)
+ambiguous_problem(CsvField field)
 {
-	bool has_point = memchr(field.text, '.', field.len) != NULL;
-
-	if (outcome != OUTCOME_CONTRADICTS)
-		return locale_problem(
-			has_point ? "ambiguous: the point may be a decimal mark (locale '" POINT_LOCALE
-						"') or separate thousands (locale '" COMMA_LOCALE "')"
-					  : "ambiguous: the comma may separate thousands (locale '" POINT_LOCALE
-						"') or be a decimal mark (locale '" COMMA_LOCALE "')",
-			POINT_LOCALE);
-	if (spelling == SPELLING_DECIMAL_COMMA)
-		return locale_problem("written for a decimal point, but the column has a decimal comma "
-							  "elsewhere in the file",
+	if (memchr(field.text, '.', field.len) != NULL)
+		return locale_problem("ambiguous: the point may separate thousands (locale '" COMMA_LOCALE
+							  "') or be a decimal mark (locale '" POINT_LOCALE "')",
 							  COMMA_LOCALE);
-	return locale_problem("written for a decimal comma, but the column has a decimal point "
-						  "elsewhere in the file",
+	return locale_problem("ambiguous: the comma may separate thousands (locale '" POINT_LOCALE
+						  "') or be a decimal mark (locale '" COMMA_LOCALE "')",
 						  POINT_LOCALE);
+}
+
+/* No option reads both kinds of value, so the hint offers none. */
+static ConvertProblem
+mixed_problem(const char *reason, const char *option)
+{
+	return with_advice(problem(ERRCODE_INVALID_TEXT_REPRESENTATION, reason),
+					   psprintf(MIXED_VALUES_ADVICE, option));
 }
 
 static ConvertProblem
@@ -187,18 +226,22 @@ describe(const Converter *converter, Outcome outcome, CsvField field, Spelling s
 	switch (outcome)
 	{
 		case OUTCOME_OUT_OF_RANGE:
-			return problem(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
-						   psprintf("out of range for type %s", type_name(converter)));
+			return with_type(converter,
+							 problem(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
+									 psprintf("out of range for type %s", type_name(converter))),
+							 roomier_type(converter, field, spelling));
 		case OUTCOME_FRACTION:
-			return with_advice(not_valid(converter, "it has a fraction"),
-							   "Declare the column as numeric if it holds fractions.");
+			return with_type(converter, not_valid(converter, "it has a fraction"), "numeric");
 		case OUTCOME_EXPONENT:
 			return with_advice(
 				not_valid(converter, "it has an exponent, so digits may have been lost"),
 				"Export the column in full, or declare it as numeric if rounded values will do.");
 		case OUTCOME_TOO_LONG:
-			return problem(ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
-						   psprintf("too long for type %s", type_name(converter)));
+			return with_type(
+				converter,
+				problem(ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
+						psprintf("too long for type %s", type_name(converter))),
+				converter->family == FAMILY_TEXT || converter->type == BPCHAROID ? "text" : NULL);
 		case OUTCOME_NOT_JUST_TIME:
 			return problem(
 				ERRCODE_INVALID_DATETIME_FORMAT,
@@ -212,8 +255,15 @@ describe(const Converter *converter, Outcome outcome, CsvField field, Spelling s
 			return problem(converter->refusal, not_valid(converter, NULL).reason);
 		case OUTCOME_NEEDS_SPELLING:
 		case OUTCOME_AMBIGUOUS:
+			return ambiguous_problem(field);
 		case OUTCOME_CONTRADICTS:
-			return spelling_problem(outcome, field, spelling);
+			return mixed_problem(
+				spelling == SPELLING_DECIMAL_COMMA
+					? "written for a decimal point, but the column has a decimal comma elsewhere in the file"
+					: "written for a decimal comma, but the column has a decimal point elsewhere in the file",
+				"locale");
+		case OUTCOME_SECOND_CURRENCY:
+			return mixed_problem("in another currency than the rest of the column", "currency");
 		default:
 			return invalid_problem(converter, field);
 	}
@@ -235,6 +285,10 @@ converter_explain(Converter *converter, CsvField field, Spelling spelling)
 		looks_like_missing_value(field))
 		return missing_value_problem(converter, field);
 	if (converter->family == FAMILY_TEMPORAL && field.len > 0)
-		return temporal_explain(converter->temporal, field, spelling);
+	{
+		ConvertProblem described = temporal_explain(converter->temporal, field, spelling);
+
+		return with_type(converter, described, described.type);
+	}
 	return describe(converter, outcome, field, spelling);
 }

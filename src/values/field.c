@@ -183,6 +183,7 @@ read_field(Converter *converter, CsvField field, Spelling spelling, bool may_be_
 		case FAMILY_BYTEA:
 			return read_bytea(converter, field, row, &out->datums[row]);
 		case FAMILY_UUID:
+		case FAMILY_TIME:
 		case FAMILY_OTHER:
 			return read_other(converter, field, row, &out->datums[row]);
 		default:

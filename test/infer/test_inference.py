@@ -36,6 +36,8 @@ def write_column(db, values, name="a.csv", sep=","):
     write_rows(db, name, [("id", "v"), *enumerate(values)], sep)
 
 
+UUID = "3f2b8c1e-5a47-4d09-9b63-0c7e21d4a8f5"
+
 TYPES = [
     (["1", "0"], "integer"),
     (["20250304", "20250305"], "integer"),
@@ -43,10 +45,32 @@ TYPES = [
     (["1", "3000000000"], "bigint"),
     (["1", "12345678901234567890123"], "numeric(23,0)"),
     (["1", "1" * 40], "numeric"),
-    (["1", "12.0"], "double precision"),
-    (["0.5", "0.30000000000000004", "1e-7"], "double precision"),
+    (["1", "12.0"], "numeric"),
+    (["0.5", "-1.10", "1,234.50"], "numeric"),
+    (["0.5", "12345678901234.56"], "numeric"),
+    (["0.5", "0.30000000000000004"], "double precision"),
+    (["0.5", "1e-7"], "double precision"),
+    (["0.5", "12E10"], "double precision"),
+    (["7", "1e+05"], "double precision"),
+    (["7", "12E10"], "text"),
     (["0.5", "NaN", "-inf"], "double precision"),
-    (["0.5", "1,234.50"], "double precision"),
+    (["7", "NaN"], "double precision"),
+    (["NaN"], "double precision"),
+    (["0.30000000000000004", "1e-7", "0.10000000000000001"], "numeric"),
+    (["$5", "-$1,200", "7"], "numeric"),
+    (["12,50 €", "1.200 €"], "numeric"),
+    (["$0.30000000000000004"], "numeric"),
+    (["$5", "€5"], "text"),
+    (["$5", "$007"], "text"),
+    (["5 EUR"], "text"),
+    (["5", "5%"], "text"),
+    (["250", "(41)"], "numeric"),
+    (["(2.5)", "(2019)"], "numeric"),
+    (["(1)", "(2)"], "text"),
+    (["250", "41-"], "numeric"),
+    (["1985", "1990-"], "text"),
+    (["5.5", "5.-"], "text"),
+    (["5", "\u22125"], "integer"),
     (["0.5", "0.10000000000000001"], "numeric"),
     (["0.5", "9007199254740993"], "numeric"),
     (["0.5", "12345678901234567890123"], "numeric"),
@@ -64,7 +88,19 @@ TYPES = [
     (["true", "FALSE"], "boolean"),
     (["true", "1"], "text"),
     (["Y", "N"], "text"),
-    (["yes", "no"], "text"),
+    (["no", "Yes"], "boolean"),
+    (["NO"], "text"),
+    (["no", "on"], "text"),
+    (["yes", "y "], "text"),
+    (["09:05", "9:20:00", "23:59:59.125", "1:05 PM"], "time without time zone"),
+    (["09:05", "3:45"], "text"),
+    (["09:05", "12:34.5"], "text"),
+    (["09:05", "25:10"], "text"),
+    (["09:05", "23:59:60"], "text"),
+    (["09:05", "09:05+02"], "text"),
+    ([UUID, UUID.upper()], "uuid"),
+    ([UUID, UUID.replace("-", "")], "text"),
+    (["4/15/91", "25/12/2025"], "text"),
     (["2025-03-04", "2025/03/05", "4 Mar 2025"], "date"),
     (["25/12/2025", "03/04/2025"], "date"),
     (["25/12/2025", "12/25/2025"], "text"),
@@ -72,9 +108,10 @@ TYPES = [
     (["10-11-12", "13-11-12"], "text"),
     (["2025-03-04", "20250305"], "text"),
     (["2025-03-04", "2025-02-30"], "text"),
-    (["2025-03-04", "2025-03-04 10:00:00"], "timestamp with time zone"),
-    (["25/12/2025 10:00", "03/04/2025 9:30"], "timestamp with time zone"),
-    (["2025-03-04 00:00:00"], "timestamp with time zone"),
+    (["2025-03-04", "2025-03-04 10:00:00"], "timestamp without time zone"),
+    (["25/12/2025 10:00", "03/04/2025 9:30"], "timestamp without time zone"),
+    (["2025-03-04 00:00:00"], "timestamp without time zone"),
+    (["2025-03-04 10:00:00", "2025-03-04 10:00:00+02"], "timestamp with time zone"),
     (["", ""], "text"),
 ]
 
@@ -86,6 +123,67 @@ def test_type_does_not_depend_on_where_the_values_stand(db, values, kind):
             write_column(db, column)
             assert infer(db)[1] == ("v", kind)
             assert db.value("SELECT count(v) FROM t") == sum(map(bool, column))
+
+
+MARKED = [
+    (["7", "NA", "-"], "integer", 1),
+    (["2.5", "\\N", " #N/A "], "numeric", 1),
+    (["2.5", "NaN", "NULL"], "double precision", 2),
+    (["2025-03-04", "0000-00-00", "NaN"], "date", 1),
+    (["25/12/2025 10:00", "NaT"], "timestamp without time zone", 1),
+    (["yes", "n/a"], "boolean", 1),
+    (["10:00", "--"], "time without time zone", 1),
+    ([UUID, "None"], "uuid", 1),
+    (["NA", "NO"], "text", 2),
+    (["NA", "-"], "text", 2),
+    (["7", "NA", "seven"], "text", 3),
+]
+
+
+@pytest.mark.parametrize("values, kind, count", MARKED, ids=["|".join(case[0]) for case in MARKED])
+def test_markers_are_null_only_where_they_alone_keep_a_column_from_a_type(db, values, kind, count):
+    for order in (values, values[::-1]):
+        for filler in (0, FILLER):
+            write_column(db, order[:1] * filler + order)
+            assert infer(db)[1] == ("v", kind)
+            assert db.value("SELECT count(v) FROM t WHERE id >= %s", [filler]) == count
+            assert (kind == "text") == (column_options(db) == {})
+
+
+def test_a_columns_markers_join_the_tables(db):
+    write_column(db, ["1", "-999", "gone", "NA"])
+    infer(db, nullValue="gone", nullValues="{-999}")
+    assert db.rows("SELECT v FROM t") == [(1,), (None,), (None,), (None,)]
+
+
+def test_stored_currency_refuses_a_file_in_another(db):
+    write_column(db, ["R$ 5.50"], "1.csv")
+    infer(db)
+    assert column_options(db) == {"v": ["currency=R$"]}
+    write_column(db, ["$5.50"], "1.csv")
+    assert "currency" in db.error().message_detail
+
+
+def test_times_without_a_zone_stay_apart_unless_an_option_names_one(db):
+    db.run("SET TimeZone = 'America/New_York'")
+    write_column(db, ["2025-03-09 02:30", "2025-03-09 03:30"])
+    infer(db)
+    assert db.value("SELECT count(DISTINCT v) FROM t") == 2
+    assert infer(db, timeZone="UTC")[1] == ("v", "timestamp with time zone")
+
+
+def test_a_double_only_if_each_value_would_print_as_written(db):
+    rng = random.Random(1)
+    columns = []
+    for _ in range(1500):
+        value = rng.choice([rng.random(), 2.0 ** rng.randrange(-12, 30)]) * 10 ** rng.randrange(-3, 9)
+        exact = Decimal(value)
+        last_place = Decimal(1).scaleb(exact.adjusted() - rng.choice([15, 16]))
+        columns.append(f"{exact.quantize(last_place) + rng.choice([-1, 0, 0, 1]) * last_place:f}")
+    write_rows(db, "a.csv", [["0.30000000000000004"] * len(columns), columns])
+    kinds = [kind for _, kind in infer(db, header="false")]
+    prints_back = [Decimal(repr(float(text))) == Decimal(text) for text in columns]
+    assert kinds == ["double precision" if same else "numeric" for same in prints_back]
 
 
 def test_settled_date_order_reads_files_without_evidence(db):
@@ -109,7 +207,7 @@ def test_files_that_disagree_each_keep_their_own_date_order(db):
 @pytest.mark.parametrize("evidence, later", [("12,5", 1250), ("12.5", 1.25)])
 def test_settled_decimal_mark_reads_files_without_evidence(db, evidence, later):
     write_column(db, [evidence], "1.csv", ";")
-    assert infer(db)[1] == ("v", "double precision")
+    assert infer(db)[1] == ("v", "numeric")
     write_column(db, ["1.250"], "2.csv", ";")
     assert db.rows("SELECT v FROM t") == [(12.5,), (later,)]
 
@@ -126,7 +224,7 @@ def test_options_about_values_apply(db):
     db.write("a.csv", "n;x;d;t\n1.234;1,5;01032025;2025.03.04 10h\nNA;NA;25122025;NA\n")
     formats = {"dateFormat": "ddMMyyyy", "timestampNTZFormat": "yyyy.MM.dd HH'h'"}
     kinds = [kind for _, kind in infer(db, locale="de-DE", nullValue="NA", **formats)]
-    assert kinds == ["integer", "double precision", "date", "timestamp without time zone"]
+    assert kinds == ["integer", "numeric", "date", "timestamp without time zone"]
     assert db.rows("SELECT n, x FROM t") == [(1234, 1.5), (None, None)]
     assert db.rows("SELECT d FROM t") == [(date(2025, 3, 1),), (date(2025, 12, 25),)]
 
@@ -155,7 +253,7 @@ def test_columns_are_united_by_name(db):
     db.write("1.csv", "Order ID,Old\n1,a\n")
     db.write("2.csv", "new|order_id\n2.5|2\n")
     db.write("3.csv", "")
-    assert infer(db) == [("order_id", "integer"), ("old", "text"), ("new", "double precision")]
+    assert infer(db) == [("order_id", "integer"), ("old", "text"), ("new", "numeric")]
     assert column_options(db) == {"old": ["optional=true"], "new": ["optional=true"]}
     assert db.rows() == [(1, "a", None), (2, None, 2.5)]
 
@@ -313,6 +411,8 @@ SPELLINGS = [
     ["NaN", "Inf", "7", "0.25", "12345678901234567.89", "5.", " 8 ", "9" * 25],
     ["25/12/2025", "03/04/2025", "12/25/2025", "4.3.2025", "2025-03-04", "4 Mar 2025", "25-12-2025"],
     ["25/12/2025 10:00", "03/04/2025 9:30 PM", "01/02/2025", "2025-03-04T10:00:00Z", "2025-03-04", "2022"],
+    ["$5", "$1,250", "2,5 €", "1.250 €", "(7)", "7.5-", "NA", "-", "NaN", "12"],
+    ["yes", "no", "10:00", "9:30 PM", "4/15/91", "25/12/2025", "NULL", "0000-00-00"],
 ]
 
 
@@ -328,4 +428,4 @@ def test_table_reads_the_files_that_it_was_inferred_from(db, defaults, seed):
         write_rows(db, f"{number}.csv", [[f"c{i}" for i in range(30)], *zip(*columns)], sep)
     kinds = {kind for _, kind in infer(db, defaults=defaults, mode="FAILFAST")}
     assert kinds != {"text"}
-    assert db.value("SELECT count(*) FROM t WHERE t IS NOT NULL") == sum(counts)
+    assert len(db.rows("SELECT t::text FROM t")) == sum(counts)

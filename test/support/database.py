@@ -80,4 +80,4 @@ class Database:
 
     def follow_hint(self, diagnostic):
         """Runs the statement that an error's hint gives."""
-        self.run(re.search(r"ALTER FOREIGN TABLE .*?\);", diagnostic.message_hint)[0])
+        self.run(re.search(r"ALTER FOREIGN TABLE .*?(\)|TYPE [\w ]+);", diagnostic.message_hint)[0])

@@ -95,7 +95,7 @@ def test_two_readings_fail_in_every_mode(db, texts, mode):
         ("date", "Tuesday, March 4th, 25", {}, "2025-03-04"),
         ("date", "12.25.2025", {}, "2025-12-25"),
         ("date", "2025-03", {}, "2025-03-01"),
-        ("date", "2025-03-04T10:15:00.5+02:00", {}, "2025-03-04"),
+        ("date", "2025-03-04T10:15:00.5+02:00", {}, "2025-03-04 08:15:00.5+00"),
         ("date", "2025-03-04", {"dateFormat": "dd/MM/yyyy"}, "2025-03-04"),
         ("date", "12/25/2025", {"dateFormat": "dd/MM/yyyy"}, "2025-12-25"),
         ("date", "4 March 2025", {"defaults": "spark", "mode": "FAILFAST"}, "2025-03-04"),

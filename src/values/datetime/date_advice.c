@@ -16,14 +16,7 @@ typedef struct Writer
 	StringInfoData out;
 	const Moment *moment;
 	DateNames *names;
-	bool pads_date; /* two letters for a numeric day and month */
 } Writer;
-
-static bool
-starts_with_zero(Piece piece)
-{
-	return piece.len == 2 && piece.text[0] == '0';
-}
 
 static bool
 touches_number(const Moment *moment, Piece piece)
@@ -39,7 +32,7 @@ touches_number(const Moment *moment, Piece piece)
 	return false;
 }
 
-/* One letter takes any number of digits, so two are written only where the value shows padding. */
+/* One letter takes any number of digits, so the pattern also fits values that are not padded. */
 static const char *
 number_letters(const Writer *writer, Piece piece, bool is_padded, const char *two_letters)
 {
@@ -104,11 +97,11 @@ part_letters(const Writer *writer, Part part, TextCursor *rest)
 		case PART_YEAR:
 			return piece.len == 2 ? "yy" : "yyyy";
 		case PART_MONTH:
-			return number_letters(writer, piece, writer->pads_date, "MM");
+			return number_letters(writer, piece, false, "MM");
 		case PART_DAY:
-			return number_letters(writer, piece, writer->pads_date, "dd");
+			return number_letters(writer, piece, false, "dd");
 		case PART_HOUR:
-			return number_letters(writer, piece, writer->pads_date && starts_with_zero(piece),
+			return number_letters(writer, piece, false,
 								  moment_has(moment, PART_MERIDIEM) ? "hh" : "HH");
 		case PART_MINUTE:
 			return number_letters(writer, piece, true, "mm");
@@ -151,15 +144,13 @@ write_text(Writer *writer, TextCursor *rest)
 }
 
 char *
-date_pattern_of(TextCursor text, const Moment *moment, DateNames *names, bool keep_padding)
+date_pattern_of(TextCursor text, const Moment *moment, DateNames *names)
 {
 	Writer writer = {.moment = moment, .names = names};
 	const Piece *parts = moment->parts;
 
 	if (moment_has(moment, PART_IGNORED))
 		return NULL;
-	writer.pads_date =
-		keep_padding && (starts_with_zero(parts[PART_DAY]) || starts_with_zero(parts[PART_MONTH]));
 	initStringInfo(&writer.out);
 	while (!cursor_done(&text))
 	{

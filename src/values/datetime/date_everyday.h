@@ -21,7 +21,6 @@ extern bool date_everyday_read(TextCursor text, DateNames *names, Moment *moment
 							   DateDoubts *doubts);
 
 /* The Java pattern, in UTF-8, for text that was read as this moment; NULL if there is none. */
-extern char *date_pattern_of(TextCursor text, const Moment *moment, DateNames *names,
-							 bool keep_padding);
+extern char *date_pattern_of(TextCursor text, const Moment *moment, DateNames *names);
 
 #endif

@@ -45,6 +45,16 @@ sign_fits(const PatternStep *step, char sign, Piece number)
 	return (sign == '+') == (number.len > step->count);
 }
 
+static int
+full_year(Match *match, int two_digits)
+{
+	int start = match->pattern->century_start;
+
+	/* A shape knows only one century. */
+	match->moment->depends_on_digits |= start % 100 != 0;
+	return Min(start, PG_INT32_MAX - 100) + (two_digits + 100 - start % 100) % 100;
+}
+
 static bool
 match_number(Match *match, const PatternStep *step)
 {
@@ -69,7 +79,7 @@ match_number(Match *match, const PatternStep *step)
 	if (step->part == PART_HOUR)
 		match->moment->clock = step->clock;
 	if (step->part == PART_YEAR && step->count == 2)
-		number.value += 2000;
+		number.value = full_year(match, number.value);
 	else if (step->part == PART_YEAR && number.len <= 2 && !match->pattern->java_spellings)
 		return false; /* Java reads the 25 of 4/3/25 as the year 25 */
 	return set_part(match, step->part, number);

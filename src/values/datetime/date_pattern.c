@@ -357,6 +357,7 @@ date_pattern_compile(const char *option, const char *source, DateNames *names, b
 
 	pattern->steps = palloc(sizeof(PatternStep) * len);
 	pattern->names = names;
+	pattern->century_start = DEFAULT_CENTURY_START;
 	pattern->java_spellings = java_spellings;
 	for (const char *p = compiler.source; *p;)
 		p = add_element(&compiler, p);

@@ -9,6 +9,7 @@
 #include "values/datetime/date_names.h"
 
 #define MAX_PATTERN_LENGTH 255
+#define DEFAULT_CENTURY_START 2000
 
 typedef enum StepKind
 {
@@ -47,7 +48,8 @@ typedef struct DatePattern
 	bool matches_nothing; /* what Spark makes of most faulty patterns */
 	bool has_digit_text;  /* so that whether it matches depends on more than a value's shape */
 	bool ends_with_quoted_z;
-	Spelling order; /* of a numeric day and month before the year, else SPELLING_UNSETTLED */
+	int century_start; /* the first year that yy can mean */
+	Spelling order;    /* of a numeric day and month before the year, else SPELLING_UNSETTLED */
 } DatePattern;
 
 /* Fails, naming the option, on a faulty pattern, and without java_spellings on an evident slip. */

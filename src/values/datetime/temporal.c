@@ -79,10 +79,14 @@ temporal_create(Oid type, int32 typmod, const ValueSettings *settings)
 	reader->java_spellings = java;
 	reader->reads_freely = pattern == NULL || falls_back;
 	reader->deletes_gmt = java && falls_back;
-	if (pattern)
+	reader->century_start = settings->century_start;
+	reader->epoch = pattern ? epoch_unit_named(pattern) : NULL;
+	if (pattern && !reader->epoch)
 	{
 		reader->pattern =
 			date_pattern_compile(temporal_pattern_option(type), pattern, reader->names, java);
+		if (settings->century_start != 0)
+			reader->pattern->century_start = settings->century_start;
 		reader->z_means_utc = reader->pattern->ends_with_quoted_z && !java &&
 							  type == TIMESTAMPTZOID && settings->time_zone == NULL;
 	}
@@ -276,6 +280,12 @@ temporal_parse(const TemporalReader *reader, CsvField field, Spelling spelling, 
 	DateVerdict verdict = DATE_UNREADABLE;
 	bool depends_on_digits = false;
 
+	if (reader->epoch && epoch_read(reader->epoch, text_trim(field), &reader->target, result))
+	{
+		moment_init(moment);
+		moment->depends_on_digits = true;
+		return DATE_OK;
+	}
 	if (reader->pattern)
 	{
 		if (date_pattern_match(reader->pattern, text, moment))
@@ -351,6 +361,8 @@ temporal_read_rows(TemporalReader *reader, const ConvertInput *input, int64 *res
 	uint16 left[MAX_BATCH_ROWS];
 	bool all = true;
 
+	if (reader->epoch)
+		return epoch_read_rows(reader->epoch, input, &reader->target, results, declined);
 	use_spelling(reader, input->spelling);
 
 	/* With no shape yet, a whole batch would go the long way round. */
@@ -400,7 +412,7 @@ temporal_pattern_of(CsvField field, Spelling spelling)
 		return NULL;
 	if (spelling == SPELLING_MONTH_FIRST)
 		swap_day_and_month(&moment);
-	return date_pattern_of(text, &moment, names, false);
+	return date_pattern_of(text, &moment, names);
 }
 
 bool

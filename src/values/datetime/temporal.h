@@ -28,6 +28,9 @@ extern bool temporal_read_rows(TemporalReader *reader, const ConvertInput *input
 extern Spelling temporal_evidence(TemporalReader *reader, CsvField field);
 extern ConvertProblem temporal_explain(TemporalReader *reader, CsvField field, Spelling spelling);
 
+/* The name of the option that holds a type's pattern. */
+extern const char *temporal_pattern_option(Oid type);
+
 /* The pattern that an option gives for the type; NULL if none does, or the type takes none. */
 extern const char *temporal_given_pattern(Oid type, const ValueSettings *settings);
 

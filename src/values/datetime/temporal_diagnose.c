@@ -8,6 +8,9 @@
 #include "values/datetime/temporal_reader.h"
 #include "values/text.h"
 
+/* Most two-digit years in files are in the past, but some are due dates. */
+#define LIKELY_CENTURY_START "1950"
+
 static const char *
 reason_for(const TemporalReader *reader, DateVerdict verdict)
 {
@@ -33,12 +36,11 @@ reason_for(const TemporalReader *reader, DateVerdict verdict)
 			return "a date that may be day-first (d/M) or month-first (M/d), and nothing in the file "
 				   "tells which";
 		case DATE_UNCLEAR_CENTURY:
-			return "a date with a two-digit year, whose place and century are unknown (a pattern's yy "
-				   "means 2000 to 2099)";
+			return "a date with a two-digit year, whose place and century are unknown";
 		case DATE_AGAINST_ORDER:
 			return "a date whose day and month are in the other order than earlier in the file";
 		default:
-			if (reader->pattern && !reader->reads_freely)
+			if (!reader->reads_freely)
 				return psprintf("not in the pattern of %s",
 								temporal_pattern_option(reader->target.type));
 			return is_date ? "not a valid date" : "not a valid timestamp";
@@ -54,40 +56,69 @@ would_read(const TemporalReader *reader, DatePattern *pattern, bool reads_freely
 	int64 value;
 
 	changed.pattern = pattern;
+	changed.epoch = NULL;
 	changed.reads_freely = reads_freely;
 	return temporal_parse(&changed, field, SPELLING_NO_EVIDENCE, &moment, &value) == DATE_OK;
 }
 
+static bool
+pattern_reads(const TemporalReader *reader, const char *source, CsvField field)
+{
+	/* Compiled by Spark's rules, under which nothing that we write can raise an error. */
+	DatePattern *pattern = date_pattern_compile("", source, reader->names, true);
+
+	pattern->java_spellings = reader->java_spellings;
+	return would_read(reader, pattern, false, field);
+}
+
+/* For digits alone: 202503041015 is a date and time, though it is a count since 1970 too. */
+static const char *
+pattern_for_digits(const TemporalReader *reader, CsvField field)
+{
+	const char *compact = "yyyyMMddHHmmssSSS";
+	const EpochUnit *unit = epoch_unit_likely_for(field);
+
+	if (field.len >= strlen("yyyyMMddHH") && field.len <= strlen(compact) &&
+		(strncmp(field.text, "19", 2) == 0 || strncmp(field.text, "20", 2) == 0) &&
+		pattern_reads(reader, pnstrdup(compact, field.len), field))
+		return pnstrdup(compact, field.len);
+	return unit != NULL ? unit->name : NULL;
+}
+
 /* The pattern of the field's own shape, in its likeliest reading; NULL unless that reads it. */
-static char *
+static const char *
 fitting_pattern(const TemporalReader *reader, CsvField field, Spelling spelling)
 {
 	TextCursor text = cursor_over(text_trim(field));
 	Moment moment;
 	int64 value;
 
-	if (spelling == SPELLING_UNSETTLED)
+	if (reader->pattern && reader->pattern->order != SPELLING_UNSETTLED)
+		spelling = reader->pattern->order;
+	else if (spelling == SPELLING_UNSETTLED)
 		spelling = SPELLING_NO_EVIDENCE;
 
 	DateVerdict verdict = temporal_parse_everyday(reader, text, spelling, &moment, &value);
 
 	if (verdict == DATE_UNREADABLE)
-		return NULL;
+		return pattern_for_digits(reader, text_trim(field));
 
 	/* 12.25.2025 is no dotted date as they are usually meant. */
 	if (verdict == DATE_IMPOSSIBLE && moment.parts[PART_YEAR].text > moment.parts[PART_DAY].text)
 		swap_day_and_month(&moment);
 
-	char *source = date_pattern_of(text, &moment, reader->names, true);
+	char *source = date_pattern_of(text, &moment, reader->names);
 
 	if (source == NULL || strlen(source) > MAX_PATTERN_LENGTH)
 		return NULL;
+	return pattern_reads(reader, source, field) ? source : NULL;
+}
 
-	/* Compiled by Spark's rules, under which nothing that we write can raise an error. */
-	DatePattern *pattern = date_pattern_compile("", source, reader->names, true);
-
-	pattern->java_spellings = reader->java_spellings;
-	return would_read(reader, pattern, false, field) ? source : NULL;
+/* The type that keeps what the column's would drop. */
+static const char *
+fuller_type(const Moment *moment)
+{
+	return moment_has_zone(moment) ? "timestamptz" : "timestamp";
 }
 
 ConvertProblem
@@ -102,6 +133,18 @@ temporal_explain(TemporalReader *reader, CsvField field, Spelling spelling)
 		.reason = reason_for(reader, verdict),
 	};
 
+	if (verdict == DATE_LOSES_TIME || verdict == DATE_LOSES_ZONE)
+	{
+		problem.type = fuller_type(&moment);
+		return problem;
+	}
+	if (verdict == DATE_AGAINST_ORDER)
+	{
+		problem.advice =
+			psprintf(MIXED_VALUES_ADVICE, temporal_pattern_option(reader->target.type));
+		return problem;
+	}
+
 	/* Another pattern would turn away the values that this one takes. */
 	if (!reader->reads_freely && !(reader->java_spellings && reader->target.type == TIMESTAMPOID) &&
 		would_read(reader, reader->pattern, true, field))
@@ -111,12 +154,14 @@ temporal_explain(TemporalReader *reader, CsvField field, Spelling spelling)
 		return problem;
 	}
 
-	char *pattern = fitting_pattern(reader, field, spelling);
+	const char *pattern = fitting_pattern(reader, field, spelling);
 
 	if (pattern)
 	{
 		problem.option = temporal_pattern_option(reader->target.type);
 		problem.option_value = text_for_server(pattern, strlen(pattern));
+		if (strstr(pattern, "yy") && !strstr(pattern, "yyyy") && reader->century_start == 0)
+			problem.century_start = LIKELY_CENTURY_START;
 	}
 	else if (verdict == DATE_UNREADABLE && reader->pattern == NULL)
 		problem.advice = psprintf("Set %s if the column is written in a pattern of its own.",

@@ -8,6 +8,7 @@
 #include "values/datetime/date_everyday.h"
 #include "values/datetime/date_pattern.h"
 #include "values/datetime/date_shapes.h"
+#include "values/datetime/epoch.h"
 
 struct TemporalReader
 {
@@ -15,7 +16,9 @@ struct TemporalReader
 	Spelling spelling; /* under which the shapes were learned */
 	MomentTarget target;
 	DateNames *names;
-	DatePattern *pattern; /* NULL if there is none */
+	DatePattern *pattern;   /* NULL if there is none */
+	const EpochUnit *epoch; /* in place of a pattern; or NULL */
+	int century_start;      /* 0 if unset */
 	bool java_spellings;
 	bool reads_freely; /* where there is no pattern, or a value does not match it */
 	bool deletes_gmt;  /* as Spark's fallback does */
@@ -45,9 +48,6 @@ extern DateVerdict temporal_parse(const struct TemporalReader *reader, CsvField 
 /* The same by the everyday spellings alone.  The moment is left in its likeliest reading. */
 extern DateVerdict temporal_parse_everyday(const struct TemporalReader *reader, TextCursor text,
 										   Spelling spelling, Moment *moment, int64 *result);
-
-/* The name of the option that holds a type's pattern. */
-extern const char *temporal_pattern_option(Oid type);
 
 static inline TextCursor
 cursor_over(CsvField field)

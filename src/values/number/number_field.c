@@ -7,6 +7,7 @@
 #include "catalog/pg_type.h"
 
 #include "values/converter.h"
+#include "values/number/amount.h"
 #include "values/text.h"
 
 /* Well beyond the longest numeric, and short enough to read between two checks for a cancel. */
@@ -18,41 +19,9 @@ has_byte(CsvField field, char byte)
 	return memchr(field.text, byte, field.len) != NULL;
 }
 
-/* The symbol may come last, first, or after a minus sign. */
-static CsvField
-without_currency(CsvField field, const char *symbol)
-{
-	uint32 len = strlen(symbol);
-	uint32 sign_len = (field.text[0] == '-');
-
-	if (field.len <= len + sign_len)
-		return field;
-	if (memcmp(field.text + field.len - len, symbol, len) == 0)
-		return text_trim((CsvField){field.text, field.len - len});
-	if (memcmp(field.text + sign_len, symbol, len) != 0)
-		return field;
-
-	field = text_trim((CsvField){field.text + sign_len + len, field.len - sign_len - len});
-	if (sign_len == 0)
-		return field;
-
-	/* The copy starts a byte early, to make room for the sign. */
-	field = padded_field(field.text - 1, field.len + 1);
-	*unconstify(char *, field.text) = '-';
-	return field;
-}
-
-/* What the everyday rules see of a field. */
-static CsvField
-bare_number(const Converter *converter, CsvField field)
-{
-	field = text_narrow(field);
-	return converter->currency ? without_currency(field, converter->currency) : field;
-}
-
-/* What a field shows, given that it has a point or a comma, and which readings it has. */
+/* What an amount shows, given that it has a point or a comma, and which readings it has. */
 static Spelling
-evidence_of_readings(const Converter *converter, CsvField field, const Number *by_point,
+evidence_of_readings(const Converter *converter, const Amount *amount, const Number *by_point,
 					 const Number *by_comma)
 {
 	if (by_point == NULL)
@@ -61,9 +30,11 @@ evidence_of_readings(const Converter *converter, CsvField field, const Number *b
 		return SPELLING_DECIMAL_POINT;
 
 	/* Not even in an integer column does 1.234 show grouping: it is likelier to be a fraction. */
-	if (has_byte(field, '.'))
-		return SPELLING_POINT_ASSUMED;
-	if (converter->family == FAMILY_INTEGER && !number_is_whole(by_comma))
+	if (has_byte(amount->number, '.'))
+		return amount->currency.len == 0 || amount_implies_point(amount) ? SPELLING_POINT_ASSUMED
+																		 : SPELLING_NO_EVIDENCE;
+	if (amount_implies_point(amount) ||
+		(converter->family == FAMILY_INTEGER && !number_is_whole(by_comma)))
 		return SPELLING_DECIMAL_POINT;
 	return SPELLING_NO_EVIDENCE;
 }
@@ -73,14 +44,16 @@ number_evidence(const Converter *converter, CsvField field)
 {
 	Number by_point;
 	Number by_comma;
+	Amount amount;
 
 	if (converter->java_spellings || converter->has_locale || find_marker(converter, field) ||
 		field.len > MAX_NUMBER_LENGTH)
 		return SPELLING_NO_EVIDENCE;
-	field = bare_number(converter, field);
+	amount = amount_of(text_narrow(field), converter->currency);
+	field = amount.number;
 	if (!has_byte(field, '.') && !has_byte(field, ','))
 		return SPELLING_NO_EVIDENCE;
-	return evidence_of_readings(converter, field,
+	return evidence_of_readings(converter, &amount,
 								parse_everyday(field, &point_marks, &by_point) ? &by_point : NULL,
 								parse_everyday(field, &comma_marks, &by_comma) ? &by_comma : NULL);
 }
@@ -143,9 +116,44 @@ parse_as_java(const Converter *converter, CsvField field, Number *number)
 }
 
 static Outcome
-parse_number(const Converter *converter, CsvField field, Spelling spelling, Number *number)
+parse_bare_number(const Converter *converter, CsvField field, Spelling spelling, Number *number)
+{
+	if (converter->java_spellings)
+		return parse_as_java(converter, field, number) ? OUTCOME_VALUE : OUTCOME_INVALID;
+	if ((converter->family == FAMILY_FLOAT || converter->family == FAMILY_DECIMAL) &&
+		!is_ascii_digit(field.text[field.len - 1]) && parse_everyday_word(field, number))
+		return OUTCOME_VALUE;
+	if (converter->has_locale)
+		return parse_everyday(field, &converter->marks, number) ? OUTCOME_VALUE : OUTCOME_INVALID;
+	return parse_by_evidence(converter, field, spelling, number);
+}
+
+static Outcome
+parse_amount(Converter *converter, const Amount *amount, Spelling spelling, Number *number)
+{
+	Outcome outcome = parse_bare_number(converter, amount->number, spelling, number);
+
+	if (outcome != OUTCOME_VALUE || !amount->has_trappings)
+		return outcome;
+	if (number->kind != NUMBER_FINITE || number->has_exponent)
+		return OUTCOME_INVALID;
+	number->negative = amount->negative;
+
+	/* Amounts in two currencies could be neither added nor compared. */
+	if (converter->currency != NULL || amount->currency.len == 0)
+		return OUTCOME_VALUE;
+	if (converter->first_currency == NO_CURRENCY)
+		converter->first_currency = currency_of_sign(amount->currency);
+	return converter->first_currency == currency_of_sign(amount->currency)
+			   ? OUTCOME_VALUE
+			   : OUTCOME_SECOND_CURRENCY;
+}
+
+static Outcome
+parse_number(Converter *converter, CsvField field, Spelling spelling, Number *number)
 {
 	const Marker *marker = find_marker(converter, field);
+	Amount amount = {.number = field};
 
 	if (marker)
 	{
@@ -155,21 +163,13 @@ parse_number(const Converter *converter, CsvField field, Spelling spelling, Numb
 	}
 	if (field.len > MAX_NUMBER_LENGTH)
 		return OUTCOME_TOO_LONG;
-	if (converter->java_spellings)
-		return parse_as_java(converter, field, number) ? OUTCOME_VALUE : OUTCOME_INVALID;
-
-	field = bare_number(converter, field);
-	if ((converter->family == FAMILY_FLOAT || converter->family == FAMILY_DECIMAL) &&
-		parse_everyday_word(field, number))
-		return OUTCOME_VALUE;
-	if (converter->has_locale)
-		return parse_everyday(field, &converter->marks, number) ? OUTCOME_VALUE : OUTCOME_INVALID;
-	return parse_by_evidence(converter, field, spelling, number);
+	if (!converter->java_spellings || converter->currency != NULL)
+		amount = amount_of(text_narrow(field), converter->currency);
+	return parse_amount(converter, &amount, spelling, number);
 }
 
 Outcome
-read_number(const Converter *converter, CsvField field, Spelling spelling, ValueVector *out,
-			int row)
+read_number(Converter *converter, CsvField field, Spelling spelling, ValueVector *out, int row)
 {
 	Number number;
 	Outcome outcome = parse_number(converter, field, spelling, &number);

@@ -13,6 +13,7 @@
 #include "utils/uuid.h"
 
 #include "values/converter.h"
+#include "values/datetime/time_of_day.h"
 #include "values/number/plain.h"
 #include "values/text.h"
 
@@ -184,6 +185,9 @@ take_booleans(FieldBatch batch, bool java_spellings, int64 *out)
 		bool is_true = (field.len == 4) & (word << 32 == load_word("\0\0\0\0true"));
 		bool is_false = (field.len == 5) & (word << 24 == load_word("\0\0\0false"));
 
+		is_true |= !java_spellings & (field.len == 3) & (word << 40 == load_word("\0\0\0\0\0yes"));
+		is_false |=
+			!java_spellings & (field.len == 2) & (word << 48 == load_word("\0\0\0\0\0\0no"));
 		out[row] = is_true | (letter == IS_TRUE);
 		all &= note_row(batch, row, is_true | is_false | (letter != 0));
 	}
@@ -243,6 +247,22 @@ take_uuids(FieldBatch batch, Datum *out)
 		all &=
 			note_row(batch, row,
 					 read_plain_uuid(batch.fields[row].text, batch.fields[row].len, uuids[i].data));
+	}
+	return all;
+}
+
+/* A declared precision may round a fraction, which is left to the input function. */
+static bool
+take_times(FieldBatch batch, bool may_round, int64 *out)
+{
+	bool all = true;
+
+	for (int i = 0; i < batch.count; i++)
+	{
+		int row = batch.rows[i];
+		bool valid = read_plain_time(batch.fields[row].text, batch.fields[row].len, &out[row]);
+
+		all &= note_row(batch, row, valid && !(may_round && out[row] % USECS_PER_SEC != 0));
 	}
 	return all;
 }
@@ -310,6 +330,10 @@ take_plain_values(Converter *converter, const ConvertInput *input, FieldBatch ba
 							  out->texts);
 		case FAMILY_UUID:
 			return take_uuids(batch, out->datums);
+		case FAMILY_TIME:
+			return take_times(batch,
+							  converter->typmod >= 0 && converter->typmod < MICROSECOND_DIGITS,
+							  out->integers);
 		default:
 			return take_none(batch);
 	}

@@ -1,0 +1,375 @@
+/*
+ * value_loss.c
+ *		Finds the values that a type reads, but would change or mistake.
+ *
+ * Most values pass a quick test of their spelling, and only the others are taken apart.  What
+ * cannot be judged by one value alone is noted in the column, for inferred_type_finish.
+ */
+#include "postgres.h"
+
+#include <float.h>
+
+#include "infer/number_text.h"
+#include "infer/value_loss.h"
+#include "values/datetime/temporal.h"
+#include "values/number/amount.h"
+#include "values/number/plain.h"
+#include "values/text.h"
+
+/* With this many digits, what follows a plus is taken for a telephone number. */
+#define MIN_TELEPHONE_DIGITS 7
+
+/* Up to this length, a number has too few digits to be rounded by a double. */
+#define SHORT_NUMBER_LEN DBL_DIG
+
+/* A long number with no more decimal places than this is a large sum, not a printed double. */
+#define MAX_MONEY_SCALE 4
+
+#define YEAR_DIGITS 4
+#define ISO_DATE_LEN 10
+#define UUID_TEXT_LEN 36
+
+static CsvField
+field_of(const Fitting *fitting, int row)
+{
+	return fitting->sample->input.fields[row];
+}
+
+static void
+cite_first(const Fitting *fitting, int row, char **citation)
+{
+	if (*citation == NULL)
+		*citation = type_inference_cite(fitting->inference, fitting->sample, row);
+}
+
+/* Would the number lose a part that its reader needs? */
+static bool
+is_code(const NumberText *number)
+{
+	return number->has_leading_zero || (number->has_plus && number->points + number->commas == 0 &&
+										number->precision >= MIN_TELEPHONE_DIGITS);
+}
+
+static bool
+whole_number_fits(const Fitting *fitting, int row)
+{
+	InferredType *inferred = fitting->inferred;
+	NumberText number = number_text(field_of(fitting, row));
+
+	if (is_code(&number) || number.has_exponent || number.precision > MAX_WHOLE_PRECISION)
+		return false;
+
+	/* Only a locale makes marks certain, and 12.0 stands for a number that may have a fraction. */
+	if (number.points + number.commas + number.other_marks > 0 &&
+		(inferred->kind == INFERRED_WHOLE || fitting->inference->settings.locale == NULL ||
+		 amount_of(text_trim(field_of(fitting, row)), NULL).has_trappings ||
+		 number.precision != integer_digits(fitting->vector->integers[row])))
+		return false;
+
+	if (inferred->kind == INFERRED_WHOLE)
+	{
+		bool is_bigint =
+			number.precision > INTEGER_PRECISION && number.precision <= MAX_DECIMAL_SCALE;
+
+		inferred->precision =
+			Max(inferred->precision, is_bigint ? BIGINT_PRECISION : number.precision);
+		inferred->exceeds_double |= number.significant > DBL_DIG;
+	}
+	else if (!inferred->exceeds_double)
+		inferred->exceeds_double =
+			!number_round_trips(&number, (double) fitting->vector->integers[row]);
+	return true;
+}
+
+/* Converters take any letter case, but Nan is a name and INF an abbreviation. */
+static bool
+names_special_number(const ValueSettings *settings, CsvField field)
+{
+	static const char *const names[] = {"NaN", "nan", "Inf", "inf", "Infinity"};
+
+	if (settings->nan_value || settings->positive_inf || settings->negative_inf)
+		return true;
+	for (size_t i = 0; i < lengthof(names); i++)
+	{
+		size_t len = strlen(names[i]);
+
+		if (field.len >= len && memcmp(field.text + field.len - len, names[i], len) == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool
+has_decimal_comma(const InferredType *inferred)
+{
+	return inferred->spelling == SPELLING_DECIMAL_COMMA ||
+		   inferred_type_is_pinned_to(inferred, COMMA_LOCALE);
+}
+
+/* Notes what is a number only among fractions or amounts: 12E10 is also a code, 1990- a span. */
+static void
+note_doubts(const Fitting *fitting, int row, const Amount *amount, const NumberText *number)
+{
+	InferredType *inferred = fitting->inferred;
+	bool may_be_year = amount->number.len == YEAR_DIGITS && number->commas == 0;
+
+	if (number->has_exponent ||
+		((amount->minus_is_implied || amount->minus_trails) && may_be_year &&
+		 (amount->number.text[0] == '1' || amount->number.text[0] == '2')))
+		cite_first(fitting, row, &inferred->doubt);
+	inferred->has_unbracketed |= !amount->minus_is_implied;
+}
+
+static bool
+fraction_fits(const Fitting *fitting, int row)
+{
+	InferredType *inferred = fitting->inferred;
+	const ValueSettings *settings = &fitting->inference->settings;
+	Amount amount = amount_of(text_trim(field_of(fitting, row)), NULL);
+	NumberText number = number_text(amount.number);
+	bool by_comma = has_decimal_comma(inferred);
+	int decimal_marks = by_comma ? number.commas : number.points;
+
+	if (!number.has_digits)
+	{
+		inferred->has_unbracketed = inferred->has_float_spelling = true;
+		return names_special_number(settings, amount.number);
+	}
+	if (is_code(&number) || (amount.has_trappings && fitting->inference->for_folders))
+		return false;
+
+	/* Between commas, "1,5" is as likely to be a list. */
+	if (by_comma && decimal_marks > 0 && fitting->sample->separator == ',' &&
+		amount.currency.len == 0)
+		return false;
+
+	inferred->has_fraction |=
+		decimal_marks > 0 || number.has_exponent_sign || settings->locale != NULL;
+	inferred->has_float_spelling |=
+		number.has_exponent || (decimal_marks > 0 && number.significant > DBL_DIG &&
+								number.last_run > MAX_MONEY_SCALE && !amount.has_trappings);
+	if (number.points + number.commas + number.other_marks > decimal_marks)
+		cite_first(fitting, row, &inferred->grouping);
+	note_doubts(fitting, row, &amount, &number);
+	return inferred->kind == INFERRED_NUMERIC ||
+		   number_round_trips(&number, fitting->vector->floats[row]);
+}
+
+bool
+has_full_year(CsvField field)
+{
+	uint32 run = 0;
+
+	for (uint32 i = 0; i < field.len; i++)
+	{
+		if (is_ascii_digit(field.text[i]))
+			run++;
+		else if (run == YEAR_DIGITS || (run > YEAR_DIGITS && field.text[i] == 'T'))
+			return true;
+		else
+			run = 0;
+	}
+	return run == YEAR_DIGITS && field.len > YEAR_DIGITS;
+}
+
+/* The other spellings, such as 1, y and off, are too often something else. */
+static bool
+boolean_fits(const Fitting *fitting, CsvField field)
+{
+	if (text_equals_any_case(field, "no"))
+		return true;
+	fitting->inferred->has_more_than_no = true;
+	return field.len >= strlen("true") || text_equals_any_case(field, "yes");
+}
+
+/* 3:45 is as likely to be minutes or a ratio, and 12:34.5 is no hour and minute. */
+static bool
+time_fits(CsvField field)
+{
+	uint32 hour_len = field.text[1] == ':' ? 1 : 2;
+	const char *rest = field.text + hour_len + strlen(":00");
+	const char *end = field.text + field.len;
+
+	if (rest > end || field.text[hour_len] != ':' || !is_ascii_digit(rest[-1]))
+		return false;
+	if (rest == end)
+		return hour_len == 2;
+	if (*rest == ':')
+		return end - rest >= (int) strlen(":00") && rest[1] < '6' && is_ascii_digit(rest[2]);
+	return *rest != '.' && is_ascii_letter(end[-1]);
+}
+
+/* Would the inferred type lose anything of a value that its converter has read? */
+static bool
+value_fits(const Fitting *fitting, int row)
+{
+	CsvField field = field_of(fitting, row);
+	InferredKind kind = fitting->inferred->kind;
+
+	if (kind <= INFERRED_WHOLE)
+		return whole_number_fits(fitting, row);
+	if (kind <= INFERRED_NUMERIC)
+		return fraction_fits(fitting, row);
+	if (kind == INFERRED_BOOLEAN)
+		return boolean_fits(fitting, text_trim(field));
+	if (kind == INFERRED_TIME)
+		return time_fits(text_trim(field));
+
+	/* Without its hyphens it is as likely to be a hash. */
+	if (kind == INFERRED_UUID)
+	{
+		unsigned char bytes[LANES];
+
+		field = text_trim(field);
+		return read_plain_uuid(field.text, field.len, bytes);
+	}
+
+	/* A date may be spelled with midnight, but the next value of such a column need not be. */
+	return has_full_year(field) && (kind != INFERRED_DATE || !temporal_has_time(field));
+}
+
+static inline bool
+is_year(const char *text, char neighbor)
+{
+	return is_ascii_digit(text[0]) && is_ascii_digit(text[1]) && is_ascii_digit(text[2]) &&
+		   is_ascii_digit(text[3]) && !is_ascii_digit(neighbor);
+}
+
+/* The value has as many digits as the text has room for. */
+static inline bool
+is_plain_integer(CsvField field, int64 value)
+{
+	uint32 last = field.len - 1 - (value < 0);
+
+	return field.len == 1 ||
+		   (last < SHORT_NUMBER_LEN && field.text[field.len - 1] != '-' &&
+			((value < 0 ? -(uint64) value : (uint64) value) >= powers_of_ten[last]));
+}
+
+/* Nothing but a minus, digits and the decimal mark. */
+static inline bool
+is_plain_fraction(CsvField field, const ValueVector *vector, int row, int mark)
+{
+	bool negative = field.text[0] == '-';
+	const char *start = field.text + negative;
+	Bytes16 digits;
+
+	/* No branch on the first digit, which in many columns is 0 at random. */
+	if ((int) (start[0] == '0') & (int) is_ascii_digit(start[1]) & (int) (field.len > 1 + negative))
+		return false;
+	if (field.len > SHORT_NUMBER_LEN)
+	{
+		PlainNumber number = read_plain_number(field.text, field.len, mark);
+
+		return number.valid &&
+			   (vector->kind != VECTOR_FLOAT ||
+				is_surely_printed_as(vector->floats[row], number.magnitude, number.scale));
+	}
+	digits = (load_lanes(field.text + field.len - LANES) ^ '0') & last_lanes(field.len - negative);
+	return non_digit_bits(digits & (Bytes16) (digits != (uint8) (mark ^ '0'))) == 0;
+}
+
+/*
+ * A quick test that most values pass, and that none passes unless it fits.  It may read
+ * into the field's padding.
+ */
+static pg_attribute_always_inline bool
+is_plain(InferredKind kind, CsvField field, const ValueVector *vector, int row, int mark)
+{
+	const char *text = field.text;
+	uint32 len = field.len;
+
+	if (kind == INFERRED_INTEGER)
+		return is_plain_integer(field, vector->integers[row]);
+	if (kind == INFERRED_WHOLE)
+		return false;
+	if (kind == INFERRED_DOUBLE)
+		return is_plain_fraction(field, vector, row, mark);
+	if (kind == INFERRED_BOOLEAN)
+		return (len > 1) & ((text[0] | 0x20) != 'o') & ((int8) text[0] > ' ') &
+			   ((int8) text[1] > ' ');
+	if (kind == INFERRED_TIME)
+		return text[2] == ':' && is_ascii_digit(text[0]) && is_ascii_digit(text[4]) &&
+			   (len == strlen("00:00") || (len >= strlen("00:00:00") && text[5] == ':' &&
+										   text[6] < '6' && is_ascii_digit(text[7])));
+	if (kind == INFERRED_UUID)
+		return (len == UUID_TEXT_LEN) & (text[8] == '-') & (text[13] == '-') & (text[18] == '-') &
+			   (text[23] == '-');
+
+	/* A year first, as in ISO 8601, or last in a date of that length. */
+	return (kind != INFERRED_DATE || len == ISO_DATE_LEN) && len >= ISO_DATE_LEN &&
+		   (is_year(text, text[4]) || (is_year(text + 6, text[5]) && !is_ascii_digit(text[2])));
+}
+
+/* Plain values longer than this may still show the column something new. */
+static uint32
+longest_without_news(const InferredType *inferred)
+{
+	if (inferred->kind == INFERRED_BOOLEAN)
+		return inferred->has_more_than_no ? PG_UINT32_MAX : 0;
+	if (!inferred->has_fraction || !inferred->has_unbracketed)
+		return 0;
+	return inferred->has_float_spelling || inferred->kind == INFERRED_NUMERIC ? PG_UINT32_MAX
+																			  : DBL_DIG + 1;
+}
+
+/* The kind is a constant, which stands for all that share its quick test. */
+static pg_attribute_always_inline int
+first_loss_as(InferredKind kind, const Fitting *fitting)
+{
+	const Selection *rows = fitting->sample->input.selection;
+	const CsvField *fields = fitting->sample->input.fields;
+	const ValueVector vector = *fitting->vector;
+	bool learns = kind == INFERRED_DOUBLE || kind == INFERRED_BOOLEAN;
+	uint32 longest = longest_without_news(fitting->inferred);
+	int row_count = rows->count;
+	int mark = '.';
+
+	/* Where a decimal comma may be a list, each one needs a look. */
+	if (has_decimal_comma(fitting->inferred))
+		mark = fitting->sample->separator == ',' ? NO_MARK : ',';
+	for (int i = 0; i < row_count; i++)
+	{
+		int row = rows->rows[i];
+
+		if (likely((!learns || fields[row].len <= longest) &&
+				   is_plain(kind, fields[row], &vector, row, mark)) ||
+			vector.nulls[row])
+			continue;
+		if (!value_fits(fitting, row))
+			return row;
+		longest = longest_without_news(fitting->inferred);
+	}
+	return ALL_FIT;
+}
+
+int
+first_loss(const Fitting *fitting)
+{
+	InferredKind kind = fitting->inferred->kind;
+
+	if (temporal_given_pattern(type_of_kind(kind), &fitting->inference->settings) != NULL)
+		return ALL_FIT;
+
+	switch (kind)
+	{
+		case INFERRED_INTEGER:
+		case INFERRED_BIGINT:
+			return first_loss_as(INFERRED_INTEGER, fitting);
+		case INFERRED_WHOLE:
+			return first_loss_as(INFERRED_WHOLE, fitting);
+		case INFERRED_DOUBLE:
+		case INFERRED_NUMERIC:
+			return first_loss_as(INFERRED_DOUBLE, fitting);
+		case INFERRED_DATE:
+			return first_loss_as(INFERRED_DATE, fitting);
+		case INFERRED_BOOLEAN:
+			return first_loss_as(INFERRED_BOOLEAN, fitting);
+		case INFERRED_TIME:
+			return first_loss_as(INFERRED_TIME, fitting);
+		case INFERRED_UUID:
+			return first_loss_as(INFERRED_UUID, fitting);
+		default:
+			return first_loss_as(INFERRED_TIMESTAMP, fitting);
+	}
+}

@@ -1,0 +1,94 @@
+/*
+ * value_hints.c
+ *		Turns what would accept a value into a statement that can be pasted.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "scan/value_hints.h"
+#include "values/convert.h"
+
+static List *
+add_change(List *changes, const TableColumn *column, const char *option, const char *value)
+{
+	ColumnChange *change = palloc(sizeof(ColumnChange));
+
+	*change = (ColumnChange){column->name, option, value};
+	return lappend(changes, change);
+}
+
+/* The new list replaces the one in force, so it has to include it. */
+static char *
+markers_with(const TableColumn *column, const char *marker)
+{
+	List *words = NIL;
+	ListCell *cell;
+
+	foreach (cell, column->settings->values.listed_null_values)
+		words = lappend(words, text_for_server(lfirst(cell), strlen(lfirst(cell))));
+	return text_array_literal(lappend(words, pstrdup(marker)));
+}
+
+/* In text, JSON or an enum the marker may be a value, and so may NaN in a float. */
+static bool
+would_fail_on(const TableColumn *column, CsvField marker)
+{
+	Oid type;
+
+	if (column->role != COLUMN_DATA || column->not_null)
+		return false;
+	type = getBaseType(column->type);
+	if (!type_has_own_reader(type))
+		return false;
+	return convert_one(converter_create(type, -1, &column->settings->values), marker,
+					   SPELLING_NO_EVIDENCE, vector_create(type, 1)) == CONVERT_MALFORMED;
+}
+
+/* A file's writer has one marker for all its columns, so one statement deals with them all. */
+static char *
+marker_hint(const Table *table, int culprit, const char *marker)
+{
+	char *utf8 = pg_server_to_any(marker, (int) strlen(marker), PG_UTF8);
+	CsvField field = padded_field(utf8, strlen(utf8));
+	List *changes = NIL;
+
+	for (int i = 0; i < table->column_count; i++)
+	{
+		const TableColumn *column = &table->columns[i];
+
+		if (i == culprit || (OidIsValid(table->settings->table_id) && would_fail_on(column, field)))
+			changes = add_change(changes, column, "nullValues", markers_with(column, marker));
+	}
+	return psprintf("Use %s if %s means that a value is missing%s.",
+					settings_alter_columns(table->settings, changes), quote_literal_cstr(marker),
+					OidIsValid(table->settings->table_id) ? "" : ", in text too");
+}
+
+char *
+value_hint(const Table *table, int column, const ConvertProblem *problem, bool hides_value)
+{
+	const TableColumn *described = &table->columns[column];
+	const char *years = "";
+	List *changes;
+
+	if (problem->null_marker != NULL)
+		return hides_value ? NULL : marker_hint(table, column, problem->null_marker);
+	if (problem->type != NULL)
+		return psprintf("Use %s to read such values.",
+						settings_alter_type(table->settings, described->name, problem->type));
+	if (problem->option == NULL)
+		return NULL;
+
+	changes = add_change(NIL, described, problem->option, problem->option_value);
+	if (problem->century_start != NULL)
+	{
+		changes = add_change(changes, described, "centuryStart", problem->century_start);
+		years = psprintf(", and its years are the hundred from %s on", problem->century_start);
+	}
+	return psprintf("Use %s if that is how the file writes this column%s.",
+					settings_alter_columns(table->settings, changes), years);
+}
