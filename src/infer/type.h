@@ -86,7 +86,7 @@ typedef struct InferredType
 	bool has_float_spelling; /* an exponent, NaN, or all the digits of a double */
 	bool has_fraction;
 	bool has_unbracketed;
-	Currency currency;
+	AmountsSeen amounts;
 	char *grouping; /* a number whose digits are grouped, and its place */
 	char *doubt;    /* another that may be no number at all */
 } InferredType;

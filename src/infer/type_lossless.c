@@ -15,7 +15,7 @@
 
 #define FIRST_ROWS 8
 
-/* Converters serve all columns, so each is told which currency this one has had. */
+/* Converters serve all columns, so each is told what amounts this one has had. */
 static int
 convert_sample(Fitting *fitting, Converter *converter)
 {
@@ -26,10 +26,10 @@ convert_sample(Fitting *fitting, Converter *converter)
 
 	if (fitting->sample->scan != NULL)
 		input.spelling = inferred->spelling;
-	converter_set_currency(converter, inferred->currency);
+	*converter_amounts(converter) = inferred->amounts;
 	count =
 		convert_fields(converter, &input, inference->vectors[inferred->kind], inference->failures);
-	inferred->currency = converter_currency(converter);
+	inferred->amounts = *converter_amounts(converter);
 	fitting->vector = inference->vectors[inferred->kind];
 	return count;
 }
@@ -264,6 +264,12 @@ inferred_type_add_lossless(TypeInference *inference, InferredType *inferred, con
 		inferred->rows_seen = 0;
 		inferred->spelling = SPELLING_UNSETTLED;
 	}
+
+	/* Only a pin can rescue the column now, and that has all the values shown again. */
+	if (inferred->ambiguity != NULL && inferred->pin.option == NULL &&
+		(inferred->spelling == SPELLING_NO_EVIDENCE ||
+		 inferred->spelling == SPELLING_POINT_ASSUMED))
+		return;
 
 	culprit = inferred->has_values ? -1 : widen_to_fit_first_rows(fitting);
 	if (inferred->markers != NIL && inferred->kind != INFERRED_TEXT)

@@ -36,7 +36,7 @@ static const char *
 doubtful_number(const InferredType *inferred)
 {
 	if (inferred->kind < INFERRED_DOUBLE || inferred->kind > INFERRED_NUMERIC ||
-		inferred->has_fraction || inferred->currency != NO_CURRENCY)
+		inferred->has_fraction || inferred->amounts.currency != NO_CURRENCY)
 		return NULL;
 
 	/* 100,200,300 is as likely to be a list, and 192.168.100.200 an address. */
@@ -80,7 +80,7 @@ choose_number_kind(const Settings *settings, InferredType *inferred)
 		inferred->has_values = inferred->has_float_spelling = true;
 	}
 	if (inferred->kind == INFERRED_DOUBLE &&
-		(!inferred->has_float_spelling || inferred->currency != NO_CURRENCY))
+		(!inferred->has_float_spelling || inferred->amounts.currency != NO_CURRENCY))
 		inferred->kind = INFERRED_NUMERIC;
 }
 
@@ -112,8 +112,8 @@ inferred_type_finish(const Settings *settings, InferredType *inferred)
 												   : format_type_be(type_of_kind(inferred->kind));
 	result.reason = inferred->reason;
 	add_read_option(&result, "nullValues", null_markers_option(&settings->values, inferred));
-	if (inferred->kind <= INFERRED_NUMERIC && inferred->currency != NO_CURRENCY)
-		add_read_option(&result, "currency", currency_for_server(inferred->currency));
+	if (inferred->kind <= INFERRED_NUMERIC && inferred->amounts.currency != NO_CURRENCY)
+		add_read_option(&result, "currency", currency_for_server(inferred->amounts.currency));
 	if (pin->option != NULL)
 		add_read_option(&result, pin->option, text_for_server(pin->value, strlen(pin->value)));
 

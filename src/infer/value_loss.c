@@ -13,7 +13,7 @@
 #include "infer/value_loss.h"
 #include "values/datetime/temporal.h"
 #include "values/number/amount.h"
-#include "values/number/plain.h"
+#include "values/number/plain_amount.h"
 #include "values/text.h"
 
 /* With this many digits, what follows a plus is taken for a telephone number. */
@@ -28,6 +28,15 @@
 #define YEAR_DIGITS 4
 #define ISO_DATE_LEN 10
 #define UUID_TEXT_LEN 36
+
+/* What the quick tests go by.  It changes as the column learns. */
+typedef struct Plainness
+{
+	uint32 max_len; /* a longer value may show the column something new */
+	uint64 max_integer;
+	bool has_amounts;
+	AmountStyle style;
+} Plainness;
 
 static CsvField
 field_of(const Fitting *fitting, int row)
@@ -237,20 +246,44 @@ is_year(const char *text, char neighbor)
 
 /* The value has as many digits as the text has room for. */
 static inline bool
-is_plain_integer(CsvField field, int64 value)
+is_plain_integer(CsvField field, int64 value, uint64 max)
 {
+	uint64 magnitude = value < 0 ? -(uint64) value : (uint64) value;
 	uint32 last = field.len - 1 - (value < 0);
 
-	return field.len == 1 ||
-		   (last < SHORT_NUMBER_LEN && field.text[field.len - 1] != '-' &&
-			((value < 0 ? -(uint64) value : (uint64) value) >= powers_of_ten[last]));
+	return field.len == 1 || (last < MAX_INTEGER_POWER && magnitude >= powers_of_ten[last] &&
+							  magnitude <= max && field.text[field.len - 1] != '-');
+}
+
+/* Nothing but digits, and no more than max_len. */
+static inline bool
+is_plain_whole(CsvField field, uint32 max_len)
+{
+	uint32 len = 0;
+
+	while (len < field.len && is_ascii_digit(field.text[len]))
+		len++;
+	return len == field.len && len <= max_len && field.text[0] != '0';
+}
+
+/* A year first, as in ISO 8601, or else last and without a time. */
+static inline bool
+is_plain_date(CsvField field)
+{
+	const char *year = field.text + field.len - YEAR_DIGITS;
+
+	if (field.len <= ISO_DATE_LEN && field.len > YEAR_DIGITS &&
+		is_year(field.text, field.text[YEAR_DIGITS]))
+		return true;
+	return field.len > YEAR_DIGITS && is_year(year, year[-1]) && year[-1] != 'T' &&
+		   (field.len <= ISO_DATE_LEN || memchr(field.text, ':', field.len) == NULL);
 }
 
 /* Nothing but a minus, digits and the decimal mark. */
 static inline bool
 is_plain_fraction(CsvField field, const ValueVector *vector, int row, int mark)
 {
-	bool negative = field.text[0] == '-';
+	bool negative = (field.text[0] == '-') & (field.len > 0);
 	const char *start = field.text + negative;
 	Bytes16 digits;
 
@@ -269,25 +302,38 @@ is_plain_fraction(CsvField field, const ValueVector *vector, int row, int mark)
 	return non_digit_bits(digits & (Bytes16) (digits != (uint8) (mark ^ '0'))) == 0;
 }
 
+static inline bool
+is_short_amount(const AmountStyle *style, CsvField field)
+{
+	char digits[MAX_PLAIN_AMOUNT_LEN];
+
+	return write_plain_amount(style, field, digits) - 1 < SHORT_NUMBER_LEN;
+}
+
 /*
  * A quick test that most values pass, and that none passes unless it fits.  It may read
  * into the field's padding.
  */
 static pg_attribute_always_inline bool
-is_plain(InferredKind kind, CsvField field, const ValueVector *vector, int row, int mark)
+is_plain(InferredKind kind, CsvField field, const ValueVector *vector, int row,
+		 const Plainness *plain)
 {
 	const char *text = field.text;
 	uint32 len = field.len;
 
 	if (kind == INFERRED_INTEGER)
-		return is_plain_integer(field, vector->integers[row]);
+		return is_plain_integer(field, vector->integers[row], plain->max_integer);
 	if (kind == INFERRED_WHOLE)
-		return false;
+		return is_plain_whole(field, plain->max_len);
 	if (kind == INFERRED_DOUBLE)
-		return is_plain_fraction(field, vector, row, mark);
+		return len <= plain->max_len &&
+			   (is_plain_fraction(field, vector, row, plain->style.mark) ||
+				(plain->has_amounts && is_short_amount(&plain->style, field)));
+	if (kind == INFERRED_DATE)
+		return is_plain_date(field);
 	if (kind == INFERRED_BOOLEAN)
-		return (len > 1) & ((text[0] | 0x20) != 'o') & ((int8) text[0] > ' ') &
-			   ((int8) text[1] > ' ');
+		return (len <= plain->max_len) & (len > 1) & ((text[0] | 0x20) != 'o') &
+			   ((int8) text[0] > ' ') & ((int8) text[1] > ' ');
 	if (kind == INFERRED_TIME)
 		return text[2] == ':' && is_ascii_digit(text[0]) && is_ascii_digit(text[4]) &&
 			   (len == strlen("00:00") || (len >= strlen("00:00:00") && text[5] == ':' &&
@@ -297,20 +343,44 @@ is_plain(InferredKind kind, CsvField field, const ValueVector *vector, int row, 
 			   (text[23] == '-');
 
 	/* A year first, as in ISO 8601, or last in a date of that length. */
-	return (kind != INFERRED_DATE || len == ISO_DATE_LEN) && len >= ISO_DATE_LEN &&
+	return len >= ISO_DATE_LEN &&
 		   (is_year(text, text[4]) || (is_year(text + 6, text[5]) && !is_ascii_digit(text[2])));
 }
 
-/* Plain values longer than this may still show the column something new. */
 static uint32
 longest_without_news(const InferredType *inferred)
 {
 	if (inferred->kind == INFERRED_BOOLEAN)
 		return inferred->has_more_than_no ? PG_UINT32_MAX : 0;
-	if (!inferred->has_fraction || !inferred->has_unbracketed)
+	if (inferred->kind == INFERRED_WHOLE)
+		return inferred->exceeds_double && inferred->precision >= BIGINT_PRECISION
+				   ? inferred->precision
+				   : 0;
+	if (!inferred->has_unbracketed ||
+		!(inferred->has_fraction || inferred->amounts.currency != NO_CURRENCY))
 		return 0;
 	return inferred->has_float_spelling || inferred->kind == INFERRED_NUMERIC ? PG_UINT32_MAX
 																			  : DBL_DIG + 1;
+}
+
+static Plainness
+plainness_of(const Fitting *fitting)
+{
+	const InferredType *inferred = fitting->inferred;
+	Currency currency = inferred->amounts.currency;
+	bool by_comma = has_decimal_comma(inferred);
+
+	/* Where a decimal comma may be a list, each one needs a look, as does the first grouping. */
+	int mark = !by_comma ? '.' : fitting->sample->separator == ',' ? NO_MARK : ',';
+	int grouping = inferred->grouping == NULL ? NO_MARK : by_comma ? '.' : ',';
+
+	return (Plainness){
+		.max_len = longest_without_news(inferred),
+		.max_integer = inferred->exceeds_double ? PG_UINT64_MAX : MAX_EXACT_DOUBLE,
+		.has_amounts = inferred->amounts.any,
+		.style =
+			amount_style(currency != NO_CURRENCY ? currency_sign(currency) : NULL, mark, grouping),
+	};
 }
 
 /* The kind is a constant, which stands for all that share its quick test. */
@@ -320,25 +390,18 @@ first_loss_as(InferredKind kind, const Fitting *fitting)
 	const Selection *rows = fitting->sample->input.selection;
 	const CsvField *fields = fitting->sample->input.fields;
 	const ValueVector vector = *fitting->vector;
-	bool learns = kind == INFERRED_DOUBLE || kind == INFERRED_BOOLEAN;
-	uint32 longest = longest_without_news(fitting->inferred);
+	Plainness plain = plainness_of(fitting);
 	int row_count = rows->count;
-	int mark = '.';
 
-	/* Where a decimal comma may be a list, each one needs a look. */
-	if (has_decimal_comma(fitting->inferred))
-		mark = fitting->sample->separator == ',' ? NO_MARK : ',';
 	for (int i = 0; i < row_count; i++)
 	{
 		int row = rows->rows[i];
 
-		if (likely((!learns || fields[row].len <= longest) &&
-				   is_plain(kind, fields[row], &vector, row, mark)) ||
-			vector.nulls[row])
+		if (likely(is_plain(kind, fields[row], &vector, row, &plain)) || vector.nulls[row])
 			continue;
 		if (!value_fits(fitting, row))
 			return row;
-		longest = longest_without_news(fitting->inferred);
+		plain.max_len = longest_without_news(fitting->inferred);
 	}
 	return ALL_FIT;
 }

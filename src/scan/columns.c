@@ -307,13 +307,12 @@ convert_column(Columns *columns, int column, const ConvertInput *input, ConvertF
 static bool
 adopt_shared_currency(Columns *columns, int column)
 {
-	Converter *converter = columns->fillers[column].converter;
-	Currency own = converter_currency(converter);
+	AmountsSeen *amounts = converter_amounts(columns->fillers[column].converter);
+	Currency own = amounts->currency;
 
-	if (own == NO_CURRENCY)
-		return false;
-	converter_set_currency(converter, tally_settle_currency(columns->tally, column, own));
-	return converter_currency(converter) != own;
+	if (own != NO_CURRENCY)
+		amounts->currency = tally_settle_currency(columns->tally, column, own);
+	return amounts->currency != own;
 }
 
 static int

@@ -24,6 +24,13 @@ typedef uint64 Currency;
 
 #define NO_CURRENCY 0
 
+/* What a converter remembers of its column's numbers. */
+typedef struct AmountsSeen
+{
+	bool any;          /* with a currency, parentheses or groups, for which there is another loop */
+	Currency currency; /* the first, unless an option names it.  Another is a fault. */
+} AmountsSeen;
+
 typedef enum ConvertStatus
 {
 	CONVERT_OK,

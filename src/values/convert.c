@@ -211,16 +211,10 @@ converter_current_row(const Converter *converter)
 	return converter->current_row;
 }
 
-Currency
-converter_currency(const Converter *converter)
+AmountsSeen *
+converter_amounts(Converter *converter)
 {
-	return converter->first_currency;
-}
-
-void
-converter_set_currency(Converter *converter, Currency currency)
-{
-	converter->first_currency = currency;
+	return &converter->amounts;
 }
 
 Spelling

@@ -41,12 +41,8 @@ extern int converter_current_row(const Converter *converter);
  */
 extern Spelling converter_evidence(Converter *converter, CsvField field);
 
-/*
- * Unless an option names the column's currency, the first sign that is read does, and another is a
- * fault.  Whoever shares a column among converters, or a converter among columns, passes that on.
- */
-extern Currency converter_currency(const Converter *converter);
-extern void converter_set_currency(Converter *converter, Currency currency);
+/* Whoever shares a column among converters, or a converter among columns, must pass this on. */
+extern AmountsSeen *converter_amounts(Converter *converter);
 
 extern ConvertProblem converter_explain(Converter *converter, CsvField field, Spelling spelling);
 

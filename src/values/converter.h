@@ -73,10 +73,10 @@ struct Converter
 	bool has_plain_marker; /* one that the type's loop might take for a value */
 
 	int64 max_integer;
-	DecimalShape shape;      /* numeric's, or money's scale */
-	const char *currency;    /* the option, or money's symbol in the server, as UTF-8; or NULL */
-	Currency first_currency; /* without that: the first sign that was read */
-	bool has_locale;         /* one that applies to this type: marks are its marks */
+	DecimalShape shape;   /* numeric's, or money's scale */
+	const char *currency; /* the option, or money's symbol in the server, as UTF-8; or NULL */
+	AmountsSeen amounts;
+	bool has_locale; /* one that applies to this type: marks are its marks */
 	NumberMarks marks;
 	int max_chars; /* of a varchar(n) or char(n); otherwise -1 */
 	TemporalReader *temporal;

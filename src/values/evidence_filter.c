@@ -12,8 +12,6 @@
 #include "values/converter.h"
 #include "values/evidence_filter.h"
 
-#define GROUP_DIGITS 3
-
 static inline bool
 is_digit_at(const char *at, const char *end)
 {

@@ -1,5 +1,6 @@
 """Currencies, and the minus signs of accounts."""
 
+import random
 from decimal import Decimal
 
 import pytest
@@ -60,6 +61,20 @@ def test_the_option_names_the_only_currency(db, defaults):
     check_spellings(db, "numeric OPTIONS (currency 'CHF')", {
         "CHF 5.50": "5.50", "5CHF": "5", "-CHF 5": "-5", "7": "7", "$5": MALFORMED, "EUR 5": MALFORMED,
     }, defaults=defaults)
+
+
+@pytest.mark.parametrize("kind", ["bigint", "double precision", "numeric", "numeric(9,1)"])
+@pytest.mark.parametrize("sign, group, mark", [("$", ",", "."), ("€", ".", ",")])
+def test_the_loop_for_amounts_follows_the_rules(db, kind, sign, group, mark):
+    """The loop starts once an amount has been read, so the first batch shows what the rules give."""
+    rng = random.Random(5)
+    pieces = ["0", "1", "25", "000", "234", "5678", f"{group}456", f"{group}456", f"{mark}50", f"{mark}0", mark, " "]
+    forms = ["{}", "-{}", "({})", "{}-", "S{}", "-S{}", "S {}", "{} S", "(S{})", "S-{}", "S{}S", "(-{})", "({}"]
+    texts = [rng.choice(forms).replace("S", sign).format("".join(rng.choices(pieces, k=rng.randint(0, 4))))
+             for _ in range(1024)]
+    read = read_column(db, kind, texts * 3, locale="en-US" if mark == "." else "de-DE")
+    assert read[2048:] == read[:1024]
+    assert 100 < read[:1024].count(MALFORMED) < 924
 
 
 def test_spark_reads_no_amount(db):

@@ -133,6 +133,8 @@ parse_amount(Converter *converter, const Amount *amount, Spelling spelling, Numb
 {
 	Outcome outcome = parse_bare_number(converter, amount->number, spelling, number);
 
+	if (outcome == OUTCOME_VALUE && number->kind == NUMBER_FINITE && !converter->java_spellings)
+		converter->amounts.any |= amount->has_trappings || number->has_groups;
 	if (outcome != OUTCOME_VALUE || !amount->has_trappings)
 		return outcome;
 	if (number->kind != NUMBER_FINITE || number->has_exponent)
@@ -142,9 +144,9 @@ parse_amount(Converter *converter, const Amount *amount, Spelling spelling, Numb
 	/* Amounts in two currencies could be neither added nor compared. */
 	if (converter->currency != NULL || amount->currency.len == 0)
 		return OUTCOME_VALUE;
-	if (converter->first_currency == NO_CURRENCY)
-		converter->first_currency = currency_of_sign(amount->currency);
-	return converter->first_currency == currency_of_sign(amount->currency)
+	if (converter->amounts.currency == NO_CURRENCY)
+		converter->amounts.currency = currency_of_sign(amount->currency);
+	return converter->amounts.currency == currency_of_sign(amount->currency)
 			   ? OUTCOME_VALUE
 			   : OUTCOME_SECOND_CURRENCY;
 }

@@ -55,7 +55,7 @@ start_number(CsvField field, UChar32 ignored, Number *number)
 
 	number->kind = NUMBER_FINITE;
 	number->negative = false;
-	number->has_exponent = false;
+	number->has_exponent = number->has_groups = false;
 	number->digits = number->short_digits;
 	number->count = 0;
 	number->exponent = 0;
@@ -222,7 +222,7 @@ parse_everyday(CsvField field, const NumberMarks *marks, Number *number)
 
 	number->negative = take(&cursor, UNICODE_MINUS) || take_sign(&cursor);
 	digits = take_digits(&cursor, number);
-	grouped = is_grouping_mark(cursor.code, marks);
+	grouped = number->has_groups = is_grouping_mark(cursor.code, marks);
 	if (grouped && !take_groups(&cursor, digits, number))
 		return false;
 	if (take(&cursor, marks->decimal))

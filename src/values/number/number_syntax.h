@@ -24,11 +24,14 @@ typedef struct Number
 	NumberKind kind;
 	bool negative;
 	bool has_exponent; /* one was written */
-	char *digits;      /* ASCII, without leading zeros, so none for 0 */
+	bool has_groups;
+	char *digits; /* ASCII, without leading zeros, so none for 0 */
 	int count;
 	int64 exponent;
 	char short_digits[96];
 } Number;
+
+#define GROUP_DIGITS 3
 
 /* As the byte of a decimal mark: matches none. */
 #define NO_MARK (-1)

@@ -14,7 +14,8 @@
 
 #include "values/converter.h"
 #include "values/datetime/time_of_day.h"
-#include "values/number/plain.h"
+#include "values/number/amount.h"
+#include "values/number/plain_amount.h"
 #include "values/text.h"
 
 #define LOWER_CASE_BITS UINT64CONST(0x2020202020202020)
@@ -307,6 +308,43 @@ take_numbers(const Converter *converter, const ConvertInput *input, FieldBatch b
 	return all;
 }
 
+/* Likewise for the mark between groups.  Where a point is only assumed, 1,250 stays ambiguous. */
+static int
+certain_grouping(const Converter *converter, Spelling spelling)
+{
+	if (converter->has_locale)
+		return converter->marks.grouping < 0x80 ? converter->marks.grouping : NO_MARK;
+	return spelling == SPELLING_DECIMAL_POINT   ? ','
+		   : spelling == SPELLING_DECIMAL_COMMA ? '.'
+												: NO_MARK;
+}
+
+/* For a column that has had a currency or groups.  A field that is no plain amount stays as it is. */
+static bool
+take_amounts(const Converter *converter, const ConvertInput *input, FieldBatch batch,
+			 ValueVector *out)
+{
+	AmountStyle style = amount_style(
+		converter->currency ? converter->currency : currency_sign(converter->amounts.currency),
+		certain_mark(converter, input->spelling), certain_grouping(converter, input->spelling));
+	char text[CSV_PADDING + MAX_BATCH_ROWS * MAX_PLAIN_AMOUNT_LEN + CSV_PADDING];
+	char *end = text + CSV_PADDING;
+	CsvField fields[MAX_BATCH_ROWS];
+
+	for (int i = 0; i < batch.count; i++)
+	{
+		int row = batch.rows[i];
+		uint32 len = write_plain_amount(&style, batch.fields[row], end);
+
+		fields[row] = len > 0 ? (CsvField){end, len} : batch.fields[row];
+		end += len;
+	}
+	memset(text, 0, CSV_PADDING);
+	memset(end, 0, CSV_PADDING);
+	batch.fields = fields;
+	return take_numbers(converter, input, batch, out);
+}
+
 static bool
 take_plain_values(Converter *converter, const ConvertInput *input, FieldBatch batch,
 				  ValueVector *out)
@@ -316,7 +354,8 @@ take_plain_values(Converter *converter, const ConvertInput *input, FieldBatch ba
 		case FAMILY_INTEGER:
 		case FAMILY_FLOAT:
 		case FAMILY_DECIMAL:
-			return take_numbers(converter, input, batch, out);
+			return (converter->amounts.any ? take_amounts : take_numbers)(converter, input, batch,
+																		  out);
 		case FAMILY_BOOLEAN:
 			return take_booleans(batch, converter->java_spellings, out->integers);
 		case FAMILY_TEMPORAL:
