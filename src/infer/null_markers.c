@@ -73,6 +73,17 @@ null_markers_drop(const InferredType *inferred, const Sample *sample, Selection 
 }
 
 bool
+null_markers_have(const InferredType *inferred, const char *word_in_any_case)
+{
+	ListCell *cell;
+
+	foreach (cell, inferred->markers)
+		if (text_equals_any_case(*(const CsvField *) lfirst(cell), word_in_any_case))
+			return true;
+	return false;
+}
+
+bool
 null_markers_take_nan(const ValueSettings *settings, InferredType *inferred)
 {
 	const char *given = settings->nan_value;

@@ -14,6 +14,8 @@ extern bool null_markers_learn(TypeInference *inference, InferredType *inferred,
 /* Those of the sample's rows that hold none of the column's markers. */
 extern void null_markers_drop(const InferredType *inferred, const Sample *sample, Selection *kept);
 
+extern bool null_markers_have(const InferredType *inferred, const char *word_in_any_case);
+
 /* For a column of numbers: forgets the markers that are NaN to it, and tells if there were any. */
 extern bool null_markers_take_nan(const ValueSettings *settings, InferredType *inferred);
 

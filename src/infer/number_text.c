@@ -10,6 +10,7 @@
 #include "common/shortest_dec.h"
 
 #include "infer/number_text.h"
+#include "values/number/number_syntax.h"
 #include "values/number/powers.h"
 #include "values/text.h"
 
@@ -37,10 +38,8 @@ number_text(CsvField field)
 	const char *at = trimmed.text;
 	const char *end = at + trimmed.len;
 
-	if (at < end && (*at == '+' || *at == '-'))
-		number.has_plus = *at++ == '+';
-	else if (end - at > (int) strlen("−") && memcmp(at, "−", strlen("−")) == 0)
-		at += strlen("−");
+	number.has_plus = at < end && *at == '+';
+	at += number_sign_len(trimmed);
 	number.has_leading_zero = end - at > 1 && at[0] == '0' && is_ascii_digit(at[1]);
 
 	for (; at < end && !number.has_exponent; at++)

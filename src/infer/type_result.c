@@ -60,6 +60,8 @@ reason_for_text(const Settings *settings, const InferredType *inferred)
 		return NULL;
 	if (inferred->kind == INFERRED_BOOLEAN && !inferred->has_more_than_no)
 		return psprintf("%s need not be a boolean", inferred->reason);
+	if (inferred->kind == INFERRED_BOOLEAN && null_markers_have(inferred, "unknown"))
+		return pstrdup("\"unknown\" may be a third answer");
 	if (doubtful_number(inferred) != NULL)
 		return psprintf("%s need not be a number", doubtful_number(inferred));
 	return NULL;

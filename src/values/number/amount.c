@@ -9,6 +9,7 @@
 #include <unicode/utf8.h>
 
 #include "values/number/amount.h"
+#include "values/number/number_syntax.h"
 #include "values/text.h"
 
 /* As in Mex$.  With the sign's four bytes at most, they fit a Currency. */
@@ -81,20 +82,12 @@ take_currency(Amount *amount, const char *currency)
 	return front + back > 0;
 }
 
-static inline uint32
-leading_sign(CsvField field)
-{
-	if (field.text[0] == '-' || field.text[0] == '+')
-		return 1;
-	return field.len >= strlen("−") && memcmp(field.text, "−", strlen("−")) == 0 ? strlen("−") : 0;
-}
-
 static bool
 take_sign(Amount *amount)
 {
 	CsvField field = amount->number;
 	const char *last = field.text + field.len - 1;
-	uint32 front = leading_sign(field);
+	uint32 front = number_sign_len(field);
 
 	amount->minus_is_implied = field.text[0] == '(' && *last == ')';
 
@@ -126,7 +119,7 @@ amount_of(CsvField field, const char *currency)
 
 	amount.has_trappings =
 		amount.currency.len > 0 || amount.minus_is_implied || amount.minus_trails;
-	if (!amount.has_trappings || amount.number.len == 0 || leading_sign(amount.number) > 0)
+	if (!amount.has_trappings || amount.number.len == 0 || number_sign_len(amount.number) > 0)
 		return bare;
 	return amount;
 }

@@ -18,6 +18,7 @@
 #define END_OF_TEXT (-2)
 #define NOTHING_IGNORED (-3)
 #define UNICODE_MINUS 0x2212
+#define EN_DASH 0x2013
 #define RIGHT_QUOTE 0x2019
 
 /* An exponent stops growing here, far beyond every type's range and every text's length. */
@@ -220,7 +221,7 @@ parse_everyday(CsvField field, const NumberMarks *marks, Number *number)
 	int digits;
 	bool grouped;
 
-	number->negative = take(&cursor, UNICODE_MINUS) || take_sign(&cursor);
+	number->negative = take(&cursor, UNICODE_MINUS) || take(&cursor, EN_DASH) || take_sign(&cursor);
 	digits = take_digits(&cursor, number);
 	grouped = number->has_groups = is_grouping_mark(cursor.code, marks);
 	if (grouped && !take_groups(&cursor, digits, number))

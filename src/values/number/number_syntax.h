@@ -52,6 +52,20 @@ extern const NumberMarks comma_marks;
 #define POINT_LOCALE "en-US"
 #define COMMA_LOCALE "de-DE"
 
+/* The length of the plus, minus or typesetter's dash that a field starts with; else 0. */
+static inline uint32
+number_sign_len(CsvField field)
+{
+	const uint32 len = strlen("−");
+
+	if (field.len > 0 && (field.text[0] == '-' || field.text[0] == '+'))
+		return 1;
+	return field.len >= len &&
+				   (memcmp(field.text, "−", len) == 0 || memcmp(field.text, "–", len) == 0)
+			   ? len
+			   : 0;
+}
+
 extern NumberMarks marks_of_locale(const char *locale);
 
 /* Does Spark read decimals in this locale, which may be NULL, with parse_java_decimal? */
