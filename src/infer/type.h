@@ -86,6 +86,7 @@ typedef struct InferredType
 	bool has_float_spelling; /* an exponent, NaN, or all the digits of a double */
 	bool has_fraction;
 	bool has_unbracketed;
+	bool has_uneven_groups; /* as in 1,204,500, which is unlikely to be a list */
 	AmountsSeen amounts;
 	char *grouping; /* a number whose digits are grouped, and its place */
 	char *doubt;    /* another that may be no number at all */

@@ -40,7 +40,7 @@ doubtful_number(const InferredType *inferred)
 		return NULL;
 
 	/* 100,200,300 is as likely to be a list, and 192.168.100.200 an address. */
-	if (inferred->grouping != NULL)
+	if (inferred->grouping != NULL && !inferred->has_uneven_groups)
 		return inferred->grouping;
 
 	/* Where all are in parentheses, they may be footnotes or area codes. */

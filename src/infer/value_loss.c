@@ -126,6 +126,7 @@ note_doubts(const Fitting *fitting, int row, const Amount *amount, const NumberT
 		((amount->minus_is_implied || amount->minus_trails) && may_be_year &&
 		 (amount->number.text[0] == '1' || amount->number.text[0] == '2')))
 		cite_first(fitting, row, &inferred->doubt);
+	inferred->has_uneven_groups |= number->commas > 1 && number->precision % GROUP_DIGITS != 0;
 	inferred->has_unbracketed |= !amount->minus_is_implied;
 }
 

@@ -70,6 +70,7 @@ struct Converter
 	bool quoted_empty_is_null; /* if that is empty too */
 	Marker *markers;           /* those for NULL first */
 	int marker_count;
+	uint64 marker_lengths; /* a bit for each, modulo 64 */
 	bool has_plain_marker; /* one that the type's loop might take for a value */
 
 	int64 max_integer;

@@ -50,6 +50,7 @@ vector_kind_of(Oid base_type)
 		case INT4OID:
 		case INT8OID:
 		case DATEOID:
+		case TIMEOID:
 		case TIMESTAMPOID:
 		case TIMESTAMPTZOID:
 			return VECTOR_INTEGER;

@@ -20,7 +20,7 @@ extern const Selection first_row_only;
 
 typedef enum VectorKind
 {
-	VECTOR_INTEGER, /* boolean, the integers, date, timestamp, timestamptz, as the server counts */
+	VECTOR_INTEGER, /* boolean, the integers, date, time, the timestamps, as the server counts */
 	VECTOR_FLOAT,   /* real (widened, which is exact) and double precision */
 	VECTOR_DECIMAL, /* numeric: integers[row] / 10^scales[row], shown with that scale */
 	VECTOR_TEXT,    /* text, varchar and char(n) with its spaces; valid, and padded as fields are */

@@ -78,6 +78,7 @@ TYPES = [
     (["0.5", "-01.5"], "text"),
     (["1", "+15550100123"], "text"),
     (["1", "100,200,300"], "text"),
+    (["1,204,500", "100,200,300", "1,250"], "numeric"),
     (["1", "555 123"], "text"),
     (["1", "1,250"], "text"),
     (["1", "1,5"], "text"),
@@ -126,7 +127,7 @@ def test_type_does_not_depend_on_where_the_values_stand(db, values, kind):
 
 
 MARKED = [
-    (["7", "NA", "-"], "integer", 1),
+    (["7", "NA", "-", "#DIV/0!"], "integer", 1),
     (["2.5", "\\N", " #N/A "], "numeric", 1),
     (["2.5", "NaN", "NULL"], "double precision", 2),
     (["2025-03-04", "0000-00-00", "NaN"], "date", 1),

@@ -39,6 +39,14 @@ def test_two_digit_years_fall_in_the_hundred_from_century_start(db, start, kind,
     assert read == [f"{year}-04-15{time}" for year in years]
 
 
+def test_times_of_day_are_compared_on_vectors(db):
+    db.write("a.csv", "v,n\n09:05,1\n14:30,2\n9:05:00,3\n,4\n00:00,5\n")
+    db.table("v time, n integer")
+    sql = "SELECT v::text, sum(n) FROM t WHERE v > '00:00' GROUP BY v ORDER BY v"
+    assert "Vector Filter" in db.plan(sql)
+    assert db.rows(sql) == [("09:05:00", 4), ("14:30:00", 2)]
+
+
 @pytest.mark.parametrize("kind", ["time", "time(2)"])
 def test_times_of_day_are_the_servers(db, kind):
     rng = random.Random(3)

@@ -48,11 +48,9 @@ sign_fits(const PatternStep *step, char sign, Piece number)
 static int
 full_year(Match *match, int two_digits)
 {
-	int start = match->pattern->century_start;
+	int start = match->moment->century_start = match->pattern->century_start;
 
-	/* A shape knows only one century. */
-	match->moment->depends_on_digits |= start % 100 != 0;
-	return Min(start, PG_INT32_MAX - 100) + (two_digits + 100 - start % 100) % 100;
+	return start + (two_digits + 100 - start % 100) % 100;
 }
 
 static bool

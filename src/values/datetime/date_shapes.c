@@ -159,6 +159,11 @@ describe_date(DateShape *shape, const char *text, const Moment *moment)
 	shape->day = last_pair(text, parts[PART_DAY]);
 	shape->base_year = parts[PART_YEAR].value - (int) (pair_value(shape->century, text) * 100 +
 													   pair_value(shape->year, text));
+	if (moment->century_start % 100 != 0)
+	{
+		shape->first_year = moment->century_start;
+		shape->base_year = moment->century_start / 100 * 100;
+	}
 	shape->base_month = parts[PART_MONTH].value - (int) pair_value(shape->month, text);
 	shape->base_day = parts[PART_DAY].value - (int) pair_value(shape->day, text);
 	shape->weekday = moment_has(moment, PART_WEEKDAY) ? parts[PART_WEEKDAY].value : -1;

@@ -54,7 +54,8 @@ typedef struct DateShape
 	/* Each of these parts is its base plus its digits. */
 	DigitPair century, year, month, day;
 	int base_year, base_month, base_day;
-	int weekday; /* -1 if the text names none */
+	uint32 first_year; /* a year below it is of the next century; mostly 0 */
+	int weekday;       /* -1 if the text names none */
 
 	bool has_time;
 	bool has_fraction;
@@ -184,6 +185,7 @@ date_shape_day(const DateShape *shape, const char *text, int64 *result)
 	uint32 month = shape->base_month + pair_value(shape->month, text) - 1;
 	uint32 day = shape->base_day + pair_value(shape->day, text) - 1;
 
+	year += year < shape->first_year ? 100 : 0;
 	if (unlikely(year == 0 || month >= MONTHS_PER_YEAR || day >= common_lengths[month]))
 		return false;
 

@@ -95,7 +95,8 @@ date_shape_prepare_lanes(DateShape *shape, const MomentTarget *target)
 	const DigitPair fine[] = {shape->fraction[0],     shape->fraction[1], shape->fraction[2],
 							  shape->excess_fraction, shape->offset_hour, shape->offset_minute};
 	ShapeLanes *lanes = &shape->lanes;
-	bool is_unusual = shape->weekday >= 0 || (target->type == DATEOID && shape->has_time);
+	bool is_unusual = shape->weekday >= 0 || shape->first_year != 0 ||
+					  (target->type == DATEOID && shape->has_time);
 
 	if (months_table[0] == 0)
 		fill_months_table();

@@ -60,8 +60,9 @@ typedef struct Moment
 {
 	Piece parts[PART_COUNT];
 	HourClock clock;
-	Region *region;         /* NULL unless the text names one */
-	bool as_postgres;       /* fractions round, and 24:00:00 and a leap second roll over */
+	int century_start; /* the first year that two digits can mean; 0 unless a pattern read them */
+	Region *region;    /* NULL unless the text names one */
+	bool as_postgres;  /* fractions round, and 24:00:00 and a leap second roll over */
 	bool depends_on_digits; /* other digits in the same places might be parsed another way */
 } Moment;
 

@@ -17,6 +17,7 @@
 
 #define ISO_DATE_PATTERN "yyyy-MM-dd"
 #define FIRST_ROWS_TO_LEARN 4
+#define MAX_CENTURY_START 9900
 
 const char *
 temporal_pattern_option(Oid type)
@@ -67,6 +68,10 @@ temporal_create(Oid type, int32 typmod, const ValueSettings *settings)
 		falls_back = false;
 		locale = NULL;
 	}
+
+	if (settings->century_start > MAX_CENTURY_START)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("option \"centuryStart\" must be at most %d", MAX_CENTURY_START));
 
 	reader->shapes.context = CurrentMemoryContext;
 	reader->target = (MomentTarget){

@@ -11,6 +11,9 @@
 /* Most two-digit years in files are in the past, but some are due dates. */
 #define LIKELY_CENTURY_START "1950"
 
+/* From 1927 to 2173. */
+#define SERIAL_DAY_DIGITS 5
+
 static const char *
 reason_for(const TemporalReader *reader, DateVerdict verdict)
 {
@@ -114,6 +117,15 @@ fitting_pattern(const TemporalReader *reader, CsvField field, Spelling spelling)
 	return pattern_reads(reader, source, field) ? source : NULL;
 }
 
+static bool
+is_serial_day(CsvField field)
+{
+	TextCursor text = cursor_over(field);
+
+	return cursor_count_digits(&text) == SERIAL_DAY_DIGITS &&
+		   (field.len == SERIAL_DAY_DIGITS || field.text[SERIAL_DAY_DIGITS] == '.');
+}
+
 /* The type that keeps what the column's would drop. */
 static const char *
 fuller_type(const Moment *moment)
@@ -163,6 +175,10 @@ temporal_explain(TemporalReader *reader, CsvField field, Spelling spelling)
 		if (strstr(pattern, "yy") && !strstr(pattern, "yyyy") && reader->century_start == 0)
 			problem.century_start = LIKELY_CENTURY_START;
 	}
+	else if (is_serial_day(text_trim(field)))
+		problem.advice =
+			"If it is a spreadsheet's serial day, declare the column as numeric, and add "
+			"it to 1899-12-30 as a number of days.";
 	else if (verdict == DATE_UNREADABLE && reader->pattern == NULL)
 		problem.advice = psprintf("Set %s if the column is written in a pattern of its own.",
 								  temporal_pattern_option(reader->target.type));

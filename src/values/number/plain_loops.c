@@ -346,9 +346,10 @@ take_amounts(const Converter *converter, const ConvertInput *input, FieldBatch b
 }
 
 static bool
-take_plain_values(Converter *converter, const ConvertInput *input, FieldBatch batch,
-				  ValueVector *out)
+take_plain_values(Converter *converter, const ConvertInput *input, ValueVector *out)
 {
+	FieldBatch batch = {input->fields, input->selection->rows, input->selection->count, out->nulls};
+
 	switch (converter->family)
 	{
 		case FAMILY_INTEGER:
@@ -382,19 +383,44 @@ take_plain_values(Converter *converter, const ConvertInput *input, FieldBatch ba
 static inline bool
 may_be_marker(const Converter *converter, CsvField field)
 {
-	return find_marker(converter, field) ||
-		   (converter->family == FAMILY_TEMPORAL && find_marker(converter, text_trim(field)));
+	if (converter->family == FAMILY_TEMPORAL &&
+		((int8) field.text[0] <= ' ' || (int8) field.text[(int) field.len - 1] <= ' ') &&
+		find_marker(converter, text_trim(field)))
+		return true;
+	return (converter->marker_lengths >> field.len % 64 & 1) && find_marker(converter, field);
+}
+
+/* Keeps the rows with markers from the loops, which would take them, or be slow to decline them. */
+static bool
+take_unmarked_values(Converter *converter, const ConvertInput *input, ValueVector *out)
+{
+	const Selection *rows = input->selection;
+	ConvertInput unmarked = *input;
+	Selection kept;
+	uint16 marked[MAX_BATCH_ROWS];
+	int kept_count = 0;
+	int marked_count = 0;
+	bool all;
+
+	for (int i = 0; i < rows->count; i++)
+	{
+		bool is_marker = may_be_marker(converter, input->fields[rows->rows[i]]);
+
+		kept.rows[kept_count] = marked[marked_count] = rows->rows[i];
+		kept_count += !is_marker;
+		marked_count += is_marker;
+	}
+	kept.count = kept_count;
+	unmarked.selection = &kept;
+	all = kept_count > 0 && take_plain_values(converter, &unmarked, out);
+	for (int i = 0; i < marked_count; i++)
+		out->nulls[marked[i]] = true;
+	return all && marked_count == 0;
 }
 
 bool
 convert_plain_values(Converter *converter, const ConvertInput *input, ValueVector *out)
 {
-	FieldBatch batch = {input->fields, input->selection->rows, input->selection->count, out->nulls};
-	bool all = take_plain_values(converter, input, batch, out);
-
-	if (converter->has_plain_marker)
-		for (int i = 0; i < batch.count; i++)
-			if (may_be_marker(converter, batch.fields[batch.rows[i]]))
-				all = note_row(batch, batch.rows[i], false);
-	return !all;
+	return !(converter->has_plain_marker ? take_unmarked_values : take_plain_values)(converter,
+																					 input, out);
 }
