@@ -20,7 +20,7 @@ def test_new_missing_and_wider_columns(db):
     assert evolve(db) == [
         "ALTER COLUMN id TYPE bigint",
         "ALTER COLUMN old OPTIONS (ADD optional 'true')",
-        "ADD COLUMN unit_price double precision OPTIONS (optional 'true')",
+        "ADD COLUMN unit_price numeric OPTIONS (optional 'true')",
     ]
     assert db.rows() == [(1, "x", None), (3000000000, None, 1.5)]
 
@@ -36,12 +36,13 @@ def test_new_missing_and_wider_columns(db):
         ("positive", "-1", None),
         ("integer CHECK (a > 0)", "-1", None),
         ("smallint", "70000", "integer"),
-        ("integer", "1.5", "double precision"),
+        ("integer", "1.5", "numeric"),
         ("bigint", "1.5", "numeric"),
         ("bigint", "1" * 25, "numeric(25,0)"),
         ("numeric(4,2)", "123.5", "numeric"),
-        ("real", "1e100", "double precision"),
-        ("date", "2025-03-04 10:15:00", "timestamp with time zone"),
+        ("real", "1e+100", "double precision"),
+        ("date", "2025-03-04 10:15:00", "timestamp without time zone"),
+        ("timestamp", "2025-03-04 10:15:00Z", "timestamp with time zone"),
         ("varchar(2)", "123", "text"),
         ("boolean", "7", "text"),
         ("integer", "A-7", "text"),
@@ -58,7 +59,7 @@ def test_all_misfits_of_one_record_and_no_other_fault(db):
     db.write("1.csv", "a,b,c\n1,2,3\nx,2.5,3\n4,5\n")
     db.table("a int, b int, c int")
     assert "csv_spark_evolve" in db.error().message_hint
-    assert evolve(db) == ["ALTER COLUMN a TYPE text", "ALTER COLUMN b TYPE double precision"]
+    assert evolve(db) == ["ALTER COLUMN a TYPE text", "ALTER COLUMN b TYPE numeric"]
 
 
 def test_names_that_are_taken_or_hostile(db):
@@ -79,7 +80,7 @@ def test_files_without_a_header_and_new_folders(db):
 def test_columns_that_rename_the_header_are_not_emptied(db):
     db.write("1.csv", "x,y\n1,2.5\n")
     db.table("a int, b int", header="true")
-    assert evolve(db) == ["ALTER COLUMN b TYPE double precision"]
+    assert evolve(db) == ["ALTER COLUMN b TYPE numeric"]
     db.write("2.csv", "x,y,z\n1,2,3\n")
     assert db.error("SELECT * FROM csv_spark_evolve('t')").sqlstate == "42703"
 
