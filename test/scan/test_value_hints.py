@@ -63,7 +63,8 @@ def test_a_point_between_semicolons_is_offered_as_thousands(db):
 
 
 @pytest.mark.parametrize(
-    "kind, texts", [("numeric", ["1.5", "2,5"]), ("date", ["25/12/2025", "12/25/2025"]), ("real", ["$1", "€2"])]
+    "kind, texts",
+    [("numeric", ["1.5", "2,5"]), ("date", ["25/12/2025", "12/25/2025"]), ("real", ["$1", "€2"])],
 )
 def test_no_statement_is_offered_for_values_that_contradict_each_other(db, kind, texts):
     assert not re.search("ALTER|DROPMALFORMED", error_for(db, kind, *texts).message_hint)

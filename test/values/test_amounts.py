@@ -15,8 +15,9 @@ def test_signs_and_their_places(db, kind):
         **dict.fromkeys(["-$5", "$-5", "- $5", "\u2212$5", "-5 $", "(5)", "( 5 )", "($5)", "$(5)", "$ (5)",
                          "(5 $)", "5-", "$5-", "5- $", "5$-"], "-5"),
         "$1,200": "1200",
-        **dict.fromkeys(["$", "$-", "$ -", "()", "($)", "$$5", "$5$", "(5", "5)", "(-5)", "-(5)", "(5)-", "-5-",
-                         "-$-5", "((5))", "5.-", "5,-", "5 -", "5--", "$1e3", "(NaN)", "$Inf"], MALFORMED),
+        **dict.fromkeys(["$", "$-", "$ -", "()", "($)", "$$5", "$5$", "(5", "5)", "(-5)", "-(5)", "(5)-",
+                         "-5-", "-$-5", "((5))", "5.-", "5,-", "5 -", "5--", "$1e3", "(NaN)", "$Inf"],
+                        MALFORMED),
     })
 
 
@@ -68,8 +69,9 @@ def test_the_option_names_the_only_currency(db, defaults):
 def test_the_loop_for_amounts_follows_the_rules(db, kind, sign, group, mark):
     """The loop starts once an amount has been read, so the first batch shows what the rules give."""
     rng = random.Random(5)
-    pieces = ["0", "1", "25", "000", "234", "5678", f"{group}456", f"{group}456", f"{mark}50", f"{mark}0", mark, " "]
-    forms = ["{}", "-{}", "({})", "{}-", "S{}", "-S{}", "S {}", "{} S", "(S{})", "S-{}", "S{}S", "(-{})", "({}"]
+    pieces = ["0", "1", "25", "000", "234", "5678", " ", mark, f"{mark}50", f"{mark}0"] + [f"{group}456"] * 2
+    forms = ["{}", "-{}", "({})", "{}-", "S{}", "-S{}", "S {}", "{} S", "(S{})", "S-{}",
+             "S{}S", "(-{})", "({}"]
     texts = [rng.choice(forms).replace("S", sign).format("".join(rng.choices(pieces, k=rng.randint(0, 4))))
              for _ in range(1024)]
     read = read_column(db, kind, texts * 3, locale="en-US" if mark == "." else "de-DE")

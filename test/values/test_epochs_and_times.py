@@ -35,7 +35,8 @@ def test_the_date_of_an_epoch_is_that_of_utc(db):
 def test_two_digit_years_fall_in_the_hundred_from_century_start(db, start, kind, time):
     years = random.Random(start).choices(range(start, start + 100), k=300)
     formats = {"dateFormat": "dd/MM/yy", "timestampNTZFormat": "dd/MM/yy HH:mm:ss"}
-    read = read_column(db, kind, [f"15/04/{year % 100:02}{time}" for year in years], centuryStart=start, **formats)
+    texts = [f"15/04/{year % 100:02}{time}" for year in years]
+    read = read_column(db, kind, texts, centuryStart=start, **formats)
     assert read == [f"{year}-04-15{time}" for year in years]
 
 
