@@ -279,6 +279,28 @@ check_nulls(ErrorMode *error_mode, int column)
 	}
 }
 
+/* Like a value that cannot be read, one that is refused becomes NULL. */
+static void
+vet_values(ErrorMode *error_mode, int column)
+{
+	const ReaderRequest *request = error_mode->request;
+	ValueVector *vector = error_mode->columns->vectors[column];
+
+	for (int i = 0; i < error_mode->selection.count; i++)
+	{
+		int row = error_mode->selection.rows[i];
+		bool isnull = vector->nulls[row];
+		const RecordRefusal *refusal =
+			request->vet(request->vet_arg, column, isnull ? 0 : vector_datum(vector, row), isnull);
+
+		if (refusal == NULL)
+			continue;
+		vector_store(vector, row, (Datum) 0, true);
+		find_malformed(error_mode, row, (Fault){FAULT_REFUSED, column, .refusal = refusal},
+					   !error_mode->columns->fillers[column].refuses_null);
+	}
+}
+
 /* What is generated from an unreadable value cannot decide a condition either. */
 static void
 inherit_unreadable(ErrorMode *error_mode, int column, const Bitmapset *inputs)
@@ -316,6 +338,8 @@ check_column(ErrorMode *error_mode, int column)
 	check_values(error_mode, column);
 	if (error_mode->columns->fillers[column].refuses_null)
 		check_nulls(error_mode, column);
+	if (bms_is_member(column, error_mode->request->vetted))
+		vet_values(error_mode, column);
 }
 
 static void
@@ -411,6 +435,8 @@ can_be_malformed(const ErrorMode *error_mode, int column)
 {
 	const ColumnFiller *filler = &error_mode->columns->fillers[column];
 
+	if (bms_is_member(column, error_mode->request->vetted))
+		return filler->generator == NULL;
 	return filler->converter != NULL &&
 		   (filler->refuses_null || converter_can_fail(filler->converter));
 }
@@ -504,6 +530,21 @@ error_mode_complete_batch(ErrorMode *error_mode)
 	if (!error_mode->checks_first)
 		check_constraints(error_mode);
 	defer_first_stop_fault(error_mode);
+}
+
+void
+error_mode_refuse_row(ErrorMode *error_mode, int row, const RecordRefusal *refusal)
+{
+	const FileSequence *sequence = error_mode->sequence;
+	Fault fault = {FAULT_REFUSED, -1, .refusal = refusal};
+	MalformedRecord record = fault_describe(error_mode->columns, row, fault);
+	int64 total = tally_add(error_mode->tally, 1, (int) (sequence->file - sequence->listing->files),
+							record.line);
+
+	Assert(error_mode->mode == MODE_DROPMALFORMED);
+	if (error_mode->reject_limit >= 0 && total > error_mode->reject_limit)
+		fault_raise(error_mode->columns, row, fault, true);
+	error_mode->request->on_malformed(error_mode->request->on_malformed_arg, &record);
 }
 
 static void

@@ -29,6 +29,9 @@ extern void error_mode_end_condition(ErrorMode *error_mode);
 /* Fills the needed columns, and checks the rest, for the rows that are still selected. */
 extern void error_mode_complete_batch(ErrorMode *error_mode);
 
+/* As reader_refuse_row. */
+extern void error_mode_refuse_row(ErrorMode *error_mode, int row, const RecordRefusal *refusal);
+
 /* Raises the error that the batch holds, or else adds its malformed records to the tally. */
 extern void error_mode_end_batch(ErrorMode *error_mode, bool may_raise);
 

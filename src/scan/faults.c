@@ -153,6 +153,12 @@ account_for(const Columns *columns, int row, Fault fault)
 {
 	if (fault.kind == FAULT_SHAPE)
 		return account_for_shape(columns, fault.shape);
+	if (fault.kind == FAULT_REFUSED)
+		return (Account){fault.refusal->sqlstate, fault.column,
+						 fault.column < 0 ? "malformed record"
+										  : psprintf("unfit value for column \"%s\"",
+													 column_name(columns, fault.column)),
+						 fault.refusal->reason, .advice = fault.refusal->advice};
 	if (fault.kind == FAULT_GENERATED)
 		return account_for_generated(columns, row, fault.column);
 	if (fault.kind == FAULT_NULL)
@@ -178,10 +184,11 @@ fault_describe(const Columns *columns, int row, Fault fault)
 	RecordScan *records = columns->sequence->records;
 	Account account = account_for(columns, row, fault);
 	CsvField text = records_text(records, row);
+	const char *blamed = fault.kind == FAULT_REFUSED ? fault.refusal->column_name : NULL;
 
 	return (MalformedRecord){columns->sequence->file,
 							 records_line(records, row),
-							 account.column >= 0 ? column_name(columns, account.column) : NULL,
+							 account.column >= 0 ? column_name(columns, account.column) : blamed,
 							 account.reason,
 							 text_for_server(text.text, text.len),
 							 .is_about_value = fault.kind == FAULT_VALUE};
@@ -206,7 +213,8 @@ detail_of(const Columns *columns, int row, Fault fault, const Account *account)
 	StringInfoData detail;
 	CsvField text = records_text(columns->sequence->records, row);
 
-	if (fault.kind == FAULT_VALUE || fault.kind == FAULT_SPELLING)
+	if (fault.kind == FAULT_VALUE || fault.kind == FAULT_SPELLING ||
+		(fault.kind == FAULT_REFUSED && fault.column >= 0))
 		return psprintf("The value%s is %s.", shown_value(columns, fault.column, row),
 						account->reason);
 

@@ -15,6 +15,7 @@ typedef enum FaultKind
 	FAULT_VALUE,
 	FAULT_SPELLING,  /* a value that is ambiguous, or contradicts the file: no mode hides it */
 	FAULT_GENERATED, /* the column's expression fails */
+	FAULT_REFUSED,   /* by the reader's caller: a value, or the row if the column is -1 */
 	FAULT_NULL,
 	FAULT_CHECK
 } FaultKind;
@@ -26,6 +27,7 @@ typedef struct Fault
 	union
 	{
 		const RecordFault *shape;
+		const RecordRefusal *refusal;
 		const CheckConstraint *check;
 	};
 } Fault;

@@ -55,7 +55,7 @@ struct Reader
 	/* A rescan meets the same records again, so the warning is about the worst pass alone. */
 	int64 worst_malformed;
 	char *worst_place;
-	bool is_file_by_file; /* then no pass repeats another, and the warning is about them all */
+	bool is_file_by_file; /* each pass is one file */
 };
 
 static void
@@ -147,9 +147,7 @@ end_pass(Reader *reader)
 
 	counts_add(&reader->ended, &tally.handed_in);
 	reader->ended.malformed += tally.malformed;
-	if (reader->is_file_by_file && reader->worst_malformed > 0)
-		reader->worst_malformed += tally.malformed;
-	else if (tally.malformed > reader->worst_malformed && !reader->request.audit)
+	if (tally.malformed > reader->worst_malformed && !reader->request.audit)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(reader->context);
 
@@ -345,6 +343,21 @@ reader_complete_batch(Reader *reader)
 	MemoryContextSwitchTo(caller);
 }
 
+void
+reader_refuse_row(Reader *reader, int row, const RecordRefusal *refusal)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->batch_context);
+
+	error_mode_refuse_row(reader->error_mode, row, refusal);
+	MemoryContextSwitchTo(caller);
+}
+
+int64
+reader_line(Reader *reader, int row)
+{
+	return records_line(reader->sequence->records, row);
+}
+
 MemoryContext
 reader_batch_context(Reader *reader)
 {
@@ -372,26 +385,26 @@ reader_file_report(Reader *reader)
 }
 
 void
+warn_of_malformed_records(const Table *table, int64 count, const char *first_place)
+{
+	ereport(
+		WARNING, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+		table->mode == MODE_DROPMALFORMED
+			? errmsg_plural("dropped %lld malformed record of %s",
+							"dropped %lld malformed records of %s", count, (long long) count,
+							table->label)
+			: errmsg_plural("read %lld malformed record of %s", "read %lld malformed records of %s",
+							count, (long long) count, table->label),
+		errdetail("The first is in %s.", first_place), errhint("%s", table_rejects_advice(table)));
+}
+
+void
 reader_end(Reader *reader)
 {
-	const Table *table = reader->request.table;
-	int64 count;
-
 	reader_detach(reader);
 	end_pass(reader);
-	count = reader->worst_malformed;
+	if (reader->worst_malformed > 0)
+		warn_of_malformed_records(reader->request.table, reader->worst_malformed,
+								  reader->worst_place);
 	reader->worst_malformed = 0;
-	if (count == 0)
-		return;
-
-	ereport(WARNING, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-			table->mode == MODE_DROPMALFORMED
-				? errmsg_plural("dropped %lld malformed record of %s",
-								"dropped %lld malformed records of %s", count, (long long) count,
-								table->label)
-				: errmsg_plural("read %lld malformed record of %s",
-								"read %lld malformed records of %s", count, (long long) count,
-								table->label),
-			errdetail("The first is in %s.", reader->worst_place),
-			errhint("%s", table_rejects_advice(table)));
 }

@@ -63,6 +63,15 @@ extern void reader_end_condition(Reader *reader);
 extern void reader_complete_batch(Reader *reader);
 
 /*
+ * Under DROPMALFORMED, and with on_malformed: counts and reports a selected row of the completed batch
+ * as malformed after all.  The caller leaves it out.
+ */
+extern void reader_refuse_row(Reader *reader, int row, const RecordRefusal *refusal);
+
+/* Where a row of the current batch starts. */
+extern int64 reader_line(Reader *reader, int row);
+
+/*
  * Frees the buffers and vectors until a batch is next asked for, so that a query over many
  * partitions holds only one set.  Only before the first batch of a start, or after the last.
  */
@@ -92,5 +101,8 @@ extern void reader_detach(Reader *reader);
 
 /* Closes the open file and, except in a worker or an audit, warns of malformed records. */
 extern void reader_end(Reader *reader);
+
+/* That warning.  The place is as file_place gives it. */
+extern void warn_of_malformed_records(const Table *table, int64 count, const char *first_place);
 
 #endif

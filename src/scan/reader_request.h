@@ -20,6 +20,15 @@ typedef struct MalformedRecord
 	bool is_about_value; /* the column's type does not take its field */
 } MalformedRecord;
 
+/* Why the reader's caller will not have a value, or a row.  Its record is then malformed. */
+typedef struct RecordRefusal
+{
+	int sqlstate;
+	const char *reason;      /* for a value, what follows "The value is"; it must not quote that */
+	const char *advice;      /* a hint, or NULL */
+	const char *column_name; /* for a row: the caller's column that is to blame, or NULL */
+} RecordRefusal;
+
 typedef struct ReaderRequest
 {
 	const Table *table;
@@ -34,6 +43,11 @@ typedef struct ReaderRequest
 	bool audit;
 	void (*on_malformed)(void *arg, const MalformedRecord *record);
 	void *on_malformed_arg;
+
+	/* Each value of these needed columns is shown to vet, which returns NULL to accept it. */
+	Bitmapset *vetted;
+	const RecordRefusal *(*vet)(void *arg, int column, Datum value, bool isnull);
+	void *vet_arg;
 } ReaderRequest;
 
 /* Totals since reader_create. */
