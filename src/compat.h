@@ -118,6 +118,24 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #define compat_init_recheck(state, estate) EvalPlanQualInit(state, estate, NULL, NIL, -1)
 #endif
 
+/* The steps of an INSERT.  Need executor/executor.h and rewrite/rewriteHandler.h. */
+#if PG_VERSION_NUM >= 160000
+#define compat_root_to_partition_map(result, estate) ExecGetRootToChildMap(result, estate)
+#define compat_insert_index_tuples(result, slot, estate)                                           \
+	ExecInsertIndexTuples(result, slot, estate, false, false, NULL, NIL, false)
+#else
+#define compat_root_to_partition_map(result, estate) ((result)->ri_RootToPartitionMap)
+#define compat_insert_index_tuples(result, slot, estate)                                           \
+	ExecInsertIndexTuples(result, slot, estate, false, false, NULL, NIL)
+#endif
+#if PG_VERSION_NUM >= 180000
+#define compat_check_is_enforced(check) ((check)->ccenforced)
+#define compat_expand_virtual_columns(expr, table) expand_generated_columns_in_expr(expr, table, 1)
+#else
+#define compat_check_is_enforced(check) true
+#define compat_expand_virtual_columns(expr, table) (expr)
+#endif
+
 /* Runs a statement to its end.  Needs executor/executor.h. */
 #if PG_VERSION_NUM >= 180000
 #define compat_executor_run(query) ExecutorRun(query, ForwardScanDirection, 0)

@@ -3,7 +3,8 @@
  *		Runs an INSERT ... SELECT over rows that the load reads itself.
  *
  * The statement is planned over a named tuplestore, as a trigger's transition table is.  Where the
- * plan takes each row once, a custom scan stands in for that, and no row is stored.
+ * plan takes each row once, a custom scan stands in for that, and no row is stored.  The scan
+ * offers each row to destinations.c first, and hands the statement only those that are left.
  */
 #include "postgres.h"
 
@@ -13,18 +14,22 @@
 #include "miscadmin.h"
 #include "nodes/extensible.h"
 #include "nodes/makefuncs.h"
+#include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
 #include "rewrite/rewriteManip.h"
 #include "utils/plancache.h"
 #include "utils/snapmgr.h"
 
 #include "compat.h"
+#include "load/destinations.h"
 #include "load/insertion.h"
-
-#define ROWS_NAME "csv_spark_rows"
 
 struct Insertion
 {
-	char *sql;
+	const char *sql;
+	bool screens;
+	bool may_batch;
+	bool has_key;
 	EphemeralNamedRelationData relation;
 	SPIPlanPtr plan;
 	PlannedStmt *streaming_plan; /* NULL if the rows must be stored */
@@ -33,7 +38,9 @@ struct Insertion
 typedef struct RowsScanState
 {
 	CustomScanState base;
+	const Insertion *insertion;
 	SourceRows *rows;
+	Destinations *destinations;
 } RowsScanState;
 
 static TupleTableSlot *
@@ -43,11 +50,28 @@ fetch_row(ScanState *node)
 	return node->ss_ScanTupleSlot;
 }
 
-/* An INSERT rechecks no rows. */
 static TupleTableSlot *
 exec_rows_scan(CustomScanState *node)
 {
-	return ExecScan(&node->ss, fetch_row, NULL);
+	RowsScanState *state = (RowsScanState *) node;
+	TupleTableSlot *row;
+
+	do
+	{
+		if (source_rows_batch_is_spent(state->rows))
+			destinations_flush(state->destinations);
+
+		/* An INSERT rechecks no rows. */
+		row = ExecScan(&node->ss, fetch_row, NULL);
+	} while (!TupIsNull(row) && destinations_take(state->destinations, row));
+
+	/* One command may not update a row twice, and a later line must win. */
+	if (state->insertion->has_key)
+	{
+		CommandCounterIncrement();
+		node->ss.ps.state->es_output_cid = GetCurrentCommandId(true);
+	}
+	return row;
 }
 
 /* insertion_run gives the scan its rows, and its caller ends them. */
@@ -101,7 +125,7 @@ rows_scan_in_place_of(const Scan *stored, TupleDesc descriptor)
 
 /* NULL if a rule on the target has made anything else of the statement, which may read rows twice. */
 static PlannedStmt *
-plan_for_streaming(List *statements, TupleDesc descriptor)
+plan_for_streaming(List *statements, Oid target_id, TupleDesc descriptor)
 {
 	PlannedStmt *statement;
 	Plan *input;
@@ -110,7 +134,7 @@ plan_for_streaming(List *statements, TupleDesc descriptor)
 		return NULL;
 	statement = copyObject(linitial_node(PlannedStmt, statements));
 	if (statement->commandType != CMD_INSERT || statement->hasReturning ||
-		((ModifyTable *) statement->planTree)->onConflictAction != ONCONFLICT_NONE)
+		rt_fetch(linitial_int(statement->resultRelations), statement->rtable)->relid != target_id)
 		return NULL;
 	input = outerPlan(statement->planTree);
 	if (!IsA(input, NamedTuplestoreScan) || input->qual != NIL)
@@ -120,40 +144,63 @@ plan_for_streaming(List *statements, TupleDesc descriptor)
 }
 
 Insertion *
-insertion_prepare(const char *insert_select, TupleDesc descriptor)
+insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor, bool screens)
 {
 	Insertion *insertion = palloc0(sizeof(Insertion));
 	CachedPlan *planned;
+	const Plan *top;
 
-	insertion->sql = psprintf("%s FROM " ROWS_NAME, insert_select);
+	insertion->sql = sql;
+	insertion->screens = screens;
 	insertion->relation.md = (EphemeralNamedRelationMetadataData){
 		.name = ROWS_NAME, .tupdesc = descriptor, .enrtype = ENR_NAMED_TUPLESTORE, .enrtuples = -1};
 	SPI_register_relation(&insertion->relation);
 	insertion->plan = SPI_prepare(insertion->sql, 0, NULL);
 
 	planned = SPI_plan_get_cached_plan(insertion->plan);
-	insertion->streaming_plan = plan_for_streaming(planned->stmt_list, descriptor);
+	insertion->streaming_plan = plan_for_streaming(planned->stmt_list, target_id, descriptor);
 	ReleaseCachedPlan(planned, NULL);
+	if (insertion->streaming_plan == NULL)
+		return insertion;
+
+	/* As in COPY: a volatile default may look at the rows before its own. */
+	top = insertion->streaming_plan->planTree;
+	insertion->may_batch =
+		!contain_volatile_functions_not_nextval((Node *) outerPlan(top)->targetlist);
+	insertion->has_key = ((const ModifyTable *) top)->onConflictAction == ONCONFLICT_UPDATE;
 	return insertion;
 }
 
-static void
+static int64
 run_streaming(const Insertion *insertion, SourceRows *rows)
 {
 	QueryDesc *query;
+	RowsScanState *scan;
+	int64 updated = 0;
 
 	CommandCounterIncrement();
 	PushActiveSnapshot(GetTransactionSnapshot());
 	query = CreateQueryDesc(insertion->streaming_plan, insertion->sql, GetActiveSnapshot(),
-							InvalidSnapshot, None_Receiver, NULL, NULL, 0);
+							InvalidSnapshot, None_Receiver, NULL, NULL,
+							insertion->has_key ? INSTRUMENT_ROWS : 0);
 	ExecutorStart(query, 0);
-	((RowsScanState *) outerPlanState(query->planstate))->rows = rows;
+	scan = (RowsScanState *) outerPlanState(query->planstate);
+	scan->insertion = insertion;
+	scan->rows = rows;
+	scan->destinations = destinations_create((ModifyTableState *) query->planstate, rows,
+											 insertion->screens, insertion->may_batch);
 	compat_executor_run(query);
+	destinations_end(scan->destinations);
+
+	/* What EXPLAIN shows as conflicting tuples. */
+	if (insertion->has_key)
+		updated = (int64) query->planstate->instrument->ntuples2;
 	ExecutorFinish(query);
 	ExecutorEnd(query);
 	FreeQueryDesc(query);
 	PopActiveSnapshot();
 	CommandCounterIncrement();
+	return updated;
 }
 
 static void
@@ -170,11 +217,11 @@ run_stored(Insertion *insertion, SourceRows *rows)
 	ExecDropSingleTupleTableSlot(slot);
 }
 
-void
+int64
 insertion_run(Insertion *insertion, SourceRows *rows)
 {
 	if (insertion->streaming_plan != NULL)
-		run_streaming(insertion, rows);
-	else
-		run_stored(insertion, rows);
+		return run_streaming(insertion, rows);
+	run_stored(insertion, rows);
+	return 0;
 }

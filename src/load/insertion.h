@@ -7,14 +7,19 @@
 
 #include "load/source_rows.h"
 
+/* What the statement selects from. */
+#define ROWS_NAME "csv_spark_rows"
+
 typedef struct Insertion Insertion;
 
 /*
- * The statement is completed with a FROM clause that gives rows of this descriptor.  The caller is
- * connected to SPI for as long as it uses the result, and prepares just one.
+ * The rows have this descriptor, and screens is as for destinations_create.  The caller is connected
+ * to SPI for as long as it uses the result, and prepares just one.
  */
-extern Insertion *insertion_prepare(const char *insert_select, TupleDesc descriptor);
+extern Insertion *insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor,
+									bool screens);
 
-extern void insertion_run(Insertion *insertion, SourceRows *rows);
+/* Inserts the rest of the current file.  Returns how many rows ON CONFLICT has updated. */
+extern int64 insertion_run(Insertion *insertion, SourceRows *rows);
 
 #endif

@@ -11,7 +11,6 @@
 #include "access/table.h"
 #include "access/tableam.h"
 #include "access/xact.h"
-#include "catalog/pg_opfamily.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
@@ -24,21 +23,22 @@
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
-#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
+#include "utils/typcache.h"
 
 #include "compat.h"
 #include "load/ledger_table.h"
+#include "load/ledger_target.h"
 
 static const struct
 {
 	const char *name;
-	Oid type;
+	Oid type; /* InvalidOid for our own */
 } ledger_columns[LEDGER_COLUMNS] = {
-	[LEDGER_TARGET] = {"target", REGCLASSOID},
+	[LEDGER_TARGET] = {"target", InvalidOid},
 	[LEDGER_FILE_PATH] = {"file_path", TEXTOID},
 	[LEDGER_SIZE] = {"size", INT8OID},
 	[LEDGER_MODIFIED] = {"modified", TIMESTAMPTZOID},
@@ -47,6 +47,13 @@ static const struct
 	[LEDGER_TAGGED] = {"tagged", BOOLOID},
 	[LEDGER_TRUNCATED] = {"truncated", BOOLOID},
 	[LEDGER_LOADED_AT] = {"loaded_at", TIMESTAMPTZOID},
+	[LEDGER_URL_DIGEST] = {"url_digest", BYTEAOID},
+	[LEDGER_LOCAL_VERSION] = {"local_version", TEXTOID},
+	[LEDGER_DIGEST] = {"digest", BYTEAOID},
+	[LEDGER_LOADED_DIGESTS] = {"loaded_digests", BYTEAARRAYOID},
+	[LEDGER_REJECTED] = {"rejected", INT8OID},
+	[LEDGER_SKIPPED] = {"skipped", BOOLOID},
+	[LEDGER_FORGOTTEN] = {"forgotten", BOOLOID},
 };
 
 struct LedgerWriter
@@ -71,7 +78,7 @@ find_target_index(const LedgerTable *table)
 		Relation index = index_open(lfirst_oid(cell), AccessShareLock);
 		bool fits = index->rd_index->indisvalid &&
 					index->rd_index->indkey.values[0] == table->attnums[LEDGER_TARGET] &&
-					index->rd_opfamily[0] == OID_BTREE_FAM_OID && index->rd_indoption[0] == 0 &&
+					index->rd_opfamily[0] == table->target_family && index->rd_indoption[0] == 0 &&
 					RelationGetIndexPredicate(index) == NIL;
 
 		index_close(index, AccessShareLock);
@@ -85,6 +92,7 @@ LedgerTable
 ledger_table_open(Oid ledger_id, LOCKMODE lock)
 {
 	LedgerTable table = {OidIsValid(ledger_id) ? try_table_open(ledger_id, lock) : NULL};
+	Oid target_type;
 
 	/* An unlogged ledger would lose its entries in a crash. */
 	if (table.relation == NULL || table.relation->rd_rel->relkind != RELKIND_RELATION ||
@@ -93,15 +101,25 @@ ledger_table_open(Oid ledger_id, LOCKMODE lock)
 				errmsg("table \"%s\" has been renamed, moved or made unlogged", LEDGER_NAME),
 				errhint("It must be a logged table of the extension, in the extension's schema."));
 
+	target_type = GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum(TARGET_TYPE_NAME),
+								  ObjectIdGetDatum(RelationGetNamespace(table.relation)));
+	if (!OidIsValid(target_type))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("table \"%s\" is still that of version 1.0", LEDGER_NAME),
+				errhint("Run ALTER EXTENSION csv_spark_fdw UPDATE;"));
+
 	for (int i = 0; i < LEDGER_COLUMNS; i++)
 	{
+		Oid type = i == LEDGER_TARGET ? target_type : ledger_columns[i].type;
+
 		table.attnums[i] = get_attnum(ledger_id, ledger_columns[i].name);
-		if (get_atttype(ledger_id, table.attnums[i]) != ledger_columns[i].type)
+		if (get_atttype(ledger_id, table.attnums[i]) != type)
 			ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 					errmsg("table \"%s\" has no column \"%s\" of type %s", LEDGER_NAME,
-						   ledger_columns[i].name, format_type_be(ledger_columns[i].type)),
+						   ledger_columns[i].name, format_type_be(type)),
 					errhint("Columns may be added to the ledger, but its own must stay."));
 	}
+	table.target_family = lookup_type_cache(target_type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
 	table.index_id = find_target_index(&table);
 	return table;
 }
@@ -111,12 +129,14 @@ ledger_table_open(Oid ledger_id, LOCKMODE lock)
  * serializable loads into different targets.
  */
 SysScanDesc
-ledger_table_scan(const LedgerTable *table, StrategyNumber strategy, Oid target_id)
+ledger_table_scan(const LedgerTable *table, StrategyNumber strategy, Datum target)
 {
+	AttrNumber column = table->attnums[LEDGER_TARGET];
+	Oid type = TupleDescAttr(RelationGetDescr(table->relation), column - 1)->atttypid;
+	Oid comparison = get_opfamily_member(table->target_family, type, type, (int16) strategy);
 	ScanKeyData key;
 
-	ScanKeyInit(&key, table->attnums[LEDGER_TARGET], strategy,
-				strategy == BTEqualStrategyNumber ? F_OIDEQ : F_OIDGT, ObjectIdGetDatum(target_id));
+	ScanKeyInit(&key, column, strategy, get_opcode(comparison), target);
 	return systable_beginscan(table->relation, table->index_id, OidIsValid(table->index_id),
 							  SnapshotSelf, 1, &key);
 }
@@ -204,9 +224,10 @@ ledger_write_begin(const LedgerTable *table)
 	ParseNamespaceItem *item = addRangeTableEntryForRelation(parser, table->relation,
 															 RowExclusiveLock, NULL, false, false);
 
-	/* For generated columns and UPDATE OF.  No other column is ever updated. */
-	compat_updated_columns(item) =
-		bms_make_singleton(table->attnums[LEDGER_TRUNCATED] - FirstLowInvalidHeapAttributeNumber);
+	/* For generated columns and UPDATE OF. */
+	for (int i = 0; i < LEDGER_COLUMNS; i++)
+		compat_updated_columns(item) = bms_add_member(
+			compat_updated_columns(item), table->attnums[i] - FirstLowInvalidHeapAttributeNumber);
 	compat_init_range_table(estate, parser);
 	estate->es_output_cid = GetCurrentCommandId(true);
 	estate->es_snapshot = GetActiveSnapshot();
@@ -274,6 +295,16 @@ require_written(const LedgerWriter *writer, LedgerColumn column, Datum value, bo
 		(isnull || datum_image_eq(stored, value, attribute->attbyval, attribute->attlen)));
 }
 
+static void
+set_our_columns(LedgerWriter *writer, const LedgerRow *row)
+{
+	for (int i = 0; i < LEDGER_COLUMNS; i++)
+	{
+		writer->new_row->tts_values[writer->table->attnums[i] - 1] = row->values[i];
+		writer->new_row->tts_isnull[writer->table->attnums[i] - 1] = row->nulls[i];
+	}
+}
+
 static ExprState **
 prepare_defaults(const LedgerWriter *writer)
 {
@@ -309,12 +340,7 @@ ledger_write_insert(LedgerWriter *writer, const LedgerRow *row)
 			slot->tts_values[i] = ExecEvalExprSwitchContext(
 				writer->defaults[i], GetPerTupleExprContext(writer->estate), &slot->tts_isnull[i]);
 	}
-	for (int i = 0; i < LEDGER_COLUMNS; i++)
-	{
-		slot->tts_values[writer->table->attnums[i] - 1] = row->values[i];
-		slot->tts_isnull[writer->table->attnums[i] - 1] = row->nulls[i];
-	}
-
+	set_our_columns(writer, row);
 	ExecSimpleRelationInsert(writer->result, writer->estate, ExecStoreVirtualTuple(slot));
 	for (int i = 0; i < LEDGER_COLUMNS; i++)
 		require_written(writer, i, row->values[i], row->nulls[i]);
@@ -348,17 +374,16 @@ ledger_write_delete(LedgerWriter *writer, ItemPointer tid)
 }
 
 void
-ledger_write_truncated(LedgerWriter *writer, ItemPointer tid)
+ledger_write_update(LedgerWriter *writer, ItemPointer tid, const LedgerRow *row)
 {
 	MemoryContext caller = begin_row(writer);
-	int place = writer->table->attnums[LEDGER_TRUNCATED] - 1;
 
 	lock_old_row(writer, tid);
 	ExecCopySlot(writer->new_row, writer->old_row);
-	writer->new_row->tts_values[place] = BoolGetDatum(true);
-	writer->new_row->tts_isnull[place] = false;
+	set_our_columns(writer, row);
 	ExecSimpleRelationUpdate(writer->result, writer->estate, &writer->recheck, writer->old_row,
 							 writer->new_row);
-	require_written(writer, LEDGER_TRUNCATED, BoolGetDatum(true), false);
+	for (int i = 0; i < LEDGER_COLUMNS; i++)
+		require_written(writer, i, row->values[i], row->nulls[i]);
 	MemoryContextSwitchTo(caller);
 }

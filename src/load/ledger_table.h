@@ -22,6 +22,13 @@ typedef enum LedgerColumn
 	LEDGER_TAGGED,
 	LEDGER_TRUNCATED,
 	LEDGER_LOADED_AT,
+	LEDGER_URL_DIGEST,
+	LEDGER_LOCAL_VERSION,
+	LEDGER_DIGEST,
+	LEDGER_LOADED_DIGESTS,
+	LEDGER_REJECTED,
+	LEDGER_SKIPPED,
+	LEDGER_FORGOTTEN,
 	LEDGER_COLUMNS
 } LedgerColumn;
 
@@ -35,7 +42,8 @@ typedef struct LedgerTable
 {
 	Relation relation;
 	AttrNumber attnums[LEDGER_COLUMNS];
-	Oid index_id; /* of one that finds a target's rows, if there is one */
+	Oid target_family; /* the operators of the column "target" */
+	Oid index_id;      /* of one that finds a target's rows, if there is one */
 } LedgerTable;
 
 /* Fails if the table is missing, or lacks one of our columns.  The caller closes the relation. */
@@ -46,7 +54,7 @@ extern LedgerTable ledger_table_open(Oid ledger_id, LOCKMODE lock);
  * an index.  Sees all that is committed.
  */
 extern SysScanDesc ledger_table_scan(const LedgerTable *table, StrategyNumber strategy,
-									 Oid target_id);
+									 Datum target);
 extern LedgerRow ledger_table_row(const LedgerTable *table, HeapTuple tuple);
 
 /* A run of writes, as by one statement.  Each fails unless it has had its full effect. */
@@ -55,7 +63,7 @@ typedef struct LedgerWriter LedgerWriter;
 extern LedgerWriter *ledger_write_begin(const LedgerTable *table);
 extern void ledger_write_insert(LedgerWriter *writer, const LedgerRow *row);
 extern void ledger_write_delete(LedgerWriter *writer, ItemPointer tid);
-extern void ledger_write_truncated(LedgerWriter *writer, ItemPointer tid);
+extern void ledger_write_update(LedgerWriter *writer, ItemPointer tid, const LedgerRow *row);
 extern void ledger_write_end(LedgerWriter *writer);
 
 #endif

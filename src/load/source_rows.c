@@ -6,75 +6,39 @@
 
 #include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/memutils.h"
 
+#include "layout/messages.h"
 #include "load/source_rows.h"
 
-/* A column of the current batch, by row. */
-typedef struct BatchColumn
+SourceRows *
+source_rows_create(const ReaderRequest *request, const FileList *listing, const int *chosen,
+				   int count)
 {
-	Datum *datums;
-	const bool *nulls;
-} BatchColumn;
+	SourceRows *rows = palloc0(sizeof(SourceRows));
+	int64 bytes = 0;
 
-struct SourceRows
+	rows->needed = request->needed;
+	rows->column_count = bms_num_members(request->needed);
+	rows->columns = palloc(rows->column_count * sizeof(BatchColumn));
+	rows->reader = reader_create(request);
+	reader_start(rows->reader, listing, chosen, count);
+
+	for (int i = 0; i < count; i++)
+		bytes += Max(listing->files[chosen[i]].entry.size, 0);
+	progress_start(&rows->progress, request->table->settings->table_id, bytes,
+				   reader_counts(rows->reader));
+	return rows;
+}
+
+void
+source_rows_open(SourceRows *rows, int place, const SourceFile *file)
 {
-	MemoryContext context; /* holds all of this */
-	const FileGroup *files;
-	Reader *reader;
-	Bitmapset *needed;
-	int file;            /* in the group */
-	ReaderCounts before; /* the reader's totals at the start of that file */
-	Datum path;
-
-	BatchColumn *columns;
-	int column_count;
-	const uint16 *next_row;
-	const uint16 *rows_end;
-};
-
-static void
-start_file(SourceRows *rows)
-{
-	const SourceFile *file = &rows->files->listing->files[rows->files->indexes[rows->file]];
-
+	reader_take_file(rows->reader, place);
+	rows->file = file;
 	rows->before = *reader_counts(rows->reader);
 	rows->path = CStringGetTextDatum(store_display_path(file->entry.path));
-	reader_take_file(rows->reader, rows->file);
-}
-
-static void
-end_file(SourceRows *rows)
-{
-	const ReaderCounts *now = reader_counts(rows->reader);
-
-	rows->files->counts[rows->file++] = (ReaderCounts){
-		.files = now->files - rows->before.files,
-		.records = now->records - rows->before.records,
-		.malformed = now->malformed - rows->before.malformed,
-	};
-}
-
-SourceRows *
-source_rows_begin(const Table *table, Bitmapset *columns, const FileGroup *files)
-{
-	/* If skip_bad rolls the statement back, this closes its file. */
-	MemoryContext context =
-		AllocSetContextCreate(CurTransactionContext, "csv_spark_fdw load", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(context);
-	SourceRows *rows = palloc0(sizeof(SourceRows));
-
-	rows->context = context;
-	rows->files = files;
-	rows->needed = columns;
-	rows->column_count = bms_num_members(columns);
-	rows->columns = palloc(rows->column_count * sizeof(BatchColumn));
-	rows->reader = reader_create(&(ReaderRequest){
-		.table = table, .source = files->source, .needed = columns, .viewer_id = GetUserId()});
-	reader_start(rows->reader, files->listing, files->indexes, files->count);
-	start_file(rows);
-	MemoryContextSwitchTo(caller);
-	return rows;
+	rows->next_row = rows->rows_end = NULL;
+	rows->row = NO_SOURCE_ROW;
 }
 
 static void
@@ -99,28 +63,23 @@ static pg_noinline bool
 next_batch(SourceRows *rows)
 {
 	MemoryContext caller = CurrentMemoryContext;
+	const Selection *selection;
 
-	while (rows->next_row == rows->rows_end && rows->file < rows->files->count)
+	rows->is_reading = true;
+	rows->row = NO_SOURCE_ROW;
+	while (source_rows_batch_is_spent(rows) &&
+		   (selection = reader_next_batch(rows->reader)) != NULL)
 	{
-		const Selection *selection;
-
 		CHECK_FOR_INTERRUPTS();
-		MemoryContextSwitchTo(rows->context);
-		selection = reader_next_batch(rows->reader);
-		if (selection == NULL)
-		{
-			end_file(rows);
-			if (rows->file < rows->files->count)
-				start_file(rows);
-			continue;
-		}
 		MemoryContextSwitchTo(reader_batch_context(rows->reader));
 		reader_complete_batch(rows->reader);
 		if (selection->count > 0)
 			make_datums(rows, selection);
+		MemoryContextSwitchTo(caller);
+		progress_update(&rows->progress, reader_counts(rows->reader));
 	}
-	MemoryContextSwitchTo(caller);
-	return rows->next_row != rows->rows_end;
+	rows->is_reading = false;
+	return !source_rows_batch_is_spent(rows);
 }
 
 bool
@@ -129,10 +88,10 @@ source_rows_next(SourceRows *rows, TupleTableSlot *slot)
 	int row;
 
 	ExecClearTuple(slot);
-	if (rows->next_row == rows->rows_end && !next_batch(rows))
+	if (source_rows_batch_is_spent(rows) && !next_batch(rows))
 		return false;
 
-	row = *rows->next_row++;
+	row = rows->row = *rows->next_row++;
 	for (int i = 0; i < rows->column_count; i++)
 	{
 		slot->tts_values[i] = rows->columns[i].datums[row];
@@ -144,9 +103,29 @@ source_rows_next(SourceRows *rows, TupleTableSlot *slot)
 	return true;
 }
 
+ReaderCounts
+source_rows_counts(const SourceRows *rows)
+{
+	const ReaderCounts *now = reader_counts(rows->reader);
+
+	return (ReaderCounts){.files = now->files - rows->before.files,
+						  .records = now->records - rows->before.records,
+						  .malformed = now->malformed - rows->before.malformed};
+}
+
+void
+source_rows_blame(void *arg)
+{
+	const SourceRows *rows = arg;
+	int64 line = rows->row != NO_SOURCE_ROW ? reader_line(rows->reader, rows->row) : 0;
+
+	errcontext(BLAME_PREFIX "%s", file_place(rows->file, line));
+}
+
+/* Not reader_end, whose warning would count a file that was tried twice, or that failed. */
 void
 source_rows_end(SourceRows *rows)
 {
-	reader_end(rows->reader);
-	MemoryContextDelete(rows->context);
+	progress_end(&rows->progress);
+	reader_rest(rows->reader);
 }

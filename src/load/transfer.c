@@ -1,16 +1,14 @@
 /*
  * transfer.c
- *		The statements that move rows from a source into a target.
+ *		The statement that moves rows from a source into a target.
  *
- * They are ordinary SQL, so that defaults, casts, triggers, partitions, privileges and row-level
- * security all act as they would if the user had typed them.
+ * It is ordinary SQL, so that defaults, casts, triggers, partitions, privileges and row-level
+ * security all act as they would if the user had typed it.
  */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "executor/spi.h"
 #include "miscadmin.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -21,10 +19,7 @@
 #include "load/transfer.h"
 #include "values/convert.h"
 
-#define PATH_COLUMN "_file_path"
 #define SUPPLIED_PATH "csv_spark_load path"
-#define PATH_TEXT PATH_COLUMN "::pg_catalog.text"
-#define IS_AMONG_PATHS " OPERATOR(pg_catalog.=) ANY ($1)"
 
 static void
 append_item(StringInfo list, const char *item)
@@ -116,9 +111,11 @@ match_columns(Transfer *transfer, StringInfo matched)
 		{
 			append_item(matched, quote_identifier(column->name));
 			transfer->columns = bms_add_member(transfer->columns, i);
-			has_data |= column->role == COLUMN_DATA || column->role == COLUMN_CORRUPT_RECORD;
+			has_data |= column->role == COLUMN_DATA || column->role == COLUMN_CORRUPT_RECORD ||
+						column->role == COLUMN_GENERATED || column->role == COLUMN_RESCUED_DATA;
+			transfer->rescues_data |= column->role == COLUMN_RESCUED_DATA;
 		}
-		else if (twin == NULL && column->role == COLUMN_DATA)
+		else if (twin == NULL && (column->role == COLUMN_DATA || column->role == COLUMN_GENERATED))
 		{
 			refuse_likely_misspelling(transfer, column->name);
 			append_item(&left_out, quote_identifier(column->name));
@@ -149,8 +146,67 @@ can_tag_rows(const Table *source, Relation target)
 		   (own == NULL || source->columns[own->attnum - 1].role == COLUMN_FILE_PATH);
 }
 
+static bool
+is_in_key(List *key, const char *name)
+{
+	return list_member(key, makeString(unconstify(char *, name)));
+}
+
+/* A key that no file fills would never match, and every row would be taken for new. */
+static void
+check_key_column(const Transfer *transfer, const char *name)
+{
+	Form_pg_attribute column = find_attribute(transfer->target, name);
+
+	if (column == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+				errmsg("key column \"%s\" does not exist in \"%s\"", name,
+					   RelationGetRelationName(transfer->target)));
+	if (find_attribute(transfer->source->relation, name) == NULL && !column->atthasdef &&
+		strcmp(name, PATH_COLUMN) != 0)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+				errmsg("key column \"%s\" does not exist in \"%s\"", name,
+					   RelationGetRelationName(transfer->source->relation)));
+}
+
+static void
+append_assignment(StringInfo assignments, const char *name)
+{
+	append_item(assignments, psprintf("%1$s = EXCLUDED.%1$s", quote_identifier(name)));
+}
+
+static char *
+conflict_clause(const Transfer *transfer, List *key, bool supplies_path)
+{
+	StringInfoData columns;
+	StringInfoData assignments;
+	ListCell *cell;
+
+	initStringInfo(&columns);
+	foreach (cell, key)
+	{
+		check_key_column(transfer, strVal(lfirst(cell)));
+		append_item(&columns, quote_identifier(strVal(lfirst(cell))));
+	}
+
+	initStringInfo(&assignments);
+	for (int i = -1; (i = bms_next_member(transfer->columns, i)) >= 0;)
+	{
+		const char *name = transfer->source->columns[i].name;
+
+		/* No UPDATE can override GENERATED ALWAYS. */
+		if (!is_in_key(key, name) &&
+			find_attribute(transfer->target, name)->attidentity != ATTRIBUTE_IDENTITY_ALWAYS)
+			append_assignment(&assignments, name);
+	}
+	if (supplies_path && !is_in_key(key, PATH_COLUMN))
+		append_assignment(&assignments, PATH_COLUMN);
+	return psprintf(" ON CONFLICT (%s) DO %s%s", columns.data,
+					assignments.len > 0 ? "UPDATE SET " : "NOTHING", assignments.data);
+}
+
 Transfer *
-transfer_create(const Table *source, Relation target)
+transfer_create(const Table *source, Relation target, List *key)
 {
 	Transfer *transfer = palloc0(sizeof(Transfer));
 	StringInfoData columns;
@@ -165,10 +221,12 @@ transfer_create(const Table *source, Relation target)
 	match_columns(transfer, &columns);
 
 	/* As in COPY, a value from the file overrides an identity column. */
-	transfer->insert_sql = psprintf("INSERT INTO %s (%s%s) OVERRIDING SYSTEM VALUE SELECT %s%s",
-									qualified_table_name(RelationGetRelid(target)), columns.data,
-									supplies_path ? ", " PATH_COLUMN : "", columns.data,
-									supplies_path ? ", \"" SUPPLIED_PATH "\"" : "");
+	transfer->insert_sql = psprintf(
+		"INSERT INTO %s AS target (%s%s) OVERRIDING SYSTEM VALUE SELECT %s%s FROM " ROWS_NAME "%s",
+		qualified_table_name(RelationGetRelid(target)), columns.data,
+		supplies_path ? ", " PATH_COLUMN : "", columns.data,
+		supplies_path ? ", \"" SUPPLIED_PATH "\"" : "",
+		key != NIL ? conflict_clause(transfer, key, supplies_path) : "");
 	return transfer;
 }
 
@@ -185,49 +243,35 @@ describe_rows(const Transfer *transfer)
 	return rows;
 }
 
-void
-transfer_prepare(Transfer *transfer)
+static const RecordRefusal *
+test_cast(void *arg, int column, Datum value, bool isnull)
 {
-	transfer->insertion = insertion_prepare(transfer->insert_sql, describe_rows(transfer));
+	return cast_test_run(((Transfer *) arg)->cast_tests[column], value, isnull);
+}
+
+void
+transfer_prepare(Transfer *transfer, bool screens, ReaderRequest *request)
+{
+	const Table *source = transfer->source;
+
+	transfer->insertion = insertion_prepare(
+		transfer->insert_sql, RelationGetRelid(transfer->target), describe_rows(transfer), screens);
 	if (transfer->left_out != NULL)
 		ereport(WARNING, errmsg("columns that \"%s\" lacks are not loaded: %s",
 								RelationGetRelationName(transfer->target), transfer->left_out));
-}
 
-void
-transfer_insert(Transfer *transfer, const FileGroup *files)
-{
-	SourceRows *rows = source_rows_begin(transfer->source, transfer->columns, files);
-
-	insertion_run(transfer->insertion, rows);
-	source_rows_end(rows);
-}
-
-uint64
-transfer_delete(Transfer *transfer, List *file_paths)
-{
-	/* The column's own collation may have an index, but may also take two paths for one. */
-	char *sql = psprintf("DELETE FROM %s WHERE " PATH_TEXT IS_AMONG_PATHS " AND " PATH_TEXT
-						 " COLLATE pg_catalog.\"C\"" IS_AMONG_PATHS,
-						 qualified_table_name(RelationGetRelid(transfer->target)));
-	ArrayBuildState *paths = NULL;
-	Oid array_type = TEXTARRAYOID;
-	ListCell *cell;
-	Datum array;
-
-	foreach (cell, file_paths)
-		paths = accumArrayResult(paths, CStringGetTextDatum(lfirst(cell)), false, TEXTOID,
-								 CurrentMemoryContext);
-	array = makeArrayResult(paths, CurrentMemoryContext);
-	SPI_execute_with_args(sql, 1, &array_type, &array, NULL, false, 0);
-	return SPI_processed;
-}
-
-bool
-transfer_has_untagged_rows(const Transfer *transfer)
-{
-	SPI_execute(psprintf("SELECT FROM %s WHERE " PATH_COLUMN " IS NULL",
-						 qualified_table_name(RelationGetRelid(transfer->target))),
-				false, 1);
-	return SPI_processed > 0;
+	request->needed = transfer->columns;
+	request->vet = test_cast;
+	request->vet_arg = transfer;
+	transfer->cast_tests = palloc0(source->column_count * sizeof(CastTest *));
+	for (int i = -1; (i = bms_next_member(transfer->columns, i)) >= 0;)
+	{
+		if (i == source->corrupt_column)
+			continue;
+		transfer->cast_tests[i] =
+			cast_test_create(TupleDescAttr(source->descriptor, i),
+							 find_attribute(transfer->target, source->columns[i].name), screens);
+		if (transfer->cast_tests[i] != NULL)
+			request->vetted = bms_add_member(request->vetted, i);
+	}
 }

@@ -50,12 +50,27 @@ digester_offer(Digester *digester, const SourceFile *file, int64 offset, const c
 	digester->is_complete |= ends_file;
 }
 
+/* The same on every machine. */
+static Digest
+digest_from_hash(XXH128_hash_t hash)
+{
+	XXH128_canonical_t canonical;
+	Digest digest;
+
+	XXH128_canonicalFromHash(&canonical, hash);
+	memcpy(digest.bytes, canonical.digest, sizeof(digest.bytes));
+	return digest;
+}
+
 bool
 digester_result(const Digester *digester, Digest *digest)
 {
-	XXH128_canonical_t canonical;
-
-	XXH128_canonicalFromHash(&canonical, XXH3_128bits_digest(&digester->state));
-	memcpy(digest->bytes, canonical.digest, sizeof(digest->bytes));
+	*digest = digest_from_hash(XXH3_128bits_digest(&digester->state));
 	return digester->is_complete;
+}
+
+Digest
+digest_of_string(const char *string)
+{
+	return digest_from_hash(XXH3_128bits(string, strlen(string)));
 }

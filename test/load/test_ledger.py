@@ -227,7 +227,7 @@ def test_any_schema_under_any_search_path_and_nothing_left_behind(new_database):
     db.table("", name="public.t", inferSchema="true")
     for number in (2, 3):
         publish(db, "a.csv", number)
-        db.run("""SELECT "My Tools".csv_spark_load('public.t', 'public.work')""")
+        db.run("""SELECT "My Tools".csv_spark_load('public.t', 'public.work', on_change => 'replace')""")
     assert ids(db, "public.work") == [3]
     db.run("DROP SERVER csv CASCADE; DROP EXTENSION csv_spark_fdw")
     assert db.value(objects) == before

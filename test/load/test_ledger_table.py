@@ -3,7 +3,7 @@
 import pytest
 
 from support.database import Database
-from support.landing import COLUMNS, entries, ids, load, load_error, prepare, publish
+from support.landing import COLUMNS, REPLACING, entries, ids, load, load_error, prepare, publish
 
 ALTER = "ALTER TABLE csv_spark_ledger"
 
@@ -45,7 +45,7 @@ def test_loads_go_on_after_a_change(own, change):
     own.run(change)
     publish(own, "a.csv", 2, 3)
     publish(own, "b.csv", 4)
-    assert (load(own), load(own), ids(own)) == ({"a.csv": 2, "b.csv": 1}, {}, [2, 3, 4])
+    assert (load(own, REPLACING), load(own), ids(own)) == ({"a.csv": 2, "b.csv": 1}, {}, [2, 3, 4])
     own.run("TRUNCATE work")
     assert "truncated" in load_error(own).message_primary
     assert own.value("SELECT csv_spark_forget('work')") == 2
@@ -65,7 +65,7 @@ def test_row_triggers_fire_as_the_caller(clerk, own):
     own.run(f"CREATE TABLE seen (op text, who name); GRANT ALL ON t, work, seen TO {clerk}")
     own.run(trigger("INSERT INTO seen VALUES (TG_OP, current_user); RETURN coalesce(NEW, OLD)"))
     publish(own, "a.csv", 2)
-    own.run(f"SET ROLE {clerk}; SELECT csv_spark_load('t', 'work'); TRUNCATE work")
+    own.run(f"SET ROLE {clerk}; SELECT csv_spark_load({REPLACING}); TRUNCATE work")
     assert own.rows("TABLE seen") == [(op, clerk) for op in ("DELETE", "INSERT", "UPDATE")]
 
 

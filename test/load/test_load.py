@@ -6,11 +6,10 @@ import shutil
 
 import pytest
 
-from support.landing import COLUMNS, entries, ids, load, load_error, prepare, publish
+from support.landing import COLUMNS, REPLACING, TAGGED, entries, ids, load, load_error, prepare, publish
 from support.twins import create_caseless_collation
 
-TAGGED = f"{COLUMNS}, _file_path text"
-SKIPPING = "'t', 'work', skip_bad => true"
+SKIPPING = f"{REPLACING}, skip_bad => true"
 
 
 def test_each_file_is_opened_and_loaded_once(db):
@@ -18,7 +17,7 @@ def test_each_file_is_opened_and_loaded_once(db):
     assert load(db) == {}
     first = publish(db, "a.csv", 1, 2)
     publish(db, "b.csv")
-    assert db.rows("SELECT * FROM csv_spark_load('t', 'work')")[0] == (first, 2, 0, None)
+    assert db.rows("SELECT * FROM csv_spark_load('t', 'work')")[0][:6] == (first, 2, 0, None, 0, [])
     os.chmod(first, 0)
     assert load(db) == {}
     publish(db, "0.csv", 3)
@@ -48,7 +47,7 @@ def test_ledger_goes_by_target_and_file_not_by_source(db):
 
 
 @pytest.mark.parametrize("source", [COLUMNS, TAGGED])
-@pytest.mark.parametrize("arguments", ["'t', 'work'", SKIPPING])
+@pytest.mark.parametrize("arguments", [REPLACING, SKIPPING])
 def test_republished_file_replaces_its_rows(db, source, arguments):
     prepare(db, TAGGED, source)
     publish(db, "a.csv", 1, 2)
@@ -81,10 +80,10 @@ def test_rows_that_have_lost_their_path_are_not_doubled(db):
     load(db)
     db.run("DELETE FROM work WHERE id = 1")
     publish(db, "a.csv", 3)
-    assert (load(db), ids(db)) == ({"a.csv": 1}, [3])
+    assert (load(db, REPLACING), ids(db)) == ({"a.csv": 1}, [3])
     db.run("ALTER TABLE work DROP _file_path, ADD _file_path text")
     publish(db, "a.csv", 4)
-    assert "is NULL" in load_error(db).message_detail
+    assert "is NULL" in load_error(db, REPLACING).message_detail
 
 
 def test_damaged_file_is_bad_even_if_queries_ignore_the_damage(db):
@@ -204,7 +203,7 @@ def test_column_that_does_not_hold_the_path_cannot_replace_rows(db, source, targ
     publish(db, "long" * 16, 1)
     load(db)
     publish(db, "long" * 16, 2)
-    assert "has changed" in load_error(db).message_primary and ids(db) == [1]
+    assert "has changed" in load_error(db, REPLACING).message_primary and ids(db) == [1]
 
 
 def test_only_the_rows_of_the_very_same_path_are_replaced(db):
@@ -214,7 +213,7 @@ def test_only_the_rows_of_the_very_same_path_are_replaced(db):
     publish(db, "A.csv", 2)
     load(db)
     publish(db, "a.csv", 3)
-    assert (load(db), ids(db)) == ({"a.csv": 1}, [2, 3])
+    assert (load(db, REPLACING), ids(db)) == ({"a.csv": 1}, [2, 3])
 
 
 def test_types_that_do_not_fit_are_no_fault_of_a_file(db):
@@ -226,7 +225,7 @@ def test_types_that_do_not_fit_are_no_fault_of_a_file(db):
 def test_deferred_constraint_marks_a_bad_file_once_it_is_immediate(db):
     prepare(db, f"{COLUMNS}, UNIQUE (id) DEFERRABLE INITIALLY DEFERRED")
     publish(db, "a.csv", 1)
-    publish(db, "b.csv", 1)
+    publish(db, "b.csv", 1, 2)
     assert load_error(db, SKIPPING).sqlstate == "23505" and entries(db) == 0
     with db.connection.transaction():
         db.run("SET CONSTRAINTS ALL IMMEDIATE")
@@ -315,7 +314,7 @@ def test_caller_needs_to_read_the_source_and_write_the_target(db, clerk):
     assert load(db) == {"a.csv": 1}
     assert db.value("SELECT count(*) FROM csv_spark_loaded") == 1
     publish(db, "a.csv", 2)
-    assert load_error(db).sqlstate == "42501", "replacing rows takes DELETE"
+    assert load_error(db, REPLACING).sqlstate == "42501", "replacing rows takes DELETE"
     db.run(f"RESET ROLE; REVOKE ALL ON work FROM {clerk}; SET ROLE {clerk}")
     assert db.error("SELECT csv_spark_forget('work')").sqlstate == "42501"
     assert db.rows("TABLE csv_spark_loaded") == []

@@ -8,9 +8,8 @@ import pytest
 
 from support.cluster import SETUP, Cluster
 from support.database import Database
-from support.landing import COLUMNS, entries, ids, load, prepare, publish
+from support.landing import REPLACING, TAGGED, entries, ids, load, prepare, publish
 
-TAGGED = f"{COLUMNS}, _file_path text"
 LEVELS = ["READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"]
 
 # The insertion of id 0 waits while any other connection holds advisory lock 1.
@@ -61,7 +60,9 @@ def test_second_load_waits_for_the_first(db, connect, level, end, second_loads):
 
 
 @pytest.mark.parametrize("level", LEVELS[1:])
-@pytest.mark.parametrize("call", ["csv_spark_load('t', 'work', true)", "csv_spark_forget('work')"])
+@pytest.mark.parametrize(
+    "call", [f"csv_spark_load({REPLACING}, skip_bad => true)", "csv_spark_forget('work')"]
+)
 def test_old_snapshot_cannot_replace_rows_that_it_does_not_see(db, connect, level, call):
     prepare(db, TAGGED)
     other = connect()
@@ -92,7 +93,7 @@ def test_many_loaders_while_files_arrive_and_change(db, connect):
         other.run(f"SET default_transaction_isolation = '{level}'")
         while not finished:
             try:
-                load(other, "'t', 'work', true")
+                load(other, f"{REPLACING}, skip_bad => true")
             except psycopg.errors.SerializationFailure:
                 pass
 
@@ -106,7 +107,7 @@ def test_many_loaders_while_files_arrive_and_change(db, connect):
         finished = True
         for loader in loaders:
             loader.result()
-    load(db)
+    load(db, REPLACING)
     assert ids(db) == ids(db, "t") and entries(db) == 50
 
 

@@ -151,7 +151,8 @@ def test_inference_import_check_and_load(db, folder):
     assert db.rows("TABLE staff") == [("Ann",)] and db.rows("TABLE orders") == [(1, 2.5)]
 
     db.run("ALTER FOREIGN TABLE orders ADD _file_path text; CREATE TABLE kept (LIKE orders)")
-    load = "SELECT file_path, rows FROM csv_spark_load('orders', 'kept', skip_bad => true) WHERE rows > 0"
+    load = """SELECT file_path, rows FROM csv_spark_load('orders', 'kept', true, on_change => 'replace')
+              WHERE rows > 0"""
     assert db.rows(load) == [(folder.url("orders/a.csv"), 1)]
     assert db.rows(load) == []
     folder.put("orders/a.csv", b"id,amount\n1,9.50\n")

@@ -114,7 +114,8 @@ def test_cursor_outlives_its_keys_in_mid_file(db, cloud):
 def test_load_outlives_its_keys(db, cloud, option):
     cloud.requests_for_each_key = 15
     cloud.connect(option)
-    db.run(f"CREATE TABLE target ({COLUMNS}); SELECT * FROM csv_spark_load('t', 'target', skip_bad => true)")
+    db.run(f"CREATE TABLE target ({COLUMNS})")
+    db.run("SELECT * FROM csv_spark_load('t', 'target', skip_bad => true, on_duplicate => 'load')")
     assert db.rows("SELECT count(*), sum(id) FROM target") == [(10 * FILES, 45 * FILES)]
     assert cloud.edition > 2
 

@@ -181,7 +181,7 @@ def test_load_tells_files_apart_by_query_but_not_by_signature(db, nginx):
     loaded = []
     for query in ("id=1&se=1&sig=one", "id=2&se=1&sig=one", "id=1&se=2&sig=two", "key=a", "key=b"):
         db.run(f"ALTER FOREIGN TABLE t OPTIONS (SET path '{nginx.url('small.csv')}?{query}')")
-        loaded.append(db.value("SELECT count(*) FROM csv_spark_load('t', 'kept')"))
+        loaded.append(len(db.rows("SELECT csv_spark_load('t', 'kept', on_duplicate => 'load')")))
     assert loaded == [1, 1, 0, 1, 1]
 
 

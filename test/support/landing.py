@@ -3,6 +3,9 @@
 import os
 
 COLUMNS = "id integer, qty integer"
+TAGGED = f"{COLUMNS}, _file_path text"
+REPLACING = "'t', 'work', on_change => 'replace'"
+REJECTS = "CREATE TABLE bin (file_path text, line bigint, column_name text, reason text, record text)"
 
 
 def publish(db, name, *ids):

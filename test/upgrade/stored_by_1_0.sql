@@ -22,7 +22,8 @@ CREATE VIEW on_load_by_name AS SELECT * FROM csv_spark_load('t', target => 'work
 CREATE VIEW on_load_as_record AS SELECT (csv_spark_load('t', 'work', true)).rows;
 CREATE VIEW on_forget AS SELECT csv_spark_forget('emptied');
 CREATE VIEW on_loaded AS SELECT * FROM csv_spark_loaded;
-CREATE VIEW on_ledger AS SELECT * FROM csv_spark_ledger;
+CREATE VIEW on_ledger WITH (security_barrier) AS SELECT * FROM csv_spark_ledger WHERE target <> 'pg_class'::regclass;
+CREATE VIEW on_top AS SELECT target::text, count(*) FROM on_ledger GROUP BY target;
 
 CREATE ROLE reporter;
-GRANT SELECT ON csv_spark_ledger TO reporter;
+GRANT SELECT ON csv_spark_ledger, on_ledger TO reporter;

@@ -4,6 +4,7 @@ HISTORY names a clone that has that release's commit; by default, this one.
 """
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from support.landing import ids, load, load_error, publish
 
 FIRST_RELEASE = "36bd9ce"
 STORED = Path(__file__).with_name("stored_by_1_0.sql").read_text()
-READ_ONLY = "t inferred work parted on_schema on_check on_rejects on_loaded on_ledger".split()
+READ_ONLY = "t inferred work parted on_schema on_check on_rejects on_loaded on_ledger on_top".split()
 VERSIONS = """SELECT installed_version, default_version FROM pg_available_extensions
               WHERE name = 'csv_spark_fdw'"""
 
@@ -64,13 +65,28 @@ def with_new_files(db):
     return Database(db.cluster, db.folder)
 
 
+def check_copies_are_known(db):
+    """Though the first release kept no digests."""
+    assert "duplicate" in load_error(db, "'t', 'part'").message_primary
+    copy = shutil.copy(db.folder / "a.csv", db.folder / "copy.csv")
+    assert "duplicate" in load_error(db).message_primary
+    os.remove(copy)
+    moved = shutil.copytree(db.folder, db.folder.with_name("moved"))
+    db.table("id integer, qty integer", moved, name="moved", mode="DROPMALFORMED")
+    assert list(load(db, "'moved', 'work', true").values())[1].count("duplicate of") == 1
+
+
 def check_work_goes_on(db, before):
     assert all(before.values()) and contents(db) == before
+    assert db.value("SELECT has_table_privilege('reporter', 'on_ledger', 'SELECT')")
+    options = db.value("SELECT reloptions FROM pg_class WHERE relname = 'on_ledger'")
+    assert options == ["security_barrier=true"]
     assert db.value("SELECT has_table_privilege('reporter', 'csv_spark_ledger', 'SELECT')")
 
     for view in ("on_load", "on_load_by_name", "on_load_as_record"):
         assert db.rows(f"TABLE {view}") == []
     assert load(db, "'t', 'parted'") == {}
+    check_copies_are_known(db)
     new = publish(db, "c.csv", 4)
     assert db.rows("TABLE on_load") == [(new, 1, 0, None)]
     new = publish(db, "d.csv", 5)
@@ -87,6 +103,7 @@ def check_work_goes_on(db, before):
     assert "truncated" in load_error(db, "'t', 'parted'").message_primary
     db.run("CREATE TABLE unrelated (); ALTER TABLE unrelated ADD x integer; DROP TABLE unrelated, parted")
     assert db.value("SELECT count(DISTINCT target) FROM csv_spark_ledger") == 2
+    db.run("DROP VIEW on_ledger CASCADE")
     db.run("DROP EXTENSION csv_spark_fdw CASCADE; TRUNCATE work")
 
 
@@ -94,7 +111,15 @@ def test_new_files_before_the_update(old):
     before = contents(old)
     db = with_new_files(old)
     ((installed, default),) = db.rows(VERSIONS)
-    assert installed == "1.0" != default
+    assert installed == "1.0" != default and contents(db) == before
+    db.run("CREATE TABLE unrelated (); DROP TABLE unrelated")
+    for statement in ("TABLE on_load", "TABLE on_forget"):
+        assert "ALTER EXTENSION csv_spark_fdw UPDATE" in db.error(statement).message_hint
+
+    # A truncation is not forgotten meanwhile.
+    db.run("BEGIN; TRUNCATE part; ALTER EXTENSION csv_spark_fdw UPDATE")
+    assert "truncated" in load_error(db, "'t', 'parted'").message_primary
+    db.run("ROLLBACK; ALTER EXTENSION csv_spark_fdw UPDATE")
     check_work_goes_on(db, before)
 
 

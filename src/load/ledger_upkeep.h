@@ -1,19 +1,13 @@
 /*
- * ledger_triggers.h
+ * ledger_upkeep.h
  *		Keeps the ledger true to what happens to a target between loads.
  */
-#ifndef LOAD_LEDGER_TRIGGERS_H
-#define LOAD_LEDGER_TRIGGERS_H
+#ifndef LOAD_LEDGER_UPKEEP_H
+#define LOAD_LEDGER_UPKEEP_H
 
 #include "nodes/pg_list.h"
 
 #include "load/ledger.h"
-
-/* Gives each of these tables, unless it has it, the trigger that reports its truncation. */
-extern void watch_for_truncation(List *table_ids, Oid ledger_id);
-
-/* Records on the target itself whether the ledger now has entries for it. */
-extern void note_whether_loaded(const Ledger *ledger);
 
 /* Removes the entries that DROP had to leave, unless that would wait or fail. */
 extern void purge_dropped_targets(Oid ledger_id);

@@ -1,0 +1,13 @@
+/*
+ * earlier_rows.h
+ *		Deletes what earlier versions of files have left in the target and among the rejects.
+ */
+#ifndef LOAD_EARLIER_ROWS_H
+#define LOAD_EARLIER_ROWS_H
+
+#include "load/load_state.h"
+
+/* Takes a list of NewFiles that replace, and sets how many rows each has deleted. */
+extern void delete_earlier_rows(Load *load, List *files);
+
+#endif

@@ -1,0 +1,25 @@
+/*
+ * loaded_contents.h
+ *		Which contents the target holds, under whatever path.
+ */
+#ifndef LOAD_LOADED_CONTENTS_H
+#define LOAD_LOADED_CONTENTS_H
+
+#include "load/load_state.h"
+
+/* Gathers the entries of the target, and of the tables above and below it. */
+extern void contents_gather(Load *load);
+
+/* Has any of those entries, or an earlier file that was asked about, this size? */
+extern bool contents_know_size(Load *load, int64 size);
+
+/* The content of a file that has been loaded.  It counts as long as that is the file's fate. */
+extern void contents_add_file(Load *load, const NewFile *file);
+
+/* The content of the file's earlier entry no longer counts while its rows are deleted. */
+extern void contents_note_replacement(Load *load, const NewFile *file);
+
+/* The entry under which the target holds the file's content, as far as that is known; or NULL. */
+extern const LedgerEntry *contents_find(const Load *load, const NewFile *file);
+
+#endif

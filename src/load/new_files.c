@@ -1,0 +1,362 @@
+/*
+ * new_files.c
+ *		Which of the listed files a load has to deal with, and which of those it must refuse.
+ *
+ * A file whose version is the ledger's is not opened.  Most others are digested as they are loaded.
+ * Those whose content may be known already are digested here, ahead of that, and so read twice if
+ * it is not.
+ */
+#include "postgres.h"
+
+#include "common/cryptohash.h"
+#include "common/sha2.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+#include "utils/timestamp.h"
+
+#include "errors/subtransaction.h"
+#include "stream/stream.h"
+#include "load/loaded_contents.h"
+#include "load/new_files.h"
+#include "load/one_file.h"
+#include "values/convert.h"
+
+#define SIZE_BUCKETS 1000003
+
+typedef struct Survey
+{
+	Load *load;
+	LedgerEntry **by_url; /* the entries that have a url_digest, sorted by it */
+	int url_count;
+	NewFile *file; /* the one being examined */
+} Survey;
+
+static FileIdentity
+identity_of(const FileSource *source, const StoreEntry *entry)
+{
+	FileIdentity identity = {entry->size, entry->modified};
+
+	if (!store_is_remote(source->store))
+		identity.local_version = entry->version;
+	else if (entry->version[0] != '\0')
+		identity.etag = text_for_server(entry->version, strlen(entry->version));
+	return identity;
+}
+
+static bool
+has_same_size_and_time(const FileIdentity *a, const FileIdentity *b)
+{
+	return a->size == b->size && a->modified == b->modified;
+}
+
+static bool
+is_same_version(const FileIdentity *a, const FileIdentity *b)
+{
+	if (a->etag != NULL && b->etag != NULL)
+		return a->size == b->size && strcmp(a->etag, b->etag) == 0;
+	return has_same_size_and_time(a, b) && (a->local_version == NULL || b->local_version == NULL ||
+											strcmp(a->local_version, b->local_version) == 0);
+}
+
+/* A URL can hold secrets, so this digest must be one that cannot be undone. */
+static Digest *
+digest_of_url(const char *url)
+{
+	pg_cryptohash_ctx *hash = pg_cryptohash_create(PG_SHA256);
+	uint8 *bytes = palloc(PG_SHA256_DIGEST_LENGTH);
+
+	if (pg_cryptohash_init(hash) < 0 ||
+		pg_cryptohash_update(hash, (const uint8 *) url, strlen(url)) < 0 ||
+		pg_cryptohash_final(hash, bytes, PG_SHA256_DIGEST_LENGTH) < 0)
+		elog(ERROR, "could not compute SHA-256: %s", pg_cryptohash_error(hash));
+	pg_cryptohash_free(hash);
+	return (Digest *) bytes;
+}
+
+static int
+compare_urls(const void *a, const void *b)
+{
+	return memcmp((*(LedgerEntry *const *) a)->url_digest, (*(LedgerEntry *const *) b)->url_digest,
+				  sizeof(Digest));
+}
+
+static void
+index_urls(Survey *survey)
+{
+	const Ledger *ledger = survey->load->ledger;
+
+	survey->by_url = palloc_extended(ledger->count * sizeof(LedgerEntry *), MCXT_ALLOC_HUGE);
+	for (int i = 0; i < ledger->count; i++)
+		if (ledger->entries[i].url_digest != NULL)
+			survey->by_url[survey->url_count++] = &ledger->entries[i];
+	qsort(survey->by_url, survey->url_count, sizeof(LedgerEntry *), compare_urls);
+}
+
+/*
+ * The whole URL comes first, since which parts of one are shown may differ from release to release.
+ * What is shown then finds a file whose URL has been signed anew.
+ */
+static LedgerEntry *
+find_entry(const Survey *survey, const LedgerEntry *wanted)
+{
+	LedgerEntry **found = wanted->url_digest == NULL
+							  ? NULL
+							  : bsearch(&wanted, survey->by_url, survey->url_count,
+										sizeof(LedgerEntry *), compare_urls);
+
+	return found != NULL ? *found : ledger_find(survey->load->ledger, wanted->file_path);
+}
+
+static NewFile
+describe_file(const Survey *survey, const SourceFile *listed)
+{
+	const Load *load = survey->load;
+	const char *path = listed->entry.path;
+	NewFile file = {
+		.listed = listed,
+		.entry = {.target_id = load->ledger->target_id,
+				  .file_path = store_display_path(path),
+				  .url_digest = store_is_remote(load->source->store) ? digest_of_url(path) : NULL,
+				  .identity = identity_of(load->source, &listed->entry)}};
+
+	file.earlier = find_entry(survey, &file.entry);
+	file.is_unchanged = file.earlier != NULL && !file.earlier->forgotten &&
+						is_same_version(&file.earlier->identity, &file.entry.identity);
+	return file;
+}
+
+static bool
+may_be_unchanged(const Load *load, const NewFile *file)
+{
+	const LedgerEntry *earlier = file->earlier;
+
+	return earlier != NULL && !earlier->forgotten && earlier->digest != NULL &&
+		   (earlier->identity.size == file->entry.identity.size ||
+			stream_is_compressed(load->source->settings, file->listed->entry.path));
+}
+
+/*
+ * A file that is to be skipped must be known before its rows go in.  An error can wait until after, but
+ * then a duplicate key may hide the cause, so a likely case is tried first where reading is cheap.
+ */
+static bool
+may_be_duplicate(Load *load, const NewFile *file)
+{
+	if (load->on_duplicate != ON_DUPLICATE_ERROR)
+		return load->on_duplicate == ON_DUPLICATE_SKIP;
+	return contents_know_size(load, file->entry.identity.size) &&
+		   !store_is_remote(load->source->store);
+}
+
+static void
+refuse_truncated(const Load *load, const NewFile *file)
+{
+	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("file \"%s\" was loaded before \"%s\" was truncated", file->entry.file_path,
+				   RelationGetRelationName(load->transfer->target)),
+			errdetail("The table, or a partition of it, may have lost the file's rows."),
+			errhint("To load every file again, make sure that the table is empty, and use %s  "
+					"To do without these files, move them out of the source's path.",
+					ledger_forget_command(load->ledger, NULL)));
+}
+
+static void
+refuse_change(const Load *load, const NewFile *file, bool can_replace)
+{
+	const char *forget = ledger_forget_command(load->ledger, file->earlier->file_path);
+
+	ereport(
+		ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+		errmsg("file \"%s\" has changed since it was loaded into \"%s\"", file->entry.file_path,
+			   RelationGetRelationName(load->transfer->target)),
+		errdetail("%s%s",
+				  file->earlier->digest != NULL
+					  ? "Its content is not the same."
+					  : "Its size, time or ETag is not the same, and version 1.0 kept no digest.",
+				  can_replace ? ""
+							  : " Its earlier rows can be replaced only if they were loaded "
+								"with a _file_path column."),
+		can_replace
+			? errhint("Pass on_change => 'replace' if it corrects the earlier file, or "
+					  "on_change => 'append' if it is another file of the same name.")
+			: errhint("Pass on_change => 'append' if it is another file of the same name. If it "
+					  "corrects the earlier file, delete those rows, and use %s",
+					  forget));
+}
+
+/* Settles what becomes of the rows that the path has given before. */
+static void
+apply_on_change(const Load *load, NewFile *file)
+{
+	const LedgerEntry *earlier = file->earlier;
+	bool can_replace = earlier->rows == 0 || (earlier->tagged && load->transfer->tags_rows);
+
+	if (earlier->rows == 0 && earlier->rejected == 0)
+		return;
+	file->replaces = earlier->forgotten || (load->on_change == ON_CHANGE_REPLACE && can_replace);
+	if (!file->replaces && earlier->truncated)
+		refuse_truncated(load, file);
+	if (!file->replaces && load->on_change != ON_CHANGE_APPEND)
+		refuse_change(load, file, can_replace);
+	ledger_require_visible(load->ledger, earlier);
+}
+
+/* Fails unless the file can be loaded now, and recognised later, without a row lost or doubled. */
+static void
+examine_file(void *arg)
+{
+	Load *load = ((Survey *) arg)->load;
+	NewFile *file = ((Survey *) arg)->file;
+
+	if (file->entry.identity.etag == NULL && TIMESTAMP_IS_NOBEGIN(file->entry.identity.modified))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot tell the versions of file \"%s\" apart", file->entry.file_path),
+				errdetail("Its server gives neither an ETag nor a modification time."),
+				errhint("Use INSERT ... SELECT instead."));
+
+	if (!file->is_unchanged && may_be_unchanged(load, file))
+	{
+		digest_file(load, file);
+		file->is_unchanged = memcmp(&file->digest, file->earlier->digest, sizeof(Digest)) == 0;
+	}
+	if (file->is_unchanged && file->earlier->truncated)
+		refuse_truncated(load, file);
+	if (file->is_unchanged)
+		return;
+
+	if (file->earlier != NULL)
+		apply_on_change(load, file);
+	if (may_be_duplicate(load, file) && !file->is_digested)
+		digest_file(load, file);
+}
+
+/* Taking away the right to read a file changes its inode, and so its version, but not its content. */
+static bool
+was_only_locked_away(const NewFile *file, const ErrorData *error)
+{
+	return error->sqlerrcode == ERRCODE_INSUFFICIENT_PRIVILEGE && file->earlier != NULL &&
+		   !file->earlier->forgotten && !file->earlier->truncated &&
+		   file->entry.identity.local_version != NULL &&
+		   has_same_size_and_time(&file->earlier->identity, &file->entry.identity);
+}
+
+static void
+examine(Survey *survey, NewFile *file)
+{
+	Load *load = survey->load;
+	MemoryContext caller = MemoryContextSwitchTo(load->file_context);
+	ErrorData *error;
+
+	survey->file = file;
+	error = run_in_subtransaction(examine_file, survey);
+	MemoryContextSwitchTo(caller);
+	if (error != NULL && was_only_locked_away(file, error))
+		file->is_unchanged = true;
+	else if (error != NULL)
+		blame_file(load, file, error, true);
+	MemoryContextReset(load->file_context);
+}
+
+static void
+digest_old_file(void *arg)
+{
+	digest_file(((Survey *) arg)->load, ((Survey *) arg)->file);
+}
+
+/* A false match only costs a read. */
+static int
+size_bucket(const NewFile *file)
+{
+	return (int) ((uint64) file->entry.identity.size % SIZE_BUCKETS);
+}
+
+/*
+ * Version 1.0 kept no digests, and to make them all would read every old file again.  One is made
+ * when a file of the same size arrives, which may be a copy.
+ */
+static void
+catch_up_on_digests(Survey *survey, NewFile *files, int count)
+{
+	Load *load = survey->load;
+	Bitmapset *sizes = NULL;
+
+	for (int i = 0; i < count; i++)
+		if (!files[i].is_unchanged)
+			sizes = bms_add_member(sizes, size_bucket(&files[i]));
+	for (int i = 0; i < count && load->on_duplicate != ON_DUPLICATE_LOAD; i++)
+	{
+		NewFile *file = survey->file = &files[i];
+
+		if (!file->is_unchanged || file->earlier->digest != NULL || file->earlier->rows == 0 ||
+			!bms_is_member(size_bucket(file), sizes) ||
+			try_in_subtransaction(digest_old_file, survey) != NULL)
+			continue;
+		file->earlier->digest = &file->digest;
+		file->earlier->loaded_digests = list_make1(&file->digest);
+	}
+}
+
+/* A duplicate that was skipped must load once the target no longer holds its content. */
+static bool
+may_need_loading(const Load *load, NewFile *file, bool any_replaces)
+{
+	if (!file->earlier->skipped || file->earlier->digest == NULL)
+		return false;
+	file->digest = *file->earlier->digest;
+	file->is_digested = true;
+	return any_replaces || contents_find(load, file) == NULL;
+}
+
+/* Brings the entry of an unchanged file up to date, so that it need not be opened next time. */
+static void
+refresh_entry(Load *load, const NewFile *file)
+{
+	LedgerEntry *entry = file->earlier;
+
+	if (is_same_version(&entry->identity, &file->entry.identity) &&
+		entry->digest != &file->digest &&
+		(entry->url_digest != NULL || file->entry.url_digest == NULL))
+		return;
+	entry->url_digest = file->entry.url_digest;
+	if (entry->digest != NULL)
+		entry->identity = file->entry.identity;
+	load->refreshed = lappend(load->refreshed, entry);
+}
+
+void
+find_new_files(Load *load)
+{
+	int count = load->listing->count;
+	NewFile *files = palloc_extended(count * sizeof(NewFile), MCXT_ALLOC_HUGE);
+	Survey survey = {load};
+	bool any_replaces = false;
+
+	index_urls(&survey);
+	for (int i = 0; i < count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		files[i] = describe_file(&survey, &load->listing->files[i]);
+	}
+	catch_up_on_digests(&survey, files, count);
+	contents_gather(load);
+
+	for (NewFile *file = files; file < files + count; file++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!file->is_unchanged || file->earlier->truncated)
+			examine(&survey, file);
+		if (file->replaces)
+			contents_note_replacement(load, file);
+		any_replaces |= file->replaces;
+	}
+
+	for (NewFile *file = files; file < files + count; file++)
+	{
+		if (!file->is_unchanged || file->fate == FILE_BAD ||
+			may_need_loading(load, file, any_replaces))
+			load->files = lappend(load->files, file);
+		else
+			refresh_entry(load, file);
+	}
+}
