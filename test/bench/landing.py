@@ -12,18 +12,78 @@ from bench.datasets import Dataset
 from bench.harness import Bench
 from bench.timing import Result, check_agreement
 from bench.workloads import COUNT, EVERY_COLUMN
+from support.cluster import literal
 
 LOAD = "SELECT sum(rows) FROM csv_spark_load('t', 'target')"
-INSERT = "INSERT INTO target SELECT * FROM t"
+PLAIN = "CREATE TABLE target (LIKE t)"
+KEYED = "CREATE TABLE target (LIKE t, PRIMARY KEY (id))"
+PARTITIONED = f"{PLAIN} PARTITION BY HASH (id);" + "".join(
+    f"CREATE TABLE target_{n} PARTITION OF target FOR VALUES WITH (MODULUS 8, REMAINDER {n});"
+    for n in range(8)
+)
 
 
-def new_target(bench: Bench) -> None:
-    bench.run("DROP TABLE IF EXISTS target; CREATE TABLE target (LIKE t)")
-
-
-def time_filling(bench: Bench, sql: str) -> Result:
-    seconds = bench.time(sql, lambda: new_target(bench)).seconds
+def time_filling(bench: Bench, sql: str, creation: str = PLAIN) -> Result:
+    seconds = bench.time(sql, lambda: bench.run(f"DROP TABLE IF EXISTS target; {creation}")).seconds
     return Result(seconds, bench.time("SELECT count(*), sum(price) FROM target").answer)
+
+
+def copy_from(data: Dataset, table: str) -> str:
+    return f"COPY {table} FROM {literal(str(data.path))} (FORMAT csv, HEADER)"
+
+
+def against_copy(bench: Bench) -> None:
+    data = bench.data.medium()
+    bench.table(data)
+    targets = {
+        "load": (PLAIN, 0.4),
+        "load, primary key": (KEYED, None),
+        "load, 8 partitions": (PARTITIONED, None),
+    }
+    for job, (creation, limit) in targets.items():
+        copied = time_filling(bench, copy_from(data, "target"), creation)
+        compare(job, time_filling(bench, LOAD, creation), "COPY FROM", copied, limit)
+
+
+def against_staging(bench: Bench) -> None:
+    """Half of the file's keys are there already."""
+    data = bench.data.medium()
+    bench.table(data)
+    creation = f"{KEYED}; INSERT INTO target (id) SELECT id FROM t WHERE id % 2 = 0"
+    assignments = ", ".join(f"{c.name} = EXCLUDED.{c.name}" for c in data.columns if c.name != "id")
+    staged = f"""CREATE TEMP TABLE staging (LIKE t) ON COMMIT DROP; {copy_from(data, "staging")};
+                 INSERT INTO target TABLE staging ON CONFLICT (id) DO UPDATE SET {assignments}"""
+    load = "SELECT sum(rows) FROM csv_spark_load('t', 'target', key => '{id}')"
+    keyed = time_filling(bench, load, creation)
+    compare("load by key", keyed, "a staging table and ON CONFLICT", time_filling(bench, staged, creation), 1)
+
+
+def replaced_files(bench: Bench) -> None:
+    """Every file loses its first record, and then every tenth also gets a malformed one at its end."""
+    count = bench.data.scaled(2000)
+    source = bench.data.folder_of_files("replaced", count, 100)
+    sql = """SELECT sum(rows), count(problem)
+             FROM csv_spark_load('t', 'target', skip_bad => true, on_change => 'replace')"""
+    with tempfile.TemporaryDirectory(dir=bench.data.folder) as scratch:
+        os.chmod(scratch, 0o755)
+        bench.table(Dataset(Path(scratch), source.columns))
+
+        def time_replacing(bad: range) -> float:
+            def load_and_correct() -> None:
+                shutil.copytree(source.path, scratch, dirs_exist_ok=True)
+                bench.run("DROP TABLE IF EXISTS target; CREATE TABLE target (LIKE t, _file_path text)")
+                bench.run(LOAD)
+                for number, file in enumerate(sorted(Path(scratch).iterdir())):
+                    header, _, *records = file.read_bytes().splitlines(keepends=True)
+                    file.write_bytes(b"".join([header, *records, b"oops\n" * (number in bad)]))
+
+            result = bench.time(sql, load_and_correct)
+            expected = Result(0, [[99 * (count - len(bad)), len(bad)]])
+            check_agreement("replaced files", {"loaded": result, "expected": expected})
+            return result.seconds
+
+        job = f"replace {count:,} files, a tenth of them bad"
+        report.cost_row(job, time_replacing(range(0, count, 10)), "none bad", time_replacing(range(0)), 3)
 
 
 def audits(bench: Bench) -> None:
@@ -50,10 +110,12 @@ def one_new_file(bench: Bench) -> None:
         first = time_filling(bench, LOAD)
         for file in folder.iterdir():
             file.chmod(0)
-        numbers = itertools.count()
+        numbers = itertools.count(1)
 
         def add_file() -> None:
-            shutil.copy(bench.data.tiny().path, folder / f"new-{next(numbers)}.csv")
+            number = next(numbers)
+            content = bench.data.tiny().path.read_bytes().replace(b"\n", b"\n%d" % number, 1)
+            (folder / f"new-{number}.csv").write_bytes(content)
 
         result = bench.time(LOAD, add_file)
     check_agreement("one new file", {"loaded": result, "expected": Result(0, [[100]])})
@@ -66,8 +128,11 @@ def landing(bench: Bench) -> None:
     report.cost_table("The landing zone, on one core")
     audits(bench)
     if bench.wants("query", "load"):
-        bench.table(bench.data.medium())
-        compare("load", time_filling(bench, LOAD), "INSERT ... SELECT", time_filling(bench, INSERT), 1.2)
+        against_copy(bench)
+    if bench.wants("query", "key"):
+        against_staging(bench)
+    if bench.wants("query", "replaced-files"):
+        replaced_files(bench)
     if bench.wants("query", "one-new-file"):
         one_new_file(bench)
     bench.run("DROP TABLE IF EXISTS target")
