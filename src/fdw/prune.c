@@ -323,7 +323,9 @@ pruner_choose(FilePruner *pruner, const FileList *listing)
 	choice.indexes = pruner->chosen;
 	for (int i = 0; i < listing->count; i++)
 	{
-		if (!may_hold_rows(pruner, &listing->files[i]))
+		/* An archive that could not be listed may hold any name, so its fault must show. */
+		if (!may_hold_rows(pruner, &listing->files[i]) &&
+			!is_archive(pruner->table->settings, &listing->files[i]))
 			continue;
 		pruner->chosen[choice.count++] = i;
 		choice.bytes += Max(0, listing->files[i].entry.size);

@@ -48,15 +48,14 @@ FileSelection *
 selection_create(const Settings *settings)
 {
 	FileSelection *selection = palloc(sizeof(FileSelection));
+	PathKind kind = settings->path == NULL ? PATH_LOCAL : path_kind(settings->path);
 
-	*selection = (FileSelection){settings, NIL, DT_NOBEGIN, DT_NOEND};
+	*selection = (FileSelection){settings, NIL, NULL, DT_NOBEGIN, DT_NOEND};
 	if (settings->path_glob_filter != NULL)
-	{
-		PathKind kind = settings->path == NULL ? PATH_LOCAL : path_kind(settings->path);
-
 		selection->name_globs = pattern_expand(
 			"pathGlobFilter", path_in_store_encoding(kind, settings->path_glob_filter));
-	}
+	if (settings->require_marker != NULL)
+		selection->marker = path_in_store_encoding(kind, settings->require_marker);
 	if (settings->modified_after != NULL)
 		selection->after = parse_time(settings, "modifiedAfter", settings->modified_after);
 	if (settings->modified_before != NULL)
@@ -85,6 +84,8 @@ selection_takes_name(const FileSelection *selection, const char *name)
 {
 	ListCell *cell;
 
+	if (selection->marker != NULL && strcmp(name, selection->marker) == 0)
+		return false;
 	foreach (cell, selection->name_globs)
 	{
 		CHECK_FOR_INTERRUPTS();

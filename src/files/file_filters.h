@@ -10,8 +10,9 @@
 typedef struct FileSelection
 {
 	const Settings *settings;
-	List *name_globs;  /* pathGlobFilter's alternatives; NIL if it is unset */
-	TimestampTz after; /* both ends are excluded; infinite if unset */
+	List *name_globs;   /* pathGlobFilter's alternatives; NIL if it is unset */
+	const char *marker; /* requireMarker, as the store spells it; NULL if it is unset */
+	TimestampTz after;  /* both ends are excluded; infinite if unset */
 	TimestampTz before;
 } FileSelection;
 

@@ -3,7 +3,7 @@
  *		A file list as one block of memory without pointers.
  *
  * The block is a FlatHeader and then, for each file, a FlatFile, its path, its version and, unless
- * they are those of the file before, its partitions.  Nothing is aligned.
+ * they are those of the file before, its archive and its partitions.  Nothing is aligned.
  */
 #include "postgres.h"
 
@@ -21,7 +21,10 @@ typedef struct FlatFile
 	int64 size;
 	TimestampTz modified;
 	bool is_one_piece;
+	bool repeats_archive;
 	bool repeats_partitions;
+	bool has_archive;
+	int member_number;
 } FlatFile;
 
 /* With no destination, it only counts. */
@@ -71,6 +74,31 @@ take_string(const char **flat)
 	return text;
 }
 
+/* previous is NULL for the first file, and for an archive, which needs no partitions. */
+static void
+put_file(Writer *writer, const SourceFile *file, const SourceFile *previous, int partition_count)
+{
+	FlatFile fixed = {.size = file->entry.size,
+					  .modified = file->entry.modified,
+					  .is_one_piece = file->entry.is_one_piece,
+					  .repeats_archive = previous != NULL && file->archive == previous->archive,
+					  .repeats_partitions =
+						  previous != NULL && file->partitions == previous->partitions,
+					  .has_archive = file->archive != NULL,
+					  .member_number = file->member_number};
+
+	put(writer, &fixed, sizeof(fixed));
+	put_string(writer, file->entry.path);
+	put_string(writer, file->entry.version);
+	if (fixed.has_archive && !fixed.repeats_archive)
+		put_file(writer, file->archive, NULL, 0);
+	for (int i = 0; i < partition_count && !fixed.repeats_partitions; i++)
+	{
+		put_string(writer, file->partitions[i].key);
+		put_string(writer, file->partitions[i].value);
+	}
+}
+
 static Size
 put_list(Writer writer, const FileList *list)
 {
@@ -78,20 +106,8 @@ put_list(Writer writer, const FileList *list)
 
 	put(&writer, &header, sizeof(header));
 	for (int i = 0; i < list->count; i++)
-	{
-		const SourceFile *file = &list->files[i];
-		FlatFile fixed = {file->entry.size, file->entry.modified, file->entry.is_one_piece,
-						  i > 0 && file->partitions == file[-1].partitions};
-
-		put(&writer, &fixed, sizeof(fixed));
-		put_string(&writer, file->entry.path);
-		put_string(&writer, file->entry.version);
-		for (int p = 0; p < list->partition_count && !fixed.repeats_partitions; p++)
-		{
-			put_string(&writer, file->partitions[p].key);
-			put_string(&writer, file->partitions[p].value);
-		}
-	}
+		put_file(&writer, &list->files[i], i > 0 ? &list->files[i - 1] : NULL,
+				 list->partition_count);
 	return writer.size;
 }
 
@@ -120,29 +136,46 @@ take_partitions(const char **flat, int count)
 	return partitions;
 }
 
+/* Returns the file, which it fills in. */
+static SourceFile *
+take_file(const char **flat, SourceFile *file, int partition_count)
+{
+	FlatFile fixed;
+
+	take(flat, &fixed, sizeof(fixed));
+	*file = (SourceFile){.entry = {.size = fixed.size,
+								   .modified = fixed.modified,
+								   .is_one_piece = fixed.is_one_piece},
+						 .member_number = fixed.member_number};
+	file->entry.path = take_string(flat);
+	file->entry.version = take_string(flat);
+	if (fixed.has_archive)
+		file->archive = fixed.repeats_archive ? file[-1].archive
+											  : take_file(flat, palloc(sizeof(SourceFile)), 0);
+	file->partitions =
+		fixed.repeats_partitions ? file[-1].partitions : take_partitions(flat, partition_count);
+	return file;
+}
+
 FileList *
 file_list_restore(const char *flat)
 {
 	FileList *list = palloc(sizeof(FileList));
-	PartitionValue *partitions = NULL;
 	FlatHeader header;
 
 	take(&flat, &header, sizeof(header));
 	*list = (FileList){palloc(header.count * sizeof(SourceFile)), header.count,
 					   header.partition_count, header.total_size};
 	for (int i = 0; i < list->count; i++)
-	{
-		SourceFile *file = &list->files[i];
-		FlatFile fixed;
-
-		take(&flat, &fixed, sizeof(fixed));
-		file->entry = (StoreEntry){
-			.size = fixed.size, .modified = fixed.modified, .is_one_piece = fixed.is_one_piece};
-		file->entry.path = take_string(&flat);
-		file->entry.version = take_string(&flat);
-		if (!fixed.repeats_partitions)
-			partitions = take_partitions(&flat, list->partition_count);
-		file->partitions = partitions;
-	}
+		take_file(&flat, &list->files[i], list->partition_count);
 	return list;
+}
+
+FileList *
+file_list_copy(const FileList *list)
+{
+	char *flat = palloc_extended(file_list_flat_size(list), MCXT_ALLOC_HUGE);
+
+	file_list_flatten(list, flat);
+	return file_list_restore(flat);
 }

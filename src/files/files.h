@@ -18,7 +18,25 @@ typedef struct SourceFile
 {
 	StoreEntry entry;
 	PartitionValue *partitions; /* outermost first; FileList.partition_count of them */
+
+	/* Of an archive's member, whose entry names nothing in the store; see stream/members.h. */
+	const struct SourceFile *archive; /* NULL for any other file */
+	int member_number;                /* among all the entries of that, from 0 */
 } SourceFile;
+
+/* An archive may hold archives, but those may not. */
+#define MAX_ARCHIVE_DEPTH 2
+
+#define MAX_LISTED_FILES 5000000
+
+/* The file in the store that is, or holds, this one. */
+static inline const SourceFile *
+stored_file_of(const SourceFile *file)
+{
+	while (file->archive != NULL)
+		file = file->archive;
+	return file;
+}
 
 /* Files in path order, all with the same partition keys. */
 typedef struct FileList
@@ -61,9 +79,14 @@ extern void files_check_permission(const Settings *settings, Oid role_id);
 
 /*
  * Lists afresh.  The filter, which may be NULL, spares the listing of folders that it rules out;
- * the list may still hold files from them, where the tree is irregular.
+ * the list may still hold files from them, where the tree is irregular.  An archive is one file
+ * here, so readers take their list from files_list, in stream/members.h.
  */
-extern FileList *files_list(FileSource *source, FolderFilter filter, void *filter_arg);
+extern FileList *files_list_stored(FileSource *source, FolderFilter filter, void *filter_arg);
+
+/* For a listing that passes a limit. */
+extern void refuse_too_many(const Settings *settings, const char *what, int limit)
+	__attribute__((noreturn));
 
 /* Something that could be a table of its own. */
 typedef struct PathChild
@@ -94,5 +117,8 @@ extern SizeEstimate files_estimate(const Settings *settings, Oid owner_id, Oid u
 extern Size file_list_flat_size(const FileList *list);
 extern void file_list_flatten(const FileList *list, char *flat);
 extern FileList *file_list_restore(const char *flat);
+
+/* A compact copy, in the current memory context. */
+extern FileList *file_list_copy(const FileList *list);
 
 #endif

@@ -128,20 +128,6 @@ choose_files(const Settings *settings, List *files)
 	return chosen;
 }
 
-static bool
-keys_repeat(Partitions partitions)
-{
-	for (int i = 1; i < partitions.count; i++)
-	{
-		for (int outer = 0; outer < i; outer++)
-		{
-			if (pg_strcasecmp(partitions.values[outer].key, partitions.values[i].key) == 0)
-				return true;
-		}
-	}
-	return false;
-}
-
 /* Folders that only a wildcard or recursion passes through fill columns if all files agree. */
 static bool
 implied_keys_agree(const List *files)
@@ -154,7 +140,7 @@ implied_keys_agree(const List *files)
 		if (!partitions_have_same_keys(first, ((FoundFile *) lfirst(cell))->place->partitions))
 			return false;
 	}
-	return !keys_repeat(first);
+	return !partitions_repeat_key(first);
 }
 
 /* Pruning assumed that the folders' keys are columns.  Do the files that remain bear that out? */
@@ -204,7 +190,7 @@ build_list(const FileSource *source, const FileSelection *selection, const List 
 		Partitions partitions = with_implied ? file->place->partitions : spark_partitions(file);
 
 		CHECK_FOR_INTERRUPTS();
-		if (!with_implied && keys_repeat(partitions))
+		if (!with_implied && partitions_repeat_key(partitions))
 			ereport(ERROR, errcode(ERRCODE_DUPLICATE_COLUMN),
 					errmsg("two folders above \"%s\" have the same partition key",
 						   store_display_path(path)));
@@ -256,7 +242,7 @@ list_files(FileSource *source, FolderFilter filter, void *filter_arg)
 }
 
 FileList *
-files_list(FileSource *source, FolderFilter filter, void *filter_arg)
+files_list_stored(FileSource *source, FolderFilter filter, void *filter_arg)
 {
 	/* The walk's leavings are several times the size of the list, so only a copy is kept. */
 	MemoryContext scratch = AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw listing",
@@ -265,12 +251,9 @@ files_list(FileSource *source, FolderFilter filter, void *filter_arg)
 	FileList *list = list_files(source, filter, filter_arg);
 
 	MemoryContextSwitchTo(caller);
-
-	char *flat = palloc_extended(file_list_flat_size(list), MCXT_ALLOC_HUGE);
-
-	file_list_flatten(list, flat);
+	list = file_list_copy(list);
 	MemoryContextDelete(scratch);
-	return file_list_restore(flat);
+	return list;
 }
 
 /* What the path matches, or the content of the one folder that it names. */

@@ -99,3 +99,17 @@ partitions_have_same_keys(Partitions a, Partitions b)
 {
 	return a.count == b.count && (a.values == b.values || partitions_start_with(a, b));
 }
+
+bool
+partitions_repeat_key(Partitions partitions)
+{
+	for (int i = 1; i < partitions.count; i++)
+	{
+		for (int outer = 0; outer < i; outer++)
+		{
+			if (pg_strcasecmp(partitions.values[outer].key, partitions.values[i].key) == 0)
+				return true;
+		}
+	}
+	return false;
+}

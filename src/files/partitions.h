@@ -26,5 +26,6 @@ extern Partitions partitions_skip(Partitions partitions, int count);
 extern bool partitions_start_with(Partitions whole, Partitions start);
 
 extern bool partitions_have_same_keys(Partitions a, Partitions b);
+extern bool partitions_repeat_key(Partitions partitions);
 
 #endif

@@ -15,6 +15,8 @@
 
 #include "files/file_filters.h"
 #include "files/glob.h"
+#include "files/markers.h"
+#include "files/member_filters.h"
 #include "files/pattern.h"
 #include "files/source.h"
 #include "files/walk.h"
@@ -152,6 +154,8 @@ files_check_options(const Settings *settings)
 		pattern_parse_folder("root", lfirst(cell));
 	remote_check_server(&settings->server);
 	selection_create(settings);
+	member_filter_create(settings);
+	markers_check_option(settings);
 }
 
 /* Files are shown under the path as it was written, unless that takes a detour through "..". */
@@ -171,6 +175,28 @@ straighten_prefixes(List *patterns, const List *resolved)
 	}
 }
 
+/* A path without wildcards may name a file, whose marker lies outside it. */
+static List *
+with_markers_beside(const Settings *settings, Oid owner_id, const List *patterns, List *bounds)
+{
+	ListCell *cell;
+
+	if (settings->require_marker == NULL)
+		return bounds;
+	foreach (cell, patterns)
+	{
+		const PathPattern *pattern = lfirst(cell);
+		List *marker;
+
+		if (pattern->step_count > 0 || pattern->only_folders)
+			continue;
+		marker = list_make1(local_path_resolve(marker_beside(settings, pattern->prefix), true));
+		if (may_read(settings, owner_id, marker, true))
+			bounds = list_concat(bounds, marker);
+	}
+	return bounds;
+}
+
 FileSource *
 file_source_try(const Settings *settings, const char *path, Oid owner_id, Oid user_id)
 {
@@ -188,7 +214,8 @@ file_source_try(const Settings *settings, const char *path, Oid owner_id, Oid us
 	if (kind == PATH_LOCAL)
 	{
 		straighten_prefixes(patterns, prefixes);
-		source->store = local_store_create(prefixes);
+		source->store =
+			local_store_create(with_markers_beside(settings, owner_id, patterns, prefixes));
 	}
 	else
 		source->store = remote_store_create(

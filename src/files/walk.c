@@ -11,13 +11,13 @@
 #include "miscadmin.h"
 
 #include "files/glob.h"
+#include "files/markers.h"
 #include "files/pattern.h"
 #include "files/subtree.h"
 #include "files/walk.h"
 #include "store/backend.h"
 
 #define MAX_FOLDERS 200000
-#define MAX_FILES 5000000
 
 /* Few enough that the limits above act before memory runs out. */
 #define LISTINGS_PER_CALL 256
@@ -43,6 +43,7 @@ typedef struct Walk
 	FolderFilter filter;
 	void *filter_arg;
 	bool is_sample;
+	Markers *markers; /* NULL unless files need one */
 
 	List *probes;  /* Visits for the next level: names that may or may not exist */
 	List *folders; /* Visits for the next level: folders to list */
@@ -76,11 +77,11 @@ is_recursive(const Walk *walk)
 	return walk->settings->recursive_lookup == CHOICE_TRUE;
 }
 
-static void
-refuse_too_many(const Walk *walk, const char *what, int limit)
+void
+refuse_too_many(const Settings *settings, const char *what, int limit)
 {
 	ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-			errmsg("path \"%s\" leads to more than %d %s", store_display_path(walk->settings->path),
+			errmsg("path \"%s\" leads to more than %d %s", store_display_path(settings->path),
 				   limit, what),
 			errhint("Narrow the path, or split the table."));
 }
@@ -132,8 +133,8 @@ add_file(Walk *walk, const StoreEntry *entry, const Place *place)
 {
 	FoundFile *file = palloc(sizeof(FoundFile));
 
-	if (list_length(walk->result.files) == MAX_FILES)
-		refuse_too_many(walk, "files", MAX_FILES);
+	if (list_length(walk->result.files) == MAX_LISTED_FILES)
+		refuse_too_many(walk->settings, "files", MAX_LISTED_FILES);
 	*file = (FoundFile){entry, place};
 	walk->result.files = lappend(walk->result.files, file);
 }
@@ -183,7 +184,7 @@ make_child(const Visit *parent, const char *path)
 	Visit *visit = palloc(sizeof(Visit));
 
 	if (++parent->walk->folder_count > MAX_FOLDERS)
-		refuse_too_many(parent->walk, "folders", MAX_FOLDERS);
+		refuse_too_many(parent->walk->settings, "folders", MAX_FOLDERS);
 	*visit = *parent;
 	visit->parent = parent;
 	visit->path = path;
@@ -606,6 +607,43 @@ take_level(const Walk *walk, List **queue)
 	return sample;
 }
 
+/* For the folders of the next level, and those above its folders and files. */
+static void
+look_for_markers(const Walk *walk, const List *visits, bool are_folders)
+{
+	ListCell *cell;
+
+	if (walk->markers == NULL)
+		return;
+	foreach (cell, visits)
+	{
+		Visit *visit = lfirst(cell);
+
+		/* The folder above a path without wildcards counts only if that turns out to be a file. */
+		if (are_folders || visit->parent != NULL)
+			markers_want(walk->markers, are_folders ? psprintf("%s/", visit->path) : visit->path,
+						 strlen(visit->pattern->prefix), subtree_of(visit));
+	}
+	markers_fetch(walk->markers);
+}
+
+static List *
+marked_files(Markers *markers, const List *files)
+{
+	List *marked = NIL;
+	ListCell *cell;
+
+	foreach (cell, files)
+		markers_want(markers, ((FoundFile *) lfirst(cell))->entry->path, SIZE_MAX, NULL);
+	markers_fetch(markers);
+	foreach (cell, files)
+	{
+		if (markers_cover(markers, ((FoundFile *) lfirst(cell))->entry->path))
+			marked = lappend(marked, lfirst(cell));
+	}
+	return marked;
+}
+
 static void
 run_walk(Walk *walk, FileSource *source)
 {
@@ -620,7 +658,9 @@ run_walk(Walk *walk, FileSource *source)
 		start_pattern(walk, lfirst(cell));
 	while (walk->probes != NIL || walk->folders != NIL)
 	{
+		look_for_markers(walk, walk->probes, false);
 		probe_paths(walk, take_level(walk, &walk->probes));
+		look_for_markers(walk, walk->folders, true);
 		list_folders(walk, take_level(walk, &walk->folders));
 	}
 }
@@ -629,9 +669,14 @@ WalkResult
 walk_files(FileSource *source, const FileSelection *selection, FolderFilter filter,
 		   void *filter_arg)
 {
-	Walk walk = {.selection = selection, .filter = filter, .filter_arg = filter_arg};
+	Walk walk = {.selection = selection,
+				 .filter = filter,
+				 .filter_arg = filter_arg,
+				 .markers = markers_create(source)};
 
 	run_walk(&walk, source);
+	if (walk.markers != NULL)
+		walk.result.files = marked_files(walk.markers, walk.result.files);
 	return walk.result;
 }
 

@@ -31,7 +31,7 @@ typedef struct WalkResult
 } WalkResult;
 
 /*
- * Finds the visible files that pass pathGlobFilter.  Which of those in subfolders belong to the
+ * Finds the visible files that pass pathGlobFilter and requireMarker.  Which of those in subfolders belong to the
  * table is for the caller to say.
  */
 extern WalkResult walk_files(FileSource *source, const FileSelection *selection,

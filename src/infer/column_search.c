@@ -54,7 +54,7 @@ column_search_open(ColumnSearch *search, int index)
 	CHECK_FOR_INTERRUPTS();
 	search->prefetched = Max(search->prefetched, index + 1);
 	while (search->prefetched < search->file_count &&
-		   store_prefetch(search->source.store, &search->files[search->prefetched]->entry))
+		   source_file_prefetch(&search->source, search->files[search->prefetched]))
 		search->prefetched++;
 
 	search->file = search->files[index];

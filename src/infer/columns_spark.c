@@ -12,8 +12,12 @@ compare_largest_first(const void *a, const void *b)
 	const SourceFile *left = *(const SourceFile *const *) a;
 	const SourceFile *right = *(const SourceFile *const *) b;
 
-	if (left->entry.size != right->entry.size)
-		return left->entry.size > right->entry.size ? -1 : 1;
+	/* An archive's members keep their order, in which they cost one pass. */
+	int64 left_size = stored_file_of(left)->entry.size;
+	int64 right_size = stored_file_of(right)->entry.size;
+
+	if (left_size != right_size)
+		return left_size > right_size ? -1 : 1;
 	return (left > right) - (left < right);
 }
 

@@ -10,6 +10,7 @@
 #include "utils/acl.h"
 #include "utils/syscache.h"
 
+#include "files/pattern.h"
 #include "layout/messages.h"
 
 /* As COPY does. */
@@ -89,4 +90,14 @@ raise_file_fault(const SourceFile *file, int64 line, int sqlstate, const char *p
 {
 	ereport(ERROR, errcode(sqlstate), errmsg("%s in %s", problem, file_place(file, line)),
 			errdetail("%s", detail), hint ? errhint("%s", hint) : 0);
+}
+
+const char *
+member_advice(const Settings *settings, const SourceFile *file)
+{
+	if (file->archive == NULL || settings->member_filter != NULL ||
+		strstr(path_last_segment(file->entry.path), ".csv") != NULL)
+		return "";
+	return psprintf("%s ", option_hint(settings, "memberFilter", "*.{csv,CSV}*",
+									   "if only the archive's CSV files are meant"));
 }

@@ -45,6 +45,7 @@ static const Signature text_signatures[] = {
 };
 
 #define SIGNATURE_REACH 256
+#define TAR_MAGIC_OFFSET 257
 
 static bool
 has_control_bytes(CsvInput head)
@@ -80,6 +81,11 @@ starts_as_json(CsvInput head, size_t at)
 static const Signature *
 find_binary_signature(CsvInput head)
 {
+	static const Signature tar = {"ustar", "a tar archive", "tar"};
+
+	if (head.len > TAR_MAGIC_OFFSET + strlen(tar.start) && has_control_bytes(head) &&
+		memcmp(head.text + TAR_MAGIC_OFFSET, tar.start, strlen(tar.start)) == 0)
+		return &tar;
 	for (size_t i = 0; i < lengthof(binary_signatures); i++)
 	{
 		const char *start = binary_signatures[i].start;
@@ -124,6 +130,21 @@ find_signature(const Settings *settings, CsvInput head)
 	return settings->dialect.sep.len == 0 && starts_as_json(head, first) ? &json : NULL;
 }
 
+static const char *
+remedy_for(const Settings *settings, const SourceFile *file, const char *compression)
+{
+	/* The option compression does not reach into an archive. */
+	if (file->archive != NULL)
+		return psprintf("%sA member is decompressed only if its name has the codec's extension.",
+						member_advice(settings, file));
+	if (compression == NULL)
+		return "Save the data as CSV, or narrow the path to leave this file out.";
+	if (strcmp(compression, "tar") == 0 && settings->compression == COMPRESSION_GZIP)
+		compression = "tar.gz";
+	return option_hint(settings, "compression", compression,
+					   "if it holds a CSV file, or save it as CSV");
+}
+
 void
 refuse_other_formats(const Settings *settings, const SourceFile *file, CsvInput head)
 {
@@ -131,13 +152,9 @@ refuse_other_formats(const Settings *settings, const SourceFile *file, CsvInput 
 
 	if (found == NULL)
 		return;
-	ereport(
-		ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg(NOT_CSV_MESSAGE, file_name(file)),
-		errdetail("It appears to be %s.", found->description),
-		errhint("%s", found->compression
-						  ? option_hint(settings, "compression", found->compression,
-										"if it holds a CSV file, or save it as CSV")
-						  : "Save the data as CSV, or narrow the path to leave this file out."));
+	ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT), errmsg(NOT_CSV_MESSAGE, file_name(file)),
+			errdetail("It appears to be %s.", found->description),
+			errhint("%s", remedy_for(settings, file, found->compression)));
 }
 
 bool

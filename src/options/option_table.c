@@ -52,6 +52,8 @@ static const OptionKeyword codecs[] = {
 	{"lz4", COMPRESSION_LZ4},
 	{"snappy", COMPRESSION_SNAPPY},
 	{"zip", COMPRESSION_ZIP},
+	{"tar", COMPRESSION_TAR},
+	{"tar.gz", COMPRESSION_TAR_GZIP},
 	{NULL},
 };
 
@@ -63,6 +65,8 @@ const OptionSpec option_table[] = {
 	/* Which files */
 	{"path", ON_TABLE, TYPE_NAME, SETTING(path)},
 	{"pathGlobFilter", SHARED, TYPE_NAME, SETTING(path_glob_filter)},
+	{"memberFilter", SHARED, TYPE_NAME, SETTING(member_filter)},
+	{"requireMarker", SHARED, TYPE_NAME, SETTING(require_marker)},
 	{"basePath", SHARED, TYPE_NAME, SETTING(base_path)},
 	{"recursiveFileLookup", SHARED, TYPE_CHOICE, SETTING(recursive_lookup)},
 	{"modifiedBefore", SHARED, TYPE_NAME, SETTING(modified_before)},

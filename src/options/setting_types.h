@@ -46,7 +46,9 @@ typedef enum Compression
 	COMPRESSION_XZ,
 	COMPRESSION_LZ4,
 	COMPRESSION_SNAPPY,
-	COMPRESSION_ZIP
+	COMPRESSION_ZIP, /* from here on, archives */
+	COMPRESSION_TAR,
+	COMPRESSION_TAR_GZIP
 } Compression;
 
 /* How fields become values.  A column's own options override the table's. */
@@ -129,6 +131,8 @@ typedef struct Settings
 	/* Which files */
 	const char *path;
 	const char *path_glob_filter; /* NULL if unset */
+	const char *member_filter;    /* NULL if unset */
+	const char *require_marker;   /* NULL if unset */
 	const char *base_path;        /* NULL if unset */
 	const char *modified_before;  /* as given, to be read in values.time_zone; NULL if unset */
 	const char *modified_after;

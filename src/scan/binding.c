@@ -86,6 +86,7 @@ static void
 raise_mismatch(const BindRequest *request, int sqlstate, const char *problem, const char *detail,
 			   const char *hint)
 {
+	hint = psprintf("%s%s", member_advice(request->table->settings, request->file), hint);
 	raise_file_fault(request->file, header_line(request), sqlstate, problem,
 					 psprintf("%s%s", detail, describe_header(request)),
 					 with_spark_advice(request->table->settings, hint));

@@ -187,8 +187,8 @@ open_next_file(FileSequence *sequence)
 
 	sequence->prefetched = Max(sequence->prefetched, sequence->opened);
 	while (sequence->prefetched < sequence->claim.count &&
-		   store_prefetch(sequence->request->source->store,
-						  &claimed_file(sequence, sequence->prefetched)->entry))
+		   source_file_prefetch(sequence->request->source,
+								claimed_file(sequence, sequence->prefetched)))
 		sequence->prefetched++;
 
 	if (sequence->records == NULL)

@@ -97,6 +97,7 @@ reader_rest(Reader *reader)
 		return;
 	counts_add(&reader->ended, &counts);
 	MemoryContextDelete(reader->working_context);
+	close_idle_archives(reader->request.source);
 	reader->working_context = reader->batch_context = NULL;
 	reader->sequence = NULL;
 	reader->columns = NULL;

@@ -389,7 +389,7 @@ sample_files(Sampler *sampler, const FileSource *source)
 	for (int i = 0; i < listing->count; i++)
 	{
 		if (counts[i] > 0)
-			store_prefetch(source->store, &listing->files[i].entry);
+			source_file_prefetch(source, &listing->files[i]);
 	}
 	for (int i = 0; i < listing->count; i++)
 	{

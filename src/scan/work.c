@@ -44,6 +44,7 @@ struct WorkQueue
 	{
 		int index;
 		bool can_share;
+		bool joins_previous; /* the same process takes both */
 	} files[FLEXIBLE_ARRAY_MEMBER];
 };
 
@@ -59,9 +60,23 @@ static bool
 can_share(const WorkQueue *queue, const Settings *settings, const SourceFile *file)
 {
 	/* A file that vanished for one process only would be read in part. */
-	return file->entry.size > queue->min_shared_size && !file->entry.is_one_piece &&
-		   settings->skip_footer == 0 && settings->footer == NULL &&
-		   !settings->ignore_missing_files && !stream_is_compressed(settings, file->entry.path);
+	return file->entry.size > queue->min_shared_size && file->archive == NULL &&
+		   !is_archive(settings, file) && !file->entry.is_one_piece && settings->skip_footer == 0 &&
+		   settings->footer == NULL && !settings->ignore_missing_files &&
+		   !stream_is_compressed(settings, file->entry.path);
+}
+
+/* Would a second process have to fetch or decompress all that is before this member once more? */
+static bool
+joins_previous(const FileSource *source, const SourceFile *file, const SourceFile *previous)
+{
+	const SourceFile *stored = stored_file_of(file);
+
+	if (file->archive == NULL ||
+		strcmp(stored->entry.path, stored_file_of(previous)->entry.path) != 0)
+		return false;
+	return !can_jump_to_members(source, stored) ||
+		   (file->archive != stored && file->archive == previous->archive);
 }
 
 void
@@ -87,6 +102,10 @@ work_queue_init(WorkQueue *queue, const FileSource *source, const FileList *list
 	for (int i = 0; i < count; i++)
 		queue->files[i].can_share =
 			can_share(queue, source->settings, &listing->files[queue->files[i].index]);
+	for (int i = 1; i < count; i++)
+		queue->files[i].joins_previous =
+			joins_previous(source, &listing->files[queue->files[i].index],
+						   &listing->files[queue->files[i - 1].index]);
 	for (int i = 0; i < MAX_SHARED_FILES; i++)
 	{
 		pg_atomic_init_u64(&queue->relays[i].next_unit, 0);
@@ -138,7 +157,8 @@ claim_run(WorkQueue *queue, const FileList *listing, Claim *claim)
 		bytes += size_of(queue, listing, queue->next_file++);
 		claim->count++;
 	} while (queue->next_file < queue->count && !queue->files[queue->next_file].can_share &&
-			 claim->count < most && bytes < queue->unit_size);
+			 ((claim->count < most && bytes < queue->unit_size) ||
+			  queue->files[queue->next_file].joins_previous));
 }
 
 Claim

@@ -76,6 +76,5 @@ extern const Codec zstd_codec;
 extern const Codec xz_codec;
 extern const Codec lz4_codec;
 extern const Codec snappy_codec;
-extern const Codec zip_codec;
 
 #endif

@@ -14,10 +14,10 @@
 #define MAX_STEP_OUTPUT 262144
 
 static const Codec *const codecs[] = {
-	[COMPRESSION_GZIP] = &gzip_codec,     [COMPRESSION_DEFLATE] = &deflate_codec,
-	[COMPRESSION_BZIP2] = &bzip2_codec,   [COMPRESSION_ZSTD] = &zstd_codec,
-	[COMPRESSION_XZ] = &xz_codec,         [COMPRESSION_LZ4] = &lz4_codec,
-	[COMPRESSION_SNAPPY] = &snappy_codec, [COMPRESSION_ZIP] = &zip_codec};
+	[COMPRESSION_GZIP] = &gzip_codec,    [COMPRESSION_DEFLATE] = &deflate_codec,
+	[COMPRESSION_BZIP2] = &bzip2_codec,  [COMPRESSION_ZSTD] = &zstd_codec,
+	[COMPRESSION_XZ] = &xz_codec,        [COMPRESSION_LZ4] = &lz4_codec,
+	[COMPRESSION_SNAPPY] = &snappy_codec};
 
 static const struct
 {

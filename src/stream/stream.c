@@ -10,7 +10,6 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "files/pattern.h"
 #include "stream/decoder.h"
 #include "stream/digest.h"
 #include "stream/span.h"
@@ -33,18 +32,29 @@ struct Stream
 	StreamFault fault;
 };
 
-static Compression
-compression_of(const Settings *settings, const char *path)
-{
-	if (settings->compression != COMPRESSION_BY_EXTENSION)
-		return settings->compression;
-	return compression_of_name(path_last_segment(path));
-}
-
 bool
 stream_is_compressed(const Settings *settings, const char *path)
 {
-	return compression_of(settings, path) != COMPRESSION_NONE;
+	Packing packing = packing_of_path(settings, path);
+
+	return packing.codec != COMPRESSION_NONE || packing.container == CONTAINER_ZIP;
+}
+
+static void
+start_content(Stream *stream, FileSource *source)
+{
+	Packing packing = packing_of_file(source->settings, stream->file);
+
+	if (packing.container != CONTAINER_NONE)
+	{
+		stream->fault = members_fault(source, stream->file);
+		stream->content_ended = true;
+		return;
+	}
+	if (packing.codec == COMPRESSION_NONE)
+		packing.codec = store_content_encoding(stream->raw.file);
+	if (packing.codec != COMPRESSION_NONE)
+		stream->decoder = decoder_create(packing.codec, &stream->raw, &stream->fault);
 }
 
 Stream *
@@ -54,7 +64,6 @@ stream_open(FileSource *source, const SourceFile *file)
 		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw stream", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Stream *stream = palloc0(sizeof(Stream));
-	Compression compression = compression_of(source->settings, file->entry.path);
 
 	stream->context = context;
 	stream->settings = source->settings;
@@ -62,12 +71,9 @@ stream_open(FileSource *source, const SourceFile *file)
 	stream->digester = source->digester;
 	stream->raw.size = file->entry.size;
 	stream->raw.read_ahead_end = PG_INT64_MAX;
-	stream->raw.file =
-		store_open_file(source->store, &file->entry, source->settings->ignore_missing_files);
-	if (stream->raw.file != NULL && compression == COMPRESSION_NONE)
-		compression = store_content_encoding(stream->raw.file);
-	if (stream->raw.file != NULL && compression != COMPRESSION_NONE)
-		stream->decoder = decoder_create(compression, &stream->raw, &stream->fault);
+	stream->raw.file = source_file_open(source, file, &stream->fault);
+	if (stream->raw.file != NULL)
+		start_content(stream, source);
 	MemoryContextSwitchTo(caller);
 
 	if (stream->raw.file != NULL)
@@ -148,7 +154,7 @@ stream_fault(const Stream *stream)
 bool
 stream_can_seek(const Stream *stream)
 {
-	return stream->decoder == NULL && stream->transcoder == NULL &&
+	return stream->decoder == NULL && stream->transcoder == NULL && stream_fault(stream) == NULL &&
 		   store_can_seek(stream->raw.file);
 }
 

@@ -8,7 +8,8 @@
 #ifndef STREAM_STREAM_H
 #define STREAM_STREAM_H
 
-#include "files/files.h"
+#include "stream/member_file.h"
+#include "stream/members.h"
 #include "stream/stream_fault.h"
 
 typedef struct Stream Stream;

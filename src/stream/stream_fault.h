@@ -13,4 +13,12 @@ typedef struct StreamFault
 	bool is_damage;     /* of the kind that ignoreCorruptFiles passes over; not a wrong encoding */
 } StreamFault;
 
+/* With its texts in the current memory context. */
+static inline StreamFault
+stream_fault_copy(const StreamFault *fault)
+{
+	return (StreamFault){fault->sqlstate, pstrdup(fault->detail),
+						 fault->hint != NULL ? pstrdup(fault->hint) : NULL, fault->is_damage};
+}
+
 #endif

@@ -8,7 +8,6 @@ import psycopg
 import pytest
 
 from support.compressors import zip_of
-from support.database import report
 from support.faulty import Answer, file_answer
 from support.listing import write_named
 from support.plans import use_serial_plans
@@ -129,7 +128,7 @@ def test_zip_with_and_without_ranges(db, web, ranges):
     web.serve(archive, ranges=ranges)
     assert db.rows(SUMS) == sums_of(5000)
     web.serve(zip_of({"a.csv": numbered(5000), "b.csv": numbered(1)}), ranges=ranges)
-    assert "several files" in report(db.error(SUMS))
+    assert db.value("SELECT count(*) FROM t") == 5001
     for length in (len(archive) // 2, archive.index(b"PK\x01\x02")):
         web.serve(archive[:length], ranges=ranges)
         assert db.error(SUMS).sqlstate == "22P04"

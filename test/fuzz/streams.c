@@ -1,6 +1,6 @@
 /*
  * streams.c
- *		Fuzzes codec framing and transcoding.  The input is two bytes of choices and then a file.
+ *		Fuzzes archives, codec framing and transcoding.  The input is two bytes of choices and then a file.
  *
  * A file that reads to a clean end must give the same bytes whatever the size of the reads.
  */
@@ -16,7 +16,6 @@
 
 typedef struct MemoryStore
 {
-	Store store;
 	StoreFile file;
 	const uint8_t *data;
 	size_t size;
@@ -50,15 +49,12 @@ static const StoreOps memory_ops = {
 
 /* Returns whether the stream came to a clean end. */
 static bool
-read_all(const Settings *settings, size_t read_size, StringInfo content)
+read_file(FileSource *source, const SourceFile *file, size_t read_size, StringInfo content)
 {
-	FileSource source = {.settings = settings, .store = &memory.store};
-	SourceFile file = {.entry = {.path = "/file", .size = memory.size, .version = ""}};
-	Stream *stream = stream_open(&source, &file);
+	Stream *stream = stream_open(source, file);
 	char *buffer = malloc(read_size); /* where the sanitizer sees an overrun */
 	size_t got;
 
-	initStringInfo(content);
 	do
 	{
 		got = stream_read(stream, buffer, read_size);
@@ -69,6 +65,22 @@ read_all(const Settings *settings, size_t read_size, StringInfo content)
 	bool is_clean = content->len < MAX_CONTENT && stream_fault(stream) == NULL;
 
 	stream_close(stream);
+	return is_clean;
+}
+
+static bool
+read_all(const Settings *settings, size_t read_size, StringInfo content)
+{
+	FileSource source = {.settings = settings, .store = palloc(sizeof(Store))};
+	SourceFile file = {.entry = {.path = "/file", .size = memory.size, .version = ""}};
+	FileList *list;
+	bool is_clean = true;
+
+	source.store->ops = &memory_ops;
+	list = members_expand(&source, &(FileList){&file, 1});
+	initStringInfo(content);
+	for (int i = 0; i < list->count && is_clean; i++)
+		is_clean = read_file(&source, &list->files[i], read_size, content);
 	return is_clean;
 }
 
@@ -83,13 +95,12 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size < 2)
 		return 0;
 
-	Settings settings = {.compression = (data[0] & 0x0F) % (COMPRESSION_ZIP + 1),
+	Settings settings = {.compression = (data[0] & 0x0F) % (COMPRESSION_TAR_GZIP + 1),
 						 .encoding = encodings[data[1] % lengthof(encodings)],
 						 .mark_decides_encoding = data[0] & 0x10,
 						 .replace_invalid_bytes = data[0] & 0x20};
 
-	memory = (MemoryStore){.store = {&memory_ops},
-						   .file = {.ops = &memory_ops, .can_seek = data[0] & 0x40},
+	memory = (MemoryStore){.file = {.ops = &memory_ops, .can_seek = data[0] & 0x40},
 						   .data = data + 2,
 						   .size = size - 2};
 

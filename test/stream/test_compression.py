@@ -185,13 +185,12 @@ def test_zip_ignores_folders_and_clutter(db, method):
 @pytest.mark.parametrize(
     "members, reason",
     [
-        ({"one.csv": lines(40_000), "two.csv": "y\n"}, '"one.csv" and "two.csv"'),
         ({"[Content_Types].xml": "<x/>", "xl/workbook.xml": "<x/>"}, "workbook"),
         ({"d/": ""}, "no file"),
     ],
-    ids=["several", "workbook", "none"],
+    ids=["workbook", "none"],
 )
-def test_zip_without_exactly_one_file_fails_before_the_first_row(db, members, reason):
+def test_zip_without_data_fails_before_the_first_row(db, members, reason):
     db.table("a text", path=db.write("a.zip", zip_of(members)), ignoreCorruptFiles="true")
     assert reason in report(db.error("SELECT * FROM t LIMIT 1"))
 

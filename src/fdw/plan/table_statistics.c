@@ -19,13 +19,17 @@
 #include "fdw/plan/column_statistics.h"
 #include "fdw/plan/table_statistics.h"
 #include "files/source.h"
+#include "stream/members.h"
 
 #define MAX_KEPT_TABLES 256
 
 /* A query may prune a larger tree to a few files, so only some folders of each level are listed. */
-#define MAX_LISTED_FILES 2000
+#define MAX_UNTHINNED_FILES 2000
 #define LISTED_FOLDERS 8
 #define MAX_THINNED_DEPTH 16
+
+/* A plan does not wait for more than this to be fetched or decompressed, to find members. */
+#define MAX_UNPACKED_BYTES (4 * 1024 * 1024)
 
 typedef struct KeptStatistics
 {
@@ -43,7 +47,8 @@ typedef struct SampleListing
 	FileSource *source;
 	bool is_thinned;
 	int folders_seen[MAX_THINNED_DEPTH];
-	FileList *files;
+	FileList *stored;
+	FileList *files; /* with members in place of archives */
 } SampleListing;
 
 /* KeptStatistics, the latest last. */
@@ -96,8 +101,27 @@ list_for_sample(void *arg)
 {
 	SampleListing *listing = arg;
 
-	listing->files =
-		files_list(listing->source, listing->is_thinned ? takes_folder : NULL, listing);
+	listing->stored =
+		files_list_stored(listing->source, listing->is_thinned ? takes_folder : NULL, listing);
+}
+
+static void
+list_members(void *arg)
+{
+	SampleListing *listing = arg;
+
+	listing->files = members_expand(listing->source, listing->stored);
+}
+
+/* What a store raises is left for the execution to meet again. */
+static bool
+try_to_list(void (*step)(void *), SampleListing *listing)
+{
+	ErrorData *error = catch_error(step, listing);
+
+	if (error != NULL && error->sqlerrcode == ERRCODE_INTERNAL_ERROR)
+		ReThrowError(error);
+	return error == NULL;
 }
 
 static uint64
@@ -162,11 +186,15 @@ find_kept(Relation relation, Oid user_id, uint64 files_digest)
 static double
 count_records(const RowSample *sample, const SampleListing *listing, const ReadEstimate *read)
 {
-	if (listing->is_thinned || listing->files->total_size == 0)
-		return Max(sample->records_per_byte * read->bytes, sample->row_count);
-	if (sample->is_whole)
+	double bytes = (double) listing->files->total_size;
+
+	if (bytes == 0)
+		bytes = read->bytes;
+	else if (listing->is_thinned)
+		bytes *= read->bytes / (double) Max(listing->stored->total_size, 1);
+	else if (sample->is_whole)
 		return sample->row_count;
-	return Max(sample->records_per_byte * (double) listing->files->total_size, sample->row_count);
+	return Max(sample->records_per_byte * bytes, sample->row_count);
 }
 
 static void
@@ -202,25 +230,22 @@ look_at_files(Relation relation, Oid user_id, const Bitmapset *wanted, const Rea
 	const Settings *settings = settings_for_table(RelationGetRelid(relation));
 	SampleListing listing = {
 		file_source_try(settings, settings->path, relation->rd_rel->relowner, user_id),
-		read->files > MAX_LISTED_FILES};
+		read->files > MAX_UNTHINNED_FILES};
 	KeptStatistics *kept;
 	Bitmapset *missing;
-	ErrorData *error;
 
-	if (listing.source == NULL)
+	if (listing.source == NULL || !try_to_list(list_for_sample, &listing) ||
+		members_listing_bytes(listing.source, listing.stored) > MAX_UNPACKED_BYTES)
 		return NULL;
 
-	/* What a store raises is left for the execution to meet again. */
-	error = catch_error(list_for_sample, &listing);
-	if (error != NULL && error->sqlerrcode == ERRCODE_INTERNAL_ERROR)
-		ReThrowError(error);
-	if (error != NULL)
-		return NULL;
-
-	kept = find_kept(relation, user_id, digest_files(listing.files));
+	kept = find_kept(relation, user_id, digest_files(listing.stored));
 	missing = bms_difference(wanted, kept->sampled);
 	if (kept->statistics.records == 0 || !bms_is_empty(missing))
+	{
+		if (!try_to_list(list_members, &listing))
+			return NULL;
 		sample_columns(kept, relation, &listing, missing, read);
+	}
 	return kept->statistics.records > 0 ? kept : NULL;
 }
 

@@ -1,0 +1,29 @@
+/*
+ * members.h
+ *		Lists the members of archives as files.
+ */
+#ifndef STREAM_MEMBERS_H
+#define STREAM_MEMBERS_H
+
+#include "stream/packing.h"
+#include "stream/stream_fault.h"
+
+/*
+ * The list with each archive replaced by its members, in the archive's order.  A member has the
+ * modification time and the version of the archive.
+ *
+ * An archive that cannot be listed stays as it is, and gives its fault when it is read.  So it is
+ * one bad file among others, as a damaged gzip file would be.
+ */
+extern FileList *members_expand(FileSource *source, FileList *stored);
+
+/* How many bytes that may have to fetch or decompress. */
+extern double members_listing_bytes(const FileSource *source, const FileList *stored);
+
+/* A table's files: files_list_stored, and then members_expand. */
+extern FileList *files_list(FileSource *source, FolderFilter filter, void *filter_arg);
+
+/* Why an archive has stayed in such a list.  If that was an error, it is raised. */
+extern StreamFault members_fault(FileSource *source, const SourceFile *archive);
+
+#endif
