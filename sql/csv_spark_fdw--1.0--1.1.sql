@@ -128,25 +128,33 @@ CREATE FUNCTION csv_spark_open(path text, options jsonb DEFAULT '{}', server nam
 AS 'MODULE_PATHNAME' LANGUAGE C;
 COMMENT ON FUNCTION csv_spark_open IS 'makes a temporary foreign table with inferred columns';
 
+-- Has the planner turn a call into the scan that a foreign table gets.
+CREATE FUNCTION csv_spark_fdw_read_support(internal) RETURNS internal
+AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
+
 CREATE FUNCTION csv_spark_read(path text, options jsonb DEFAULT '{}', server name DEFAULT NULL)
 RETURNS SETOF record
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL RESTRICTED;
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL RESTRICTED
+SUPPORT csv_spark_fdw_read_support;
 COMMENT ON FUNCTION csv_spark_read(text, jsonb, name) IS 'the rows of files, as the listed columns';
 
 CREATE FUNCTION csv_spark_read(row_type anyelement, path text, options jsonb DEFAULT '{}',
                                server name DEFAULT NULL) RETURNS SETOF anyelement
-AS 'MODULE_PATHNAME', 'csv_spark_read_as_row_type' LANGUAGE C STABLE PARALLEL RESTRICTED;
+AS 'MODULE_PATHNAME', 'csv_spark_read_as_row_type' LANGUAGE C STABLE PARALLEL RESTRICTED
+SUPPORT csv_spark_fdw_read_support;
 COMMENT ON FUNCTION csv_spark_read(anyelement, text, jsonb, name) IS 'the rows of files, as a row type';
 
 -- Two quoted literals fit both of those equally well, and this one better.
 CREATE FUNCTION csv_spark_read(path text, options text, server name DEFAULT NULL)
 RETURNS SETOF record
-AS 'MODULE_PATHNAME', 'csv_spark_read_with_text' LANGUAGE C STABLE PARALLEL RESTRICTED;
+AS 'MODULE_PATHNAME', 'csv_spark_read_with_text' LANGUAGE C STABLE PARALLEL RESTRICTED
+SUPPORT csv_spark_fdw_read_support;
 COMMENT ON FUNCTION csv_spark_read(text, text, name) IS 'the rows of files, as the listed columns';
 
 CREATE FUNCTION csv_spark_parse(row_type anyelement, content bytea, options jsonb DEFAULT '{}')
 RETURNS SETOF anyelement
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL RESTRICTED;
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL RESTRICTED
+SUPPORT csv_spark_fdw_read_support;
 COMMENT ON FUNCTION csv_spark_parse IS 'the rows of a file''s content, as a row type';
 
 CREATE FUNCTION csv_spark_files(path text, options jsonb DEFAULT '{}', server name DEFAULT NULL)

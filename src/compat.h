@@ -59,11 +59,14 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #define compat_collation_is_c(collation) lc_collate_is_c(collation)
 #endif
 
-/* Needs utils/acl.h and catalog/pg_foreign_server.h. */
+/* Needs utils/acl.h, and catalog/pg_foreign_server.h or catalog/pg_proc.h. */
 #if PG_VERSION_NUM >= 160000
 #define compat_server_aclcheck(server, role, mode)                                                 \
 	object_aclcheck(ForeignServerRelationId, server, role, mode)
+#define compat_function_aclcheck(function, role, mode)                                             \
+	object_aclcheck(ProcedureRelationId, function, role, mode)
 #else
+#define compat_function_aclcheck(function, role, mode) pg_proc_aclcheck(function, role, mode)
 #define compat_server_aclcheck(server, role, mode) pg_foreign_server_aclcheck(server, role, mode)
 #endif
 

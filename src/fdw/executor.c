@@ -78,16 +78,25 @@ scan_begin(ForeignScanState *node, int eflags)
 	node->fdw_state = scan;
 	scan->plan = scan_plan_unpack(castNode(ForeignScan, parent->plan));
 
-	/* For an aggregating scan, the server has opened no relation. */
-	scan->table = table_describe(table_open(scan->plan.table_id, AccessShareLock));
-	scan->shows_counts = may_select_directly(scan->plan.table_id);
+	if (scan->plan.call != NULL)
+	{
+		scan->call = call_scan_begin(scan->plan.call, scan->plan.call_columns, parent);
+		scan->table = call_scan_blank_table(scan->call);
+		scan->forms_rows =
+			node->ss.ss_ScanTupleSlot->tts_tupleDescriptor->natts > scan->table->column_count;
+	}
+	else
+	{
+		/* For an aggregating scan, the server has opened no relation. */
+		scan->table = table_describe(table_open(scan->plan.table_id, AccessShareLock));
+	}
+	scan->shows_counts = scan->call != NULL || may_select_directly(scan->plan.table_id);
 	scan->scope.node = parent;
 	scan->batch.columns = palloc0(scan->table->column_count * sizeof(ValueVector *));
 	prepare_conditions(scan);
 	if (eflags & EXEC_FLAG_EXPLAIN_ONLY)
 		return;
 
-	scan->pruner = pruner_create(scan->table, &scan->plan, parent);
 	if (scan->plan.aggregates)
 		scan->aggregation = aggregation_create(scan->plan.group_outputs, &scan->scope);
 	if (scan->plan.top.keys != NIL)
@@ -106,13 +115,33 @@ open_reader(ScanExecution *scan)
 	Oid user_id = OidIsValid(scan->plan.check_as_user) ? scan->plan.check_as_user : GetUserId();
 	ReaderRequest *request = palloc0(sizeof(ReaderRequest));
 
-	scan->source =
-		file_source_open(scan->table->settings, scan->table->relation->rd_rel->relowner, user_id);
+	if (scan->call != NULL)
+	{
+		ReadInput input = call_scan_open(scan->call);
+
+		scan->table = input.table;
+		scan->source = input.source;
+	}
+	else
+		scan->source = file_source_open(scan->table->settings,
+										scan->table->relation->rd_rel->relowner, user_id);
+	scan->pruner = pruner_create(scan->table, &scan->plan, scan->scope.node);
 	request->table = scan->table;
 	request->source = scan->source;
 	request->needed = scan->plan.needed;
 	request->viewer_id = GetUserId();
 	scan->reader = reader_create(request);
+}
+
+/* The next fetch opens another, with the values that the call's arguments then have. */
+static void
+close_reader_of_call(ScanExecution *scan)
+{
+	reader_end(scan->reader);
+	scan->reader = NULL;
+	scan->listing = NULL;
+	scan->table = call_scan_blank_table(scan->call);
+	MemoryContextReset(scan->context);
 }
 
 /* Lists the files once; rescans see the same ones. */
@@ -357,6 +386,8 @@ scan_iterate(ForeignScanState *node)
 		values[column] = output->datums[row];
 		nulls[column] = output->nulls[row];
 	}
+	if (unlikely(scan->forms_rows))
+		call_scan_form_row(scan->call, slot);
 	return ExecStoreVirtualTuple(slot);
 }
 
@@ -367,10 +398,9 @@ scan_iterate(ForeignScanState *node)
 bool
 scan_recheck(ForeignScanState *node, TupleTableSlot *slot)
 {
-	ScanExecution *scan = node->fdw_state;
 	MemoryContext caller = MemoryContextSwitchTo(node->ss.ps.ps_ExprContext->ecxt_per_tuple_memory);
 
-	if (scan->plan.aggregates)
+	if (((Scan *) node->ss.ps.plan)->scanrelid == 0)
 		scan_iterate(node);
 	MemoryContextSwitchTo(caller);
 	return true;
@@ -387,6 +417,8 @@ scan_rescan(ForeignScanState *node)
 	scan->next_row = scan->rows_end;
 	scan->has_groups = false;
 	scan->held_error = NULL;
+	if (scan->plan.call_varies && scan->reader != NULL && call_scan_is_outdated(scan->call))
+		close_reader_of_call(scan);
 
 	for (int i = 0; i < list_length(scan->plan.conditions); i++)
 		filter_restart(scan->conditions[i].filter);
@@ -417,9 +449,10 @@ scan_end(ForeignScanState *node)
 	progress_end(&scan->progress);
 	if (scan->reader != NULL)
 		reader_end(scan->reader);
+	if (scan->call == NULL)
+		table_close(scan->table->relation, NoLock);
 	if (scan->context != NULL)
 		MemoryContextDelete(scan->context);
-	table_close(scan->table->relation, NoLock);
 }
 
 /*

@@ -8,6 +8,7 @@
 #include "access/parallel.h"
 #include "nodes/execnodes.h"
 
+#include "fdw/call_scan.h"
 #include "fdw/plan/plan.h"
 #include "scan/progress.h"
 #include "fdw/prune.h"
@@ -44,10 +45,12 @@ typedef struct ScanExecution
 	const uint16 *rows_end;
 	OutputColumn *outputs;
 	int output_count;
+	bool forms_rows;       /* a call's whole row is used, which the server cannot form */
 	ErrorData *held_error; /* of a condition, for the row after the batch's last */
 
 	ScanPlan plan;
-	Table *table;
+	CallScan *call;    /* NULL for a foreign table */
+	Table *table;      /* of a call, blank until its reader is open */
 	bool shows_counts; /* they reveal rows and files that a view or a policy may hide */
 	ExprScope scope;
 	Batch batch; /* the table's columns that the reader has been asked for */

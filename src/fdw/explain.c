@@ -155,8 +155,11 @@ void
 scan_explain(ForeignScanState *node, ExplainState *es)
 {
 	const ScanExecution *scan = node->fdw_state;
+	const char *path =
+		scan->call != NULL ? call_scan_path(scan->call) : scan->table->settings->path;
 
-	ExplainPropertyText("Path", store_display_path(scan->table->settings->path), es);
+	if (path != NULL)
+		ExplainPropertyText("Path", store_display_path(path), es);
 	if (es->costs && scan->shows_counts)
 	{
 		ExplainPropertyFloat("Estimated Files", NULL, scan->plan.estimated_files, 0, es);

@@ -12,6 +12,7 @@
 #include "fdw/executor.h"
 #include "fdw/explain.h"
 #include "fdw/import.h"
+#include "fdw/plan/function_scan.h"
 #include "fdw/plan/jit.h"
 #include "fdw/plan/parallel_safety.h"
 #include "fdw/plan/plan.h"
@@ -56,6 +57,7 @@ _PG_init(void)
 	MarkGUCPrefixReserved("csv_spark_fdw");
 	jit_discount_install();
 	statistics_install();
+	function_scan_install();
 	server_guard_install();
 }
 

@@ -1,6 +1,9 @@
 /*
  * read_function.c
  *		csv_spark_read and csv_spark_parse: a table and its files, from a call's arguments alone.
+ *
+ * The planner replaces most calls by a scan (fdw/plan/function_scan.c).  The functions themselves
+ * run only where it cannot, and then convert every column of every row.
  */
 #include "postgres.h"
 
@@ -37,13 +40,6 @@ typedef struct RowCall
 	Datum **datums; /* by column and row, as is the next */
 	const bool **nulls;
 } RowCall;
-
-static FileSource *
-source_of_path(const NullableDatum *arguments)
-{
-	return file_source_open(settings_of_call("csv_spark_read", arguments), GetUserId(),
-							GetUserId());
-}
 
 /* No right is needed: the options can name no other file. */
 static FileSource *
@@ -87,33 +83,75 @@ column_options_of(TupleDesc row_type)
 	return options;
 }
 
+/* A table's constraints are no part of its row type.  Its generated columns are still computed. */
+static TupleDesc
+without_constraints(TupleDesc row_type)
+{
+	TupleDesc copy;
+
+	if (row_type->constr == NULL)
+		return row_type;
+	copy = CreateTupleDescCopyConstr(row_type);
+	copy->constr->num_check = 0;
+	for (int i = 0; i < copy->natts; i++)
+		TupleDescAttr(copy, i)->attnotnull = false;
+	return copy;
+}
+
+ReadForm
+read_form_of(Oid function)
+{
+	static const PGFunction entries[] = {[READ_AS_COLUMNS] = csv_spark_read,
+										 [READ_WITH_TEXT] = csv_spark_read_with_text,
+										 [READ_AS_ROW_TYPE] = csv_spark_read_as_row_type,
+										 [READ_CONTENT_ARGUMENT] = csv_spark_parse};
+	FmgrInfo info;
+
+	/* Looking up any other function could load its library. */
+	if (!OidIsValid(get_func_support(function)))
+		return READ_NONE;
+	fmgr_info(function, &info);
+	for (size_t form = 0; form < lengthof(entries); form++)
+		if (entries[form] == info.fn_addr)
+			return (ReadForm) form;
+	return READ_NONE;
+}
+
+Settings *
+read_settings(ReadForm form, const NullableDatum *arguments)
+{
+	NullableDatum converted[3];
+
+	Assert(form != READ_CONTENT_ARGUMENT);
+	memcpy(converted, arguments + (form == READ_AS_ROW_TYPE), sizeof(converted));
+	if (converted[0].isnull)
+		return NULL;
+	if (form == READ_WITH_TEXT && !converted[1].isnull)
+		converted[1].value =
+			DirectFunctionCall1(jsonb_in, CStringGetDatum(TextDatumGetCString(converted[1].value)));
+	return settings_of_call("csv_spark_read", converted);
+}
+
 ReadInput
 read_input_open(ReadForm form, TupleDesc row_type, const NullableDatum *arguments)
 {
 	bool has_row_type = form == READ_AS_ROW_TYPE || form == READ_CONTENT_ARGUMENT;
-	NullableDatum converted[3];
 	ReadInput input = {0};
 	ReadCall *call;
 
-	arguments += has_row_type;
-	if (arguments[0].isnull)
-		return input;
-	if (form == READ_WITH_TEXT && !arguments[1].isnull)
-	{
-		arguments = memcpy(converted, arguments, sizeof(converted));
-		converted[1].value =
-			DirectFunctionCall1(jsonb_in, CStringGetDatum(TextDatumGetCString(arguments[1].value)));
-	}
-
-	input.source =
-		form == READ_CONTENT_ARGUMENT ? source_of_content(arguments) : source_of_path(arguments);
+	/* Without a path or content there are no rows, as in an empty file. */
+	if (arguments[has_row_type].isnull)
+		input.source =
+			source_of_content((NullableDatum[]){{CStringGetTextDatum("")}, {.isnull = true}});
+	else if (form == READ_CONTENT_ARGUMENT)
+		input.source = source_of_content(arguments + 1);
+	else
+		input.source = file_source_open(read_settings(form, arguments), GetUserId(), GetUserId());
 	call = input.source->settings->call;
 	if (has_row_type)
 		call->leading = psprintf("NULL::%s%s", format_type_be(row_type->tdtypeid),
 								 form == READ_CONTENT_ARGUMENT ? ", " CONTENT_NAME : "");
-
-	/* A row type has none of its table's constraints. */
-	input.table = table_create(CreateTupleDescCopy(row_type), input.source->settings,
+	input.table = table_create(without_constraints(row_type), input.source->settings,
 							   column_options_of(row_type));
 	return input;
 }
@@ -217,10 +255,6 @@ next_row(FunctionCallInfo fcinfo, ReadForm form)
 		MemoryContextSwitchTo(state->multi_call_memory_ctx);
 		state->tuple_desc = row_type_of_call(fcinfo, form);
 		input = read_input_open(form, state->tuple_desc, fcinfo->args);
-		MemoryContextSwitchTo(caller);
-		if (input.table == NULL)
-			SRF_RETURN_DONE(state);
-		MemoryContextSwitchTo(state->multi_call_memory_ctx);
 		state->user_fctx = begin_call(input);
 		RegisterExprContextCallback(result->econtext, end_call, PointerGetDatum(state->user_fctx));
 	}

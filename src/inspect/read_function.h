@@ -12,6 +12,7 @@
 
 typedef enum ReadForm
 {
+	READ_NONE,
 	READ_AS_COLUMNS,      /* csv_spark_read(path, options, server) AS t(...) */
 	READ_WITH_TEXT,       /* the same, with options of type text */
 	READ_AS_ROW_TYPE,     /* csv_spark_read(NULL::t, path, options, server) */
@@ -23,6 +24,12 @@ typedef struct ReadInput
 	Table *table; /* NULL if the path or the content is, so that there are no rows */
 	FileSource *source;
 } ReadInput;
+
+/* READ_NONE for any other function, and for one of these that ALTER FUNCTION has wrapped. */
+extern ReadForm read_form_of(Oid function);
+
+/* For the forms that take a path; NULL if it is.  The arguments are all those of the call. */
+extern Settings *read_settings(ReadForm form, const NullableDatum *arguments);
 
 /* Checks the current user's right to the path.  Keeps no pointer into the arguments. */
 extern ReadInput read_input_open(ReadForm form, TupleDesc row_type, const NullableDatum *arguments);

@@ -157,6 +157,28 @@ table_create(TupleDesc descriptor, const Settings *settings, List *column_option
 }
 
 Table *
+table_of_columns(TupleDesc descriptor)
+{
+	Table *table = palloc0(sizeof(Table));
+
+	table->descriptor = descriptor;
+	table->column_count = descriptor->natts;
+	table->columns = palloc0(table->column_count * sizeof(TableColumn));
+	for (int i = 0; i < table->column_count; i++)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(descriptor, i);
+
+		table->columns[i] = (TableColumn){
+			.name = NameStr(attribute->attname),
+			.role = attribute->attisdropped ? COLUMN_UNUSED : COLUMN_DATA,
+			.type = attribute->atttypid,
+			.typmod = attribute->atttypmod,
+		};
+	}
+	return table;
+}
+
+Table *
 table_describe(Relation relation)
 {
 	Oid table_id = RelationGetRelid(relation);

@@ -58,7 +58,10 @@ typedef struct Table
  */
 extern Table *table_create(TupleDesc descriptor, const Settings *settings, List *column_options);
 
-/* The same for a foreign table.  Reads only the catalogs. */
+/* Names and types alone, for as long as the settings are not known.  It cannot be read. */
+extern Table *table_of_columns(TupleDesc descriptor);
+
+/* As table_create, for a foreign table.  Reads only the catalogs. */
 extern Table *table_describe(Relation relation);
 
 /* A sentence on how to list the table's malformed records. */

@@ -12,6 +12,7 @@
 
 #include "access/table.h"
 #include "catalog/pg_type_d.h"
+#include "miscadmin.h"
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -23,6 +24,7 @@
 #include "stream/stream.h"
 
 #define ASSUMED_COMPRESSION_RATIO 4
+#define UNKNOWN_FILE_SIZE (1024 * 1024)
 
 /* In units of seq_page_cost: for a page of text, and for a file. */
 #define SPLIT_PAGE_COST 0.5
@@ -71,9 +73,8 @@ typical_field_width(Oid type)
 }
 
 static int
-typical_record_width(Relation relation, const Settings *settings)
+typical_record_width(TupleDesc desc, const Settings *settings)
 {
-	TupleDesc desc = RelationGetDescr(relation);
 	int width = 1;
 
 	for (int i = 0; i < desc->natts; i++)
@@ -87,12 +88,9 @@ typical_record_width(Relation relation, const Settings *settings)
 	return width;
 }
 
-ReadEstimate
-estimate_read(Relation relation, Oid user_id)
+static ReadEstimate
+estimate_from_size(TupleDesc desc, const Settings *settings, SizeEstimate size)
 {
-	Form_pg_class statistics = relation->rd_rel;
-	const Settings *settings = settings_for_table(RelationGetRelid(relation));
-	SizeEstimate size = files_estimate(settings, relation->rd_rel->relowner, user_id);
 	bool compressed =
 		stream_is_compressed(settings, size.sample_path ? size.sample_path : settings->path);
 	double text_bytes = size.bytes * (compressed ? ASSUMED_COMPRESSION_RATIO : 1);
@@ -101,14 +99,7 @@ estimate_read(Relation relation, Oid user_id)
 		.files = size.files, .bytes = size.bytes, .has_files = size.sample_path != NULL};
 
 	read.pages = (BlockNumber) Max(1, Min(ceil(size.bytes / BLCKSZ), PG_INT32_MAX));
-
-	/* What ANALYZE found of the rows to a page still holds when files have come or gone. */
-	read.is_analyzed = statistics->reltuples > 0 && statistics->relpages > 0;
-	if (read.is_analyzed)
-		read.records = (double) statistics->reltuples / statistics->relpages * read.pages;
-	else
-		read.records = text_bytes / typical_record_width(relation, settings);
-	read.records = clamp_row_est(read.records);
+	read.records = clamp_row_est(text_bytes / typical_record_width(desc, settings));
 
 	read.pieces = compressed ? size.files : HUGE_VAL;
 	read.startup_cost = seq_page_cost * OPEN_FILE_COST;
@@ -118,6 +109,35 @@ estimate_read(Relation relation, Oid user_id)
 		read.sharing_cost = parallel_setup_cost * REMOTE_UNIT_COST * size.bytes /
 							((double) scan_work_unit_size * REMOTE_UNIT_FACTOR);
 	return read;
+}
+
+ReadEstimate
+estimate_read(Relation relation, Oid user_id)
+{
+	Form_pg_class statistics = relation->rd_rel;
+	const Settings *settings = settings_for_table(RelationGetRelid(relation));
+	ReadEstimate read = estimate_from_size(RelationGetDescr(relation), settings,
+										   files_estimate(settings, statistics->relowner, user_id));
+
+	/* What ANALYZE found of the rows to a page still holds when files have come or gone. */
+	read.is_analyzed = statistics->reltuples > 0 && statistics->relpages > 0;
+	if (read.is_analyzed)
+		read.records =
+			clamp_row_est((double) statistics->reltuples / statistics->relpages * read.pages);
+	return read;
+}
+
+ReadEstimate
+estimate_read_of_call(TupleDesc row_type, const Settings *settings)
+{
+	Settings *defaults;
+
+	if (settings != NULL)
+		return estimate_from_size(row_type, settings,
+								  files_estimate(settings, GetUserId(), GetUserId()));
+	defaults = settings_from_options(NIL, InvalidOid);
+	defaults->path = "/";
+	return estimate_from_size(row_type, defaults, (SizeEstimate){1, UNKNOWN_FILE_SIZE});
 }
 
 static void

@@ -9,6 +9,8 @@
 #include "storage/block.h"
 #include "utils/relcache.h"
 
+#include "options/settings.h"
+
 typedef struct ReadEstimate
 {
 	double files;
@@ -27,8 +29,11 @@ typedef struct ReadEstimate
 /* Opens no file, and guesses rather than fails if there are none.  user_id gives credentials. */
 extern ReadEstimate estimate_read(Relation relation, Oid user_id);
 
+/* The same for the current user's call of a function.  settings is NULL if they are not known. */
+extern ReadEstimate estimate_read_of_call(TupleDesc row_type, const Settings *settings);
+
 /*
- * The same, remembered while one statement is planned.  That can size a table several times, as for
+ * As estimate_read, remembered while one statement is planned.  That can size a table several times, as for
  * min and max, and each time could mean a request to a remote store.
  */
 extern ReadEstimate estimate_read_once(PlannerGlobal *planning, Oid table_id, Oid user_id);

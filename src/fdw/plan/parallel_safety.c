@@ -97,11 +97,16 @@ expressions_are_safe(TupleDesc desc)
 }
 
 bool
+row_type_is_parallel_safe(TupleDesc desc)
+{
+	return attributes_are_safe(desc) && expressions_are_safe(desc);
+}
+
+bool
 scan_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 {
 	Relation relation = table_open(entry->relid, NoLock);
-	TupleDesc desc = RelationGetDescr(relation);
-	bool is_safe = attributes_are_safe(desc) && expressions_are_safe(desc);
+	bool is_safe = row_type_is_parallel_safe(RelationGetDescr(relation));
 
 	table_close(relation, NoLock);
 	return is_safe;

@@ -7,6 +7,7 @@
 
 #include "nodes/pathnodes.h"
 
+extern bool row_type_is_parallel_safe(TupleDesc desc);
 extern bool scan_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry);
 
 #endif

@@ -36,7 +36,10 @@ enum
 	PRIVATE_VECTORIZE, /* Boolean */
 	PRIVATE_VARYING,   /* integers */
 	PRIVATE_TOP_BOUND, /* Integer */
-	PRIVATE_TOP_CLAUSES
+	PRIVATE_TOP_CLAUSES,
+	PRIVATE_AGGREGATES, /* Boolean */
+	PRIVATE_CALL_COLUMNS,
+	PRIVATE_CALL_VARIES /* Boolean */
 };
 
 /* The slots of the list of expression lists. */
@@ -44,7 +47,8 @@ enum
 {
 	EXPRESSIONS_CONDITIONS,
 	EXPRESSIONS_FILE_CONDITIONS,
-	EXPRESSIONS_TOP_KEYS
+	EXPRESSIONS_TOP_KEYS,
+	EXPRESSIONS_CALL
 };
 
 static List *
@@ -80,13 +84,16 @@ pack_private(const ScanPlan *plan)
 	slots = lappend(slots, makeBoolean(plan->vectorize));
 	slots = lappend(slots, list_of_members(plan->varying));
 	slots = lappend(slots, makeInteger(plan->top.bound));
-	return lappend(slots, plan->top.clauses);
+	slots = lappend(slots, plan->top.clauses);
+	slots = lappend(slots, makeBoolean(plan->aggregates));
+	slots = lappend(slots, plan->call_columns);
+	return lappend(slots, makeBoolean(plan->call_varies));
 }
 
 static List *
 pack_expressions(const ScanPlan *plan)
 {
-	return list_make3(plan->conditions, plan->file_conditions, plan->top.keys);
+	return list_make4(plan->conditions, plan->file_conditions, plan->top.keys, plan->call);
 }
 
 ScanPlan
@@ -105,7 +112,9 @@ scan_plan_unpack(const ForeignScan *node)
 		.varying = set_of_members(list_nth(slots, PRIVATE_VARYING)),
 		.top.bound = intVal(list_nth(slots, PRIVATE_TOP_BOUND)),
 		.top.clauses = list_nth(slots, PRIVATE_TOP_CLAUSES),
-		.aggregates = node->scan.scanrelid == 0,
+		.aggregates = boolVal(list_nth(slots, PRIVATE_AGGREGATES)),
+		.call_columns = list_nth(slots, PRIVATE_CALL_COLUMNS),
+		.call_varies = boolVal(list_nth(slots, PRIVATE_CALL_VARIES)),
 	};
 
 	if (plan.aggregates)
@@ -116,6 +125,7 @@ scan_plan_unpack(const ForeignScan *node)
 	plan.conditions = list_nth(expressions, EXPRESSIONS_CONDITIONS);
 	plan.file_conditions = list_nth(expressions, EXPRESSIONS_FILE_CONDITIONS);
 	plan.top.keys = list_nth(expressions, EXPRESSIONS_TOP_KEYS);
+	plan.call = list_nth(expressions, EXPRESSIONS_CALL);
 	return plan;
 }
 
@@ -170,6 +180,12 @@ start_plan(PlannerInfo *root, RelOptInfo *rel, List *restrictions)
 	};
 	ListCell *cell;
 
+	if (info->call != NULL)
+	{
+		plan.call = info->call->expr;
+		plan.call_columns = info->call->columns;
+		plan.call_varies = info->call->varies;
+	}
 	foreach (cell, restrictions)
 	{
 		RestrictInfo *restriction = lfirst_node(RestrictInfo, cell);
@@ -209,6 +225,9 @@ create_row_plan(PlannerInfo *root, RelOptInfo *rel, const Path *path, List *tlis
 		bms_union(info->outputs, columns_in((Node *) remaining, rel->relid, rel->max_attr));
 	plan.top = path->parallel_safe ? top_n_for_workers(root, info->top) : info->top;
 
+	if (info->call != NULL)
+		return make_foreignscan(tlist, remaining, 0, pack_expressions(&plan), pack_private(&plan),
+								info->call->scan_tlist, NIL, NULL);
 	return make_foreignscan(tlist, remaining, rel->relid, pack_expressions(&plan),
 							pack_private(&plan), NIL, plan.conditions, NULL);
 }
@@ -263,6 +282,7 @@ create_aggregate_plan(PlannerInfo *root, ForeignPath *path, List *tlist)
 	foreach (cell, restrictions)
 		plan.conditions = lappend(plan.conditions, lfirst_node(RestrictInfo, cell)->clause);
 
+	plan.aggregates = true;
 	carrier->row_typeid = RECORDOID;
 	carrier->args = pack_expressions(&plan);
 	scan_tlist = lappend(
@@ -280,5 +300,8 @@ scan_plan_create(PlannerInfo *root, RelOptInfo *rel, Oid table_id, ForeignPath *
 {
 	if (IS_UPPER_REL(rel))
 		return create_aggregate_plan(root, path, tlist);
+
+	/* For a call, rel is the stand-in of function_scan_wrap_path. */
+	rel = find_base_rel(root, bms_singleton_member(rel->relids));
 	return create_row_plan(root, rel, &path->path, tlist, clauses);
 }

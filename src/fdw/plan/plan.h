@@ -13,12 +13,17 @@
 /* The Vars in all these expressions are the table's, with its attribute numbers. */
 typedef struct ScanPlan
 {
-	Oid table_id;
+	Oid table_id;      /* InvalidOid for a call */
 	Oid check_as_user; /* whose credentials to use; InvalidOid for the current user's */
 	double estimated_files;
 	double estimated_bytes;
 	Bitmapset *needed;  /* columns, numbered from 0 */
 	Bitmapset *outputs; /* those that a returned row must hold; none if aggregating */
+
+	/* The call that the scan stands for, as in CallInfo; NULL for a foreign table */
+	FuncExpr *call;
+	RangeTblFunction *call_columns;
+	bool call_varies;
 
 	List *conditions; /* to run in this order, before the node's own qual */
 	bool vectorize;

@@ -30,11 +30,17 @@ void
 scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
 {
 	ScanInfo *info = palloc0(sizeof(ScanInfo));
-	ListCell *cell;
 
 	info->table_id = table_id;
 	info->read = estimate_read_once(root->glob, table_id,
 									OidIsValid(rel->userid) ? rel->userid : GetUserId());
+	scan_set_size(root, rel, info);
+}
+
+void
+scan_set_size(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
+{
+	ListCell *cell;
 
 	info->outputs = columns_in((Node *) rel->reltarget->exprs, rel->relid, rel->max_attr);
 	info->needed = bms_copy(info->outputs);
@@ -49,7 +55,7 @@ scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
 			info->decides_rows = false;
 	}
 
-	statistics_gather(root, rel, table_id, info->needed, &info->read);
+	statistics_gather(root, rel, info);
 	rel->fdw_private = info;
 	rel->pages = info->read.pages;
 	rel->tuples = info->read.records;
@@ -186,8 +192,9 @@ create_row_path(PlannerInfo *root, RelOptInfo *rel, int workers)
 	Cost total = startup + sharing_cost(rel, workers) +
 				 (reading_cost(rel, rows * divisor) + key_cost) / divisor +
 				 (cpu_tuple_cost + rel->reltarget->cost.per_tuple) * rows;
+	Path *path = with_workers(compat_scan_path(root, rel, rows, startup, total), workers);
 
-	return with_workers(compat_scan_path(root, rel, rows, startup, total), workers);
+	return info->call != NULL ? function_scan_wrap_path(root, path) : path;
 }
 
 void

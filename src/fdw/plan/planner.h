@@ -8,6 +8,7 @@
 #include "nodes/pathnodes.h"
 
 #include "fdw/plan/costs.h"
+#include "fdw/plan/function_scan.h"
 #include "query/top_n.h"
 
 /* The setting csv_spark_fdw.enable_pushdown. */
@@ -16,7 +17,8 @@ extern bool enable_pushdown;
 /* The fdw_private of a foreign table's RelOptInfo. */
 typedef struct ScanInfo
 {
-	Oid table_id;
+	Oid table_id;   /* InvalidOid for a call */
+	CallInfo *call; /* NULL for a foreign table */
 	ReadEstimate read;
 	Bitmapset *needed;  /* the columns that the query names, numbered from 0 */
 	Bitmapset *outputs; /* those of them that are used other than in the table's conditions */
@@ -27,6 +29,10 @@ typedef struct ScanInfo
 } ScanInfo;
 
 extern void scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id);
+
+/* The rest of that, for an info that says what is read.  It becomes the rel's. */
+extern void scan_set_size(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info);
+
 extern void scan_add_paths(PlannerInfo *root, RelOptInfo *rel, Oid table_id);
 
 /* May the scan do the work of a later step?  False also for a join, and with pushdown off. */

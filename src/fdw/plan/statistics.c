@@ -79,18 +79,18 @@ correct_widths(RelOptInfo *rel, const TableStatistics *statistics)
 }
 
 void
-statistics_gather(PlannerInfo *root, RelOptInfo *rel, Oid table_id, const Bitmapset *needed,
-				  ReadEstimate *read)
+statistics_gather(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
 {
+	ReadEstimate *read = &info->read;
 	Relation relation;
 
 	/* A store that has just failed to answer is not asked again. */
-	if (!read->has_files || read->is_analyzed || !plan_depends_on_rows(root) ||
-		count_siblings(root, rel) > MAX_SAMPLED_PARTITIONS)
+	if (info->call != NULL || !read->has_files || read->is_analyzed ||
+		!plan_depends_on_rows(root) || count_siblings(root, rel) > MAX_SAMPLED_PARTITIONS)
 		return;
-	relation = table_open(table_id, NoLock);
+	relation = table_open(info->table_id, NoLock);
 	read->statistics = table_statistics(
-		relation, OidIsValid(rel->userid) ? rel->userid : GetUserId(), needed, read);
+		relation, OidIsValid(rel->userid) ? rel->userid : GetUserId(), info->needed, read);
 	table_close(relation, NoLock);
 	if (read->statistics == NULL)
 		return;

@@ -7,14 +7,13 @@
 
 #include "nodes/pathnodes.h"
 
-#include "fdw/plan/costs.h"
+#include "fdw/plan/planner.h"
 
 /*
  * If the plan depends on it, samples the needed columns of the table, and corrects the estimate and
  * the rel's widths.  The server's estimators find the rest through hooks, from then on.
  */
-extern void statistics_gather(PlannerInfo *root, RelOptInfo *rel, Oid table_id,
-							  const Bitmapset *needed, ReadEstimate *read);
+extern void statistics_gather(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info);
 
 extern void statistics_install(void);
 
