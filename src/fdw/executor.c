@@ -17,6 +17,7 @@
 
 #include "fdw/executor.h"
 #include "query/deferred_error.h"
+#include "scan/tally.h"
 
 /* A parallel scan's shared memory.  The reader's part follows, if the files could be listed. */
 typedef struct SharedScan
@@ -137,6 +138,11 @@ open_reader(ScanExecution *scan)
 static void
 close_reader_of_call(ScanExecution *scan)
 {
+	PruneCounts pruned = pruner_counts(scan->pruner);
+
+	scan->earlier_pruned.files += pruned.files;
+	scan->earlier_pruned.folders += pruned.folders;
+	counts_add(&scan->earlier_counts, reader_counts(scan->reader));
 	reader_end(scan->reader);
 	scan->reader = NULL;
 	scan->listing = NULL;

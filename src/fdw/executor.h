@@ -63,6 +63,10 @@ typedef struct ScanExecution
 	ScanProgress progress;
 	ScanPhase phase;
 
+	/* Of a call's earlier readers, which had other arguments */
+	ReaderCounts earlier_counts;
+	PruneCounts earlier_pruned;
+
 	/* In a parallel scan whose listing failed, the process that sets this flag scans alone. */
 	pg_atomic_flag *sole_claim;
 	bool is_unlisted;

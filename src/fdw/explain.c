@@ -14,6 +14,7 @@
 #include "compat.h"
 #include "fdw/executor.h"
 #include "fdw/explain.h"
+#include "scan/tally.h"
 
 /* A wrapper is not told the plan nodes above it, which it would need to name a Param's source. */
 static Node *
@@ -137,16 +138,24 @@ static void
 explain_counts(ForeignScanState *node, ExplainState *es)
 {
 	const ScanExecution *scan = node->fdw_state;
-	const ReaderCounts *counts = reader_counts(scan->reader);
-	PruneCounts pruned = pruner_counts(scan->pruner);
+	ReaderCounts counts = scan->earlier_counts;
+	PruneCounts pruned = scan->earlier_pruned;
 
-	ExplainPropertyInteger("Files Read", NULL, counts->files, es);
+	if (scan->reader != NULL)
+	{
+		counts_add(&counts, reader_counts(scan->reader));
+		pruned.files += pruner_counts(scan->pruner).files;
+		pruned.folders += pruner_counts(scan->pruner).folders;
+	}
+	else if (counts.files == 0)
+		return;
+	ExplainPropertyInteger("Files Read", NULL, counts.files, es);
 	explain_count("Files Pruned", pruned.files, es);
 	explain_count("Folders Pruned", pruned.folders, es);
-	ExplainPropertyInteger("Bytes Read", NULL, counts->bytes, es);
-	ExplainPropertyInteger("Records Read", NULL, counts->records, es);
-	explain_count("Malformed Records", counts->malformed, es);
-	explain_count("Skipped Records", counts->skipped, es);
+	ExplainPropertyInteger("Bytes Read", NULL, counts.bytes, es);
+	ExplainPropertyInteger("Records Read", NULL, counts.records, es);
+	explain_count("Malformed Records", counts.malformed, es);
+	explain_count("Skipped Records", counts.skipped, es);
 	if (node->ss.ps.instrument != NULL)
 		explain_count("Rows Removed in Scan", (int64) node->ss.ps.instrument->nfiltered2, es);
 }
@@ -170,6 +179,6 @@ scan_explain(ForeignScanState *node, ExplainState *es)
 	explain_conditions(node, "Row Filter", false, es);
 	explain_aggregation(node, scan->plan.group_outputs, es);
 	explain_top_n(node, &scan->plan.top, es);
-	if (es->analyze && scan->shows_counts && scan->reader != NULL)
+	if (es->analyze && scan->shows_counts)
 		explain_counts(node, es);
 }

@@ -132,6 +132,12 @@ read_settings(ReadForm form, const NullableDatum *arguments)
 	return settings_of_call("csv_spark_read", converted);
 }
 
+Table *
+read_table(TupleDesc row_type, const Settings *settings)
+{
+	return table_create(without_constraints(row_type), settings, column_options_of(row_type));
+}
+
 ReadInput
 read_input_open(ReadForm form, TupleDesc row_type, const NullableDatum *arguments)
 {
@@ -151,8 +157,7 @@ read_input_open(ReadForm form, TupleDesc row_type, const NullableDatum *argument
 	if (has_row_type)
 		call->leading = psprintf("NULL::%s%s", format_type_be(row_type->tdtypeid),
 								 form == READ_CONTENT_ARGUMENT ? ", " CONTENT_NAME : "");
-	input.table = table_create(without_constraints(row_type), input.source->settings,
-							   column_options_of(row_type));
+	input.table = read_table(row_type, input.source->settings);
 	return input;
 }
 

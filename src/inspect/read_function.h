@@ -31,6 +31,9 @@ extern ReadForm read_form_of(Oid function);
 /* For the forms that take a path; NULL if it is.  The arguments are all those of the call. */
 extern Settings *read_settings(ReadForm form, const NullableDatum *arguments);
 
+/* The table that a call reads. */
+extern Table *read_table(TupleDesc row_type, const Settings *settings);
+
 /* Checks the current user's right to the path.  Keeps no pointer into the arguments. */
 extern ReadInput read_input_open(ReadForm form, TupleDesc row_type, const NullableDatum *arguments);
 

@@ -106,6 +106,25 @@ def test_each_outer_row_has_its_own_file(db, inner):
     ]
 
 
+def test_explain_counts_the_files_of_all_outer_rows(db, calls):
+    files = f"csv_spark_files('{db.folder}') f"
+    plan = db.plan(f"SELECT * FROM {files}, csv_spark_read(file_path) AS t(id int)", "ANALYZE")
+    assert "Files Read: 2" in plan and "Records Read: 6000" in plan
+
+
+def test_each_call_has_statistics_of_its_own(db):
+    file = db.write("a.csv", "a,b\n" + "".join(f"{i % 7},{i % 31}\n" for i in range(1000)))
+    for options, column, groups in [
+        ("{}", "a", 7),
+        ("{}", "b", 31),
+        ('{"nullValues": [0, 1, 2]}', "a", 4),
+        ("{}", "a", 7),
+    ]:
+        call = f"csv_spark_read('{file}', '{options}') AS t({column} int)"
+        plan = db.value(f"EXPLAIN (FORMAT JSON) SELECT DISTINCT * FROM {call}")
+        assert plan[0]["Plan"]["Plan Rows"] == groups
+
+
 def test_ordinality_and_the_select_list(db):
     file = db.write("a.csv", "a\n7\n8\n")
     db.run("CREATE TYPE r AS (a int)")

@@ -82,8 +82,9 @@ add_scan_column(CallInfo *call, void *expr)
 
 /* False if the row type has changed since the query was parsed, which the server will report. */
 static bool
-describe_columns(CallInfo *call, RelOptInfo *rel, RangeTblEntry *entry, TupleDesc row_type)
+describe_columns(CallInfo *call, RelOptInfo *rel, RangeTblEntry *entry)
 {
+	TupleDesc row_type = call->row_type;
 	RangeTblFunction *columns = call->columns = makeNode(RangeTblFunction);
 	bool uses_whole_row = false;
 	ListCell *cell;
@@ -145,13 +146,13 @@ estimate_arguments(PlannerInfo *root, FuncExpr *expr)
  * have the same arguments.
  */
 static bool
-may_run_in_workers(PlannerInfo *root, RelOptInfo *rel, CallInfo *call, TupleDesc row_type)
+may_run_in_workers(PlannerInfo *root, RelOptInfo *rel, CallInfo *call)
 {
 	List *exprs = list_make3(call->expr->args, rel->baserestrictinfo, rel->reltarget->exprs);
 
 	return root->glob->parallelModeOK && !call->varies &&
 		   !contain_volatile_functions((Node *) call->expr->args) &&
-		   is_parallel_safe(root, (Node *) exprs) && row_type_is_parallel_safe(row_type);
+		   is_parallel_safe(root, (Node *) exprs) && row_type_is_parallel_safe(call->row_type);
 }
 
 /* Returns false, and leaves the rel as it is, where the function has to run as any other. */
@@ -168,15 +169,14 @@ adopt_rel(PlannerInfo *root, RelOptInfo *rel)
 	ScanInfo *info = palloc0(sizeof(ScanInfo));
 	CallInfo *call = info->call = palloc0(sizeof(CallInfo));
 	NullableDatum *arguments;
-	Settings *settings = NULL;
 	TupleDesc row_type;
 
 	/* To recheck a concurrently updated row, the server must put a row back into each scan. */
 	if (root->rowMarks != NIL || form == READ_NONE || !OidIsValid(server_id) ||
 		!is_our_server(server_id))
 		return false;
-	row_type = call_row_type(expr, function);
-	if (row_type == NULL || !describe_columns(call, rel, entry, row_type))
+	row_type = call->row_type = call_row_type(expr, function);
+	if (row_type == NULL || !describe_columns(call, rel, entry))
 		return false;
 	if (row_type->tdtypeid != RECORDOID)
 		root->glob->relationOids =
@@ -190,12 +190,12 @@ adopt_rel(PlannerInfo *root, RelOptInfo *rel)
 
 	arguments = form != READ_CONTENT_ARGUMENT ? estimate_arguments(root, expr) : NULL;
 	if (arguments != NULL)
-		settings = read_settings(form, arguments);
-	info->read = estimate_read_of_call(row_type, settings);
+		call->settings = read_settings(form, arguments);
+	info->read = estimate_read_of_call(row_type, call->settings);
 
 	rel->serverid = server_id;
 	rel->fdwroutine = GetFdwRoutineByServerId(server_id);
-	rel->consider_parallel = settings != NULL && may_run_in_workers(root, rel, call, row_type);
+	rel->consider_parallel = call->settings != NULL && may_run_in_workers(root, rel, call);
 	scan_set_size(root, rel, info);
 	call->rows = rel->rows;
 

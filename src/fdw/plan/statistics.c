@@ -17,6 +17,7 @@
 #include "fdw/plan/planner.h"
 #include "fdw/plan/statistics.h"
 #include "fdw/plan/table_statistics.h"
+#include "inspect/read_function.h"
 #include "layout/messages.h"
 
 /* Each partition takes a sample of its own. */
@@ -82,16 +83,18 @@ void
 statistics_gather(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
 {
 	ReadEstimate *read = &info->read;
-	Relation relation;
+	const Table *table;
 
 	/* A store that has just failed to answer is not asked again. */
-	if (info->call != NULL || !read->has_files || read->is_analyzed ||
-		!plan_depends_on_rows(root) || count_siblings(root, rel) > MAX_SAMPLED_PARTITIONS)
+	if (!read->has_files || read->is_analyzed || !plan_depends_on_rows(root) ||
+		count_siblings(root, rel) > MAX_SAMPLED_PARTITIONS)
 		return;
-	relation = table_open(info->table_id, NoLock);
-	read->statistics = table_statistics(
-		relation, OidIsValid(rel->userid) ? rel->userid : GetUserId(), info->needed, read);
-	table_close(relation, NoLock);
+	table = info->call != NULL ? read_table(info->call->row_type, info->call->settings)
+							   : table_describe(table_open(info->table_id, NoLock));
+	read->statistics = table_statistics(table, OidIsValid(rel->userid) ? rel->userid : GetUserId(),
+										info->needed, read);
+	if (table->relation != NULL)
+		table_close(table->relation, NoLock);
 	if (read->statistics == NULL)
 		return;
 	read->records = read->statistics->records;

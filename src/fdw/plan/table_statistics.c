@@ -8,9 +8,11 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
+#include "commands/defrem.h"
 #include "common/hashfn.h"
 #include "optimizer/optimizer.h"
 #include "utils/inval.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
@@ -33,7 +35,8 @@
 
 typedef struct KeptStatistics
 {
-	Oid table_id;
+	Oid table_id;      /* whose row type the columns are; InvalidOid for a list of them */
+	uint64 definition; /* a digest, which tells calls of csv_spark_read apart */
 	Oid user_id;
 	uint64 files_digest;
 	bool is_stale;
@@ -145,10 +148,32 @@ digest_files(const FileList *files)
 	return digest;
 }
 
+static uint64
+digest_definition(const Table *table)
+{
+	uint64 digest = table->settings->server_id;
+	ListCell *cell;
+
+	foreach (cell, table->settings->given)
+		digest = digest_text(digest_text(digest, lfirst_node(DefElem, cell)->defname),
+							 defGetString(lfirst(cell)));
+	for (int i = 0; i < table->column_count; i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(table->descriptor, i);
+		Oid type[] = {column->atttypid, (Oid) column->atttypmod, column->attcollation};
+
+		digest = hash_bytes_extended((const unsigned char *) type, sizeof(type),
+									 digest_text(digest, NameStr(column->attname)));
+	}
+	return digest;
+}
+
 /* An empty entry if there is none for these files. */
 static KeptStatistics *
-find_kept(Relation relation, Oid user_id, uint64 files_digest)
+find_kept(const Table *table, Oid user_id, uint64 files_digest)
 {
+	Oid table_id = get_typ_typrelid(table->descriptor->tdtypeid);
+	uint64 definition = digest_definition(table);
 	KeptStatistics *found = NULL;
 	MemoryContext context;
 	MemoryContext caller;
@@ -158,7 +183,8 @@ find_kept(Relation relation, Oid user_id, uint64 files_digest)
 	foreach (cell, kept_tables)
 	{
 		KeptStatistics *kept = lfirst(cell);
-		bool is_same = kept->table_id == RelationGetRelid(relation) && kept->user_id == user_id;
+		bool is_same = kept->table_id == table_id && kept->definition == definition &&
+					   kept->user_id == user_id;
 
 		if (is_same && !kept->is_stale && kept->files_digest == files_digest)
 			found = kept;
@@ -174,9 +200,9 @@ find_kept(Relation relation, Oid user_id, uint64 files_digest)
 	context =
 		AllocSetContextCreate(CacheMemoryContext, "csv_spark_fdw statistics", ALLOCSET_SMALL_SIZES);
 	found = MemoryContextAlloc(context, sizeof(KeptStatistics));
-	*found = (KeptStatistics){RelationGetRelid(relation), user_id, files_digest, false, context};
-	found->statistics.columns = MemoryContextAllocZero(
-		context, RelationGetNumberOfAttributes(relation) * sizeof(HeapTuple));
+	*found = (KeptStatistics){table_id, definition, user_id, files_digest, false, context};
+	found->statistics.columns =
+		MemoryContextAllocZero(context, table->column_count * sizeof(HeapTuple));
 	caller = MemoryContextSwitchTo(CacheMemoryContext);
 	kept_tables = lappend(kept_tables, found);
 	MemoryContextSwitchTo(caller);
@@ -198,11 +224,10 @@ count_records(const RowSample *sample, const SampleListing *listing, const ReadE
 }
 
 static void
-sample_columns(KeptStatistics *kept, Relation relation, const SampleListing *listing,
+sample_columns(KeptStatistics *kept, const Table *table, const SampleListing *listing,
 			   const Bitmapset *columns, const ReadEstimate *read)
 {
-	RowSample *sample =
-		sample_rows_of(table_describe(relation), listing->source, listing->files, columns);
+	RowSample *sample = sample_rows_of(table, listing->source, listing->files, columns);
 	MemoryContext caller = CurrentMemoryContext;
 
 	if (sample->row_count == 0)
@@ -212,7 +237,7 @@ sample_columns(KeptStatistics *kept, Relation relation, const SampleListing *lis
 	kept->statistics.records = clamp_row_est(count_records(sample, listing, read));
 	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
 	{
-		Oid collation = TupleDescAttr(RelationGetDescr(relation), i)->attcollation;
+		Oid collation = TupleDescAttr(table->descriptor, i)->attcollation;
 		HeapTuple tuple = sample->columns[i].values == NULL
 							  ? NULL
 							  : column_statistics(sample, i, collation, kept->statistics.records);
@@ -225,11 +250,11 @@ sample_columns(KeptStatistics *kept, Relation relation, const SampleListing *lis
 }
 
 static KeptStatistics *
-look_at_files(Relation relation, Oid user_id, const Bitmapset *wanted, const ReadEstimate *read)
+look_at_files(const Table *table, Oid user_id, const Bitmapset *wanted, const ReadEstimate *read)
 {
-	const Settings *settings = settings_for_table(RelationGetRelid(relation));
+	Oid owner_id = table->relation != NULL ? table->relation->rd_rel->relowner : user_id;
 	SampleListing listing = {
-		file_source_try(settings, settings->path, relation->rd_rel->relowner, user_id),
+		file_source_try(table->settings, table->settings->path, owner_id, user_id),
 		read->files > MAX_UNTHINNED_FILES};
 	KeptStatistics *kept;
 	Bitmapset *missing;
@@ -238,25 +263,25 @@ look_at_files(Relation relation, Oid user_id, const Bitmapset *wanted, const Rea
 		members_listing_bytes(listing.source, listing.stored) > MAX_UNPACKED_BYTES)
 		return NULL;
 
-	kept = find_kept(relation, user_id, digest_files(listing.stored));
+	kept = find_kept(table, user_id, digest_files(listing.stored));
 	missing = bms_difference(wanted, kept->sampled);
 	if (kept->statistics.records == 0 || !bms_is_empty(missing))
 	{
 		if (!try_to_list(list_members, &listing))
 			return NULL;
-		sample_columns(kept, relation, &listing, missing, read);
+		sample_columns(kept, table, &listing, missing, read);
 	}
 	return kept->statistics.records > 0 ? kept : NULL;
 }
 
 TableStatistics *
-table_statistics(Relation relation, Oid user_id, const Bitmapset *wanted, const ReadEstimate *read)
+table_statistics(const Table *table, Oid user_id, const Bitmapset *wanted, const ReadEstimate *read)
 {
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw sample", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	KeptStatistics *kept = look_at_files(relation, user_id, wanted, read);
-	int column_count = RelationGetNumberOfAttributes(relation);
+	KeptStatistics *kept = look_at_files(table, user_id, wanted, read);
+	int column_count = table->column_count;
 	TableStatistics *copy;
 
 	MemoryContextSwitchTo(caller);

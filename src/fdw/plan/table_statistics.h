@@ -7,9 +7,9 @@
 
 #include "access/htup.h"
 #include "nodes/bitmapset.h"
-#include "utils/relcache.h"
 
 #include "fdw/plan/costs.h"
+#include "scan/table.h"
 
 typedef struct TableStatistics
 {
@@ -22,7 +22,7 @@ typedef struct TableStatistics
  * Of the wanted columns, numbered from 0, in the current context.  NULL, and no error, if the files
  * cannot be read.  user_id gives credentials.
  */
-extern TableStatistics *table_statistics(Relation relation, Oid user_id, const Bitmapset *wanted,
+extern TableStatistics *table_statistics(const Table *table, Oid user_id, const Bitmapset *wanted,
 										 const ReadEstimate *read);
 
 #endif
