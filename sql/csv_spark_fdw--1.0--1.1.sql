@@ -85,10 +85,13 @@ ALTER TABLE csv_spark_ledger
   ADD loaded_digests  bytea[],
   ADD rejected        bigint NOT NULL DEFAULT 0,
   ADD skipped         boolean NOT NULL DEFAULT false,
-  ADD forgotten       boolean NOT NULL DEFAULT false;
+  ADD forgotten       boolean NOT NULL DEFAULT false,
+  ADD archive         text,
+  ADD archive_listing bytea,
+  ADD archive_members integer;
 
 CREATE OR REPLACE VIEW csv_spark_loaded WITH (security_barrier) AS
-  SELECT target::regclass, file_path, size, modified, etag, rows, truncated, loaded_at, digest, rejected, skipped
+  SELECT target::regclass, file_path, size, modified, etag, rows, truncated, loaded_at, digest, rejected, skipped, archive
   FROM csv_spark_ledger
   WHERE pg_catalog.has_any_column_privilege(target::oid, 'INSERT'::text) AND NOT forgotten;
 

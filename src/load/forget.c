@@ -20,6 +20,13 @@
 PG_FUNCTION_INFO_V1(csv_spark_forget);
 PG_FUNCTION_INFO_V1(csv_spark_fdw_guard_ledger);
 
+static bool
+is_meant(const LedgerEntry *entry, const char *file_path)
+{
+	return file_path == NULL || strcmp(entry->file_path, file_path) == 0 ||
+		   (entry->archive.path != NULL && strcmp(entry->archive.path, file_path) == 0);
+}
+
 /* An entry whose rows or rejects the next load could find stays, marked, so that it replaces them. */
 Datum
 csv_spark_forget(PG_FUNCTION_ARGS)
@@ -44,7 +51,7 @@ csv_spark_forget(PG_FUNCTION_ARGS)
 	{
 		LedgerEntry *entry = &ledger->entries[i];
 
-		if (entry->forgotten || (file_path != NULL && strcmp(entry->file_path, file_path) != 0))
+		if (entry->forgotten || !is_meant(entry, file_path))
 			continue;
 		ledger_require_visible(ledger, entry);
 		entry->forgotten = true;

@@ -131,6 +131,9 @@ entry_from_tuple(const Ledger *ledger, HeapTuple tuple)
 			nulls[LEDGER_MODIFIED] ? DT_NOBEGIN : DatumGetTimestampTz(values[LEDGER_MODIFIED]),
 		.identity.etag = text_in(&row, LEDGER_ETAG),
 		.identity.local_version = text_in(&row, LEDGER_LOCAL_VERSION),
+		.archive.path = text_in(&row, LEDGER_ARCHIVE),
+		.archive.listing = digest_in(values[LEDGER_ARCHIVE_LISTING], nulls[LEDGER_ARCHIVE_LISTING]),
+		.archive.members = DatumGetInt32(values[LEDGER_ARCHIVE_MEMBERS]),
 		.digest = digest_in(values[LEDGER_DIGEST], nulls[LEDGER_DIGEST]),
 		.loaded_digests =
 			nulls[LEDGER_LOADED_DIGESTS] ? NIL : digests_in(values[LEDGER_LOADED_DIGESTS]),
@@ -308,6 +311,9 @@ row_from_entry(const LedgerEntry *entry)
 							   [LEDGER_REJECTED] = Int64GetDatum(entry->rejected),
 							   [LEDGER_SKIPPED] = BoolGetDatum(entry->skipped),
 							   [LEDGER_FORGOTTEN] = BoolGetDatum(entry->forgotten),
+							   [LEDGER_ARCHIVE] = text_or_null(entry->archive.path),
+							   [LEDGER_ARCHIVE_LISTING] = digest_or_null(entry->archive.listing),
+							   [LEDGER_ARCHIVE_MEMBERS] = Int32GetDatum(entry->archive.members),
 						   },
 					   .nulls = {
 						   [LEDGER_SIZE] = identity->size == SIZE_UNKNOWN,
@@ -317,6 +323,9 @@ row_from_entry(const LedgerEntry *entry)
 						   [LEDGER_LOCAL_VERSION] = identity->local_version == NULL,
 						   [LEDGER_DIGEST] = entry->digest == NULL,
 						   [LEDGER_LOADED_DIGESTS] = entry->loaded_digests == NIL,
+						   [LEDGER_ARCHIVE] = entry->archive.path == NULL,
+						   [LEDGER_ARCHIVE_LISTING] = entry->archive.listing == NULL,
+						   [LEDGER_ARCHIVE_MEMBERS] = entry->archive.listing == NULL,
 					   }};
 }
 

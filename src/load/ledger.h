@@ -23,12 +23,21 @@ typedef struct FileIdentity
 	const char *local_version; /* inode and exact times, which a restore or a remount changes too */
 } FileIdentity;
 
+/* Where a member came from.  All zero for any other file. */
+typedef struct ArchiveNote
+{
+	const char *path;      /* of the outermost archive */
+	const Digest *listing; /* of its version, and the options that chose its members */
+	int members;           /* how many those were */
+} ArchiveNote;
+
 typedef struct LedgerEntry
 {
 	Oid target_id;
 	const char *file_path; /* as it was shown when the file was loaded, and as its rows have it */
 	const Digest *url_digest; /* of the whole URL, with what is never shown; NULL if it is local */
 	FileIdentity identity;
+	ArchiveNote archive;
 	const Digest *digest; /* NULL if version 1.0 made the entry */
 	List *loaded_digests; /* of the versions whose records were loaded: several, if appended */
 	int64 rows;           /* of all those versions, as is the next */

@@ -54,6 +54,9 @@ static const struct
 	[LEDGER_REJECTED] = {"rejected", INT8OID},
 	[LEDGER_SKIPPED] = {"skipped", BOOLOID},
 	[LEDGER_FORGOTTEN] = {"forgotten", BOOLOID},
+	[LEDGER_ARCHIVE] = {"archive", TEXTOID},
+	[LEDGER_ARCHIVE_LISTING] = {"archive_listing", BYTEAOID},
+	[LEDGER_ARCHIVE_MEMBERS] = {"archive_members", INT4OID},
 };
 
 struct LedgerWriter

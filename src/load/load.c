@@ -163,7 +163,6 @@ static void
 run_load(Load *load, Oid ledger_id)
 {
 	load->ledger = open_reconciled_ledger(ledger_id, load->transfer->target, load->target_tables);
-	load->listing = files_list(load->source, NULL, NULL);
 	find_new_files(load);
 	if (load->files != NIL)
 	{

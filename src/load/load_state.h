@@ -38,11 +38,12 @@ typedef enum FileFate
 typedef struct NewFile
 {
 	const SourceFile *listed;
-	int place;            /* among the files that the reader is given */
-	LedgerEntry entry;    /* to be; until the file is loaded, only its path and version */
-	LedgerEntry *earlier; /* NULL unless the path has an entry */
-	bool replaces;        /* the earlier rows and rejects are deleted first */
-	bool is_unchanged;    /* then it is bad, or a duplicate that an earlier load skipped */
+	int place;                /* among the files that the reader is given */
+	LedgerEntry entry;        /* to be; until the file is loaded, only its path and version */
+	LedgerEntry *earlier;     /* NULL unless the path has an entry */
+	const LedgerEntry *whole; /* describes the file in the store, if this one is a member of that */
+	bool replaces;            /* the earlier rows and rejects are deleted first */
+	bool is_unchanged;        /* then it is bad, or a duplicate that an earlier load skipped */
 	bool is_digested;
 	Digest digest;
 

@@ -174,7 +174,7 @@ find_holder(const Load *load, const Digest *key)
 const LedgerEntry *
 contents_find(const Load *load, const NewFile *file)
 {
-	Digest key = key_without_digest(&file->entry);
+	Digest key = key_without_digest(file->whole != NULL ? file->whole : &file->entry);
 	const LedgerEntry *entry = file->is_digested ? find_holder(load, &file->digest) : NULL;
 
 	return entry != NULL ? entry : find_holder(load, &key);

@@ -17,6 +17,7 @@
 
 #include "errors/subtransaction.h"
 #include "stream/stream.h"
+#include "load/loaded_archives.h"
 #include "load/loaded_contents.h"
 #include "load/new_files.h"
 #include "load/one_file.h"
@@ -126,6 +127,101 @@ describe_file(const Survey *survey, const SourceFile *listed)
 	return file;
 }
 
+/*
+ * Version 1.0 took a zip of one file for that file, and its entry and its rows have the zip's path.  It
+ * stays one file to us, until other content may be loaded from it.
+ */
+static bool
+stays_one_file(const Load *load, const NewFile *zip)
+{
+	const LedgerEntry *earlier = zip->earlier;
+
+	if (earlier == NULL || earlier->forgotten)
+		return false;
+	return zip->is_unchanged || (earlier->rows > 0 && load->on_change == ON_CHANGE_ERROR);
+}
+
+/* Gives the places of the archives that the target holds in full, which stay closed, in *held. */
+static FileList *
+list_files(const Survey *survey, FileList *stored, Bitmapset **held)
+{
+	const Load *load = survey->load;
+	LoadedArchives *archives = loaded_archives_gather(load);
+	Bitmapset *closed = NULL;
+
+	for (int i = 0; i < stored->count; i++)
+	{
+		NewFile archive;
+
+		CHECK_FOR_INTERRUPTS();
+		if (!is_archive(load->source->settings, &stored->files[i]))
+			continue;
+		archive = describe_file(survey, &stored->files[i]);
+		if (loaded_archives_hold(archives, archive.listed, &archive.entry))
+			*held = bms_add_member(*held, i);
+		else if (stays_one_file(load, &archive))
+			closed = bms_add_member(closed, i);
+	}
+	return members_expand_except(load->source, stored, bms_add_members(closed, *held));
+}
+
+/* The first that has no entry takes over the archive's own, if there is one, and so its rows. */
+static void
+describe_members(const Survey *survey, const SourceFile *members, int count, NewFile *files)
+{
+	NewFile *whole = palloc(sizeof(NewFile));
+	ArchiveNote note;
+
+	*whole = describe_file(survey, stored_file_of(members));
+	note = archive_note(survey->load, &whole->entry, count);
+	for (int i = 0; i < count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		files[i] = describe_file(survey, &members[i]);
+		files[i].whole = &whole->entry;
+		files[i].entry.archive = note;
+		if (files[i].earlier == NULL)
+		{
+			files[i].earlier = whole->earlier;
+			whole->earlier = NULL;
+		}
+	}
+}
+
+/* Lists the source.  Returns the number of files, less the archives that the target holds. */
+static int
+describe_files(const Survey *survey, NewFile **files)
+{
+	Load *load = survey->load;
+	FileList *stored = files_list_stored(load->source, NULL, NULL);
+	Bitmapset *held = NULL;
+	const SourceFile *next;
+	const SourceFile *end;
+	int count = 0;
+
+	load->listing = list_files(survey, stored, &held);
+	next = load->listing->files;
+	end = next + load->listing->count;
+	*files = palloc_extended(load->listing->count * sizeof(NewFile), MCXT_ALLOC_HUGE);
+	for (int i = 0; i < stored->count; i++)
+	{
+		const SourceFile *first = next;
+
+		CHECK_FOR_INTERRUPTS();
+		while (next < end &&
+			   strcmp(stored_file_of(next)->entry.path, stored->files[i].entry.path) == 0)
+			next++;
+		if (next == first || bms_is_member(i, held))
+			continue;
+		if (first->archive != NULL)
+			describe_members(survey, first, (int) (next - first), *files + count);
+		else
+			(*files)[count] = describe_file(survey, first);
+		count += (int) (next - first);
+	}
+	return count;
+}
+
 static bool
 may_be_unchanged(const Load *load, const NewFile *file)
 {
@@ -133,7 +229,7 @@ may_be_unchanged(const Load *load, const NewFile *file)
 
 	return earlier != NULL && !earlier->forgotten && earlier->digest != NULL &&
 		   (earlier->identity.size == file->entry.identity.size ||
-			stream_is_compressed(load->source->settings, file->listed->entry.path));
+			packing_of_file(load->source->settings, file->listed).codec != COMPRESSION_NONE);
 }
 
 /*
@@ -266,9 +362,9 @@ digest_old_file(void *arg)
 
 /* A false match only costs a read. */
 static int
-size_bucket(const NewFile *file)
+size_bucket(const SourceFile *file)
 {
-	return (int) ((uint64) file->entry.identity.size % SIZE_BUCKETS);
+	return (int) ((uint64) file->entry.size % SIZE_BUCKETS);
 }
 
 /*
@@ -282,14 +378,18 @@ catch_up_on_digests(Survey *survey, NewFile *files, int count)
 	Bitmapset *sizes = NULL;
 
 	for (int i = 0; i < count; i++)
-		if (!files[i].is_unchanged)
-			sizes = bms_add_member(sizes, size_bucket(&files[i]));
+	{
+		if (files[i].is_unchanged)
+			continue;
+		sizes = bms_add_member(sizes, size_bucket(files[i].listed));
+		sizes = bms_add_member(sizes, size_bucket(stored_file_of(files[i].listed)));
+	}
 	for (int i = 0; i < count && load->on_duplicate != ON_DUPLICATE_LOAD; i++)
 	{
 		NewFile *file = survey->file = &files[i];
 
 		if (!file->is_unchanged || file->earlier->digest != NULL || file->earlier->rows == 0 ||
-			!bms_is_member(size_bucket(file), sizes) ||
+			!bms_is_member(size_bucket(file->listed), sizes) ||
 			try_in_subtransaction(digest_old_file, survey) != NULL)
 			continue;
 		file->earlier->digest = &file->digest;
@@ -315,10 +415,11 @@ refresh_entry(Load *load, const NewFile *file)
 	LedgerEntry *entry = file->earlier;
 
 	if (is_same_version(&entry->identity, &file->entry.identity) &&
-		entry->digest != &file->digest &&
+		entry->digest != &file->digest && is_same_note(&entry->archive, &file->entry.archive) &&
 		(entry->url_digest != NULL || file->entry.url_digest == NULL))
 		return;
 	entry->url_digest = file->entry.url_digest;
+	entry->archive = file->entry.archive;
 	if (entry->digest != NULL)
 		entry->identity = file->entry.identity;
 	load->refreshed = lappend(load->refreshed, entry);
@@ -327,17 +428,13 @@ refresh_entry(Load *load, const NewFile *file)
 void
 find_new_files(Load *load)
 {
-	int count = load->listing->count;
-	NewFile *files = palloc_extended(count * sizeof(NewFile), MCXT_ALLOC_HUGE);
 	Survey survey = {load};
 	bool any_replaces = false;
+	NewFile *files;
+	int count;
 
 	index_urls(&survey);
-	for (int i = 0; i < count; i++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		files[i] = describe_file(&survey, &load->listing->files[i]);
-	}
+	count = describe_files(&survey, &files);
 	catch_up_on_digests(&survey, files, count);
 	contents_gather(load);
 

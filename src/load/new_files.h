@@ -7,7 +7,7 @@
 
 #include "load/load_state.h"
 
-/* Sets the load's files, each waiting or bad, and the entries that only need refreshing. */
+/* Lists the source.  Sets the load's files, each waiting or bad, and the entries that only need refreshing. */
 extern void find_new_files(Load *load);
 
 #endif

@@ -31,11 +31,11 @@ refuse_vanished(const NewFile *file)
 
 /* The reader has seldom left any of the text unread, and then this opens nothing. */
 static void
-finish_digest(const Load *load, NewFile *file)
+finish_digest(const Load *load, NewFile *file, const SourceFile *content)
 {
 	if (!digester_result(load->source->digester, &file->digest))
 	{
-		Stream *stream = stream_open(load->source, file->listed);
+		Stream *stream = stream_open(load->source, content);
 		char *buffer = palloc(DIGEST_READ_SIZE);
 		const StreamFault *fault;
 
@@ -44,7 +44,7 @@ finish_digest(const Load *load, NewFile *file)
 		while (stream_read(stream, buffer, DIGEST_READ_SIZE) == DIGEST_READ_SIZE)
 			;
 		if ((fault = stream_fault(stream)) != NULL)
-			raise_file_fault(file->listed, 0, fault->sqlstate,
+			raise_file_fault(content, 0, fault->sqlstate,
 							 fault->is_damage ? "damaged data" : "unreadable data", fault->detail,
 							 fault->hint);
 		stream_close(stream);
@@ -57,8 +57,12 @@ finish_digest(const Load *load, NewFile *file)
 void
 digest_file(const Load *load, NewFile *file)
 {
-	digester_start(load->source->digester, file->listed);
-	finish_digest(load, file);
+	/* A zip that version 1.0 loaded stands for its only member. */
+	const FileList *members = members_of(load->source, file->listed);
+	const SourceFile *content = members->count == 1 ? members->files : file->listed;
+
+	digester_start(load->source->digester, content);
+	finish_digest(load, file, content);
 }
 
 /* Fails if it is a duplicate that may be neither loaded nor skipped. */
@@ -163,7 +167,7 @@ load_one_file(Load *load, NewFile *file)
 	{
 		insert_rows(load, file);
 		take_report(load, file);
-		finish_digest(load, file);
+		finish_digest(load, file, file->listed);
 		is_to_be_skipped(load, file, false);
 		file->fate = FILE_LOADED;
 		if (has_left_records(load, file))

@@ -136,10 +136,16 @@ find_first_layout(void *arg)
 		records_create(sequence->request->source, sequence->expected, sequence->batch_rows, false);
 	for (int i = 0; i < listing->count && sequence->first_layout == NULL; i++)
 	{
-		const Layout *layout = records_open(records, &listing->files[i]);
+		/* A load leaves the archives closed that it has had. */
+		const FileList *members = members_of(sequence->request->source, &listing->files[i]);
 
-		if (layout != NULL && layout->has_header)
-			sequence->first_layout = layout;
+		for (int member = 0; member < members->count && sequence->first_layout == NULL; member++)
+		{
+			const Layout *layout = records_open(records, &members->files[member]);
+
+			if (layout != NULL && layout->has_header)
+				sequence->first_layout = layout;
+		}
 	}
 	records_close(records);
 	MemoryContextSwitchTo(caller);

@@ -234,11 +234,11 @@ concerns_one_file(const ErrorData *error)
 /* Appends what a file in a store stands for: its members, itself, or both. */
 static List *
 append_members(List *members, FileSource *source, const MemberFilter *filter,
-			   const SourceFile *stored)
+			   const SourceFile *stored, bool is_to_be_listed)
 {
 	Member *itself;
 
-	if (is_archive(source->settings, stored))
+	if (is_to_be_listed)
 	{
 		Survey survey = {source, filter, stored, CurrentMemoryContext};
 		ErrorData *error = catch_error(run_survey, &survey);
@@ -301,8 +301,22 @@ add_inner_partitions(const Settings *settings, FileList *list, const List *membe
 			partitions_have_same_keys(common, all[i]) ? all[i].values : common.values;
 }
 
+/* The places of the archives that are not to stay closed. */
+static Bitmapset *
+archives_to_list(const Settings *settings, const FileList *stored, const Bitmapset *closed)
+{
+	Bitmapset *archives = NULL;
+
+	for (int i = stored->count - 1; i >= 0; i--)
+	{
+		if (!bms_is_member(i, closed) && is_archive(settings, &stored->files[i]))
+			archives = bms_add_member(archives, i);
+	}
+	return archives;
+}
+
 static FileList *
-expand(FileSource *source, const FileList *stored)
+expand(FileSource *source, const FileList *stored, const Bitmapset *archives)
 {
 	MemberFilter *filter = member_filter_create(source->settings);
 	FileList *list = palloc0(sizeof(FileList));
@@ -313,10 +327,11 @@ expand(FileSource *source, const FileList *stored)
 	{
 		prefetched = Max(prefetched, i);
 		while (prefetched < stored->count &&
-			   (!is_archive(source->settings, &stored->files[prefetched]) ||
+			   (!bms_is_member(prefetched, archives) ||
 				source_file_prefetch(source, &stored->files[prefetched])))
 			prefetched++;
-		members = append_members(members, source, filter, &stored->files[i]);
+		members =
+			append_members(members, source, filter, &stored->files[i], bms_is_member(i, archives));
 		if (list_length(members) > MAX_LISTED_FILES)
 			refuse_too_many(source->settings, "files", MAX_LISTED_FILES);
 	}
@@ -333,25 +348,38 @@ expand(FileSource *source, const FileList *stored)
 }
 
 FileList *
-members_expand(FileSource *source, FileList *stored)
+members_expand_except(FileSource *source, FileList *stored, const Bitmapset *closed)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext scratch =
 		AllocSetContextCreate(caller, "csv_spark_fdw members", ALLOCSET_DEFAULT_SIZES);
-	FileList *list = stored;
+	Bitmapset *archives;
+	FileList *list;
 
 	MemoryContextSwitchTo(scratch);
-	for (int i = 0; i < stored->count && list == stored; i++)
-	{
-		if (is_archive(source->settings, &stored->files[i]))
-			list = expand(source, stored);
-	}
+	archives = archives_to_list(source->settings, stored, closed);
+	list = archives != NULL ? expand(source, stored, archives) : stored;
 	MemoryContextSwitchTo(caller);
 	if (list != stored)
 		list = file_list_copy(list);
 	MemoryContextDelete(scratch);
 	close_idle_archives(source);
 	return list;
+}
+
+FileList *
+members_expand(FileSource *source, FileList *stored)
+{
+	return members_expand_except(source, stored, NULL);
+}
+
+FileList *
+members_of(FileSource *source, const SourceFile *file)
+{
+	FileList *one = palloc(sizeof(FileList));
+
+	*one = (FileList){unconstify(SourceFile *, file), 1};
+	return is_archive(source->settings, file) ? members_expand(source, one) : one;
 }
 
 double

@@ -5,6 +5,8 @@
 #ifndef STREAM_MEMBERS_H
 #define STREAM_MEMBERS_H
 
+#include "nodes/bitmapset.h"
+
 #include "stream/packing.h"
 #include "stream/stream_fault.h"
 
@@ -16,6 +18,13 @@
  * one bad file among others, as a damaged gzip file would be.
  */
 extern FileList *members_expand(FileSource *source, FileList *stored);
+
+/* The same, but the archives at these places stay too, unopened, and must not be read. */
+extern FileList *members_expand_except(FileSource *source, FileList *stored,
+									   const Bitmapset *closed);
+
+/* The same for one file of such a list, whose partitions it loses. */
+extern FileList *members_of(FileSource *source, const SourceFile *file);
 
 /* How many bytes that may have to fetch or decompress. */
 extern double members_listing_bytes(const FileSource *source, const FileList *stored);

@@ -60,10 +60,6 @@ def test_runs_of_fillers_keep_lines_and_counts(db, seed):
     assert counter(db, "Skipped Records") == sum(line != "# note" for line in lines) - 41 - 300_000
 
 
-def bytes_read(db):
-    return int(re.search(r"rchar: (\d+)", db.value("SELECT pg_read_file('/proc/self/io')"))[1])
-
-
 @pytest.mark.parametrize(
     "kind, unclear, evidence, first",
     [
@@ -85,9 +81,9 @@ def test_one_search_serves_all_columns(db, kind, unclear, evidence, first):
     db.table(", ".join(f"c{n} {kind}" for n in range(width)), header="false", sep=";")
     db.rows("SELECT * FROM t LIMIT 0")
 
-    before = bytes_read(db)
+    before = db.bytes_read()
     assert db.value("SELECT t::text FROM t LIMIT 1") == f"({','.join([first] * width)})"
-    assert bytes_read(db) - before < 2 * file.stat().st_size
+    assert db.bytes_read() - before < 2 * file.stat().st_size
 
 
 def test_a_column_that_the_search_left_behind_still_gets_its_first_evidence(db):

@@ -11,22 +11,9 @@ import zipfile
 
 import pytest
 
-from support.compressors import zip_of, zstd
+from support.compressors import tar_of, zip_of, zstd
 from support.database import report
 from support.plans import executed_scan, is_parallel, use_parallel_plans
-
-
-def tar_of(members, kind=tarfile.PAX_FORMAT):
-    """From pairs or a dict of names and contents.  A TarInfo stands for itself."""
-    out = io.BytesIO()
-    with tarfile.open(fileobj=out, mode="w", format=kind) as archive:
-        for name, content in members.items() if isinstance(members, dict) else members:
-            data = content.encode() if isinstance(content, str) else content
-            entry = name if isinstance(name, tarfile.TarInfo) else tarfile.TarInfo(name)
-            entry.size = len(data)
-            archive.addfile(entry, io.BytesIO(data))
-    return out.getvalue()
-
 
 PACKERS = {
     "zip": zip_of,
@@ -48,11 +35,6 @@ def names(db):
     """Of the rows' files, below the first archive."""
     paths = db.rows("SELECT _file_path FROM t")
     return [path.removeprefix(f"{db.folder}/").split("/", 1)[1] for (path,) in paths]
-
-
-def bytes_read(db):
-    with open(f"/proc/{db.pid}/io") as counters:
-        return int(counters.readline().split()[1])
 
 
 @pytest.mark.parametrize("kind", PACKERS)
@@ -259,9 +241,9 @@ def test_many_members_cost_a_few_passes(db, web, kind):
     db.table("n int, s text, _file_path text", path=db.write(f"x.{kind}", data))
     db.plan(total)  # takes the sample, which is kept
     for sql in (total, "SELECT * FROM csv_spark_check('t')"):
-        before = bytes_read(db)
+        before = db.bytes_read()
         db.run(sql)
-        assert bytes_read(db) - before < 5 * len(data) + 2**20
+        assert db.bytes_read() - before < 5 * len(data) + 2**20
     assert db.rows(total) == expected
 
     use_parallel_plans(db)
@@ -277,9 +259,9 @@ def test_many_members_cost_a_few_passes(db, web, kind):
 def test_plan_does_not_wait_for_a_large_archive_to_be_decompressed(db):
     noise = random.Random(1).randbytes(6 * 2**20)
     pack(db, "tar.gz", {"noise": noise, "a.csv": "n\n1\n"}, "n int", memberFilter="*.csv")
-    before = bytes_read(db)
+    before = db.bytes_read()
     db.plan("SELECT n FROM t GROUP BY n")
-    assert bytes_read(db) - before < 2**20
+    assert db.bytes_read() - before < 2**20
 
 
 def test_rescan_and_change(db):

@@ -7,6 +7,7 @@ import gzip
 import io
 import lzma
 import struct
+import tarfile
 import zipfile
 import zlib
 
@@ -117,3 +118,15 @@ COMPRESSORS = {
     "legacy.lz4": lz4_legacy,
     "zip": lambda data: zip_of({"a.csv": data}),
 }
+
+
+def tar_of(members, kind=tarfile.PAX_FORMAT):
+    """From pairs or a dict of names and contents.  A TarInfo stands for itself."""
+    out = io.BytesIO()
+    with tarfile.open(fileobj=out, mode="w", format=kind) as archive:
+        for name, content in members.items() if isinstance(members, dict) else members:
+            data = content.encode() if isinstance(content, str) else content
+            entry = name if isinstance(name, tarfile.TarInfo) else tarfile.TarInfo(name)
+            entry.size = len(data)
+            archive.addfile(entry, io.BytesIO(data))
+    return out.getvalue()

@@ -44,6 +44,11 @@ class Database:
             time.sleep(0.002)
         self.cluster.wait_until_ready()
 
+    def bytes_read(self):
+        """By the server's process, from all files."""
+        with open(f"/proc/{self.pid}/io") as counters:
+            return int(counters.readline().split()[1])
+
     def write(self, name, content):
         """Writes text or bytes, unchanged, to a file in the folder."""
         file = self.folder / name

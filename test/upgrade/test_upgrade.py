@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.cluster import PROJECT, Cluster, literal, make_install, pg_config
+from support.compressors import zip_of
 from support.database import Database
 from support.landing import ids, load, load_error, publish
 
@@ -130,6 +131,19 @@ def test_update_in_place(old):
     ((installed, default),) = db.rows(VERSIONS)
     assert installed == default != "1.0"
     check_work_goes_on(db, before)
+
+
+def test_zip_of_one_file_is_not_loaded_again(old):
+    folder = old.folder.with_name("zips")
+    old.write("../zips/x.zip", zip_of({"x.csv": "id,qty\n7,1\n"}))
+    old.table("id integer, qty integer, _file_path text", folder, name="zips")
+    assert load(old, "'zips', 'work'") == {"x.zip": 1}
+    db = with_new_files(old)
+    db.run("ALTER EXTENSION csv_spark_fdw UPDATE")
+    assert load(db, "'zips', 'work'") == {}
+    db.write("../zips/x.zip", zip_of({"x.csv": "id,qty\n8,1\n", "y.csv": "id,qty\n9,1\n"}))
+    assert load(db, "'zips', 'work', on_change => 'replace'") == {"x.csv": 1, "y.csv": 1}
+    assert ids(db) == [1, 2, 3, 8, 9]
 
 
 def test_restore_of_a_dump(old):
