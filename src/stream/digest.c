@@ -8,6 +8,7 @@
 
 /* The state then lies in our memory, and no library is needed at run time. */
 #define XXH_INLINE_ALL
+#define XXH_NO_INLINE_HINTS 1 /* forced inlining fails under -Og */
 #include <xxhash.h>
 
 #include "stream/digest.h"
