@@ -46,6 +46,7 @@ struct Destinations
 	SourceRows *rows;
 	bool screens;
 	bool may_batch;
+	TargetChecks *root_checks;    /* NULL unless rows are screened before they are routed */
 	List *waiting;                /* the destinations that have rows */
 	List *flushed;                /* those that had rows at the last flush */
 	BulkInsertState bulk;         /* one for all, since each would hold a pin and a ring */
@@ -53,18 +54,22 @@ struct Destinations
 };
 
 Destinations *
-destinations_create(ModifyTableState *statement, SourceRows *rows, bool screens, bool may_batch)
+destinations_create(ModifyTableState *statement, SourceRows *rows, RowHandling handling)
 {
 	Destinations *destinations = palloc0(sizeof(Destinations));
 
 	destinations->statement = statement;
 	destinations->estate = statement->ps.state;
 	destinations->rows = rows;
-	destinations->screens = screens;
+	destinations->screens = handling.screens;
+	if (handling.screens_before_routing)
+		destinations->root_checks =
+			target_checks_create(statement->resultRelInfo, statement->ps.state);
 
 	/* These are the statement's own work: ON CONFLICT, row-level security and transition tables. */
 	destinations->may_batch =
-		may_batch && ((ModifyTable *) statement->ps.plan)->onConflictAction == ONCONFLICT_NONE &&
+		handling.may_batch &&
+		((ModifyTable *) statement->ps.plan)->onConflictAction == ONCONFLICT_NONE &&
 		statement->resultRelInfo->ri_WithCheckOptions == NIL &&
 		statement->mt_transition_capture == NULL;
 	if (destinations->may_batch)
@@ -169,6 +174,19 @@ needs_bounds_check(const Destination *destination)
 		   (destination->result->ri_RootResultRelInfo == NULL || destination->has_before_triggers);
 }
 
+/* Hands the row back to the reader if the checks, which may be NULL, refuse it. */
+static bool
+screen_out(const Destinations *destinations, const TargetChecks *checks, TupleTableSlot *row,
+		   bool with_bounds)
+{
+	const RecordRefusal *refusal =
+		checks != NULL ? target_checks_try(checks, row, with_bounds) : NULL;
+
+	if (refusal != NULL)
+		reader_refuse_row(destinations->rows->reader, destinations->rows->row, refusal);
+	return refusal != NULL;
+}
+
 bool
 destinations_take(Destinations *destinations, TupleTableSlot *row)
 {
@@ -177,12 +195,13 @@ destinations_take(Destinations *destinations, TupleTableSlot *row)
 	ResultRelInfo *result;
 	const TupleConstr *constraints;
 	TupleTableSlot *own;
-	RecordRefusal refusal;
 
 	if (!destinations->screens && !destinations->may_batch)
 		return false;
 
 	ResetPerTupleExprContext(estate);
+	if (screen_out(destinations, destinations->root_checks, row, false))
+		return true;
 	destination = destination_of(destinations, row);
 	result = destination->result;
 	constraints = RelationGetDescr(result->ri_RelationDesc)->constr;
@@ -199,12 +218,8 @@ destinations_take(Destinations *destinations, TupleTableSlot *row)
 	if (constraints != NULL && constraints->has_generated_stored)
 		ExecComputeStoredGenerated(result, estate, own, CMD_INSERT);
 
-	if (destinations->screens &&
-		target_checks_refuse(destination->checks, own, needs_bounds_check(destination), &refusal))
-	{
-		reader_refuse_row(destinations->rows->reader, destinations->rows->row, &refusal);
+	if (screen_out(destinations, destination->checks, own, needs_bounds_check(destination)))
 		return true;
-	}
 	if (!destinations->may_batch || destination->has_before_triggers)
 	{
 		if (own != row)

@@ -11,12 +11,15 @@
 
 typedef struct Destinations Destinations;
 
-/*
- * With screens, a row that NOT NULL or CHECK refuses goes back to the reader as malformed.  With
- * may_batch, nothing that the statement runs for a row needs to see the rows before it.
- */
+typedef struct RowHandling
+{
+	bool screens; /* a row that NOT NULL or CHECK refuses goes back to the reader as malformed */
+	bool screens_before_routing; /* so that such a row needs no partition */
+	bool may_batch; /* nothing that the statement runs for a row needs to see the rows before it */
+} RowHandling;
+
 extern Destinations *destinations_create(ModifyTableState *statement, SourceRows *rows,
-										 bool screens, bool may_batch);
+										 RowHandling handling);
 
 /* Offers the source's current row, in the target's shape.  False leaves it to the statement. */
 extern bool destinations_take(Destinations *destinations, TupleTableSlot *row);

@@ -82,6 +82,9 @@ refuse_hidden_rows(const Load *load, const char *path)
 	const char *target = RelationGetRelationName(load->transfer->target);
 	bool by_policy = check_enable_rls(load->ledger->target_id, InvalidOid, true) == RLS_ENABLED;
 
+	/* With a key, later lines and files take rows over, and none can be doubled. */
+	if (!by_policy && load->transfer->key != NULL)
+		return;
 	if (!by_policy)
 		SPI_execute(psprintf("SELECT FROM %s WHERE " PATH_COLUMN " IS NULL",
 							 qualified_table_name(load->ledger->target_id)),

@@ -20,6 +20,8 @@
 #include "utils/typcache.h"
 
 #include "errors/catch.h"
+#include "values/number/number.h"
+#include "values/number/powers.h"
 #include "load/exact_casts.h"
 
 struct CastTest
@@ -30,7 +32,11 @@ struct CastTest
 	FmgrInfo *equals;  /* of the source's type */
 	bool is_built_in;  /* no user's code runs, so an error can be caught */
 	List *constraints; /* DomainConstraintStates */
+	bool drops_date;   /* which no cast could bring back */
 	const char *type_name;
+
+	/* By scale: a number whose digits make less than this survives, and need not be tried. */
+	int64 safe_below[MAX_DECIMAL_SCALE + 1];
 
 	/* The value under test. */
 	Datum value;
@@ -57,6 +63,29 @@ keeps_every_value(Oid from, int32 from_typmod, Oid to, int32 to_typmod)
 		return from == to && from_typmod == to_typmod;
 	return from == to || to == TEXTOID || to == VARCHAROID ||
 		   (integer_rank(from) > 0 && integer_rank(from) < integer_rank(to));
+}
+
+static void
+find_safe_numbers(CastTest *test, Oid to, int32 to_typmod)
+{
+	DecimalShape shape = decimal_shape(to_typmod);
+
+	if (to == INT2OID || to == INT4OID || to == INT8OID)
+		test->safe_below[0] = PG_INT64_MAX >> (BITS_PER_BYTE * (sizeof(int64) - get_typlen(to)));
+	if (to != NUMERICOID || shape.precision <= shape.scale)
+		return;
+	for (int scale = 0; scale <= Min(shape.scale, MAX_DECIMAL_SCALE); scale++)
+		test->safe_below[scale] =
+			(int64) powers_of_ten[Min(shape.precision - shape.scale + scale, MAX_DECIMAL_SCALE)];
+}
+
+static bool
+is_safe_number(const CastTest *test, const ValueVector *vector, int row)
+{
+	int scale = vector->kind == VECTOR_DECIMAL ? vector->scales[row] : 0;
+	int64 limit = scale != SCALE_BOXED ? test->safe_below[scale] : 0;
+
+	return limit > 0 && vector->integers[row] < limit && vector->integers[row] > -limit;
 }
 
 static Node *
@@ -140,6 +169,10 @@ cast_test_create(Form_pg_attribute from, Form_pg_attribute to, bool minds_domain
 	if (is_exact && test->constraints == NIL)
 		return NULL;
 
+	if (integer_rank(from_type) > 0 && test->constraints == NIL)
+		find_safe_numbers(test, to_type, to_typmod);
+	test->drops_date = (from_type == TIMESTAMPOID || from_type == TIMESTAMPTZOID) &&
+					   (to_type == TIMEOID || to_type == TIMETZOID);
 	test->context = CreateStandaloneExprContext();
 	test->is_built_in = from_type < FirstNormalObjectId && !runs_users_code(there, NULL) &&
 						!runs_users_code(back, NULL);
@@ -165,7 +198,7 @@ cast_there_and_back(void *arg)
 	Datum returned;
 
 	test->cast.value = apply(test, test->there, test->value, &test->cast.isnull);
-	test->is_changed = test->cast.isnull;
+	test->is_changed = test->cast.isnull || test->drops_date;
 	if (test->is_changed || test->back == NULL)
 		return;
 	returned = apply(test, test->back, test->cast.value, &test->is_changed);
@@ -187,6 +220,10 @@ try_cast(CastTest *test)
 
 	if (error == NULL)
 		return test->is_changed ? ERRCODE_ERROR_IN_ASSIGNMENT : 0;
+
+	/* The server calls it unsupported to cast a numeric's NaN or infinity to an integer. */
+	if (error->sqlerrcode == ERRCODE_FEATURE_NOT_SUPPORTED)
+		return ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE;
 	if (ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_DATA_EXCEPTION)
 		ReThrowError(error);
 	return error->sqlerrcode;
@@ -211,16 +248,16 @@ meets_constraints(CastTest *test)
 	return true;
 }
 
-const RecordRefusal *
-cast_test_run(CastTest *test, Datum value, bool isnull)
+static pg_noinline const RecordRefusal *
+try_value(CastTest *test, const ValueVector *vector, int row)
 {
 	MemoryContext caller = MemoryContextSwitchTo(test->context->ecxt_per_tuple_memory);
 	RecordRefusal *refusal;
 	int sqlstate;
 
-	test->value = value;
+	test->value = vector->nulls[row] ? (Datum) 0 : vector_datum(vector, row);
 	test->cast.isnull = true;
-	sqlstate = isnull ? 0 : try_cast(test);
+	sqlstate = vector->nulls[row] ? 0 : try_cast(test);
 	if (sqlstate == 0 && !meets_constraints(test))
 		sqlstate = ERRCODE_CHECK_VIOLATION;
 	MemoryContextSwitchTo(caller);
@@ -232,7 +269,14 @@ cast_test_run(CastTest *test, Datum value, bool isnull)
 	*refusal = (RecordRefusal){
 		.sqlstate = sqlstate,
 		.reason = psprintf("not one that the target's type %s holds unchanged", test->type_name),
-		.advice = "Give the target's column a type that holds it or, to have it rounded, give the "
-				  "source's column a scale or precision."};
+		.advice =
+			"Give the target's column a type that holds it or, to have it rounded, give the "
+			"source's column a scale or precision. To load the other rows, pass a table as rejects."};
 	return refusal;
+}
+
+const RecordRefusal *
+cast_test_run(CastTest *test, const ValueVector *vector, int row)
+{
+	return is_safe_number(test, vector, row) ? NULL : try_value(test, vector, row);
 }

@@ -18,6 +18,6 @@ typedef struct CastTest CastTest;
 extern CastTest *cast_test_create(Form_pg_attribute from, Form_pg_attribute to, bool minds_domain);
 
 /* NULL if the value survives. */
-extern const RecordRefusal *cast_test_run(CastTest *test, Datum value, bool isnull);
+extern const RecordRefusal *cast_test_run(CastTest *test, const ValueVector *vector, int row);
 
 #endif

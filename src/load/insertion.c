@@ -17,18 +17,19 @@
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 #include "rewrite/rewriteManip.h"
+#include "utils/lsyscache.h"
 #include "utils/plancache.h"
 #include "utils/snapmgr.h"
 
 #include "compat.h"
 #include "load/destinations.h"
 #include "load/insertion.h"
+#include "load/target_tables.h"
 
 struct Insertion
 {
 	const char *sql;
-	bool screens;
-	bool may_batch;
+	RowHandling handling;
 	bool has_key;
 	EphemeralNamedRelationData relation;
 	SPIPlanPtr plan;
@@ -151,7 +152,6 @@ insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor, bool scr
 	const Plan *top;
 
 	insertion->sql = sql;
-	insertion->screens = screens;
 	insertion->relation.md = (EphemeralNamedRelationMetadataData){
 		.name = ROWS_NAME, .tupdesc = descriptor, .enrtype = ENR_NAMED_TUPLESTORE, .enrtuples = -1};
 	SPI_register_relation(&insertion->relation);
@@ -163,9 +163,15 @@ insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor, bool scr
 	if (insertion->streaming_plan == NULL)
 		return insertion;
 
+	/* A partition's trigger may yet mend a row. */
+	insertion->handling.screens = screens;
+	insertion->handling.screens_before_routing =
+		screens && get_rel_relkind(target_id) == RELKIND_PARTITIONED_TABLE &&
+		!any_has_before_insert_triggers(tables_of_target(target_id));
+
 	/* As in COPY: a volatile default may look at the rows before its own. */
 	top = insertion->streaming_plan->planTree;
-	insertion->may_batch =
+	insertion->handling.may_batch =
 		!contain_volatile_functions_not_nextval((Node *) outerPlan(top)->targetlist);
 	insertion->has_key = ((const ModifyTable *) top)->onConflictAction == ONCONFLICT_UPDATE;
 	return insertion;
@@ -187,8 +193,8 @@ run_streaming(const Insertion *insertion, SourceRows *rows)
 	scan = (RowsScanState *) outerPlanState(query->planstate);
 	scan->insertion = insertion;
 	scan->rows = rows;
-	scan->destinations = destinations_create((ModifyTableState *) query->planstate, rows,
-											 insertion->screens, insertion->may_batch);
+	scan->destinations =
+		destinations_create((ModifyTableState *) query->planstate, rows, insertion->handling);
 	compat_executor_run(query);
 	destinations_end(scan->destinations);
 

@@ -13,7 +13,7 @@
 typedef struct Insertion Insertion;
 
 /*
- * The rows have this descriptor, and screens is as for destinations_create.  The caller is connected
+ * The rows have this descriptor, and screens is as in RowHandling.  The caller is connected
  * to SPI for as long as it uses the result, and prepares just one.
  */
 extern Insertion *insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor,

@@ -35,6 +35,13 @@ name_of(Relation table, int column)
 	return pstrdup(NameStr(TupleDescAttr(RelationGetDescr(table), column)->attname));
 }
 
+static bool
+is_computed_later(Relation table, int column)
+{
+	return table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE &&
+		   TupleDescAttr(RelationGetDescr(table), column)->attgenerated;
+}
+
 static void
 add_check(TargetChecks *checks, TargetCheck check)
 {
@@ -47,8 +54,11 @@ add_condition(TargetChecks *checks, const ConstrCheck *constraint)
 	Relation table = checks->result->ri_RelationDesc;
 	Node *expr = stringToNode(constraint->ccbin);
 	Bitmapset *columns = columns_in(expr, 1, RelationGetNumberOfAttributes(table));
-	int column;
+	int column = -1;
 
+	while ((column = bms_next_member(columns, column)) >= 0)
+		if (is_computed_later(table, column))
+			return;
 	add_check(checks,
 			  (TargetCheck){
 				  .condition = ExecPrepareExpr((Expr *) compat_expand_virtual_columns(expr, table),
@@ -79,7 +89,7 @@ target_checks_create(ResultRelInfo *result, EState *estate)
 		Form_pg_attribute column = TupleDescAttr(descriptor, i);
 
 		/* A virtual generated column is NULL in every row. */
-		if (column->attnotnull &&
+		if (column->attnotnull && !is_computed_later(table, i) &&
 			(!column->attgenerated || column->attgenerated == ATTRIBUTE_GENERATED_STORED))
 			add_check(checks, (TargetCheck){.column = i,
 											.refusal.sqlstate = ERRCODE_NOT_NULL_VIOLATION,
@@ -93,9 +103,8 @@ target_checks_create(ResultRelInfo *result, EState *estate)
 	return checks;
 }
 
-bool
-target_checks_refuse(const TargetChecks *checks, TupleTableSlot *row, bool with_bounds,
-					 RecordRefusal *refusal)
+const RecordRefusal *
+target_checks_try(const TargetChecks *checks, TupleTableSlot *row, bool with_bounds)
 {
 	ExprContext *context = GetPerTupleExprContext(checks->estate);
 	ListCell *cell;
@@ -107,13 +116,9 @@ target_checks_refuse(const TargetChecks *checks, TupleTableSlot *row, bool with_
 
 		if (check->condition != NULL ? !ExecCheck(check->condition, context)
 									 : slot_attisnull(row, check->column + 1))
-		{
-			*refusal = check->refusal;
-			return true;
-		}
+			return &check->refusal;
 	}
 	if (!with_bounds || ExecPartitionCheck(checks->result, row, checks->estate, false))
-		return false;
-	*refusal = checks->out_of_bounds;
-	return true;
+		return NULL;
+	return &checks->out_of_bounds;
 }

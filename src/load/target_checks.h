@@ -11,10 +11,11 @@
 
 typedef struct TargetChecks TargetChecks;
 
+/* For a partitioned table, leaves out those of generated columns, which only partitions compute. */
 extern TargetChecks *target_checks_create(ResultRelInfo *result, EState *estate);
 
-/* Says why, if the table would refuse the row.  with_bounds adds a partition's own constraint. */
-extern bool target_checks_refuse(const TargetChecks *checks, TupleTableSlot *row, bool with_bounds,
-								 RecordRefusal *refusal);
+/* NULL if the table would take the row.  with_bounds adds a partition's own constraint. */
+extern const RecordRefusal *target_checks_try(const TargetChecks *checks, TupleTableSlot *row,
+											  bool with_bounds);
 
 #endif

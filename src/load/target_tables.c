@@ -71,3 +71,19 @@ any_has_rows(List *table_ids)
 			return true;
 	return false;
 }
+
+bool
+any_has_before_insert_triggers(List *table_ids)
+{
+	bool found = false;
+	ListCell *cell;
+
+	foreach (cell, table_ids)
+	{
+		Relation table = table_open(lfirst_oid(cell), NoLock);
+
+		found |= table->trigdesc != NULL && table->trigdesc->trig_insert_before_row;
+		table_close(table, NoLock);
+	}
+	return found;
+}

@@ -12,5 +12,6 @@ extern List *tables_of_target(Oid target_id);
 
 extern void require_logged_tables(List *table_ids);
 extern bool any_has_rows(List *table_ids);
+extern bool any_has_before_insert_triggers(List *table_ids);
 
 #endif

@@ -176,7 +176,7 @@ append_assignment(StringInfo assignments, const char *name)
 }
 
 static char *
-conflict_clause(const Transfer *transfer, List *key, bool supplies_path)
+conflict_clause(Transfer *transfer, List *key, bool supplies_path)
 {
 	StringInfoData columns;
 	StringInfoData assignments;
@@ -188,6 +188,8 @@ conflict_clause(const Transfer *transfer, List *key, bool supplies_path)
 		check_key_column(transfer, strVal(lfirst(cell)));
 		append_item(&columns, quote_identifier(strVal(lfirst(cell))));
 	}
+
+	transfer->key = columns.data;
 
 	initStringInfo(&assignments);
 	for (int i = -1; (i = bms_next_member(transfer->columns, i)) >= 0;)
@@ -244,18 +246,32 @@ describe_rows(const Transfer *transfer)
 }
 
 static const RecordRefusal *
-test_cast(void *arg, int column, Datum value, bool isnull)
+test_cast(void *arg, int column, const ValueVector *vector, int row)
 {
-	return cast_test_run(((Transfer *) arg)->cast_tests[column], value, isnull);
+	return cast_test_run(((Transfer *) arg)->cast_tests[column], vector, row);
+}
+
+/* An error context callback.  The server speaks of an ON CONFLICT that the user has not written. */
+static void
+explain_missing_index(void *arg)
+{
+	const Transfer *transfer = arg;
+
+	if (transfer->key != NULL && geterrcode() == ERRCODE_INVALID_COLUMN_REFERENCE)
+		errhint("The key needs a unique index. Use CREATE UNIQUE INDEX ON %s (%s);",
+				qualified_table_name(RelationGetRelid(transfer->target)), transfer->key);
 }
 
 void
 transfer_prepare(Transfer *transfer, bool screens, ReaderRequest *request)
 {
 	const Table *source = transfer->source;
+	ErrorContextCallback context = {error_context_stack, explain_missing_index, transfer};
 
+	error_context_stack = &context;
 	transfer->insertion = insertion_prepare(
 		transfer->insert_sql, RelationGetRelid(transfer->target), describe_rows(transfer), screens);
+	error_context_stack = context.previous;
 	if (transfer->left_out != NULL)
 		ereport(WARNING, errmsg("columns that \"%s\" lacks are not loaded: %s",
 								RelationGetRelationName(transfer->target), transfer->left_out));

@@ -15,6 +15,7 @@ typedef struct Transfer
 	const Table *source;
 	Relation target;
 	bool tags_rows;     /* the target has _file_path, for the paths */
+	char *key;          /* its columns, as SQL lists them, or NULL */
 	Bitmapset *columns; /* those of the source that the target takes */
 	bool hides_damage;  /* the target lacks the corrupt-record column that the source relies on */
 	bool rescues_data;  /* it takes the source's _rescued_data */
@@ -32,7 +33,7 @@ extern Transfer *transfer_create(const Table *source, Relation target, List *key
 
 /*
  * Makes the insertion, and says in the request what the reader must give it.  Locks the target for
- * writing, and fails if the types do not fit.  screens is as for destinations_create.
+ * writing, and fails if the types do not fit.  screens is as in RowHandling.
  */
 extern void transfer_prepare(Transfer *transfer, bool screens, ReaderRequest *request);
 

@@ -289,9 +289,7 @@ vet_values(ErrorMode *error_mode, int column)
 	for (int i = 0; i < error_mode->selection.count; i++)
 	{
 		int row = error_mode->selection.rows[i];
-		bool isnull = vector->nulls[row];
-		const RecordRefusal *refusal =
-			request->vet(request->vet_arg, column, isnull ? 0 : vector_datum(vector, row), isnull);
+		const RecordRefusal *refusal = request->vet(request->vet_arg, column, vector, row);
 
 		if (refusal == NULL)
 			continue;

@@ -295,6 +295,9 @@ mode_advice(const Columns *columns, Fault fault, bool over_limit)
 	const Table *table = columns->table;
 	const Settings *settings = table->settings;
 
+	/* The table itself reads such a record well, so csv_spark_rejects would not list it. */
+	if (fault.kind == FAULT_REFUSED && !over_limit)
+		return "";
 	if (fault.kind == FAULT_SPELLING)
 		return settings_spark_advice(settings);
 	if (over_limit)

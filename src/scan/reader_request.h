@@ -8,6 +8,7 @@
 #include "nodes/bitmapset.h"
 
 #include "files/files.h"
+#include "values/vector.h"
 #include "scan/table.h"
 
 typedef struct MalformedRecord
@@ -46,7 +47,7 @@ typedef struct ReaderRequest
 
 	/* Each value of these needed columns is shown to vet, which returns NULL to accept it. */
 	Bitmapset *vetted;
-	const RecordRefusal *(*vet)(void *arg, int column, Datum value, bool isnull);
+	const RecordRefusal *(*vet)(void *arg, int column, const ValueVector *vector, int row);
 	void *vet_arg;
 } ReaderRequest;
 

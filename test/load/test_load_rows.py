@@ -36,13 +36,22 @@ def keyed(db, request):
         ("numeric", "integer", "10.00", "10.49"),
         ("numeric", "numeric(5,1)", "10.50", "10.49"),
         ("numeric(9,1)", "integer", "10.04", "10.49"),
-        ("bigint", "smallint", "7", "70000"),
+        ("numeric", "numeric(5,1)", "9999.9", "10000"),
+        ("numeric", "numeric(5,1)", "-9999", "-10000.0"),
+        ("numeric", "numeric(2,3)", "0.099", "0.1"),
+        ("numeric", "numeric(30,2)", "1" + 27 * "0", "0.001"),
+        ("numeric", "bigint", "9223372036854775807", "9223372036854775808"),
+        ("numeric", "integer", "-2147483648", "NaN"),
+        ("bigint", "numeric(5,-2)", "1200", "1234"),
+        ("bigint", "smallint", "32767", "32768"),
+        ("bigint", "integer", "-2147483648", "-2147483649"),
         ("bigint", "real", "16777216", "16777217"),
         ("numeric", "double precision", "0.30000000000000004", "0.12345678901234567890"),
         ("double precision", "real", "0.1", "0.123456789"),
         ("double precision", "bigint", "3", "NaN"),
         ("timestamp", "date", "2025-03-04 00:00:00", "2025-03-04 10:30:00"),
         ("timestamp", "timestamp(0)", "2025-03-04 10:30:00", "2025-03-04 10:30:00.5"),
+        ("timestamp", "time", "", "2025-03-04 10:30:00"),
         ("text", "varchar(3)", "abc", "abcd"),
         ("text", "name", "abc", "x" * 70),
         ("numeric[]", "integer[]", "{1.0}", "{1.5}"),
@@ -53,6 +62,7 @@ def test_value_that_the_cast_would_change_is_malformed(db, source, target, kept,
     db.write("a.csv", f"id,v\n1,{kept}\n2,\n3,{changed}\n")
     error = load_error(db)
     assert 'a.csv", line 4' in error.message_primary and changed[:20] in error.message_detail
+    assert "as rejects" in error.message_hint and "csv_spark_rejects" not in error.message_hint
     db.run(REJECTS)
     assert (load(db, REJECTING), rejected(db)) == ({"a.csv": 2}, [(4, "v", f"3,{changed}")])
 
@@ -101,6 +111,19 @@ def test_triggers_mend_rows_before_they_are_screened(keyed, key):
     load(keyed, f"{REJECTING}, key => {key}")
     assert keyed.rows("TABLE work ORDER BY id") == [(1, 50), (2, 50), (4, 51)]
     assert rejected(keyed) == [(4, "qty", "3,60")]
+
+
+def test_refused_row_needs_no_partition(db):
+    db.table(COLUMNS, header="true")
+    db.run(f"""CREATE TABLE work (id integer NOT NULL CHECK (id > 0), qty integer,
+                                  twice integer NOT NULL GENERATED ALWAYS AS (qty * 2) STORED
+                                                CHECK (twice IS DISTINCT FROM 4)) PARTITION BY RANGE (id);
+               CREATE TABLE low PARTITION OF work FOR VALUES FROM (1) TO (10); {REJECTS}""")
+    db.write("a.csv", "id,qty\n,1\n-1,1\n1,1\n2,2\n")
+    publish(db, "b.csv", 10)
+    files = load(db, f"{REJECTING}, skip_bad => true")
+    assert "no partition" in files["b.csv"] and ids(db) == [1]
+    assert rejected(db) == [(2, "id", ",1"), (3, "id", "-1,1"), (5, "twice", "2,2")]
 
 
 def test_domains_and_generated_columns_refuse_rows_too(db):
@@ -157,11 +180,22 @@ def test_key_moves_a_row_to_its_later_file(db):
     assert db.rows("TABLE work") == [(2, "kept", str(later))]
 
 
-@pytest.mark.parametrize("key, sqlstate", [("nope", "42703"), ("n", "42703"), ("qty", "42P10")])
-def test_key_must_be_filled_and_unique(db, key, sqlstate):
+def test_key_replaces_a_file_beside_rows_that_no_file_gave(db):
+    prepare(db, "id integer UNIQUE, qty integer, _file_path text")
+    db.run("INSERT INTO work VALUES (9)")
+    publish(db, "a.csv", 1, 1, 2)
+    load(db, KEYED)
+    publish(db, "a.csv", 1, 3)
+    assert (load(db, f"{KEYED}, on_change => 'replace'"), ids(db)) == ({"a.csv": 2}, [1, 3, 9])
+
+
+def test_key_must_be_filled_and_unique(db):
     prepare(db, f"{COLUMNS}, n integer UNIQUE")
-    publish(db, "a.csv", 1)
-    assert load_error(db, f"'t', 'work', true, key => '{{{key}}}'").sqlstate == sqlstate
+    publish(db, "a.csv", 1, 1)
+    for key in ("nope", "n"):
+        assert load_error(db, f"'t', 'work', true, key => '{{{key}}}'").sqlstate == "42703"
+    db.run(load_error(db, f"{KEYED}, skip_bad => true").message_hint.partition("Use ")[2])
+    assert (load(db, KEYED), ids(db)) == ({"a.csv": 2}, [1])
 
 
 def test_batches_keep_indexes_and_fire_after_triggers(keyed):
