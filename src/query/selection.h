@@ -7,6 +7,15 @@
 
 #include "values/vector.h"
 
+static inline Selection *
+select_first_rows(Selection *rows, int count)
+{
+	for (int row = 0; row < count; row++)
+		rows->rows[row] = row;
+	rows->count = count;
+	return rows;
+}
+
 /* The rows whose value is not NULL: rows itself, or room, which may be the same. */
 static inline const Selection *
 rows_with_values(const ValueVector *vector, const Selection *rows, Selection *room)
