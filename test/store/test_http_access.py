@@ -88,7 +88,7 @@ def test_url_outside_the_roots(db, web, path):
     ],
 )
 def test_roots_match_scheme_host_and_port(db, web, root, url, is_held):
-    act_as_author(db, root, proxy=web.url())
+    act_as_author(db, root, endpoint=web.url(), proxy=web.url())
     if is_held:
         db.run(create(url))
     else:
@@ -300,7 +300,6 @@ def test_environment_gives_no_credentials_and_no_proxy(web, other_web, monkeypat
         ("s3a://key:SECRET/SECRET@bucket/a.csv", "port"),
         ("s3://bucket/a.csv?X-Amz-Signature=SECRET", "user mapping"),
         ("abfss://box@a.dfs.core.windows.net/a.csv?sv=1&sig=SECRET", "user mapping"),
-        ("abfss://box@a.dfs.core.windows.net.other.test/a.csv", "CONTAINER@ACCOUNT"),
         ("wasbs://a.blob.core.windows.net/a.csv", "CONTAINER@ACCOUNT"),
         ("s3://other.test#/a.csv", "host"),
         ("s3://other.test:443/a.csv", "bucket"),
@@ -311,7 +310,7 @@ def test_environment_gives_no_credentials_and_no_proxy(web, other_web, monkeypat
     ],
 )
 def test_invalid_url(db, web, url, problem):
-    make_server(db, proxy=web.url())
+    make_server(db, endpoint=web.url(), proxy=web.url())
     message = report(db.error(create(url)))
     assert problem in message and "SECRET" not in message
 

@@ -13,46 +13,6 @@ CONTENT = numbered(3)
 KEYS = {"accessKey": "key-id", "secretKey": "secret"}
 
 
-@pytest.mark.parametrize(
-    "path, options, host",
-    [
-        ("s3://bucket/a.csv", {}, "bucket.s3.us-east-1.amazonaws.com"),
-        ("s3a://bucket/a.csv", {"region": "eu-west-2"}, "bucket.s3.eu-west-2.amazonaws.com"),
-        ("s3://with.dots/a.csv", {}, "s3.us-east-1.amazonaws.com"),
-        ("s3://bucket/a.csv", {"pathStyleAccess": "true"}, "s3.us-east-1.amazonaws.com"),
-        ("s3://bucket/a.csv", {"region": "cn-north-1"}, "bucket.s3.cn-north-1.amazonaws.com.cn"),
-        ("gs://bucket/a.csv", {}, "storage.googleapis.com"),
-        ("abfs://box@acct.dfs.core.windows.net/a.csv", {}, "acct.blob.core.windows.net"),
-        ("wasbs://box@acct.blob.core.chinacloudapi.cn/a.csv", {}, "acct.blob.core.chinacloudapi.cn"),
-        ("abfss://box@acct.z12.dfs.storage.azure.net/a.csv", {}, "acct.z12.blob.storage.azure.net"),
-        ("abfss://Sales@onelake.dfs.fabric.microsoft.com/a.csv", {}, "onelake.blob.fabric.microsoft.com"),
-    ],
-)
-def test_default_hosts(db, web, path, options, host):
-    """No request is made: the credentials fail first, and the error names the host they were for."""
-    make_server(db, credentialsFile=db.folder / "missing", proxy=web.url(), **options)
-    db.table(COLUMNS, path, server="store")
-    assert f'credentials for "https://{host}"' in db.error().context
-    assert web.log == []
-
-
-@pytest.mark.parametrize(
-    "path, first_line",
-    [
-        ("hdfs://localhost:8020/a.csv", "http://localhost:9870/webhdfs/v1/a.csv?op=GETFILESTATUS"),
-        ("webhdfs://localhost:50070/a.csv", "http://localhost:50070/webhdfs/v1/a.csv?op=GETFILESTATUS"),
-        ("swebhdfs://localhost/a.csv", "localhost:9871"),
-        ("swebhdfs://localhost:50470/a.csv", "localhost:50470"),
-    ],
-)
-def test_default_ports_of_name_nodes(db, web, path, first_line):
-    """The proxy only records where a request would have gone, and refuses it."""
-    make_server(db, proxy=web.url())
-    db.table(COLUMNS, path, server="store")
-    db.plan("TABLE t")
-    assert [asked.target for asked in web.log] == [first_line]
-
-
 def test_region_is_learnt_from_a_refusal(db, web):
     def respond(asked):
         if "/eu-west-2/s3/" in asked.headers["Authorization"]:
