@@ -123,6 +123,36 @@ def test_archived_object_is_named_as_that(db, web, status, code):
     assert "in/a.csv" in error.message_primary and "credentials" not in report(error).lower()
 
 
+def load_with_refusal(db, web, refusal):
+    """The first file is served, and the other two are refused."""
+    objects = {f"in/{n}.csv": numbered(n) for n in (1, 2, 3)}
+    refused = ("/bucket/in/2.csv", "/bucket/in/3.csv")
+    web.respond = lambda asked: refusal if asked.target in refused else bucket_answer(asked, objects)
+    make_server(db, KEYS, endpoint=web.url())
+    db.table(COLUMNS, "s3://bucket/in/", server="store")
+    db.run(f"CREATE TABLE target ({COLUMNS})")
+    return "SELECT rows, problem ~ 'archived' FROM csv_spark_load('t', 'target', skip_bad => true)"
+
+
+@pytest.mark.parametrize(
+    "status, code, sqlstate",
+    [
+        (400, "ExpiredToken", "42501"),
+        (403, "SecurityTokenExpired", "42501"),
+        (400, "AnotherWordForExpired", "08006"),
+        (409, "AccountIsDisabled", "08006"),
+        (407, "", "08006"),
+    ],
+)
+def test_refusal_in_mid_load_makes_no_file_bad(db, web, status, code, sqlstate):
+    assert db.error(load_with_refusal(db, web, s3_error(status, code))).sqlstate == sqlstate
+
+
+def test_archived_object_is_a_bad_file(db, web):
+    load = load_with_refusal(db, web, s3_error(403, "InvalidObjectState"))
+    assert db.rows(load) == [(1, None), (0, True), (0, True)]
+
+
 @pytest.mark.parametrize(
     "authority, target",
     [

@@ -124,3 +124,31 @@ def test_object_that_is_decompressed_unless_gzip_is_accepted(db, web, path, name
     make_server(db, endpoint=web.url())
     db.table(COLUMNS, path.format(web.url()) + ("" if "*" in path else name), server="store")
     assert db.rows(SUMS) == sums_of(10_000)
+
+
+def compressed_on_the_way(answer, content):
+    headers = {"ETag": f"W/{answer.headers['ETag']}", "Content-Encoding": "gzip", "Content-Length": None}
+    return Answer(200, gzip.compress(content, 1), headers)
+
+
+@pytest.mark.parametrize("path", ["in/", "in/a.csv"])
+@pytest.mark.parametrize("rows", [3, 30_000])
+def test_object_that_is_compressed_if_gzip_is_accepted(db, web, path, rows):
+    def respond(asked):
+        answer = bucket_answer(asked, {"in/a.csv": numbered(rows)})
+        is_recoded = answer.status == 206 and "gzip" in asked.headers["Accept-Encoding"]
+        return compressed_on_the_way(answer, numbered(rows)) if is_recoded else answer
+
+    web.respond = respond
+    make_server(db, endpoint=web.url())
+    db.table(COLUMNS, f"s3://bucket/{path}", server="store")
+    assert db.rows(SUMS) == sums_of(rows)
+
+
+def test_object_that_never_comes_as_it_is_stored(db, web):
+    plain = Answer(200, numbered(3), {"ETag": '"1"', "x-goog-stored-content-encoding": "gzip"})
+    packed = compressed_on_the_way(plain, numbered(3))
+    web.respond = lambda asked: packed if "gzip" in asked.headers["Accept-Encoding"] else plain
+    make_server(db, endpoint=web.url())
+    db.table(COLUMNS, "s3://bucket/a.csv", server="store")
+    assert "as it is stored" in db.error().message_detail

@@ -242,8 +242,10 @@ attempt_conclude(Request *request)
 {
 	CURLcode result = request->is_cut_short ? CURLE_OK : request->transfer.result;
 
-	if (request->failure == FAILURE_MISLEADING)
+	if (request->failure == FAILURE_MISLEADING && request->corrections < MAX_CORRECTIONS)
 		correct(request);
+	else if (request->failure == FAILURE_MISLEADING)
+		request_fail(request, FAILURE_PROTOCOL, "The server never sent it as it is stored.");
 	else if (request->failure != FAILURE_NONE)
 		request_fail(request, request->failure, request->reason);
 	else if (result != CURLE_OK && request_frontier(request) < request->end)

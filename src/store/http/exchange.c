@@ -170,19 +170,29 @@ accept_description(Request *request)
 	return accept_content(request);
 }
 
+/*
+ * An object's name, size and ranges are those of its stored bytes.  Google decompresses them unless
+ * gzip is accepted; a gateway may compress them if it is, and then weakens the ETag.
+ */
+static bool
+is_recoded(const Request *request)
+{
+	const Response *response = &request->response;
+	bool is_gzip = response->content_encoding == COMPRESSION_GZIP;
+
+	if (response->is_stored_as_gzip)
+		return !is_gzip && !request->accepts_gzip;
+	return is_gzip && request->accepts_gzip && strncmp(response->etag, "W/", 2) == 0;
+}
+
 static bool
 accept_response(Request *request)
 {
-	const Response *response = &request->response;
-
 	if (exchange_wants_document(request))
 		return true;
-
-	/* Google has decompressed the object, whose name, size and ranges are those of the stored one. */
-	if (response->is_stored_as_gzip && response->content_encoding != COMPRESSION_GZIP &&
-		!request->accepts_gzip)
+	if (is_recoded(request))
 	{
-		request->accepts_gzip = true;
+		request->accepts_gzip = !request->accepts_gzip;
 		return refuse(request, FAILURE_MISLEADING, NULL);
 	}
 	return request->kind == REQUEST_READ ? accept_content(request) : accept_description(request);

@@ -124,7 +124,10 @@ describe_failure(const Request *request)
 	return detail.data;
 }
 
-/* A load tells by this whether the fault is one file's, or the store's or the credentials'. */
+/*
+ * A load tells by this whether the fault is one file's, or the store's or the credentials'.  A
+ * refusal that we don't know may be another word for an expired key, so it is not the file's.
+ */
 static int
 failure_sqlstate(const Request *request)
 {
@@ -136,7 +139,7 @@ failure_sqlstate(const Request *request)
 		return ERRCODE_INSUFFICIENT_PRIVILEGE;
 	if (refusal == REFUSAL_ARCHIVED)
 		return ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE;
-	if (refusal != REFUSAL_OTHER || request->failure == FAILURE_NETWORK)
+	if (request->failure == FAILURE_STATUS || request->failure == FAILURE_NETWORK)
 		return ERRCODE_CONNECTION_FAILURE;
 	return ERRCODE_IO_ERROR;
 }

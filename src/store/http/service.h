@@ -11,7 +11,7 @@
 typedef struct Service
 {
 	bool lists_deep;   /* an object store, whose keys are not paths */
-	bool accepts_gzip; /* its servers decompress for those who do not, and never compress */
+	bool accepts_gzip; /* its servers decompress for those who do not */
 
 	/* Returns NULL, or a sentence that says why this cannot be one of its URLs.  Optional. */
 	const char *(*check)(const Url *url);
