@@ -2,8 +2,9 @@
  * executor.c
  *		Runs a ForeignScan node.
  *
- * Each batch of the reader passes the conditions one by one, then top-N, and only the rows that are
- * left have their other columns converted.  They are then returned, or added to the aggregation.
+ * Each batch of the reader passes the conditions one by one, then the key filters of joins, then
+ * top-N, and only the rows that are left have their other columns converted.  They are then returned
+ * one by one, or taken as a batch by an operator of ours.
  * Nothing is listed or opened before the first fetch, or before the work is shared among workers.
  */
 #include "postgres.h"
@@ -12,11 +13,13 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "fdw/executor.h"
 #include "query/deferred_error.h"
+#include "query/join/key_filter.h"
 #include "scan/tally.h"
 
 /* A parallel scan's shared memory.  The reader's part follows, if the files could be listed. */
@@ -37,6 +40,12 @@ typedef struct FilterCall
 	Selection *rows;
 } FilterCall;
 
+static Selection *next_batch(Source *source);
+static const ValueVector *batch_column(Source *source, int column);
+static bool take_key_filter(Source *source, const KeyFilter *filter, List *columns);
+
+static const SourceMethods scan_methods = {next_batch, batch_column, take_key_filter};
+
 static void
 prepare_conditions(ScanExecution *scan)
 {
@@ -52,15 +61,20 @@ prepare_conditions(ScanExecution *scan)
 	}
 }
 
-static void
-prepare_outputs(ScanExecution *scan, TupleTableSlot *slot)
+static List *
+column_types(const Table *table, TupleDesc desc)
 {
-	scan->outputs = palloc(bms_num_members(scan->plan.outputs) * sizeof(OutputColumn));
-	for (int column = -1; (column = bms_next_member(scan->plan.outputs, column)) >= 0;)
-		scan->outputs[scan->output_count++].column = column;
+	List *types = NIL;
 
-	/* The columns that are never output stay NULL from here on. */
-	memset(slot->tts_isnull, true, slot->tts_tupleDescriptor->natts * sizeof(bool));
+	for (int i = 0; i < table->column_count; i++)
+	{
+		Form_pg_attribute attribute = i < desc->natts ? TupleDescAttr(desc, i) : NULL;
+
+		types = lappend_oid(types, !attribute || attribute->attisdropped
+									   ? InvalidOid
+									   : getBaseType(attribute->atttypid));
+	}
+	return types;
 }
 
 static bool
@@ -93,7 +107,8 @@ scan_begin(ForeignScanState *node, int eflags)
 	}
 	scan->shows_counts = scan->call != NULL || may_select_directly(scan->plan.table_id);
 	scan->scope.node = parent;
-	scan->batch.columns = palloc0(scan->table->column_count * sizeof(ValueVector *));
+	source_init(&scan->batches, &scan_methods,
+				column_types(scan->table, node->ss.ss_ScanTupleSlot->tts_tupleDescriptor));
 	prepare_conditions(scan);
 	if (eflags & EXEC_FLAG_EXPLAIN_ONLY)
 		return;
@@ -106,7 +121,7 @@ scan_begin(ForeignScanState *node, int eflags)
 		scan->top_columns = columns_of((Node *) scan->plan.top.keys);
 	}
 
-	prepare_outputs(scan, node->ss.ss_ScanTupleSlot);
+	row_output_init(&scan->output, &scan->batches, scan->plan.outputs, node->ss.ss_ScanTupleSlot);
 	scan->context = AllocSetContextCreate(CurrentMemoryContext, "CSV scan", ALLOCSET_DEFAULT_SIZES);
 }
 
@@ -178,7 +193,7 @@ static void
 convert_columns(ScanExecution *scan, const Bitmapset *columns)
 {
 	for (int column = -1; (column = bms_next_member(columns, column)) >= 0;)
-		scan->batch.columns[column] = reader_column(scan->reader, column);
+		scan->batches.batch.columns[column] = reader_column(scan->reader, column);
 }
 
 static void
@@ -193,7 +208,7 @@ static ErrorData *
 try_condition(ForeignScanState *node, int i, Selection *rows)
 {
 	ScanExecution *scan = node->fdw_state;
-	FilterCall call = {scan->conditions[i].filter, &scan->batch, rows};
+	FilterCall call = {scan->conditions[i].filter, &scan->batches.batch, rows};
 
 	return run_deferring_error(call_filter, &call, list_nth(scan->plan.conditions, i),
 							   &node->ss.ps);
@@ -228,12 +243,33 @@ apply_condition(ForeignScanState *node, int i, Selection *rows)
 	ReThrowError(error);
 }
 
+static bool
+take_key_filter(Source *source, const KeyFilter *filter, List *columns)
+{
+	ScanExecution *scan = (ScanExecution *) source;
+
+	scan->key_filters = key_filter_uses_add(scan->key_filters, filter, columns, source->context);
+	return true;
+}
+
+static void
+apply_key_filter(ScanExecution *scan, KeyFilterUse *use, Selection *rows)
+{
+	const ValueVector **keys = palloc(list_length(use->columns) * sizeof(ValueVector *));
+	ListCell *cell;
+
+	foreach (cell, use->columns)
+		keys[foreach_current_index(cell)] = reader_column(scan->reader, lfirst_int(cell));
+	key_filter_apply(use, keys, rows);
+}
+
 /* Removes the unwanted rows of a batch, and converts the rest. */
 static void
 narrow_batch(ForeignScanState *node, Selection *rows)
 {
 	ScanExecution *scan = node->fdw_state;
 	int offered = rows->count;
+	ListCell *cell;
 
 	for (int i = 0; i < list_length(scan->plan.conditions) && rows->count > 0; i++)
 	{
@@ -243,10 +279,13 @@ narrow_batch(ForeignScanState *node, Selection *rows)
 			apply_condition(node, i, rows);
 		reader_end_condition(scan->reader);
 	}
+	foreach (cell, scan->key_filters)
+		if (rows->count > 0 && key_filter_is_due(lfirst(cell)))
+			apply_key_filter(scan, lfirst(cell), rows);
 	if (scan->top_n != NULL && rows->count > 0)
 	{
 		convert_columns(scan, scan->top_columns);
-		top_n_screen(scan->top_n, &scan->batch, rows);
+		top_n_screen(scan->top_n, &scan->batches.batch, rows);
 
 		/* A row may push others out only once it is sure to reach the Sort, unless the query fails. */
 		if (scan->table->mode == MODE_DROPMALFORMED)
@@ -259,74 +298,44 @@ narrow_batch(ForeignScanState *node, Selection *rows)
 	InstrCountFiltered2(node, offered - rows->count);
 }
 
-/*
- * The rows of the next batch that has any, or NULL at the end.  Leaves the batch's memory context
- * current.
- */
-static const Selection *
-next_batch(ForeignScanState *node)
+static Selection *
+next_batch(Source *source)
 {
-	ScanExecution *scan = node->fdw_state;
+	ScanExecution *scan = (ScanExecution *) source;
+	Selection *rows = NULL;
 
 	if (scan->phase == SCAN_SHARED && scan->is_unlisted)
 		scan->phase = pg_atomic_test_set_flag(scan->sole_claim) ? SCAN_IDLE : SCAN_FINISHED;
-	while (scan->phase != SCAN_FINISHED)
+	if (scan->phase != SCAN_FINISHED)
 	{
-		Selection *rows = NULL;
-
-		CHECK_FOR_INTERRUPTS();
 		if (scan->held_error != NULL)
 			ReThrowError(scan->held_error);
 		MemoryContextSwitchTo(scan->context);
-		if (scan->phase != SCAN_IDLE)
-			rows = reader_next_batch(scan->reader);
-		if (rows == NULL)
-		{
-			if (scan->phase == SCAN_IDLE)
-				start_reader(scan);
-			scan->phase = scan->phase == SCAN_IDLE ? SCAN_READING : SCAN_FINISHED;
-			continue;
-		}
+		if (scan->phase == SCAN_IDLE)
+			start_reader(scan);
 		scan->phase = SCAN_READING;
-		progress_update(&scan->progress, reader_counts(scan->reader));
-		scan->batch.memory = reader_batch_context(scan->reader);
-		MemoryContextSwitchTo(scan->batch.memory);
-		narrow_batch(node, rows);
-		if (rows->count > 0)
-			return rows;
+		rows = reader_next_batch(scan->reader);
 	}
-	progress_end(&scan->progress);
-	reader_rest(scan->reader);
-	return NULL;
+	if (rows == NULL)
+	{
+		scan->phase = SCAN_FINISHED;
+		progress_end(&scan->progress);
+		if (scan->reader != NULL)
+			reader_rest(scan->reader);
+		return NULL;
+	}
+	progress_update(&scan->progress, reader_counts(scan->reader));
+
+	/* A held error must outlast the source's batch. */
+	MemoryContextSwitchTo(reader_batch_context(scan->reader));
+	narrow_batch((ForeignScanState *) scan->scope.node, rows);
+	return rows;
 }
 
-/* Makes the Datums of the next batch's rows.  Returns false at the end. */
-static pg_noinline bool
-load_rows(ForeignScanState *node)
+static const ValueVector *
+batch_column(Source *source, int column)
 {
-	ScanExecution *scan = node->fdw_state;
-	MemoryContext caller = CurrentMemoryContext;
-	const Selection *rows = next_batch(node);
-
-	if (rows != NULL)
-	{
-		Size stride = rows->rows[rows->count - 1] + 1;
-		Datum *datums = palloc(scan->output_count * stride * sizeof(Datum));
-
-		for (int i = 0; i < scan->output_count; i++)
-		{
-			OutputColumn *output = &scan->outputs[i];
-			const ValueVector *vector = reader_column(scan->reader, output->column);
-
-			output->datums = datums + i * stride;
-			output->nulls = vector->nulls;
-			vector_datums(vector, rows, output->datums);
-		}
-		scan->next_row = rows->rows;
-		scan->rows_end = rows->rows + rows->count;
-	}
-	MemoryContextSwitchTo(caller);
-	return rows != NULL;
+	return reader_column(((ScanExecution *) source)->reader, column);
 }
 
 /* Adds batches until the input ends or there are groups to emit. */
@@ -337,10 +346,11 @@ fill_aggregation(ForeignScanState *node)
 	MemoryContext caller = CurrentMemoryContext;
 	const Selection *rows;
 
-	while ((rows = next_batch(node)) != NULL)
+	while ((rows = source_next(&scan->batches)) != NULL)
 	{
+		MemoryContextSwitchTo(scan->batches.batch.memory);
 		convert_columns(scan, scan->plan.needed);
-		if (!aggregation_add_batch(scan->aggregation, &scan->batch, rows))
+		if (!aggregation_add_batch(scan->aggregation, &scan->batches.batch, rows))
 			break;
 	}
 	if (rows == NULL)
@@ -370,28 +380,11 @@ scan_iterate(ForeignScanState *node)
 {
 	ScanExecution *scan = node->fdw_state;
 	TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
-	Datum *values = slot->tts_values;
-	bool *nulls = slot->tts_isnull;
-	const OutputColumn *outputs_end;
-	int row;
 
-	if (unlikely(scan->next_row == scan->rows_end))
-	{
-		if (scan->aggregation != NULL)
-			return next_group(node, slot);
-		if (!load_rows(node))
-			return slot;
-	}
-
-	row = *scan->next_row++;
-	outputs_end = scan->outputs + scan->output_count;
-	for (const OutputColumn *output = scan->outputs; output < outputs_end; output++)
-	{
-		int column = output->column;
-
-		values[column] = output->datums[row];
-		nulls[column] = output->nulls[row];
-	}
+	if (scan->aggregation != NULL)
+		return next_group(node, slot);
+	if (!row_output_next(&scan->output, slot))
+		return slot;
 	if (unlikely(scan->forms_rows))
 		call_scan_form_row(scan->call, slot);
 	return ExecStoreVirtualTuple(slot);
@@ -420,7 +413,8 @@ scan_rescan(ForeignScanState *node)
 	/* A Gather may lay out the work afresh before this call, as well as after it. */
 	if (scan->phase != SCAN_SHARED)
 		scan->phase = SCAN_IDLE;
-	scan->next_row = scan->rows_end;
+	row_output_restart(&scan->output);
+	scan->key_filters = key_filter_uses_clear(scan->key_filters);
 	scan->has_groups = false;
 	scan->held_error = NULL;
 	if (scan->plan.call_varies && scan->reader != NULL && call_scan_is_outdated(scan->call))

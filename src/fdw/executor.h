@@ -12,6 +12,7 @@
 #include "fdw/plan/plan.h"
 #include "scan/progress.h"
 #include "fdw/prune.h"
+#include "fdw/row_output.h"
 #include "query/aggregate.h"
 #include "query/expression.h"
 
@@ -20,14 +21,6 @@ typedef struct ScanCondition
 	Filter *filter;
 	Bitmapset *columns;
 } ScanCondition;
-
-/* A column of the rows that leave the scan, for the current batch. */
-typedef struct OutputColumn
-{
-	int column;
-	Datum *datums; /* by row, as is the next */
-	const bool *nulls;
-} OutputColumn;
 
 typedef enum ScanPhase
 {
@@ -40,11 +33,8 @@ typedef enum ScanPhase
 /* The fdw_state of a ForeignScanState. */
 typedef struct ScanExecution
 {
-	/* The batch whose rows are being returned */
-	const uint16 *next_row;
-	const uint16 *rows_end;
-	OutputColumn *outputs;
-	int output_count;
+	Source batches; /* has the table's columns; first, for its methods' sake */
+	RowOutput output;
 	bool forms_rows;       /* a call's whole row is used, which the server cannot form */
 	ErrorData *held_error; /* of a condition, for the row after the batch's last */
 
@@ -53,9 +43,9 @@ typedef struct ScanExecution
 	Table *table;      /* of a call, blank until its reader is open */
 	bool shows_counts; /* they reveal rows and files that a view or a policy may hide */
 	ExprScope scope;
-	Batch batch; /* the table's columns that the reader has been asked for */
 	ScanCondition *conditions;
-	TopN *top_n; /* NULL if there is none, as is the next */
+	List *key_filters; /* KeyFilterUses, of the joins above, for this run */
+	TopN *top_n;       /* NULL if there is none, as is the next */
 	Bitmapset *top_columns;
 	Aggregation *aggregation;
 	bool has_groups; /* the aggregation is giving out its groups */

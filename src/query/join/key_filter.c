@@ -56,6 +56,29 @@ key_filter_add(KeyFilter *filter, const uint64 *hashes, const Selection *rows)
 		filter->words[hashes[rows->rows[i]] >> filter->shift] |= bits_of(hashes[rows->rows[i]]);
 }
 
+List *
+key_filter_uses_add(List *uses, const KeyFilter *filter, List *columns, MemoryContext context)
+{
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	KeyFilterUse *use = palloc(sizeof(KeyFilterUse));
+
+	*use = (KeyFilterUse){.filter = filter, .columns = list_copy(columns)};
+	uses = lappend(uses, use);
+	MemoryContextSwitchTo(caller);
+	return uses;
+}
+
+List *
+key_filter_uses_clear(List *uses)
+{
+	ListCell *cell;
+
+	foreach (cell, uses)
+		list_free(((KeyFilterUse *) lfirst(cell))->columns);
+	list_free_deep(uses);
+	return NIL;
+}
+
 bool
 key_filter_is_due(KeyFilterUse *use)
 {

@@ -24,6 +24,11 @@ extern KeyFilter *key_filter_create(Keys *keys, uint64 key_count, Size max_bytes
 
 extern void key_filter_add(KeyFilter *filter, const uint64 *hashes, const Selection *rows);
 
+/* A list of KeyFilterUses, in that context, with one more; and the same list freed, which is NIL. */
+extern List *key_filter_uses_add(List *uses, const KeyFilter *filter, List *columns,
+								 MemoryContext context);
+extern List *key_filter_uses_clear(List *uses);
+
 /* False while it has been dropping too few rows to pay.  To be asked once for each batch. */
 extern bool key_filter_is_due(KeyFilterUse *use);
 
