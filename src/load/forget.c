@@ -5,7 +5,9 @@
 #include "postgres.h"
 
 #include "access/table.h"
+#include "access/xact.h"
 #include "commands/trigger.h"
+#include "executor/spi.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
@@ -27,6 +29,48 @@ is_meant(const LedgerEntry *entry, const char *file_path)
 		   (entry->archive.path != NULL && strcmp(entry->archive.path, file_path) == 0);
 }
 
+/*
+ * The target can have rows of files that the ledger does not know, as after a restore without it.  Each
+ * such path gets a forgotten entry.  Returns how many.
+ */
+static int
+forget_unknown_paths(const Ledger *ledger, const char *file_path)
+{
+	List *entries = NIL;
+	int count;
+
+	SPI_connect();
+	SPI_execute(
+		psprintf(
+			"SELECT path, pg_catalog.count(*) FROM (SELECT " PATH_COLUMN
+			"::pg_catalog.text COLLATE pg_catalog.\"C\" AS path FROM %s) AS target WHERE path %s GROUP BY path",
+			qualified_table_name(ledger->target_id),
+			file_path != NULL ? psprintf("OPERATOR(pg_catalog.=) %s", quote_literal_cstr(file_path))
+							  : "IS NOT NULL"),
+		false, 0);
+	for (uint64 i = 0; i < SPI_processed; i++)
+	{
+		HeapTuple row = SPI_tuptable->vals[i];
+		LedgerEntry *entry = palloc(sizeof(LedgerEntry));
+		bool isnull;
+
+		*entry = (LedgerEntry){
+			.target_id = ledger->target_id,
+			.file_path = SPI_getvalue(row, SPI_tuptable->tupdesc, 1),
+			.identity = {SIZE_UNKNOWN, DT_NOBEGIN},
+			.rows = DatumGetInt64(SPI_getbinval(row, SPI_tuptable->tupdesc, 2, &isnull)),
+			.rejected = 1, /* it may have some */
+			.tagged = true,
+			.forgotten = true,
+			.loaded_at = GetCurrentTransactionStartTimestamp()};
+		entries = lappend(entries, entry);
+	}
+	ledger_add(ledger, entries);
+	count = list_length(entries);
+	SPI_finish();
+	return count;
+}
+
 /* An entry whose rows or rejects the next load could find stays, marked, so that it replaces them. */
 Datum
 csv_spark_forget(PG_FUNCTION_ARGS)
@@ -38,6 +82,8 @@ csv_spark_forget(PG_FUNCTION_ARGS)
 	Ledger *ledger;
 	List *table_ids;
 	bool can_find_rows;
+	bool is_known = false;
+	int count;
 
 	if (PG_ARGISNULL(0))
 		PG_RETURN_NULL();
@@ -51,7 +97,10 @@ csv_spark_forget(PG_FUNCTION_ARGS)
 	{
 		LedgerEntry *entry = &ledger->entries[i];
 
-		if (entry->forgotten || !is_meant(entry, file_path))
+		if (!is_meant(entry, file_path))
+			continue;
+		is_known = true;
+		if (entry->forgotten)
 			continue;
 		ledger_require_visible(ledger, entry);
 		entry->forgotten = true;
@@ -64,9 +113,11 @@ csv_spark_forget(PG_FUNCTION_ARGS)
 	}
 	ledger_update(ledger, marked);
 	ledger_remove(ledger, removed);
+	count = !is_known && can_find_rows ? forget_unknown_paths(ledger, file_path)
+									   : list_length(marked) + list_length(removed);
 	note_whether_loaded(ledger);
 	ledger_close(ledger);
-	PG_RETURN_INT64(list_length(marked) + list_length(removed));
+	PG_RETURN_INT64(count);
 }
 
 Datum

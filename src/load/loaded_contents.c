@@ -9,6 +9,7 @@
 
 #include "catalog/partition.h"
 #include "miscadmin.h"
+#include "utils/acl.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
@@ -155,8 +156,18 @@ contents_note_replacement(Load *load, const NewFile *file)
 		note_replacer(load, lfirst(cell), file);
 }
 
+/* A DELETE by path also takes the rows that a load into a table above or below has left. */
+static bool
+has_deleted_rows_of(const Load *load, const NewFile *file, const LedgerEntry *entry)
+{
+	return file != NULL && file->has_deleted && file->earlier->rows > 0 &&
+		   load->transfer->tags_rows && entry->tagged &&
+		   strcmp(file->earlier->file_path, entry->file_path) == 0;
+}
+
+/* The asker may be NULL. */
 static const LedgerEntry *
-find_holder(const Load *load, const Digest *key)
+find_holder(const Load *load, const Digest *key, const NewFile *asker)
 {
 	ListCell *cell;
 
@@ -165,7 +176,8 @@ find_holder(const Load *load, const Digest *key)
 		const Holder *holder = lfirst(cell);
 
 		if (holder->loaded != NULL ? holder->loaded->fate == FILE_LOADED
-								   : holder->replacer == NULL || !holder->replacer->has_deleted)
+								   : (holder->replacer == NULL || !holder->replacer->has_deleted) &&
+										 !has_deleted_rows_of(load, asker, holder->entry))
 			return holder->entry;
 	}
 	return NULL;
@@ -175,7 +187,29 @@ const LedgerEntry *
 contents_find(const Load *load, const NewFile *file)
 {
 	Digest key = key_without_digest(file->whole != NULL ? file->whole : &file->entry);
-	const LedgerEntry *entry = file->is_digested ? find_holder(load, &file->digest) : NULL;
+	const LedgerEntry *entry = file->is_digested ? find_holder(load, &file->digest, file) : NULL;
 
-	return entry != NULL ? entry : find_holder(load, &key);
+	return entry != NULL ? entry : find_holder(load, &key, file);
+}
+
+const LedgerEntry *
+contents_find_original(const Load *load, const LedgerEntry *skipped)
+{
+	Digest key = key_without_digest(skipped);
+	const LedgerEntry *entry =
+		skipped->digest != NULL ? find_holder(load, skipped->digest, NULL) : NULL;
+
+	return entry != NULL ? entry : find_holder(load, &key, NULL);
+}
+
+char *
+contents_describe_holder(const Load *load, const LedgerEntry *holder)
+{
+	const char *table = get_rel_name(holder->target_id);
+
+	if (holder->target_id != load->ledger->target_id &&
+		pg_class_aclcheck(holder->target_id, GetUserId(), ACL_INSERT) != ACLCHECK_OK)
+		return psprintf("into \"%s\"", table);
+	return psprintf("into \"%s\" from \"%s\"%s", table, holder->file_path,
+					holder->truncated ? ", before a truncation" : "");
 }

@@ -22,4 +22,10 @@ extern void contents_note_replacement(Load *load, const NewFile *file);
 /* The entry under which the target holds the file's content, as far as that is known; or NULL. */
 extern const LedgerEntry *contents_find(const Load *load, const NewFile *file);
 
+/* The entry under which the target holds the content that this one was skipped for; or NULL. */
+extern const LedgerEntry *contents_find_original(const Load *load, const LedgerEntry *skipped);
+
+/* As in "into "t" from "path"".  The path is left out for a role that may not see that entry. */
+extern char *contents_describe_holder(const Load *load, const LedgerEntry *holder);
+
 #endif

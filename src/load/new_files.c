@@ -12,11 +12,11 @@
 #include "common/sha2.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
-#include "utils/rel.h"
 #include "utils/timestamp.h"
 
 #include "errors/subtransaction.h"
 #include "stream/stream.h"
+#include "load/changed_files.h"
 #include "load/loaded_archives.h"
 #include "load/loaded_contents.h"
 #include "load/new_files.h"
@@ -243,59 +243,6 @@ may_be_duplicate(Load *load, const NewFile *file)
 		return load->on_duplicate == ON_DUPLICATE_SKIP;
 	return contents_know_size(load, file->entry.identity.size) &&
 		   !store_is_remote(load->source->store);
-}
-
-static void
-refuse_truncated(const Load *load, const NewFile *file)
-{
-	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("file \"%s\" was loaded before \"%s\" was truncated", file->entry.file_path,
-				   RelationGetRelationName(load->transfer->target)),
-			errdetail("The table, or a partition of it, may have lost the file's rows."),
-			errhint("To load every file again, make sure that the table is empty, and use %s  "
-					"To do without these files, move them out of the source's path.",
-					ledger_forget_command(load->ledger, NULL)));
-}
-
-static void
-refuse_change(const Load *load, const NewFile *file, bool can_replace)
-{
-	const char *forget = ledger_forget_command(load->ledger, file->earlier->file_path);
-
-	ereport(
-		ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-		errmsg("file \"%s\" has changed since it was loaded into \"%s\"", file->entry.file_path,
-			   RelationGetRelationName(load->transfer->target)),
-		errdetail("%s%s",
-				  file->earlier->digest != NULL
-					  ? "Its content is not the same."
-					  : "Its size, time or ETag is not the same, and version 1.0 kept no digest.",
-				  can_replace ? ""
-							  : " Its earlier rows can be replaced only if they were loaded "
-								"with a _file_path column."),
-		can_replace
-			? errhint("Pass on_change => 'replace' if it corrects the earlier file, or "
-					  "on_change => 'append' if it is another file of the same name.")
-			: errhint("Pass on_change => 'append' if it is another file of the same name. If it "
-					  "corrects the earlier file, delete those rows, and use %s",
-					  forget));
-}
-
-/* Settles what becomes of the rows that the path has given before. */
-static void
-apply_on_change(const Load *load, NewFile *file)
-{
-	const LedgerEntry *earlier = file->earlier;
-	bool can_replace = earlier->rows == 0 || (earlier->tagged && load->transfer->tags_rows);
-
-	if (earlier->rows == 0 && earlier->rejected == 0)
-		return;
-	file->replaces = earlier->forgotten || (load->on_change == ON_CHANGE_REPLACE && can_replace);
-	if (!file->replaces && earlier->truncated)
-		refuse_truncated(load, file);
-	if (!file->replaces && load->on_change != ON_CHANGE_APPEND)
-		refuse_change(load, file, can_replace);
-	ledger_require_visible(load->ledger, earlier);
 }
 
 /* Fails unless the file can be loaded now, and recognised later, without a row lost or doubled. */

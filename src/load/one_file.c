@@ -7,10 +7,7 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
 #include "portability/instr_time.h"
-#include "utils/acl.h"
-#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
@@ -82,13 +79,7 @@ is_to_be_skipped(const Load *load, const NewFile *file, bool can_skip)
 		return true;
 	ereport(ERROR, errcode(ERRCODE_DUPLICATE_FILE),
 			errmsg("file \"%s\" is a duplicate of one that has been loaded", file->entry.file_path),
-			holder->target_id == load->ledger->target_id ||
-					pg_class_aclcheck(holder->target_id, GetUserId(), ACL_INSERT) == ACLCHECK_OK
-				? errdetail("The same content was loaded into \"%s\" from \"%s\"%s.",
-							get_rel_name(holder->target_id), holder->file_path,
-							holder->truncated ? ", before a truncation" : "")
-				: errdetail("The same content was loaded into \"%s\".",
-							get_rel_name(holder->target_id)),
+			errdetail("The same content was loaded %s.", contents_describe_holder(load, holder)),
 			errhint("Pass on_duplicate => 'skip' to leave it out, or on_duplicate => 'load' if its "
 					"rows are meant to be there twice."));
 }

@@ -103,6 +103,13 @@ def test_moved_folder(db):
     assert "duplicate" in load_error(db).message_primary
     assert (load(db, SKIPPING_COPIES), ids(db)) == ({"a.csv": 0, "b.csv": 1}, [1, 2])
 
+    publish(db, "new/a.csv", 1, 3)
+    for arguments in ("'t', 'work'", REPLACING):
+        error = load_error(db, arguments)
+        assert "since it was skipped" in error.message_primary and "old/a.csv" in error.message_detail
+    db.run(f"DELETE FROM work WHERE id = 1; {error.message_hint.split('use ')[1]}")
+    assert (load(db), ids(db)) == ({"a.csv": 2}, [1, 2, 3])
+
 
 @pytest.mark.parametrize("skip_bad", ["false", "true"])
 def test_skipped_copy_loads_once_its_original_is_replaced(db, skip_bad):
@@ -141,6 +148,28 @@ def test_forgotten_file_replaces_its_rows(db, file):
     assert db.rows("TABLE csv_spark_loaded") == []
     assert db.rows("SELECT rows, replaced FROM csv_spark_load('t', 'work')") == [(2, 2)]
     assert (load(db), ids(db)) == ({}, [1, 2])
+
+
+@pytest.mark.parametrize("file", ["NULL", "'{}/a.csv'"])
+def test_forgetting_finds_rows_that_have_no_entry(db, file):
+    prepare(db, TAGGED, TAGGED)
+    publish(db, "a.csv", 1, 2)
+    db.run("INSERT INTO work TABLE t; INSERT INTO work VALUES (9)")
+    assert db.value("SELECT csv_spark_forget('work', 'elsewhere')") == 0
+    for count in (1, 0):
+        assert db.value(f"SELECT csv_spark_forget('work', {file.format(db.folder)})") == count
+    assert (load(db), load(db), ids(db)) == ({"a.csv": 2}, {}, [1, 2, 9])
+
+
+@pytest.mark.parametrize("first, second", [("leaf", "work"), ("work", "leaf")])
+def test_file_is_not_skipped_for_rows_that_it_has_just_deleted(db, first, second):
+    db.table(COLUMNS, header="true")
+    db.run(f"CREATE TABLE work ({TAGGED}) PARTITION BY LIST (id)")
+    db.run("CREATE TABLE leaf PARTITION OF work DEFAULT")
+    publish(db, "a.csv", 1)
+    load(db, f"'t', '{first}'")
+    db.run(f"SELECT csv_spark_forget('{second}')")
+    assert (load(db, f"'t', '{second}', on_duplicate => 'skip'"), ids(db)) == ({"a.csv": 1}, [1])
 
 
 def test_bad_corrections_keep_their_rows_among_many_good_ones(db):

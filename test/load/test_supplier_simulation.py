@@ -90,17 +90,24 @@ class Model:
         self.rejects = [reject for reject in self.rejects if reject[0] != name]
         self.held.pop(name, None)
 
+    def holds(self, lines):
+        return any(lines in contents for contents in self.held.values())
+
+    def stands_for_records(self, name):
+        """Its own, or those of the file that it was a copy of."""
+        content, was_skipped = self.last.get(name, (None, False))
+        return name in self.held or (was_skipped and self.holds(content[0]))
+
     def try_files(self, files):
         """Returns the names of the bad ones."""
         changed = {name for name, content in files.items() if self.last.get(name, [None])[0] != content}
-        bad = {name for name in changed if self.on_change == "error" and name in self.held}
+        bad = {name for name in changed if self.on_change == "error" and self.stands_for_records(name)}
         for name in changed if self.on_change == "replace" else ():
             self.remove(name)
         for name, (lines, is_whole) in sorted(files.items()):
             if name in bad or (name not in changed and not self.last[name][1]):
                 continue
-            is_copy = any(lines in contents for contents in self.held.values())
-            is_copy = is_copy and self.on_duplicate != "load"
+            is_copy = self.holds(lines) and self.on_duplicate != "load"
             if not is_whole or (is_copy and self.on_duplicate == "error"):
                 bad.add(name)
                 continue

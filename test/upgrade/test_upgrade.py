@@ -133,6 +133,16 @@ def test_update_in_place(old):
     check_work_goes_on(db, before)
 
 
+def test_touched_file_is_not_appended(old):
+    db = with_new_files(old)
+    db.run("ALTER EXTENSION csv_spark_fdw UPDATE")
+    appending = "'t', 'work', on_change => 'append'"
+    publish(db, "a.csv", 1, 2)
+    assert "cannot tell" in load_error(db, appending).message_primary
+    publish(db, "a.csv", 4)
+    assert (load(db, appending), ids(db)) == ({"a.csv": 1}, [1, 2, 3, 4])
+
+
 def test_zip_of_one_file_is_not_loaded_again(old):
     folder = old.folder.with_name("zips")
     old.write("../zips/x.zip", zip_of({"x.csv": "id,qty\n7,1\n"}))
