@@ -25,6 +25,7 @@ typedef struct Import
 	ImportForeignSchemaStmt *statement;
 	Oid server_id;
 	const PathChild *child; /* the one in hand, and its table's name */
+	FileNameParts name;
 	const char *table_name;
 	char *command; /* NULL if it has nothing to infer from */
 } Import;
@@ -57,6 +58,37 @@ import_error_context(void *arg)
 			   quote_identifier(import->table_name));
 }
 
+/* Prose often reads as a table, of one column or two. */
+static bool
+is_documentation(const Import *import)
+{
+	const FileNameParts *name = &import->name;
+	bool is_plain = name->extension[0] == '\0' || pg_strcasecmp(name->extension, "txt") == 0;
+
+	if (import->child->is_folder || import->statement->list_type == FDW_IMPORT_SCHEMA_LIMIT_TO)
+		return false;
+	return pg_strcasecmp(name->extension, "md") == 0 ||
+		   (is_plain &&
+			(pg_strcasecmp(name->stem, "README") == 0 || strcmp(name->stem, "LICENSE") == 0));
+}
+
+/* Is the file of another kind, rather than CSV with a fault that its owner should hear of? */
+static bool
+shows_other_kind(const Import *import, const ErrorData *error)
+{
+	static const char *const data_extensions[] = {"", "csv", "dat", "psv", "tab", "tsv", "txt"};
+
+	/* A folder may hold CSV files too, and to pass over those would lose a table. */
+	if (import->child->is_folder)
+		return false;
+	if (is_other_format_error(error))
+		return true;
+	for (size_t i = 0; i < lengthof(data_extensions); i++)
+		if (pg_strcasecmp(import->name.extension, data_extensions[i]) == 0)
+			return false;
+	return ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_DATA_EXCEPTION;
+}
+
 static List *
 append_command(List *commands, Import *import)
 {
@@ -72,12 +104,12 @@ append_command(List *commands, Import *import)
 	error_context_stack = callback.previous;
 	MemoryContextSwitchTo(caller);
 
-	/* A folder may hold CSV files too, and to pass over those would lose a table. */
-	if (error != NULL && (import->child->is_folder || !is_other_format_error(error)))
+	if (error != NULL && !shows_other_kind(import, error))
 		ReThrowError(error);
 	if (error != NULL)
 		ereport(NOTICE, errmsg("\"%s\" is not CSV, skipping", import->child->name),
-				errdetail_internal("%s", error->detail));
+				is_other_format_error(error) ? errdetail_internal("%s", error->detail)
+											 : errdetail("Reading it failed: %s.", error->message));
 	else if (import->command != NULL)
 		commands = lappend(commands, pstrdup(import->command));
 	else
@@ -123,7 +155,14 @@ import_foreign_schema(ImportForeignSchemaStmt *statement, Oid server_id)
 		name = name_take_nearest(taken, name[0] != '\0' ? name : "_");
 		import.child = child;
 		import.table_name = text_for_server(name, strlen(name));
-		if (IsImportableForeignTable(import.table_name, statement))
+		import.name = split_file_name(settings, child->name);
+		if (!IsImportableForeignTable(import.table_name, statement))
+			continue;
+		if (is_documentation(&import))
+			ereport(NOTICE, errmsg("\"%s\" is not CSV, skipping", child->name),
+					errdetail("Its name is that of a document."),
+					errhint("LIMIT TO (%s) imports it.", quote_identifier(import.table_name)));
+		else
 			commands = append_command(commands, &import);
 	}
 	warn_of_unknown_tables(statement, taken);

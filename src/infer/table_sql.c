@@ -12,29 +12,33 @@
 #include "layout/names.h"
 #include "stream/stream.h"
 
-static void
+static const char *
 cut_extension(char *name)
 {
 	char *dot = strrchr(name, '.');
 
-	if (dot != NULL)
-		*dot = '\0';
+	if (dot == NULL)
+		return "";
+	*dot = '\0';
+	return dot + 1;
 }
 
-char *
-table_name_for_file(const Settings *settings, const char *name, bool is_folder)
+FileNameParts
+split_file_name(const Settings *settings, const char *name)
 {
 	Settings by_extension = *settings;
 	char *stem = pstrdup(name);
 
 	by_extension.compression = COMPRESSION_BY_EXTENSION;
-	if (!is_folder)
-	{
-		if (stream_is_compressed(&by_extension, stem))
-			cut_extension(stem);
+	if (stream_is_compressed(&by_extension, stem))
 		cut_extension(stem);
-	}
-	return name_snake_case(name_to_utf8(stem));
+	return (FileNameParts){stem, cut_extension(stem)};
+}
+
+char *
+table_name_for_file(const Settings *settings, const char *name, bool is_folder)
+{
+	return name_snake_case(name_to_utf8(is_folder ? name : split_file_name(settings, name).stem));
 }
 
 char *

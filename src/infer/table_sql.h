@@ -7,6 +7,15 @@
 
 #include "infer/infer.h"
 
+/* A file's name without that of its codec, as in "Sales" and "csv" for Sales.csv.gz. */
+typedef struct FileNameParts
+{
+	const char *stem;
+	const char *extension; /* empty if there is none */
+} FileNameParts;
+
+extern FileNameParts split_file_name(const Settings *settings, const char *name);
+
 /*
  * "Sales 2025.csv.gz" gives sales_2025.  The result is UTF-8, of any length, and empty if the name
  * has no letter or digit.

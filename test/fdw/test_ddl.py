@@ -132,6 +132,24 @@ def test_import_passes_over_files_that_are_not_csv(db):
     ]
 
 
+def test_import_passes_over_documents_and_unknown_kinds(db):
+    others = {"LICENSE": CONTENT, "README.txt": "Read\nme, now\n", "m.pkl": b"\x80\x04\0a", "n.md": "# N\n"}
+    for name, content in {"a.export": CONTENT, "readme.csv": CONTENT, **others}.items():
+        db.write(name, content)
+    assert sorted(run_import(db, "")) == ["a", "readme_2"]
+    assert [notice.split("\n")[0] for notice in db.notices] == [
+        f'"{name}" is not CSV, skipping' for name in others
+    ]
+    assert "license" in run_import(db, "LIMIT TO (license)")
+
+
+@pytest.mark.parametrize("name", ["m.csv", "m.TXT", "m"])
+def test_import_stops_at_a_data_file_that_it_cannot_read(db, name):
+    db.write(name, b"\x80\x04\0a")
+    error = db.error(f"IMPORT FOREIGN SCHEMA files FROM SERVER csv INTO test OPTIONS (path '{db.folder}')")
+    assert "EXCEPT (m)" in error.context
+
+
 def test_import_does_not_pass_over_a_folder_for_one_such_file(db):
     db.write("f/a.csv", CONTENT)
     db.write("f/b.html", "<html>")
