@@ -111,6 +111,9 @@ csv_spark_open(PG_FUNCTION_ARGS)
 				errmsg("cannot execute csv_spark_open() in a read-only transaction"),
 				errhint("csv_spark_read() gives the rows without making a table, and "
 						"csv_spark_schema() the columns to declare for it."));
+	if (!PG_ARGISNULL(3) && NameStr(*PG_GETARG_NAME(3))[0] == '\0')
+		ereport(ERROR, errcode(ERRCODE_INVALID_NAME), errmsg("table name must not be empty"),
+				errhint("Without the argument name, the table is named after the file."));
 
 	settings = settings_of_call("csv_spark_open", fcinfo->args);
 	call = settings->call;

@@ -7,6 +7,7 @@
 #include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 
+#include "options/option_table.h"
 #include "scan/call_settings.h"
 #include "scan/table_access.h"
 #include "scan/validate_settings.h"
@@ -59,6 +60,10 @@ options_from_json(Jsonb *json)
 			options = lappend(
 				options, makeDefElem(name, (Node *) makeString(option_text(name, &value)), -1));
 	}
+	if (option_in_list(option_find("path"), options) != NULL)
+		ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
+				errmsg("option \"path\" cannot be given to a function"),
+				errhint("An argument of the function says what to read."));
 	return options;
 }
 

@@ -59,6 +59,13 @@ def test_a_given_name_and_options_stay_text(db):
     db.run(f"ALTER FOREIGN TABLE {table} OPTIONS (DROP nullValue)")
 
 
+def test_bad_arguments(db):
+    file = str(db.write("t.csv", "a\n1\n"))
+    assert db.error("SELECT csv_spark_open(%s, name => '')", [file]).sqlstate == "42602"
+    error = db.error("SELECT csv_spark_open(%s, %s)", [file, json.dumps({"Path": file})])
+    assert error.message_primary == 'option "path" cannot be given to a function'
+
+
 def test_opening_again_replaces(db):
     open_(db, db.write("t.csv", "a\n1\n"))
     open_(db, db.write("t.csv", "a,b\n1,2\n"), {"inferSchema": False})
