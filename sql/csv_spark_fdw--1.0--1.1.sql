@@ -131,7 +131,7 @@ CREATE FUNCTION csv_spark_open(path text, options jsonb DEFAULT '{}', server nam
 AS 'MODULE_PATHNAME' LANGUAGE C;
 COMMENT ON FUNCTION csv_spark_open IS 'makes a temporary foreign table with inferred columns';
 
--- Has the planner turn a call into the scan that a foreign table gets.
+-- Has the planner turn a call into a scan that reads no more than the query needs.
 CREATE FUNCTION csv_spark_fdw_read_support(internal) RETURNS internal
 AS 'MODULE_PATHNAME' LANGUAGE C STRICT;
 
@@ -165,18 +165,10 @@ RETURNS TABLE (file_path text, bytes bigint, modified timestamptz, partitions js
 AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL RESTRICTED ROWS 100;
 COMMENT ON FUNCTION csv_spark_files IS 'the files that a table on this path would read';
 
-CREATE FUNCTION csv_spark_fdw_lines(path text, options jsonb, server name)
-RETURNS TABLE (file_path text, line bigint, text text)
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL RESTRICTED;
-
--- The server runs a function in FROM to its end, but one in a select list only as far as it needs.
--- The planner puts this body in the place of the call.
 CREATE FUNCTION csv_spark_lines(path text, options jsonb DEFAULT '{}', server name DEFAULT NULL)
 RETURNS TABLE (file_path text, line bigint, text text)
-LANGUAGE sql STABLE PARALLEL RESTRICTED
-BEGIN ATOMIC
-  SELECT (one).* FROM (SELECT csv_spark_fdw_lines(path, options, server) AS one) AS lines;
-END;
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL RESTRICTED
+SUPPORT csv_spark_fdw_read_support;
 COMMENT ON FUNCTION csv_spark_lines IS 'the lines of files, decompressed and transcoded';
 
 -- The planner would compile several expressions for each column, to run each of them once.

@@ -6,7 +6,7 @@
 
 #include "catalog/objectaccess.h"
 #include "catalog/pg_proc.h"
-#include "catalog/pg_type.h"
+#include "catalog/pg_type_d.h"
 #include "executor/executor.h"
 #include "funcapi.h"
 #include "miscadmin.h"
@@ -14,7 +14,6 @@
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/typcache.h"
 
 #include "compat.h"
 #include "fdw/call_scan.h"
@@ -30,20 +29,24 @@ struct CallScan
 };
 
 TupleDesc
-call_row_type(const FuncExpr *expr, const RangeTblFunction *columns)
+call_row_type(FuncExpr *expr, const RangeTblFunction *columns)
 {
-	if (get_typtype(expr->funcresulttype) == TYPTYPE_COMPOSITE)
-		return lookup_rowtype_tupdesc_copy(expr->funcresulttype, -1);
-	if (columns->funccolnames == NIL)
+	TupleDesc row_type;
+
+	if (expr->funcresulttype == RECORDOID && columns->funccolnames != NIL)
+		return BuildDescFromLists(columns->funccolnames, columns->funccoltypes,
+								  columns->funccoltypmods, columns->funccolcollations);
+	if (get_expr_result_type((Node *) expr, NULL, &row_type) != TYPEFUNC_COMPOSITE)
 		return NULL;
-	return BuildDescFromLists(columns->funccolnames, columns->funccoltypes, columns->funccoltypmods,
-							  columns->funccolcollations);
+	return row_type;
 }
 
 /* A plan holds no lock on the type, so it may have missed a change. */
-static void
-check_row_type(TupleDesc row_type, const List *planned_types)
+TupleDesc
+planned_row_type(FuncExpr *expr, const RangeTblFunction *columns)
 {
+	TupleDesc row_type = call_row_type(expr, columns);
+	const List *planned_types = columns->funccoltypes;
 	bool is_same = row_type->natts == list_length(planned_types);
 
 	for (int i = 0; is_same && i < row_type->natts; i++)
@@ -52,6 +55,7 @@ check_row_type(TupleDesc row_type, const List *planned_types)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 				errmsg("type %s has changed since the query was planned",
 					   format_type_be(row_type->tdtypeid)));
+	return BlessTupleDesc(row_type);
 }
 
 CallScan *
@@ -68,8 +72,7 @@ call_scan_begin(FuncExpr *expr, const RangeTblFunction *columns, PlanState *pare
 	call->form = read_form_of(expr->funcid);
 	if (call->form == READ_NONE)
 		elog(ERROR, "function %u has changed since the query was planned", expr->funcid);
-	call->row_type = BlessTupleDesc(call_row_type(expr, columns));
-	check_row_type(call->row_type, columns->funccoltypes);
+	call->row_type = planned_row_type(expr, columns);
 	call->blank_table = table_of_columns(call->row_type);
 	call->arguments = ExecInitExprList(expr->args, parent);
 	call->parent = parent;

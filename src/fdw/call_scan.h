@@ -12,7 +12,10 @@
 typedef struct CallScan CallScan;
 
 /* The type that the call returns, or else the columns that are listed.  NULL for no row type. */
-extern TupleDesc call_row_type(const FuncExpr *expr, const RangeTblFunction *columns);
+extern TupleDesc call_row_type(FuncExpr *expr, const RangeTblFunction *columns);
+
+/* The same, blessed, for the columns of a CallInfo.  Fails if the type no longer has them. */
+extern TupleDesc planned_row_type(FuncExpr *expr, const RangeTblFunction *columns);
 
 /* Checks the right to execute the function. */
 extern CallScan *call_scan_begin(FuncExpr *expr, const RangeTblFunction *columns,

@@ -12,7 +12,7 @@
 #include "fdw/executor.h"
 #include "fdw/explain.h"
 #include "fdw/import.h"
-#include "fdw/plan/function_scan.h"
+#include "fdw/plan/function_support.h"
 #include "fdw/plan/jit.h"
 #include "fdw/plan/parallel_safety.h"
 #include "fdw/plan/plan.h"
@@ -57,7 +57,7 @@ _PG_init(void)
 	MarkGUCPrefixReserved("csv_spark_fdw");
 	jit_discount_install();
 	statistics_install();
-	function_scan_install();
+	function_support_install();
 	server_guard_install();
 }
 

@@ -16,7 +16,7 @@
 #include "values/text.h"
 
 PG_FUNCTION_INFO_V1(csv_spark_files);
-PG_FUNCTION_INFO_V1(csv_spark_fdw_lines);
+PG_FUNCTION_INFO_V1(csv_spark_lines);
 
 #define LINES_VIEW_SIZE 65536
 
@@ -158,9 +158,8 @@ find_line(Arrivals *arrivals)
 	return len;
 }
 
-/* csv_spark_lines calls this in a select list, where the server asks for one row at a time. */
 Datum
-csv_spark_fdw_lines(PG_FUNCTION_ARGS)
+csv_spark_lines(PG_FUNCTION_ARGS)
 {
 	FuncCallContext *call = resume_call(fcinfo, "csv_spark_lines");
 	Arrivals *arrivals = call->user_fctx;

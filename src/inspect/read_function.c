@@ -2,7 +2,7 @@
  * read_function.c
  *		csv_spark_read and csv_spark_parse: a table and its files, from a call's arguments alone.
  *
- * The planner replaces most calls by a scan (fdw/plan/function_scan.c).  The functions themselves
+ * The planner replaces most calls by a scan (fdw/plan/function_support.c).  The functions themselves
  * run only where it cannot, and then convert every column of every row.
  */
 #include "postgres.h"

@@ -134,6 +134,36 @@ def test_ordinality_and_the_select_list(db):
     assert db.error(f"SELECT * FROM csv_spark_read(NULL::int, '{file}')").sqlstate == "42804"
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "csv_spark_read(NULL::r, {}) WITH ORDINALITY AS t(a, n)",
+        "ROWS FROM (csv_spark_read({}) AS (a text)) WITH ORDINALITY AS t(a, n)",
+        "csv_spark_lines({}) WITH ORDINALITY AS t(path, line, a, n)",
+        "csv_spark_lines({}) AS t(path, n, a)",
+    ],
+)
+def test_other_calls_are_streamed(db, call):
+    db.run("CREATE TYPE r AS (a text)")
+    for name in "xy":
+        db.write(f"{name}.csv.gz", gzip.compress(b"a\n" + f"{name}\n".encode() * 2_000_000)[:-20])
+    once = call.format(f"(SELECT min(file_path) FROM csv_spark_files('{db.folder}'))")
+    assert db.rows(f"SELECT n, a FROM {once} WHERE n > 4 LIMIT 2") == [(5, "x"), (6, "x")]
+    assert "damaged" in db.error(f"SELECT count(*) FROM {once}").message_primary
+    each = f"(SELECT a || n FROM {call.format('f.file_path')} OFFSET 2 LIMIT 1)"
+    assert db.rows(f"SELECT {each} FROM csv_spark_files('{db.folder}') f") == [("x3",), ("y3",)]
+
+
+def test_whole_rows_of_streamed_calls(db):
+    file = db.write("a.csv", "a\n")
+    row = {"file_path": str(file), "line": 1, "text": "a"}
+    assert db.value(f"SELECT to_jsonb(l) FROM csv_spark_lines('{file}') l") == row
+    assert db.value(f"SELECT to_jsonb(l) FROM csv_spark_lines('{file}') WITH ORDINALITY l") == {
+        **row,
+        "ordinality": 1,
+    }
+
+
 def test_row_type_brings_column_options_and_no_constraints(db):
     db.table("due date CHECK (false), n int OPTIONS (columnName 'No.')")
     file = db.write("a.csv", "No.,due\n1,\n")

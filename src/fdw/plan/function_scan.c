@@ -1,57 +1,31 @@
 /*
  * function_scan.c
- *		Plans a call of csv_spark_read or csv_spark_parse in FROM as a foreign scan.
+ *		Describes a call in FROM for a scan that takes the place of the server's own.
  *
- * The server runs a function in FROM to its end, and hands it no conditions.  So when it asks the
- * function's support function for a row count, the rel is made one of this wrapper's, and a hook
- * then replaces its paths.  From there on, all that is done for a foreign table is done for it.
- * The plan is a ForeignScan without a relation, whose fdw_scan_tlist has the columns in order.
+ * The plan of such a scan has no relation, and so names its columns in a target list.  They stand
+ * there in order, so that a Var has the same number before and after it is made to refer to that.
  */
 #include "postgres.h"
 
-#include "access/sysattr.h"
 #include "catalog/pg_type_d.h"
-#include "foreign/fdwapi.h"
-#include "foreign/foreign.h"
-#include "funcapi.h"
-#include "miscadmin.h"
 #include "nodes/makefuncs.h"
-#include "nodes/nodeFuncs.h"
-#include "nodes/supportnodes.h"
-#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
-#include "optimizer/paths.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
 #include "fdw/call_scan.h"
 #include "fdw/plan/function_scan.h"
-#include "fdw/plan/parallel_safety.h"
-#include "fdw/plan/planner.h"
-#include "inspect/read_function.h"
-#include "options/call.h"
-#include "scan/table_access.h"
 
-PG_FUNCTION_INFO_V1(csv_spark_fdw_read_support);
-
-static set_rel_pathlist_hook_type next_rel_pathlist = NULL;
-
-/* The rel that is this call and nothing more, if it is still to be sized. */
-static RelOptInfo *
-rel_of_call(PlannerInfo *root, Node *call)
+FuncExpr *
+sole_call(const RangeTblEntry *entry)
 {
-	for (int i = 1; i < root->simple_rel_array_size; i++)
-	{
-		RangeTblEntry *entry = root->simple_rte_array[i];
-		RelOptInfo *rel = root->simple_rel_array[i];
+	Node *expr;
 
-		if (rel != NULL && rel->fdwroutine == NULL && entry->rtekind == RTE_FUNCTION &&
-			!entry->funcordinality && list_length(entry->functions) == 1 &&
-			linitial_node(RangeTblFunction, entry->functions)->funcexpr == call)
-			return rel;
-	}
-	return NULL;
+	if (entry->rtekind != RTE_FUNCTION || list_length(entry->functions) != 1)
+		return NULL;
+	expr = linitial_node(RangeTblFunction, entry->functions)->funcexpr;
+	return IsA(expr, FuncExpr) ? (FuncExpr *) expr : NULL;
 }
 
 /* The Vars that the query has of the rel, in its conditions and above it. */
@@ -80,30 +54,14 @@ add_scan_column(CallInfo *call, void *expr)
 	call->scan_tlist = lappend(call->scan_tlist, makeTargetEntry(expr, number, NULL, false));
 }
 
-/* False if the row type has changed since the query was parsed, which the server will report. */
-static bool
-describe_columns(CallInfo *call, RelOptInfo *rel, RangeTblEntry *entry)
+static void
+describe_columns(CallInfo *call, int varno)
 {
-	TupleDesc row_type = call->row_type;
 	RangeTblFunction *columns = call->columns = makeNode(RangeTblFunction);
-	bool uses_whole_row = false;
-	ListCell *cell;
 
-	if (row_type->natts != rel->max_attr)
-		return false;
-	foreach (cell, used_vars(rel))
+	for (int i = 0; i < call->row_type->natts; i++)
 	{
-		Var *var = lfirst(cell);
-
-		if (var->varattno == InvalidAttrNumber)
-			uses_whole_row = true;
-		else if (var->vartype != TupleDescAttr(row_type, var->varattno - 1)->atttypid)
-			return false;
-	}
-
-	for (int i = 0; i < row_type->natts; i++)
-	{
-		Form_pg_attribute column = TupleDescAttr(row_type, i);
+		Form_pg_attribute column = TupleDescAttr(call->row_type, i);
 
 		columns->funccolnames =
 			lappend(columns->funccolnames, makeString(pstrdup(NameStr(column->attname))));
@@ -113,111 +71,54 @@ describe_columns(CallInfo *call, RelOptInfo *rel, RangeTblEntry *entry)
 		if (column->attisdropped)
 			add_scan_column(call, makeNullConst(INT4OID, -1, InvalidOid));
 		else
-			add_scan_column(call, makeVar((int) rel->relid, column->attnum, column->atttypid,
+			add_scan_column(call, makeVar(varno, column->attnum, column->atttypid,
 										  column->atttypmod, column->attcollation, 0));
 	}
-	if (uses_whole_row)
-		add_scan_column(call, makeWholeRowVar(entry, (int) rel->relid, 0, false));
-	return true;
 }
 
-/* The arguments as they will probably be, or NULL if one is not known before the query runs. */
-static NullableDatum *
-estimate_arguments(PlannerInfo *root, FuncExpr *expr)
-{
-	NullableDatum *arguments = palloc(list_length(expr->args) * sizeof(NullableDatum));
-	ListCell *cell;
-
-	foreach (cell, expr->args)
-	{
-		Const *value = (Const *) estimate_expression_value(root, lfirst(cell));
-
-		if (!IsA(value, Const))
-			return NULL;
-		arguments[foreach_current_index(cell)] =
-			(NullableDatum){value->constvalue, value->constisnull};
-	}
-	return arguments;
-}
-
-/*
- * The functions are declared parallel restricted, since only a scan that shares the leader's
- * listing may run in a worker.  That listing is made once, so every process and every rescan must
- * have the same arguments.
- */
-static bool
-may_run_in_workers(PlannerInfo *root, RelOptInfo *rel, CallInfo *call)
-{
-	List *exprs = list_make3(call->expr->args, rel->baserestrictinfo, rel->reltarget->exprs);
-
-	return root->glob->parallelModeOK && !call->varies &&
-		   !contain_volatile_functions((Node *) call->expr->args) &&
-		   is_parallel_safe(root, (Node *) exprs) && row_type_is_parallel_safe(call->row_type);
-}
-
-/* Returns false, and leaves the rel as it is, where the function has to run as any other. */
-static bool
-adopt_rel(PlannerInfo *root, RelOptInfo *rel)
+CallInfo *
+describe_call(PlannerInfo *root, RelOptInfo *rel)
 {
 	RangeTblEntry *entry = root->simple_rte_array[rel->relid];
-	RangeTblFunction *function = linitial(entry->functions);
-	FuncExpr *expr = castNode(FuncExpr, function->funcexpr);
-	ReadForm form = read_form_of(expr->funcid);
-
-	/* The executor finds a scan's callbacks through a server.  This one gives nothing else. */
-	Oid server_id = get_foreign_server_oid(OPEN_SERVER_NAME, true);
-	ScanInfo *info = palloc0(sizeof(ScanInfo));
-	CallInfo *call = info->call = palloc0(sizeof(CallInfo));
-	NullableDatum *arguments;
+	CallInfo *call = palloc0(sizeof(CallInfo));
+	int varno = (int) rel->relid;
+	bool uses_whole_row = false;
 	TupleDesc row_type;
+	ListCell *cell;
 
 	/* To recheck a concurrently updated row, the server must put a row back into each scan. */
-	if (root->rowMarks != NIL || form == READ_NONE || !OidIsValid(server_id) ||
-		!is_our_server(server_id))
-		return false;
-	row_type = call->row_type = call_row_type(expr, function);
-	if (row_type == NULL || !describe_columns(call, rel, entry))
-		return false;
+	if (root->rowMarks != NIL)
+		return NULL;
+
+	/* The row type may have changed since the query was parsed, which the server will report. */
+	call->expr = sole_call(entry);
+	row_type = call->row_type = call_row_type(call->expr, linitial(entry->functions));
+	if (row_type == NULL || row_type->natts + entry->funcordinality != rel->max_attr)
+		return NULL;
+	foreach (cell, used_vars(rel))
+	{
+		Var *var = lfirst(cell);
+
+		if (var->varattno == InvalidAttrNumber)
+			uses_whole_row = true;
+		else if (var->varattno <= row_type->natts &&
+				 var->vartype != TupleDescAttr(row_type, var->varattno - 1)->atttypid)
+			return NULL;
+	}
+
+	/* Such a row is of a type that only the server's own scan makes. */
+	if (uses_whole_row && entry->funcordinality)
+		return NULL;
+
+	describe_columns(call, varno);
+	if (entry->funcordinality)
+		add_scan_column(call, makeVar(varno, rel->max_attr, INT8OID, -1, InvalidOid, 0));
+	if (uses_whole_row)
+		add_scan_column(call, makeWholeRowVar(entry, varno, 0, false));
 	if (row_type->tdtypeid != RECORDOID)
 		root->glob->relationOids =
 			lappend_oid(root->glob->relationOids, get_typ_typrelid(row_type->tdtypeid));
-
-	/* At the top query level, a Param is the result of a subquery that runs only once. */
-	call->expr = expr;
-	call->varies = !bms_is_empty(rel->lateral_relids) ||
-				   (root->parent_root != NULL &&
-					(pull_paramids((Expr *) expr) != NULL || contain_subplans((Node *) expr)));
-
-	arguments = form != READ_CONTENT_ARGUMENT ? estimate_arguments(root, expr) : NULL;
-	if (arguments != NULL)
-		call->settings = read_settings(form, arguments);
-	info->read = estimate_read_of_call(row_type, call->settings);
-
-	rel->serverid = server_id;
-	rel->fdwroutine = GetFdwRoutineByServerId(server_id);
-	rel->consider_parallel = call->settings != NULL && may_run_in_workers(root, rel, call);
-	scan_set_size(root, rel, info);
-	call->rows = rel->rows;
-
-	/* In an aggregating scan, the server would not see which Params a subquery depends on. */
-	info->decides_rows &= !contain_subplans((Node *) expr);
-	return true;
-}
-
-/* To be called also loads this library, in time for the hook. */
-Datum
-csv_spark_fdw_read_support(PG_FUNCTION_ARGS)
-{
-	SupportRequestRows *request = (SupportRequestRows *) PG_GETARG_POINTER(0);
-	RelOptInfo *rel;
-
-	if (!IsA(request, SupportRequestRows) || request->root == NULL)
-		PG_RETURN_POINTER(NULL);
-	rel = rel_of_call(request->root, request->node);
-	if (rel == NULL || !adopt_rel(request->root, rel))
-		PG_RETURN_POINTER(NULL);
-	request->rows = rel->tuples;
-	PG_RETURN_POINTER(request);
+	return call;
 }
 
 /*
@@ -236,26 +137,4 @@ function_scan_wrap_path(PlannerInfo *root, Path *scan)
 	scan->parent->relid = 0;
 	scan->parent->rtekind = RTE_JOIN;
 	return &wrapper->path;
-}
-
-static void
-replace_paths(PlannerInfo *root, RelOptInfo *rel, Index relid, RangeTblEntry *entry)
-{
-	if (entry->rtekind == RTE_FUNCTION && rel->fdwroutine != NULL &&
-		rel->fdwroutine->GetForeignPaths == scan_add_paths)
-	{
-		/* The server has sized the rel once more, after its own fashion. */
-		rel->rows = ((ScanInfo *) rel->fdw_private)->call->rows;
-		rel->pathlist = NIL;
-		scan_add_paths(root, rel, InvalidOid);
-	}
-	if (next_rel_pathlist != NULL)
-		next_rel_pathlist(root, rel, relid, entry);
-}
-
-void
-function_scan_install(void)
-{
-	next_rel_pathlist = set_rel_pathlist_hook;
-	set_rel_pathlist_hook = replace_paths;
 }
