@@ -4,6 +4,9 @@
  */
 #include "csv/kernel.h"
 
+/* A copy of a fixed size needs no call. */
+#define SHORT_COPY 16
+
 static Mask
 switch_mask(bool is_on)
 {
@@ -120,6 +123,15 @@ csv_stored_field(const Index *index, const Record *record, int field)
 					  span.flags & ~SPAN_COPIED};
 }
 
+char *
+csv_shadow_of(Index *index, CsvField field)
+{
+	char *shadow = buffer_reserve(&index->shadow, &index->store.allocator,
+								  index->shadow_size + 2 * CSV_PADDING);
+
+	return shadow + CSV_PADDING + (field.text - index->text);
+}
+
 CsvField
 csv_unescape_field(Index *index, CsvField field)
 {
@@ -139,10 +151,11 @@ csv_unescape_field(Index *index, CsvField field)
 			uint32_t dropped = offset + __builtin_ctzll(window) - 1;
 
 			if (copy == NULL)
-				copy = (char *) buffer_reserve(&index->shadow, &index->store.allocator,
-											   index->shadow_size + 2 * CSV_PADDING) +
-					   CSV_PADDING + start;
-			memcpy(copy + len, index->text + copied, dropped - copied);
+				copy = csv_shadow_of(index, field);
+			if (dropped - copied <= SHORT_COPY && copied + SHORT_COPY <= end)
+				memcpy(copy + len, index->text + copied, SHORT_COPY);
+			else
+				memcpy(copy + len, index->text + copied, dropped - copied);
 			len += dropped - copied;
 			copied = dropped + 1;
 		}

@@ -86,6 +86,21 @@ typedef struct Record
 	uint32_t cursor;
 } Record;
 
+/* Where the fields of some records start; see kernel_table.h. */
+typedef struct StartTable
+{
+	CsvBuffer entries; /* uint32_t: one for each field, and one more */
+	int first;         /* of the records that it covers */
+	int count;
+
+	/* The batch that is being fetched from, and what a table saves on it, in cycles. */
+	int batch;
+	int next_field;
+	size_t savings;
+	bool pays;
+	bool paid_before; /* on the batch before it */
+} StartTable;
+
 typedef struct Index
 {
 	const char *text;
@@ -96,7 +111,11 @@ typedef struct Index
 	uint32_t ascii_len; /* so much of the text's start is known to be ASCII, without NULs */
 	bool was_surprised; /* in this split, by text that needed more than was expected */
 	bool expects_cr;    /* kept from split to split */
+	bool may_have_cr;   /* in what this split has scanned */
+	bool is_regular;    /* the rules are plain, and the kernel took all that was consumed */
+	int width;
 	Record *records;
+	StartTable table;
 	FieldStore store;
 
 	/* Unescaped fields lie here at their own offsets, so that fetching one again moves nothing. */
@@ -113,7 +132,7 @@ typedef struct Kernel
 	int (*scan)(Index *index, KernelScan *scan, uint32_t limit, RecordEnd *ends);
 
 	/* As csv_fetch_fields, for a field below the width. */
-	void (*fetch)(Index *index, int field, Record *records, const uint16_t *rows, int count,
+	void (*fetch)(Index *index, int field, int first, const uint16_t *rows, int count,
 				  CsvField *out);
 
 	/* A character's start up to which the text is valid UTF-8 with no NUL; near the first fault. */
@@ -131,6 +150,9 @@ extern bool csv_prepare_rules(KernelRules *rules, const Syntax *syntax);
 
 /* A field of a record that the scalar splitter read; absent for any other record. */
 extern CsvField csv_stored_field(const Index *index, const Record *record, int field);
+
+/* Where the field goes when it is unescaped.  It has as much room as it takes in the text. */
+extern char *csv_shadow_of(Index *index, CsvField field);
 
 /* The field as it is without the bytes that its escaped ones replace. */
 extern CsvField csv_unescape_field(Index *index, CsvField field);

@@ -67,6 +67,12 @@ chunk_is_ascii_text(Chunk chunk)
 	return _mm256_movemask_epi8(_mm256_cmpgt_epi8(least, _mm256_setzero_si256())) == -1;
 }
 
+KERNEL_INLINE CsvField
+unescape_field(Index *index, CsvField field)
+{
+	return csv_unescape_field(index, field);
+}
+
 static bool
 is_supported(void)
 {

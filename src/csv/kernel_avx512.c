@@ -8,7 +8,7 @@
 
 #include <immintrin.h>
 
-#define KERNEL_TARGET __attribute__((target("avx512f,avx512bw,bmi,bmi2,pclmul,popcnt")))
+#define KERNEL_TARGET __attribute__((target("avx512f,avx512bw,avx512vbmi2,bmi,bmi2,pclmul,popcnt")))
 
 typedef int8_t Lanes __attribute__((vector_size(64)));
 
@@ -16,6 +16,8 @@ typedef __m512i Chunk;
 
 #include "csv/kernel_template.h"
 #include "csv/kernel_x86.h"
+
+#include "csv/kernel_table.h"
 
 KERNEL_INLINE Chunk
 chunk_load(const char *text)
@@ -47,14 +49,35 @@ chunk_is_ascii_text(Chunk chunk)
 	return chunk_below(chunk, 1) == 0;
 }
 
+KERNEL_INLINE CsvField
+unescape_field(Index *index, CsvField field)
+{
+	const uint32_t start = field.text - index->text;
+	const Mask *escaped = index->escaped;
+	char *copy = csv_shadow_of(index, field);
+	uint32_t len = 0;
+
+	for (uint32_t done = 0; done < field.len; done += WINDOW_BITS)
+	{
+		uint32_t rest = field.len - done;
+		Mask within = rest < WINDOW_BITS ? ((Mask) 1 << rest) - 1 : WINDOW_MASK;
+		Mask kept = within & ~bitmap_window(escaped, start + done + 1);
+		Chunk chunk = chunk_load(field.text + done);
+
+		_mm512_mask_storeu_epi8(copy + len, within, _mm512_mask_compress_epi8(chunk, kept, chunk));
+		len += __builtin_popcountll(kept);
+	}
+	return (CsvField){copy, len, field.flags};
+}
+
 static bool
 is_supported(void)
 {
 	return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-		   has_bit_instructions();
+		   __builtin_cpu_supports("avx512vbmi2") && has_bit_instructions();
 }
 
-const Kernel csv_avx512_kernel = {"avx512", is_supported, kernel_scan, kernel_fetch,
+const Kernel csv_avx512_kernel = {"avx512", is_supported, kernel_scan, fetch_with_table,
 								  kernel_skip_valid};
 
 #endif

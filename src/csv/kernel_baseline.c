@@ -126,6 +126,12 @@ nth_bit(Mask mask, int n)
 	return __builtin_ctzll(mask);
 }
 
+KERNEL_INLINE CsvField
+unescape_field(Index *index, CsvField field)
+{
+	return csv_unescape_field(index, field);
+}
+
 static bool
 is_supported(void)
 {

@@ -63,28 +63,39 @@ may_hold_escaped(const Index *index, CsvField field)
 	return bitmap_window(index->escaped, field.text - index->text) & (((Mask) 1 << field.len) - 1);
 }
 
+/* For records that the kernel read. */
 KERNEL_INLINE void
-fetch_fields(Index *index, int field, Record *records, const uint16_t *rows, int count,
-			 CsvField *out, bool is_plain, bool has_escaped)
+unescape_fields(Index *index, const uint16_t *row, const uint16_t *end, CsvField *out)
 {
-	const KernelRules rules = index->rules;
-	const size_t sep_len = is_plain ? 1 : rules.sep_len;
+	for (; index->has_escaped && row < end; row++)
+	{
+		if (may_hold_escaped(index, out[*row]))
+			out[*row] = unescape_field(index, out[*row]);
+	}
+}
+
+/*
+ * Fetches rows up to the first that the scalar splitter read, and returns that.  The loop calls
+ * nothing, so that what it needs stays in registers.
+ */
+KERNEL_INLINE const uint16_t *
+fetch_run(const Index *index, int field, Record *records, const uint16_t *row,
+		  const uint16_t *limit, CsvField *out, bool is_plain)
+{
+	const size_t sep_len = is_plain ? 1 : index->rules.sep_len;
+	const char quote = index->rules.quote;
 	const char *text = index->text;
 	const Mask *bounds = index->bounds;
 
-	for (int i = 0; i < count; i++)
+	for (; row < limit; row++)
 	{
-		size_t row = rows[i];
-		Record *record = &records[row];
-		CsvField found;
+		Record *record = &records[*row];
+		CsvField *found = &out[*row];
 		size_t start;
 		size_t end;
 
 		if (CSV_UNLIKELY(record->cursor_field < 0))
-		{
-			out[row] = csv_stored_field(index, record, field);
-			continue;
-		}
+			break;
 		start = find_field(bounds, record, field, sep_len);
 		end = find_next_bound(bounds, start);
 		record->cursor_field = field + 1;
@@ -92,27 +103,38 @@ fetch_fields(Index *index, int field, Record *records, const uint16_t *rows, int
 
 		if (is_plain)
 		{
-			uint32_t is_quoted = text[start] == rules.quote;
+			size_t is_quoted = text[start] == quote;
 
-			found = (CsvField){text + start + is_quoted, end - start - 2 * is_quoted,
-							   is_quoted * CSV_FIELD_QUOTED};
+			*found = (CsvField){text + start + is_quoted, end - start - 2 * is_quoted,
+								is_quoted * CSV_FIELD_QUOTED};
 		}
 		else
-			found = trim_field(&rules, text + start, text + end);
-		out[row] = found;
-		if (has_escaped && may_hold_escaped(index, found))
-			out[row] = csv_unescape_field(index, found);
+			*found = trim_field(&index->rules, text + start, text + end);
 	}
+	return row;
+}
+
+static KERNEL_TARGET __attribute__((noinline)) const uint16_t *
+fetch_plain_run(const Index *index, int field, Record *records, const uint16_t *row,
+				const uint16_t *limit, CsvField *out)
+{
+	return fetch_run(index, field, records, row, limit, out, true);
 }
 
 static KERNEL_TARGET void
-kernel_fetch(Index *index, int field, Record *records, const uint16_t *rows, int count,
-			 CsvField *out)
+kernel_fetch(Index *index, int field, int first, const uint16_t *rows, int count, CsvField *out)
 {
-	if (!index->rules.is_plain)
-		fetch_fields(index, field, records, rows, count, out, false, index->has_escaped);
-	else if (index->has_escaped)
-		fetch_fields(index, field, records, rows, count, out, true, true);
-	else
-		fetch_fields(index, field, records, rows, count, out, true, false);
+	Record *records = index->records + first;
+	const uint16_t *limit = rows + count;
+
+	while (rows < limit)
+	{
+		const uint16_t *run = rows;
+
+		rows = index->rules.is_plain ? fetch_plain_run(index, field, records, run, limit, out)
+									 : fetch_run(index, field, records, run, limit, out, false);
+		unescape_fields(index, run, rows, out);
+		for (; rows < limit && records[*rows].cursor_field < 0; rows++)
+			out[*rows] = csv_stored_field(index, &records[*rows], field);
+	}
 }

@@ -248,6 +248,7 @@ index_partial_chunk(Index *index, KernelScan *scan, uint32_t limit, RecordEnd *o
 	scan->at.offset -= scan->at.offset % CHUNK_SIZE;
 	if (limit - scan->at.offset < CHUNK_SIZE)
 		valid &= ~(ALL_BITS << limit % CHUNK_SIZE);
+	index->may_have_cr |= chunk_has(chunk_load(index->text + scan->at.offset), index->rules.cr);
 	return index_chunks(index, scan, 1, valid, out, NEEDS_ALL);
 }
 
@@ -258,6 +259,7 @@ index_whole_chunks(Index *index, KernelScan *scan, size_t count, RecordEnd *out)
 	const char *text = index->text + scan->at.offset;
 	size_t len = count * CHUNK_SIZE;
 
+	index->may_have_cr |= !rules->is_plain || index->expects_cr;
 	if (!rules->is_plain)
 		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ALL);
 	if (!index->was_surprised && !scan->carries.escaped)
@@ -268,10 +270,10 @@ index_whole_chunks(Index *index, KernelScan *scan, size_t count, RecordEnd *out)
 			return end;
 		index->was_surprised = true;
 	}
+	index->expects_cr = scan->carries.after_cr || memchr(text, rules->cr, len) != NULL;
+	index->may_have_cr |= index->expects_cr;
 	if (rules->has_escape && (scan->carries.escaped || memchr(text, rules->escape, len) != NULL))
 		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ESCAPES);
-
-	index->expects_cr = scan->carries.after_cr || memchr(text, rules->cr, len) != NULL;
 	if (index->expects_cr)
 		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_CR);
 	return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_LITTLE);

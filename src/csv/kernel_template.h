@@ -32,6 +32,9 @@ KERNEL_INLINE Mask prefix_xor(Mask mask);
 /* The position of the set bit that has n below it. */
 KERNEL_INLINE int nth_bit(Mask mask, int n);
 
+/* As csv_unescape_field. */
+KERNEL_INLINE CsvField unescape_field(Index *index, CsvField field);
+
 #include "csv/kernel_expected.h"
 #include "csv/kernel_fetch.h"
 #include "csv/kernel_scan.h"

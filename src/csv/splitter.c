@@ -103,6 +103,7 @@ csv_splitter_free(CsvSplitter *splitter)
 	buffer_release(&splitter->records, &allocator);
 	buffer_release(&splitter->odd, &allocator);
 	buffer_release(&splitter->bitmaps, &allocator);
+	buffer_release(&splitter->index.table.entries, &allocator);
 	buffer_release(&splitter->index.shadow, &allocator);
 	buffer_release(&splitter->index.store.spans, &allocator);
 	buffer_release(&splitter->index.store.copies, &allocator);
@@ -229,8 +230,9 @@ is_crlf(const Ordinary *ordinary, const char *at)
  * Takes the records that end from end up to limit, as far as they are ordinary and, but for the
  * first, do not start as comments, blank lines and headers do.  Returns the first end that it left.
  */
-static __attribute__((noinline)) const RecordEnd *
-take_ordinary_records(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit)
+static inline __attribute__((always_inline)) const RecordEnd *
+take_records(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit,
+			 bool minds_endings)
 {
 	const Ordinary *ordinary = &splitter->ordinary;
 	const char *text = splitter->input.text;
@@ -243,13 +245,14 @@ take_ordinary_records(CsvSplitter *splitter, const RecordEnd *end, const RecordE
 	do
 	{
 		uint32_t offset = end->offset;
-		uint32_t has_two = is_crlf(ordinary, text + offset);
+		uint32_t has_two = minds_endings && is_crlf(ordinary, text + offset);
 
 		if (end->fields - end[-1].fields != ordinary->width)
 			break;
 		if (offset - start - ordinary->min_len >= ordinary->lengths)
 			break;
-		if (ordinary->ending != 0 && ((uint8_t) text[offset] | has_two << 8) != ordinary->ending)
+		if (minds_endings && ordinary->ending != 0 &&
+			((uint8_t) text[offset] | has_two << 8) != ordinary->ending)
 			break;
 		*record++ = (Record){
 			.start = start, .end = offset, .line = first_line + end[-1].lines, .cursor = start};
@@ -263,6 +266,14 @@ take_ordinary_records(CsvSplitter *splitter, const RecordEnd *end, const RecordE
 	block->lines = first_line + end[-1].lines;
 	block->consumed = start;
 	return end;
+}
+
+static __attribute__((noinline)) const RecordEnd *
+take_ordinary_records(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit)
+{
+	if (splitter->index.may_have_cr || splitter->ordinary.ending != 0)
+		return take_records(splitter, end, limit, true);
+	return take_records(splitter, end, limit, false);
 }
 
 /* The limit of the proposed records that are wanted, given that the first is. */
@@ -333,6 +344,17 @@ take_stride(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit)
 	return true;
 }
 
+/* Whether the scalar splitter would read the rest of the text only to find no line end in it. */
+static bool
+is_cut_off(const CsvSplitter *splitter, const KernelScan *scan, RecordEnd last_end)
+{
+	const CsvInput *input = &splitter->input;
+
+	return !scan->met_trouble && !input->ends_file && splitter->kernel_limit == input->len &&
+		   scan->at.offset >= input->len && scan->at.lines == last_end.lines &&
+		   input->len - splitter->block.consumed < splitter->ordinary.lengths;
+}
+
 /* Takes records with the kernel for as long as it keeps in step with the scalar splitter. */
 static void
 run_kernel(CsvSplitter *splitter)
@@ -361,7 +383,10 @@ run_kernel(CsvSplitter *splitter)
 	}
 
 	/* The next record is irregular, or has no line end that the kernel may look at. */
-	take_scalar_record(splitter);
+	if (is_cut_off(splitter, &scan, ends[0]))
+		splitter->block.stop = CSV_STOP_NEED_MORE;
+	else
+		take_scalar_record(splitter);
 }
 
 static Ordinary
@@ -449,7 +474,9 @@ start_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 	splitter->pattern = (Pattern){0};
 	splitter->index.text = input.text;
 	splitter->index.ascii_len = 0;
-	splitter->index.was_surprised = false;
+	splitter->index.was_surprised = splitter->index.may_have_cr = false;
+	splitter->index.width = shape->width;
+	splitter->index.table.batch = -1;
 
 	/* Only a huge record makes this many copies, and the memory should go when the record does. */
 	if (store->copies.size > 2 * (size_t) CSV_MAX_SPLIT_SIZE)
@@ -486,6 +513,8 @@ csv_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 			take_scalar_record(splitter);
 	}
 	splitter->index.has_escaped = has_escaped_bytes(splitter);
+	splitter->index.is_regular = splitter->index.rules.is_plain && splitter->scalar_bytes == 0 &&
+								 block->dropped_records == 0;
 	checked = least(splitter->index.ascii_len, block->consumed);
 	block->first_invalid = checked + csv_find_invalid(splitter->kernel, input.text + checked,
 													  block->consumed - checked, &block->is_ascii);
@@ -501,7 +530,7 @@ csv_fetch_fields(CsvSplitter *splitter, int field, int first, const uint16_t *ro
 	if (count == 0)
 		return;
 	if (splitter->kernel_limit > 0 && field < splitter->syntax.shape.width)
-		splitter->kernel->fetch(index, field, index->records + first, rows, count, out);
+		splitter->kernel->fetch(index, field, first, rows, count, out);
 	else
 	{
 		for (int i = 0; i < count; i++)

@@ -79,12 +79,12 @@ def scaling(bench: Bench) -> None:
 def avx2(bench: Bench) -> None:
     """one core without AVX-512, where the processor has it"""
     title = "One core, AVX2 only"
-    if "avx512bw" in Path("/proc/cpuinfo").read_text():
+    if "avx512_vbmi2" in Path("/proc/cpuinfo").read_text():
         bench.run("SET csv_spark_fdw.simd = 'avx2'")
         race(bench, title, 2)
     else:
         report.heading(title)
-        print("Not run: the processor has no AVX-512, so the other sections already do without it.")
+        print("Not run: the processor has no AVX-512 with VBMI2, so the other sections already do without it.")
 
 
 def time_copying(bench: Bench) -> Result:

@@ -55,22 +55,45 @@ TEST(kernels_agree_under_small_blocks_and_limits)
 	}
 }
 
-TEST(kernels_fetch_any_rows_and_fields_in_any_order)
+enum
 {
-	enum
-	{
-		WIDTH = 70,
-		RECORDS = 50
-	};
-	CsvShape shape = safe_shape(WIDTH);
-	Style style = {mark(","), mark("\""), mark("\""), mark("\r\n"), false};
-	Text file = {0};
-	char *text;
+	RECORDS = 60
+};
 
-	shape.escape = CSV_ESCAPE_DOUBLED;
-	for (int i = 0; i < RECORDS; i++)
-		write_record(&file, &style, WIDTH - one_in(10), true, NULL);
-	text = padded_copy(file.data, file.len);
+/* Some fields of some rows, a few columns of one batch at a time. */
+static void
+compare_fetches(CsvSplitter *const splitters[2], int width)
+{
+	int first = random_below(RECORDS);
+
+	for (int columns = 1 + random_below(8); columns > 0; columns--)
+	{
+		int field = random_below(width + 2);
+		int longest_step = 1 + random_below(3);
+		CsvField fields[2][RECORDS];
+		uint16_t rows[RECORDS];
+		int count = 0;
+
+		for (int row = random_below(3); first + row < RECORDS;
+			 row += 1 + random_below(longest_step))
+			rows[count++] = row;
+		for (int i = 0; i < 2; i++)
+			csv_fetch_fields(splitters[i], field, first, rows, count, fields[i]);
+		while (count-- > 0)
+		{
+			CsvField a = fields[0][rows[count]];
+			CsvField b = fields[1][rows[count]];
+
+			CHECK(a.len == b.len && a.flags == b.flags && memcmp(a.text, b.text, a.len) == 0);
+		}
+	}
+}
+
+static void
+check_fetches(CsvShape shape, const Text *file)
+{
+	char *text = padded_copy(file->data, file->len);
+	CsvInput input = {text, file->len, true, SIZE_MAX};
 
 	for (CsvSimd simd = first_kernel(); simd < CSV_SIMD_OFF; simd++)
 	{
@@ -78,31 +101,47 @@ TEST(kernels_fetch_any_rows_and_fields_in_any_order)
 									csv_splitter_create(test_allocator, CSV_SIMD_OFF)};
 
 		for (int i = 0; i < 2; i++)
-			CHECK(csv_split(splitters[i], &shape, (CsvInput){text, file.len, true, SIZE_MAX})
-					  ->record_count == RECORDS);
-		for (int round = rounds(2000); round > 0; round--)
-		{
-			int field = random_below(WIDTH + 2);
-			int first = random_below(RECORDS);
-			CsvField fields[2][RECORDS];
-			uint16_t rows[RECORDS];
-			int count = 0;
-
-			for (int row = 0; first + row < RECORDS; row += 1 + random_below(3))
-				rows[count++] = row;
-			for (int i = 0; i < 2; i++)
-				csv_fetch_fields(splitters[i], field, first, rows, count, fields[i]);
-			while (count-- > 0)
-			{
-				CsvField a = fields[0][rows[count]];
-				CsvField b = fields[1][rows[count]];
-
-				CHECK(a.len == b.len && a.flags == b.flags && memcmp(a.text, b.text, a.len) == 0);
-			}
-		}
+			CHECK(csv_split(splitters[i], &shape, input)->record_count == RECORDS);
+		for (int round = 0; round < 20; round++)
+			compare_fetches(splitters, shape.width);
 		csv_splitter_free(splitters[0]);
 		csv_splitter_free(splitters[1]);
 	}
 	padded_free(text);
-	text_free(&file);
+}
+
+TEST(kernels_fetch_any_rows_and_fields_in_any_order)
+{
+	for (int round = rounds(400); round > 0; round--)
+	{
+		CsvShape shape = safe_shape(3 + random_below(one_in(3) ? 70 : 8));
+		Style style = {mark(","), mark("\""), mark("\""), mark(one_in(3) ? "\r\n" : "\n"), false};
+		bool has_short_records = one_in(4);
+		Text file = {0};
+
+		shape.escape = CSV_ESCAPE_DOUBLED;
+		for (int i = 0; i < RECORDS; i++)
+			write_record(&file, &style, shape.width - (has_short_records && one_in(10)), true,
+						 NULL);
+		check_fetches(shape, &file);
+		text_free(&file);
+	}
+}
+
+TEST(kernels_fetch_from_chunks_of_little_but_separators)
+{
+	for (int round = rounds(100); round > 0; round--)
+	{
+		CsvShape shape = safe_shape(2 + random_below(200));
+		int rarity = 1 + random_below(100);
+		Text file = {0};
+
+		for (int i = 0; i < RECORDS * shape.width; i++)
+		{
+			text_repeat(&file, one_in(2) ? "7" : "\"x\"", i % shape.width == 0 || one_in(rarity));
+			text_add_mark(&file, mark((i + 1) % shape.width == 0 ? "\n" : ","));
+		}
+		check_fetches(shape, &file);
+		text_free(&file);
+	}
 }

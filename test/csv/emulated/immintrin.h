@@ -3,11 +3,75 @@
  *		Stands in for the compiler's header, so that the AVX-512 kernel runs on any x86-64.
  */
 #define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx2.h>
+#include <simde/x86/avx512/cast.h>
 #include <simde/x86/avx512/cmpeq.h>
 #include <simde/x86/avx512/cmpgt.h>
 #include <simde/x86/avx512/loadu.h>
+#include <simde/x86/avx512/mov.h>
+#include <simde/x86/avx512/permutex2var.h>
 #include <simde/x86/avx512/set1.h>
+#include <simde/x86/avx512/storeu.h>
 #include <simde/x86/clmul.h>
+
+/* The rest is what SIMDe lacks. */
+typedef union Register
+{
+	__m512i whole;
+	__m256i low_half;
+	__m128i low_quarter;
+	int8_t bytes[64];
+	int32_t numbers[16];
+	int64_t words[8];
+} Register;
+
+static inline __m512i
+compress_bytes(__m512i rest, uint64_t mask, __m512i bytes)
+{
+	Register result = {rest};
+
+	for (int count = 0; mask != 0; mask &= mask - 1)
+		result.bytes[count++] = (Register){bytes}.bytes[__builtin_ctzll(mask)];
+	return result.whole;
+}
+
+static inline void
+store_bytes(char *out, uint64_t mask, __m512i bytes)
+{
+	for (; mask != 0; mask &= mask - 1)
+		out[__builtin_ctzll(mask)] = (Register){bytes}.bytes[__builtin_ctzll(mask)];
+}
+
+static inline __m512i
+widen_bytes(__m128i bytes)
+{
+	Register result;
+
+	for (int i = 0; i < 16; i++)
+		result.numbers[i] = (Register){.low_quarter = bytes}.bytes[i];
+	return result.whole;
+}
+
+static inline __m512i
+shift_numbers(__m512i high, __m512i low, int count)
+{
+	Register result;
+
+	for (int i = 0; i < 16; i++)
+		result.numbers[i] = (Register){i + count < 16 ? low : high}.numbers[(i + count) % 16];
+	return result.whole;
+}
+
+static inline __m512i
+gather_words(__m256i places, const void *base, ptrdiff_t scale)
+{
+	Register result;
+
+	for (int i = 0; i < 8; i++)
+		memcpy(&result.words[i],
+			   (const char *) base + (Register){.low_half = places}.numbers[i] * scale, 8);
+	return result.whole;
+}
 
 static inline uint64_t
 deposit_bits(uint64_t bits, uint64_t mask)
@@ -19,6 +83,11 @@ deposit_bits(uint64_t bits, uint64_t mask)
 	return deposited;
 }
 
+#define _mm512_mask_compress_epi8 compress_bytes
+#define _mm512_mask_storeu_epi8 store_bytes
+#define _mm512_cvtepi8_epi32 widen_bytes
+#define _mm512_alignr_epi32 shift_numbers
+#define _mm512_i32gather_epi64 gather_words
 #define _pdep_u64 deposit_bits
 #define target(features) unused
 #define __builtin_cpu_supports(feature) 1
