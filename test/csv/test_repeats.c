@@ -86,21 +86,25 @@ TEST(dropping_fillers_changes_no_data_line_or_count)
 		char *text = padded_copy(file.data, file.len);
 		CsvInput input = {text, file.len, one_in(2),
 						  one_in(2) ? SIZE_MAX : (size_t) random_below((int) file.len + 1)};
-		Text expected;
 		int unused;
 
 		finish_shape(&shape, text, file.len);
 		shape.blank_is_data = shape.width == 1 && one_in(2);
-		expected = describe_data(&shape, CSV_SIMD_OFF, input, &unused);
-		shape.drops_repeats = true;
+
+		/* Each kernel is compared with itself, as one may need less text than another to be sure. */
 		for (CsvSimd simd = first_kernel(); simd <= CSV_SIMD_OFF; simd++)
 		{
-			Text actual = describe_data(&shape, simd, input, &unused);
+			Text expected;
+			Text actual;
 
+			shape.drops_repeats = false;
+			expected = describe_data(&shape, simd, input, &unused);
+			shape.drops_repeats = true;
+			actual = describe_data(&shape, simd, input, &unused);
 			CHECK_TEXT(actual.data, expected.data);
 			text_free(&actual);
+			text_free(&expected);
 		}
-		text_free(&expected);
 		padded_free(text);
 		text_free(&file);
 	}
