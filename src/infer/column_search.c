@@ -48,15 +48,18 @@ column_search_start(ColumnSearch *search, Choice header)
 	search->prefetched = 0;
 }
 
+static const SourceFile *
+searched_file(const void *search, int index)
+{
+	return ((const ColumnSearch *) search)->files[index];
+}
+
 bool
 column_search_open(ColumnSearch *search, int index)
 {
 	CHECK_FOR_INTERRUPTS();
-	search->prefetched = Max(search->prefetched, index + 1);
-	while (search->prefetched < search->file_count &&
-		   source_file_prefetch(&search->source, search->files[search->prefetched]))
-		search->prefetched++;
-
+	source_files_prefetch(&search->source, searched_file, search, index + 1, search->file_count,
+						  &search->prefetched);
 	search->file = search->files[index];
 	search->layout = records_open(search->scan, search->file);
 	search->sample_credit = 1;

@@ -14,6 +14,7 @@
 
 #include "infer/file_layouts.h"
 #include "layout/messages.h"
+#include "stream/member_file.h"
 
 /* Of more files, so many are surveyed, evenly spread. */
 #define MAX_SURVEYED_FILES 32
@@ -23,6 +24,15 @@ typedef struct FileSurvey
 	const SourceFile *file;
 	Survey survey;
 } FileSurvey;
+
+static const SourceFile *
+surveyed_file(const void *order, int place)
+{
+	const ColumnSearch *search = order;
+	int last = Min(search->file_count, MAX_SURVEYED_FILES) - 1;
+
+	return search->files[last > 0 ? (int64) place * (search->file_count - 1) / last : 0];
+}
 
 /* Of the files that are not empty. */
 static List *
@@ -35,10 +45,11 @@ survey_files(ColumnSearch *search, Choice header)
 	for (int i = 0; i < count; i++)
 	{
 		FileSurvey *entry = palloc(sizeof(FileSurvey));
-		int index = count > 1 ? (int) ((int64) i * (search->file_count - 1) / (count - 1)) : 0;
 
 		CHECK_FOR_INTERRUPTS();
-		entry->file = search->files[index];
+		source_files_prefetch(&search->source, surveyed_file, search, i + 1, count,
+							  &search->prefetched);
+		entry->file = surveyed_file(search, i);
 		entry->survey = records_survey(search->scan, entry->file);
 		if (entry->survey.first_line > 0)
 			surveys = lappend(surveys, entry);

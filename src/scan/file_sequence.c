@@ -178,8 +178,10 @@ bind(FileSequence *sequence)
 }
 
 static const SourceFile *
-claimed_file(const FileSequence *sequence, int number)
+claimed_file(const void *order, int number)
 {
+	const FileSequence *sequence = order;
+
 	return &sequence->listing
 				->files[work_file_index(sequence->queue, sequence->claim.first + number)];
 }
@@ -191,11 +193,8 @@ open_next_file(FileSequence *sequence)
 	bool is_new = file != sequence->file || sequence->layout == NULL;
 	bool was_bound = sequence->is_bound;
 
-	sequence->prefetched = Max(sequence->prefetched, sequence->opened);
-	while (sequence->prefetched < sequence->claim.count &&
-		   source_file_prefetch(sequence->request->source,
-								claimed_file(sequence, sequence->prefetched)))
-		sequence->prefetched++;
+	source_files_prefetch(sequence->request->source, claimed_file, sequence, sequence->opened,
+						  sequence->claim.count, &sequence->prefetched);
 
 	if (sequence->records == NULL)
 		create_records(sequence, file);

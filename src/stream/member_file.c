@@ -265,6 +265,19 @@ source_file_prefetch(const FileSource *source, const SourceFile *file)
 	return store_prefetch(source->store, &stored_file_of(file)->entry);
 }
 
+void
+source_files_prefetch(const FileSource *source, FileAtPlace file_at, const void *order, int first,
+					  int end, int *reached)
+{
+	for (*reached = Max(*reached, first); *reached < end; (*reached)++)
+	{
+		const SourceFile *file = file_at(order, *reached);
+
+		if (file != NULL && !source_file_prefetch(source, file))
+			return;
+	}
+}
+
 Unpacker *
 source_file_unpack(FileSource *source, const SourceFile *archive, StreamFault *fault)
 {

@@ -16,6 +16,16 @@ extern StoreFile *source_file_open(FileSource *source, const SourceFile *file, S
 /* As store_prefetch. */
 extern bool source_file_prefetch(const FileSource *source, const SourceFile *file);
 
+/* The file at a place in the order of reading; NULL if that one will not be opened. */
+typedef const SourceFile *(*FileAtPlace)(const void *order, int place);
+
+/*
+ * Prefetches the files from first up to end, for as long as the store takes more.  *reached, at
+ * first 0, spares the next call those that this one has announced.
+ */
+extern void source_files_prefetch(const FileSource *source, FileAtPlace file_at, const void *order,
+								  int first, int end, int *reached);
+
 /* An archive before its first entry, in the current memory context.  NULL as for the above. */
 extern Unpacker *source_file_unpack(FileSource *source, const SourceFile *archive,
 									StreamFault *fault);

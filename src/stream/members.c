@@ -315,21 +315,32 @@ archives_to_list(const Settings *settings, const FileList *stored, const Bitmaps
 	return archives;
 }
 
+typedef struct ArchiveOrder
+{
+	const FileList *stored;
+	const Bitmapset *archives;
+} ArchiveOrder;
+
+static const SourceFile *
+archive_at(const void *arg, int place)
+{
+	const ArchiveOrder *order = arg;
+
+	return bms_is_member(place, order->archives) ? &order->stored->files[place] : NULL;
+}
+
 static FileList *
 expand(FileSource *source, const FileList *stored, const Bitmapset *archives)
 {
 	MemberFilter *filter = member_filter_create(source->settings);
 	FileList *list = palloc0(sizeof(FileList));
 	List *members = NIL;
+	ArchiveOrder order = {stored, archives};
 	int prefetched = 0;
 
 	for (int i = 0; i < stored->count; i++)
 	{
-		prefetched = Max(prefetched, i);
-		while (prefetched < stored->count &&
-			   (!bms_is_member(prefetched, archives) ||
-				source_file_prefetch(source, &stored->files[prefetched])))
-			prefetched++;
+		source_files_prefetch(source, archive_at, &order, i, stored->count, &prefetched);
 		members =
 			append_members(members, source, filter, &stored->files[i], bms_is_member(i, archives));
 		if (list_length(members) > MAX_LISTED_FILES)
