@@ -81,6 +81,7 @@ add_marker(Converter *converter, const char *word, NumberKind kind, bool negativ
 	converter->markers[converter->marker_count++] =
 		(Marker){padded_field(word, strlen(word)), kind, negative};
 	converter->marker_lengths |= UINT64CONST(1) << strlen(word) % 64;
+	converter->has_padded_marker |= word[0] == ' ' || word[strlen(word) - 1] == ' ';
 
 	/* A number's loop takes nothing that ends in other than a digit. */
 	if (!family_is_number(converter->family) || is_ascii_digit(word[strlen(word) - 1]))

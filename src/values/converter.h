@@ -72,6 +72,7 @@ struct Converter
 	int marker_count;
 	uint64 marker_lengths; /* a bit for each, modulo 64 */
 	bool has_plain_marker; /* one that the type's loop might take for a value */
+	bool has_padded_marker;
 
 	int64 max_integer;
 	DecimalShape shape;   /* numeric's, or money's scale */

@@ -46,6 +46,17 @@ extern CsvField text_fill(CsvField field, int chars);
 /* C strings in the server's encoding, as the literal of a text array. */
 extern char *text_array_literal(List *strings);
 
+/* A quick part of text_trim, for loops. */
+static inline CsvField
+text_trim_ascii_spaces(CsvField field)
+{
+	for (; field.len > 0 && field.text[0] == ' '; field.len--)
+		field.text++;
+	while (field.len > 0 && field.text[field.len - 1] == ' ')
+		field.len--;
+	return field;
+}
+
 static inline bool
 is_ascii_digit(char c)
 {

@@ -178,6 +178,21 @@ read_plain_number(const char *text, uint32 len, int mark)
 	return number;
 }
 
+/* Cuts an exponent of the form e+12 off the field, and returns it; 0 if there is none. */
+static inline int
+cut_exponent(CsvField *field)
+{
+	const char *end = field->text + field->len;
+	int exponent;
+
+	if (field->len < 5 || (end[-4] | 0x20) != 'e' || (end[-3] != '-' && end[-3] != '+') ||
+		(uint8) (end[-2] - '0') > 9 || (uint8) (end[-1] - '0') > 9)
+		return 0;
+	field->len -= 4;
+	exponent = (end[-2] - '0') * 10 + (end[-1] - '0');
+	return end[-3] == '-' ? -exponent : exponent;
+}
+
 static inline int64
 with_sign(uint64 magnitude, bool negative)
 {

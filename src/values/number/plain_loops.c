@@ -12,6 +12,7 @@
 #include "catalog/pg_type.h"
 #include "utils/uuid.h"
 
+#include "values/convert.h"
 #include "values/converter.h"
 #include "values/datetime/time_of_day.h"
 #include "values/number/amount.h"
@@ -20,6 +21,7 @@
 
 #define LOWER_CASE_BITS UINT64CONST(0x2020202020202020)
 #define MAX_FILLED_WIDTH 32 /* no more than CSV_PADDING */
+#define PADDING_PROBES 4
 
 static inline bool
 note_row(FieldBatch batch, int row, bool taken)
@@ -65,21 +67,6 @@ take_integers(FieldBatch batch, int mark, uint64 max, int64 *out)
 		all &= note_row(batch, row, number.valid & (number.magnitude <= max));
 	}
 	return all;
-}
-
-/* Cuts an exponent of the form e+12 off the field, and returns it; 0 if there is none. */
-static inline int
-cut_exponent(CsvField *field)
-{
-	const char *end = field->text + field->len;
-	int exponent;
-
-	if (field->len < 5 || (end[-4] | 0x20) != 'e' || (end[-3] != '-' && end[-3] != '+') ||
-		(uint8) (end[-2] - '0') > 9 || (uint8) (end[-1] - '0') > 9)
-		return 0;
-	field->len -= 4;
-	exponent = (end[-2] - '0') * 10 + (end[-1] - '0');
-	return end[-3] == '-' ? -exponent : exponent;
 }
 
 static bool
@@ -145,6 +132,30 @@ take_scaled_decimals(FieldBatch batch, int mark, DecimalShape shape, int64 *out)
 	return all;
 }
 
+/* For what the loop below declines: an exponent, or more digits than a vector holds unboxed. */
+static pg_noinline bool
+take_wide_decimal(CsvField field, int mark, int64 *out, uint8 *scale)
+{
+	int exponent = cut_exponent(&field);
+	PlainNumber number = read_plain_number(field.text, field.len, mark);
+	int places = (int) number.scale - exponent;
+	int128 value = number.negative ? -(int128) number.magnitude : number.magnitude;
+
+	if (!number.valid || places < 0)
+		return false;
+	if (number.magnitude <= PG_INT64_MAX && places <= MAX_DECIMAL_SCALE)
+	{
+		*out = (int64) value;
+		*scale = places;
+	}
+	else
+	{
+		*out = (int64) decimal_to_numeric(value, places);
+		*scale = SCALE_BOXED;
+	}
+	return true;
+}
+
 static bool
 take_free_decimals(FieldBatch batch, int mark, int64 *out, uint8 *scales)
 {
@@ -157,9 +168,10 @@ take_free_decimals(FieldBatch batch, int mark, int64 *out, uint8 *scales)
 
 		out[row] = with_sign(number.magnitude, number.negative);
 		scales[row] = number.scale;
-		all &= note_row(batch, row,
-						number.valid & (number.magnitude <= PG_INT64_MAX) &
-							(number.scale <= MAX_DECIMAL_SCALE));
+		number.valid &= (number.magnitude <= PG_INT64_MAX) & (number.scale <= MAX_DECIMAL_SCALE);
+		if (unlikely(!number.valid) && batch.fields[row].len > strlen("1e+00"))
+			number.valid = take_wide_decimal(batch.fields[row], mark, &out[row], &scales[row]);
+		all &= note_row(batch, row, number.valid);
 	}
 	return all;
 }
@@ -418,9 +430,45 @@ take_unmarked_values(Converter *converter, const ConvertInput *input, ValueVecto
 	return all && marked_count == 0;
 }
 
+static bool
+take_values(Converter *converter, const ConvertInput *input, ValueVector *out)
+{
+	return converter->has_plain_marker ? take_unmarked_values(converter, input, out)
+									   : take_plain_values(converter, input, out);
+}
+
+/* Are the values aligned with spaces, as in a report?  The first few tell. */
+static bool
+needs_trimming(const Converter *converter, const ConvertInput *input)
+{
+	const Selection *rows = input->selection;
+
+	if (!converter->trims || converter->has_padded_marker || converter->family == FAMILY_TEMPORAL ||
+		!type_has_own_reader(converter->type))
+		return false;
+	for (int i = 0; i < Min(rows->count, PADDING_PROBES); i++)
+		if (text_trim_ascii_spaces(input->fields[rows->rows[i]]).len <
+			input->fields[rows->rows[i]].len)
+			return true;
+	return false;
+}
+
+static bool
+take_trimmed_values(Converter *converter, const ConvertInput *input, ValueVector *out)
+{
+	const Selection *rows = input->selection;
+	ConvertInput trimmed = *input;
+	CsvField fields[MAX_BATCH_ROWS];
+
+	for (int i = 0; i < rows->count; i++)
+		fields[rows->rows[i]] = text_trim_ascii_spaces(input->fields[rows->rows[i]]);
+	trimmed.fields = fields;
+	return take_values(converter, &trimmed, out);
+}
+
 bool
 convert_plain_values(Converter *converter, const ConvertInput *input, ValueVector *out)
 {
-	return !(converter->has_plain_marker ? take_unmarked_values : take_plain_values)(converter,
-																					 input, out);
+	return needs_trimming(converter, input) ? !take_trimmed_values(converter, input, out)
+											: !take_values(converter, input, out);
 }
