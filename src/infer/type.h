@@ -85,6 +85,7 @@ typedef struct InferredType
 	bool exceeds_double;
 	bool has_float_spelling; /* an exponent, NaN, or all the digits of a double */
 	bool has_fraction;
+	bool lacks_plus; /* some whole number does, as no dialling code would */
 	bool has_unbracketed;
 	bool has_uneven_groups; /* as in 1,204,500, which is unlikely to be a list */
 	AmountsSeen amounts;

@@ -12,6 +12,7 @@
 #include "infer/value_loss.h"
 #include "values/datetime/temporal.h"
 #include "values/number/number_syntax.h"
+#include "values/text.h"
 
 #define FIRST_ROWS 8
 
@@ -222,6 +223,18 @@ first_value(const Fitting *fitting)
 	return -1;
 }
 
+static bool
+has_value_without_plus(const Fitting *fitting)
+{
+	const Selection *rows = fitting->sample->input.selection;
+
+	for (int i = 0; i < rows->count; i++)
+		if (!fitting->vector->nulls[rows->rows[i]] &&
+			text_trim(fitting->sample->input.fields[rows->rows[i]]).text[0] != '+')
+			return true;
+	return false;
+}
+
 /* Returns the row to blame: the one that stopped the type that got furthest, or else culprit. */
 static int
 widen_to_fit(Fitting *fitting, int culprit)
@@ -231,7 +244,10 @@ widen_to_fit(Fitting *fitting, int culprit)
 	while (fitting->inferred->kind != INFERRED_TEXT && (row = first_misfit(fitting)) != ALL_FIT)
 	{
 		culprit = Max(culprit, row);
-		try_next_kind(fitting->inference, fitting->inferred);
+		do
+			try_next_kind(fitting->inference, fitting->inferred);
+		while (!spelling_suits(fitting->inference, fitting->inferred->kind,
+							   fitting->sample->input.fields[row]));
 	}
 	return culprit;
 }
@@ -285,6 +301,8 @@ inferred_type_add_lossless(TypeInference *inference, InferredType *inferred, con
 		inferred->has_values = row >= 0;
 		culprit = Max(culprit, row);
 	}
+	if (inferred->kind <= INFERRED_WHOLE && !inferred->lacks_plus)
+		inferred->lacks_plus = has_value_without_plus(&fitting);
 	if (inferred->pin.option == NULL)
 		inferred->rows_seen += sample->input.selection->count;
 	if (culprit >= 0)

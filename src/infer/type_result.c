@@ -31,12 +31,14 @@ currency_for_server(Currency currency)
 	return text_to_server(&sign) ? pnstrdup(sign.text, sign.len) : NULL;
 }
 
-/* A value that is a number only among fractions or amounts, and its place; or NULL. */
+/* A value that is a number only among others that the column lacks, and its place; or NULL. */
 static const char *
 doubtful_number(const InferredType *inferred)
 {
-	if (inferred->kind < INFERRED_DOUBLE || inferred->kind > INFERRED_NUMERIC ||
-		inferred->has_fraction || inferred->amounts.currency != NO_CURRENCY)
+	if (inferred->kind <= INFERRED_WHOLE)
+		return inferred->lacks_plus ? NULL : inferred->reason;
+	if (inferred->kind > INFERRED_NUMERIC || inferred->has_fraction ||
+		inferred->amounts.currency != NO_CURRENCY)
 		return NULL;
 
 	/* 100,200,300 is as likely to be a list, and 192.168.100.200 an address. */

@@ -11,6 +11,7 @@
 
 #include "infer/number_text.h"
 #include "infer/value_loss.h"
+#include "values/datetime/moment.h"
 #include "values/datetime/temporal.h"
 #include "values/number/amount.h"
 #include "values/number/plain_amount.h"
@@ -25,6 +26,9 @@
 /* A long number with no more decimal places than this is a large sum, not a printed double. */
 #define MAX_MONEY_SCALE 4
 
+/* As in 10.100.200.100. */
+#define ADDRESS_POINTS 3
+
 #define YEAR_DIGITS 4
 #define ISO_DATE_LEN 10
 #define UUID_TEXT_LEN 36
@@ -34,6 +38,7 @@ typedef struct Plainness
 {
 	uint32 max_len; /* a longer value may show the column something new */
 	uint64 max_integer;
+	bool has_exponents;
 	bool has_amounts;
 	AmountStyle style;
 } Plainness;
@@ -121,12 +126,15 @@ note_doubts(const Fitting *fitting, int row, const Amount *amount, const NumberT
 {
 	InferredType *inferred = fitting->inferred;
 	bool may_be_year = amount->number.len == YEAR_DIGITS && number->commas == 0;
+	bool has_millions =
+		number->commas > 1 || (number->points > 1 && number->points != ADDRESS_POINTS &&
+							   fitting->sample->separator != ',');
 
 	if (number->has_exponent ||
 		((amount->minus_is_implied || amount->minus_trails) && may_be_year &&
 		 (amount->number.text[0] == '1' || amount->number.text[0] == '2')))
 		cite_first(fitting, row, &inferred->doubt);
-	inferred->has_uneven_groups |= number->commas > 1 && number->precision % GROUP_DIGITS != 0;
+	inferred->has_uneven_groups |= has_millions && number->precision % GROUP_DIGITS != 0;
 	inferred->has_unbracketed |= !amount->minus_is_implied;
 }
 
@@ -209,6 +217,47 @@ time_fits(CsvField field)
 	return *rest != '.' && is_ascii_letter(end[-1]);
 }
 
+/* The server's times end at the microsecond, so nanoseconds would be rounded, and might merge. */
+static bool
+is_finer_than_microseconds(CsvField field)
+{
+	int places = -1; /* outside a fraction */
+
+	for (uint32 i = 0; i < field.len; i++)
+	{
+		char byte = field.text[i];
+
+		if (!is_ascii_digit(byte))
+			places = byte == '.' || byte == ',' ? 0 : -1;
+		else if (places >= 0 && ++places > MICROSECOND_DIGITS && byte != '0')
+			return true;
+	}
+	return false;
+}
+
+bool
+spelling_suits(const TypeInference *inference, InferredKind kind, CsvField field)
+{
+	unsigned char bytes[LANES];
+
+	field = text_trim(field);
+	switch (kind)
+	{
+		case INFERRED_DATE:
+		case INFERRED_TIMESTAMP:
+		case INFERRED_TIMESTAMPTZ:
+			return temporal_given_pattern(type_of_kind(kind), &inference->settings) != NULL ||
+				   (has_full_year(field) && !is_finer_than_microseconds(field));
+		case INFERRED_TIME:
+			return time_fits(field) && !is_finer_than_microseconds(field);
+		case INFERRED_UUID:
+			/* Without its hyphens it is as likely to be a hash. */
+			return read_plain_uuid(field.text, field.len, bytes);
+		default:
+			return true;
+	}
+}
+
 /* Would the inferred type lose anything of a value that its converter has read? */
 static bool
 value_fits(const Fitting *fitting, int row)
@@ -222,20 +271,10 @@ value_fits(const Fitting *fitting, int row)
 		return fraction_fits(fitting, row);
 	if (kind == INFERRED_BOOLEAN)
 		return boolean_fits(fitting, text_trim(field));
-	if (kind == INFERRED_TIME)
-		return time_fits(text_trim(field));
-
-	/* Without its hyphens it is as likely to be a hash. */
-	if (kind == INFERRED_UUID)
-	{
-		unsigned char bytes[LANES];
-
-		field = text_trim(field);
-		return read_plain_uuid(field.text, field.len, bytes);
-	}
 
 	/* A date may be spelled with midnight, but the next value of such a column need not be. */
-	return has_full_year(field) && (kind != INFERRED_DATE || !temporal_has_time(field));
+	return spelling_suits(fitting->inference, kind, field) &&
+		   (kind != INFERRED_DATE || !temporal_has_time(field));
 }
 
 static inline bool
@@ -303,6 +342,37 @@ is_plain_fraction(CsvField field, const ValueVector *vector, int row, int mark)
 	return non_digit_bits(digits & (Bytes16) (digits != (uint8) (mark ^ '0'))) == 0;
 }
 
+/* A fraction and an exponent of two digits, under which a double keeps a short number's digits. */
+static inline bool
+is_plain_scientific(CsvField field, const ValueVector *vector, int row, int mark)
+{
+	uint32 len = field.len;
+
+	cut_exponent(&field);
+	return field.len < len && (field.len <= SHORT_NUMBER_LEN || vector->kind != VECTOR_FLOAT) &&
+		   is_plain_fraction(field, vector, row, mark);
+}
+
+/* Has it more digits in a row, after its date, than a microsecond needs?  It may if it is long. */
+static inline bool
+may_have_nanoseconds(CsvField field)
+{
+	const char *time = field.text + ISO_DATE_LEN;
+	uint32 len = field.len - ISO_DATE_LEN;
+	uint32 runs;
+
+	if (len <= strlen(" 00:00:00"))
+		return false;
+	if (len >= 2 * LANES)
+		return true;
+	runs = ~(non_digit_bits(load_lanes(time) ^ '0') | non_digit_bits(load_lanes(time + LANES) ^ '0')
+														  << LANES);
+	runs &= (1U << len) - 1;
+	for (int i = 0; i < MICROSECOND_DIGITS; i++)
+		runs &= runs >> 1;
+	return runs != 0;
+}
+
 static inline bool
 is_short_amount(const AmountStyle *style, CsvField field)
 {
@@ -329,6 +399,8 @@ is_plain(InferredKind kind, CsvField field, const ValueVector *vector, int row,
 	if (kind == INFERRED_DOUBLE)
 		return len <= plain->max_len &&
 			   (is_plain_fraction(field, vector, row, plain->style.mark) ||
+				(plain->has_exponents &&
+				 is_plain_scientific(field, vector, row, plain->style.mark)) ||
 				(plain->has_amounts && is_short_amount(&plain->style, field)));
 	if (kind == INFERRED_DATE)
 		return is_plain_date(field);
@@ -337,14 +409,15 @@ is_plain(InferredKind kind, CsvField field, const ValueVector *vector, int row,
 			   ((int8) text[0] > ' ') & ((int8) text[1] > ' ');
 	if (kind == INFERRED_TIME)
 		return text[2] == ':' && is_ascii_digit(text[0]) && is_ascii_digit(text[4]) &&
-			   (len == strlen("00:00") || (len >= strlen("00:00:00") && text[5] == ':' &&
-										   text[6] < '6' && is_ascii_digit(text[7])));
+			   (len == strlen("00:00") ||
+				(len >= strlen("00:00:00") && len <= strlen("00:00:00.000000") && text[5] == ':' &&
+				 text[6] < '6' && is_ascii_digit(text[7])));
 	if (kind == INFERRED_UUID)
 		return (len == UUID_TEXT_LEN) & (text[8] == '-') & (text[13] == '-') & (text[18] == '-') &
 			   (text[23] == '-');
 
 	/* A year first, as in ISO 8601, or last in a date of that length. */
-	return len >= ISO_DATE_LEN &&
+	return len >= ISO_DATE_LEN && !may_have_nanoseconds(field) &&
 		   (is_year(text, text[4]) || (is_year(text + 6, text[5]) && !is_ascii_digit(text[2])));
 }
 
@@ -378,6 +451,7 @@ plainness_of(const Fitting *fitting)
 	return (Plainness){
 		.max_len = longest_without_news(inferred),
 		.max_integer = inferred->exceeds_double ? PG_UINT64_MAX : MAX_EXACT_DOUBLE,
+		.has_exponents = inferred->has_float_spelling,
 		.has_amounts = inferred->amounts.any,
 		.style =
 			amount_style(currency != NO_CURRENCY ? currency_sign(currency) : NULL, mark, grouping),
@@ -399,6 +473,8 @@ first_loss_as(InferredKind kind, const Fitting *fitting)
 		int row = rows->rows[i];
 
 		if (likely(is_plain(kind, fields[row], &vector, row, &plain)) || vector.nulls[row])
+			continue;
+		if (is_plain(kind, text_trim_ascii_spaces(fields[row]), &vector, row, &plain))
 			continue;
 		if (!value_fits(fitting, row))
 			return row;

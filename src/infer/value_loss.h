@@ -24,4 +24,7 @@ extern int first_loss(const Fitting *fitting);
 /* Without a year in full, 10-11-12 could be anything; nor is 20250304 more than a number. */
 extern bool has_full_year(CsvField field);
 
+/* Could a column of this kind have the value, by its spelling alone?  Much quicker than converting. */
+extern bool spelling_suits(const TypeInference *inference, InferredKind kind, CsvField field);
+
 #endif

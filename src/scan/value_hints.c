@@ -89,6 +89,10 @@ value_hint(const Table *table, int column, const ConvertProblem *problem, bool h
 		changes = add_change(changes, described, "centuryStart", problem->century_start);
 		years = psprintf(", and its years are the hundred from %s on", problem->century_start);
 	}
-	return psprintf("Use %s if that is how the file writes this column%s.",
-					settings_alter_columns(table->settings, changes), years);
+	return psprintf(
+		"Use %s if that is how the file writes this column%s.%s",
+		settings_alter_columns(table->settings, changes), years,
+		problem->guesses_order
+			? " Check the order of day, month and year first: the value fits others too."
+			: "");
 }

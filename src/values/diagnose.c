@@ -16,6 +16,13 @@
 #include "values/number/amount.h"
 #include "values/text.h"
 
+#define MAX_MARKER_LEN 26
+
+#define OTHER_CURRENCY "it is not in the column's currency"
+#define TEXT_ADVICE                                                                                \
+	"To read such values, declare the column as text, and convert it in a view with to_number() "  \
+	"or translate()."
+
 static ConvertProblem
 problem(int sqlstate, const char *reason)
 {
@@ -39,17 +46,22 @@ bool
 looks_like_missing_value(CsvField field)
 {
 	/* clang-format off */
-	static const char *const words[] = {
+	static const char words[][MAX_MARKER_LEN + 1] = {
 		"NA", "N/A", "N.A.", "N.A", "#N/A", "#NA", "<NA>", "(NA)", "n.d.", "n/d", "NaN", "NaT",
 		"NULL", "(null)", "<null>", "[null]", "#NULL!", "\\N", "nil", "<nil>", "None", "undefined",
 		"missing", "unknown", "-", "--", "---", "----", "–", "—", "?", ".", "..", "...", "…",
-		"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?",
+		":", "***", "****", "*****", "k.A.", "(blank)", "not available",
+		"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#ERROR!", "#N/A N/A",
 		"0000-00-00", "0000-00-00 00:00", "0000-00-00 00:00:00", "0000-00-00 00:00:00.000000",
 		"0000-00-00T00:00:00", "0000-00-00T00:00:00Z", "0000/00/00", "00/00/0000", "00.00.0000"};
 	/* clang-format on */
 
+	/* Finding a table asks this of every field in a file's head, so most must leave at once. */
+	if (field.len == 0 || field.len > MAX_MARKER_LEN ||
+		(field.text[0] >= '1' && field.text[0] <= '9'))
+		return false;
 	for (size_t i = 0; i < lengthof(words); i++)
-		if (text_equals_any_case(field, words[i]))
+		if ((words[i][0] | 0x20) == (field.text[0] | 0x20) && text_equals_any_case(field, words[i]))
 			return true;
 	return false;
 }
@@ -91,7 +103,7 @@ number_blemish(const Converter *converter, CsvField field)
 	if (has_currency && converter->java_spellings)
 		return "it has a currency sign";
 	if (has_currency && converter->currency && !amount_of(field, converter->currency).has_trappings)
-		return "it is not in the column's currency";
+		return OTHER_CURRENCY;
 	if (text[len - 1] == '%')
 		return "it has a percent sign";
 	return only_marks_and_digits ? "its digits are not grouped in thousands" : NULL;
@@ -138,6 +150,20 @@ roomier_type(const Converter *converter, CsvField field, Spelling spelling)
 	return read_number(&wider, field, spelling, scratch, 0) == OUTCOME_VALUE ? "numeric" : NULL;
 }
 
+/* The type that keeps the date or the zone of a time; NULL if none takes the value. */
+static const char *
+fuller_time_type(CsvField field)
+{
+	static const Oid types[] = {TIMESTAMPOID, TIMESTAMPTZOID, TIMETZOID};
+	static const ValueSettings defaults;
+
+	for (size_t i = 0; i < lengthof(types); i++)
+		if (convert_one(converter_create(types[i], -1, &defaults), field, SPELLING_DAY_FIRST,
+						vector_create(types[i], 1)) == CONVERT_OK)
+			return format_type_be(types[i]);
+	return NULL;
+}
+
 /* Is the rest a number, once this currency is taken off? */
 static bool
 is_amount_in(CsvField field, const char *currency)
@@ -163,8 +189,13 @@ invalid_problem(const Converter *converter, CsvField field)
 	if (!family_is_number(converter->family))
 		return not_valid(converter, NULL);
 
-	currency = converter->currency == NULL ? amount_currency_name(field) : NULL;
-	if (currency != NULL && is_amount_in(field, currency))
+	currency = amount_currency_name(field);
+	if (currency != NULL && !is_amount_in(field, currency))
+		currency = NULL;
+	if (currency != NULL && converter->currency != NULL &&
+		strcmp(currency, converter->currency) != 0)
+		return with_advice(not_valid(converter, OTHER_CURRENCY), TEXT_ADVICE);
+	if (currency != NULL && converter->currency == NULL)
 		return (ConvertProblem){ERRCODE_INVALID_TEXT_REPRESENTATION,
 								not_valid(converter, "it has the name of a currency").reason,
 								.option = "currency",
@@ -179,10 +210,7 @@ invalid_problem(const Converter *converter, CsvField field)
 				   : locale_problem(not_valid(converter, "it has another locale's marks").reason,
 									by_point ? POINT_LOCALE : COMMA_LOCALE);
 	blemish = number_blemish(converter, field);
-	return with_advice(not_valid(converter, blemish),
-					   blemish ? "To read such values, declare the column as text, and convert it "
-								 "in a view with to_number() or translate()."
-							   : NULL);
+	return with_advice(not_valid(converter, blemish), blemish ? TEXT_ADVICE : NULL);
 }
 
 static ConvertProblem
@@ -244,10 +272,12 @@ describe(const Converter *converter, Outcome outcome, CsvField field, Spelling s
 						psprintf("too long for type %s", type_name(converter))),
 				converter->family == FAMILY_TEXT || converter->type == BPCHAROID ? "text" : NULL);
 		case OUTCOME_NOT_JUST_TIME:
-			return problem(
-				ERRCODE_INVALID_DATETIME_FORMAT,
-				psprintf("not a fixed time, or has a date or zone that type %s would drop",
-						 type_name(converter)));
+			return with_type(
+				converter,
+				problem(ERRCODE_INVALID_DATETIME_FORMAT,
+						psprintf("not a fixed time, or has a date or zone that type %s would drop",
+								 type_name(converter))),
+				fuller_time_type(field));
 		case OUTCOME_UNTRANSLATABLE:
 			return problem(ERRCODE_UNTRANSLATABLE_CHARACTER,
 						   psprintf("has a character that the database's encoding, %s, lacks",

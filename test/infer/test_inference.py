@@ -77,6 +77,13 @@ TYPES = [
     (["1", "007"], "text"),
     (["0.5", "-01.5"], "text"),
     (["1", "+15550100123"], "text"),
+    (["+44", "+1"], "text"),
+    (["+44", "1"], "integer"),
+    (["$1,200.00 ", " $-   "], "numeric"),
+    (["1.5e-03", "2.5e+10"], "double precision"),
+    (["1.5e-03", "1.234567890123456789e-01"], "numeric"),
+    (["  1.50", " 01.50"], "text"),
+    (["  12", " 012"], "text"),
     (["1", "100,200,300"], "text"),
     (["1,204,500", "100,200,300", "1,250"], "numeric"),
     (["1", "555 123"], "text"),
@@ -103,6 +110,9 @@ TYPES = [
     ([UUID, UUID.replace("-", "")], "text"),
     (["4/15/91", "25/12/2025"], "text"),
     (["2025-03-04", "2025/03/05", "4 Mar 2025"], "date"),
+    (["2025.03.04.", "2025. 03. 05.", "6.3.2025."], "date"),
+    (["2025.03.04. 10:15", "2025.03.05."], "timestamp without time zone"),
+    (["2025.03.04.", "2025.03.04.1"], "text"),
     (["25/12/2025", "03/04/2025"], "date"),
     (["25/12/2025", "12/25/2025"], "text"),
     (["03/04/2025", "05/06/2025"], "text"),
@@ -113,6 +123,11 @@ TYPES = [
     (["25/12/2025 10:00", "03/04/2025 9:30"], "timestamp without time zone"),
     (["2025-03-04 00:00:00"], "timestamp without time zone"),
     (["2025-03-04 10:00:00", "2025-03-04 10:00:00+02"], "timestamp with time zone"),
+    (["2025-03-04 10:00:00.5", "2025-03-04 10:00:00.123456000"], "timestamp without time zone"),
+    (["2025-03-04 10:00:00.5", "2025-03-04 10:00:00.123456789"], "text"),
+    (["2025-03-04T10:00:00Z", "2025-03-04T10:00:00.0000001Z"], "text"),
+    (["25/12/2025 10:00:00", "25/12/2025 9:00:00,1234567"], "text"),
+    (["10:00:00.5", "10:00:00.1234567"], "text"),
     (["", ""], "text"),
 ]
 
@@ -129,6 +144,7 @@ def test_type_does_not_depend_on_where_the_values_stand(db, values, kind):
 MARKED = [
     (["7", "NA", "-", "#DIV/0!"], "integer", 1),
     (["2.5", "\\N", " #N/A "], "numeric", 1),
+    (["2.5", ":", "****"], "numeric", 1),
     (["2.5", "NaN", "NULL"], "double precision", 2),
     (["2025-03-04", "0000-00-00", "NaN"], "date", 1),
     (["25/12/2025 10:00", "NaT"], "timestamp without time zone", 1),
@@ -150,6 +166,12 @@ def test_markers_are_null_only_where_they_alone_keep_a_column_from_a_type(db, va
             assert infer(db)[1] == ("v", kind)
             assert db.value("SELECT count(v) FROM t WHERE id >= %s", [filler]) == count
             assert (kind == "text") == (column_options(db) == {})
+
+
+@pytest.mark.parametrize("values, kind", [(["1.204.500", "2.300"], "numeric"), (["10.100.200.100"], "text")])
+def test_points_between_semicolons_group_digits_unless_they_make_an_address(db, values, kind):
+    write_column(db, values, sep=";")
+    assert infer(db)[1] == ("v", kind)
 
 
 def test_a_columns_markers_join_the_tables(db):

@@ -23,6 +23,11 @@ FIXES = [
     ("timestamptz", ["1741082400"], ["2025-03-04 10:00:00+00"]),
     ("timestamptz", ["1741082400500"], ["2025-03-04 10:00:00.5+00"]),
     ("timestamp", ["202503041015"], ["2025-03-04 10:15:00"]),
+    ("date", ["2024", "2025"], ["2024-01-01", "2025-01-01"]),
+    ("date", ["202503"], ["2025-03-01"]),
+    ("time", ["2025-03-04 10:15:00"], None),
+    ("time", ["2025-03-04 10:15+02"], ["2025-03-04 08:15:00+00"]),
+    ("time", ["10:15:00+02"], None),
     ("date", ["2025-03-04", "0000-00-00"], ["2025-03-04", None]),
 ]
 
@@ -34,6 +39,11 @@ def test_one_paste_reads_the_column(db, kind, texts, values):
     assert "mode" not in error.message_hint
     db.follow_hint(error)
     assert [value for (value,) in db.rows("SELECT v::text FROM t")] == (values or texts)
+
+
+@pytest.mark.parametrize("text, is_guess", [("03/04/2025", True), ("25-03-04", True), ("2025-03", False)])
+def test_a_guessed_order_is_called_one(db, text, is_guess):
+    assert ("Check the order" in error_for(db, "date", text).message_hint) == is_guess
 
 
 def test_an_overflow_gets_bigint(db):

@@ -15,7 +15,8 @@ def test_signs_and_their_places(db, kind):
         **dict.fromkeys(["-$5", "$-5", "- $5", "\u2212$5", "-5 $", "(5)", "( 5 )", "($5)", "$(5)", "$ (5)",
                          "(5 $)", "5-", "$5-", "5- $", "5$-"], "-5"),
         "$1,200": "1200",
-        **dict.fromkeys(["$", "$-", "$ -", "()", "($)", "$$5", "$5$", "(5", "5)", "(-5)", "-(5)", "(5)-",
+        **dict.fromkeys(["$-", " $ -   ", "- $"], "0"),
+        **dict.fromkeys(["$", "$--", "()", "($)", "$$5", "$5$", "(5", "5)", "(-5)", "-(5)", "(5)-",
                          "-5-", "-$-5", "((5))", "5.-", "5,-", "5 -", "5--", "$1e3", "(NaN)", "$Inf"],
                         MALFORMED),
     })
@@ -87,6 +88,11 @@ def test_spark_reads_no_amount(db):
 def test_the_hint_names_a_currency_that_has_no_sign(db, text):
     db.follow_hint(error_for(db, "numeric", text))
     assert db.value("SELECT v FROM t") == Decimal("12.50")
+
+
+def test_a_second_code_is_named_as_the_cause(db):
+    error = error_for(db, "numeric OPTIONS (currency 'EUR')", "5 EUR", "6 USD")
+    assert "not in the column's currency" in error.message_detail
 
 
 def test_a_unit_is_not_taken_for_a_currency(db):

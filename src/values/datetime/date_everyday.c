@@ -175,6 +175,17 @@ take_mark(TextCursor *cursor)
 	return mark;
 }
 
+/* Where each number of a date is an ordinal, as in Hungary or Serbia, the last has a point too. */
+static bool
+take_final_point(TextCursor *cursor, char mark)
+{
+	TextCursor rest = *cursor;
+
+	if (mark == '.' && cursor_take(&rest, '.') && (cursor_done(&rest) || cursor_peek(&rest) == ' '))
+		cursor->at++;
+	return true;
+}
+
 static bool
 take_year_first_date(Reading *reading)
 {
@@ -190,7 +201,8 @@ take_year_first_date(Reading *reading)
 
 	if (mark && take_whole_number(reading, 1, 2, PART_MONTH))
 		return cursor_done(cursor) ||
-			   (take_mark(cursor) == mark && take_whole_number(reading, 1, 2, PART_DAY));
+			   (take_mark(cursor) == mark && take_whole_number(reading, 1, 2, PART_DAY) &&
+				take_final_point(cursor, mark));
 	take_spaces(cursor);
 	if (!take_name(reading, PART_MONTH))
 		return false;
@@ -212,7 +224,8 @@ take_year_last_date(Reading *reading)
 	if (mark && is_ascii_digit(after_day.at[-1]) && take_whole_number(reading, 1, 2, PART_MONTH))
 	{
 		reading->doubts->order = mark != '.';
-		return take_mark(cursor) == mark && take_last_year(reading);
+		return take_mark(cursor) == mark && take_last_year(reading) &&
+			   take_final_point(cursor, mark);
 	}
 	*cursor = after_day;
 	take_joint(cursor);

@@ -81,7 +81,8 @@ pattern_for_digits(const TemporalReader *reader, CsvField field)
 	const char *compact = "yyyyMMddHHmmssSSS";
 	const EpochUnit *unit = epoch_unit_likely_for(field);
 
-	if (field.len >= strlen("yyyyMMddHH") && field.len <= strlen(compact) &&
+	if (field.len >= strlen("yyyy") && field.len != SERIAL_DAY_DIGITS &&
+		field.len <= strlen(compact) &&
 		(strncmp(field.text, "19", 2) == 0 || strncmp(field.text, "20", 2) == 0) &&
 		pattern_reads(reader, pnstrdup(compact, field.len), field))
 		return pnstrdup(compact, field.len);
@@ -174,6 +175,7 @@ temporal_explain(TemporalReader *reader, CsvField field, Spelling spelling)
 		problem.option_value = text_for_server(pattern, strlen(pattern));
 		if (strstr(pattern, "yy") && !strstr(pattern, "yyyy") && reader->century_start == 0)
 			problem.century_start = LIKELY_CENTURY_START;
+		problem.guesses_order = verdict == DATE_UNCLEAR_ORDER || verdict == DATE_UNCLEAR_CENTURY;
 	}
 	else if (is_serial_day(text_trim(field)))
 		problem.advice =

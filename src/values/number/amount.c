@@ -100,6 +100,22 @@ take_sign(Amount *amount)
 	return true;
 }
 
+/* A spreadsheet's accounting format shows zero as the currency and a dash. */
+static bool
+take_dash_for_zero(Amount *amount, const char *currency)
+{
+	Amount rest = *amount;
+
+	/* -$ is rather an amount that has lost its digits. */
+	if (!take_currency(&rest, currency) || !text_equals(rest.number, "-") ||
+		rest.currency.text == rest.number.text + 1)
+		return false;
+	*amount = rest;
+	amount->number = padded_field("0", 1);
+	amount->has_trappings = true;
+	return true;
+}
+
 Amount
 amount_of(CsvField field, const char *currency)
 {
@@ -110,6 +126,9 @@ amount_of(CsvField field, const char *currency)
 	if (field.len < 2 || (is_ascii_digit(field.text[field.text[0] == '-']) &&
 						  is_ascii_digit(field.text[field.len - 1])))
 		return bare;
+	if ((field.text[0] == '-' || field.text[field.len - 1] == '-') &&
+		take_dash_for_zero(&amount, currency))
+		return amount;
 
 	/* The sign may stand outside the currency or inside it. */
 	has_sign = take_sign(&amount);
