@@ -41,10 +41,16 @@ def exploring(bench: Bench) -> None:
     if "duckdb" not in bench.peer_versions:
         return
     report.table("A first look, on one core, in ms", "job", OURS, "duckdb", "lead", "target")
-    for name, job in (("summary", summarize), ("open-and-count", open_and_count)):
-        if bench.wants("query", name):
-            ours, theirs = job(bench, bench.data.mixed())
+    jobs = [
+        ("summary", summarize, "mixed", bench.data.mixed),
+        ("open-and-count", open_and_count, "mixed", bench.data.mixed),
+        ("open-and-count", open_and_count, "wide", bench.data.wide),
+        ("open-and-count", open_and_count, "100 rows", bench.data.tiny),
+    ]
+    for name, job, size, data in jobs:
+        if bench.wants("query", name) and bench.wants("file", size):
+            ours, theirs = job(bench, data())
             check_agreement(name, {OURS: ours, "duckdb": theirs})
             lead = theirs.seconds / ours.seconds
             cells = report.ms(ours.seconds), report.ms(theirs.seconds), report.times(lead)
-            report.row(name, *cells, report.at_least(lead, 2))
+            report.row(f"{size}: {name}", *cells, report.at_least(lead, 2))
