@@ -109,6 +109,7 @@ typedef struct SizeEstimate
 	double files;
 	double bytes;            /* on disk */
 	const char *sample_path; /* one of the files, for its extension; NULL if none was seen */
+	double latency_ms;       /* how long a remote store took to answer */
 } SizeEstimate;
 
 extern SizeEstimate files_estimate(const Settings *settings, Oid owner_id, Oid user_id);

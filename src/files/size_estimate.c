@@ -149,7 +149,8 @@ files_estimate(const Settings *settings, Oid owner_id, Oid user_id)
 	double files = Max(tally.files / Max(settings->shard_count, 1), 1);
 	double file_size = tally.sized_files > 0 ? tally.bytes / tally.sized_files : GUESSED_FILE_SIZE;
 	SizeEstimate estimate = {files, files * file_size,
-							 tally.sample_path == NULL ? NULL : pstrdup(tally.sample_path)};
+							 tally.sample_path == NULL ? NULL : pstrdup(tally.sample_path),
+							 source == NULL ? 0 : (double) source->store->latency_ms};
 
 	MemoryContextDelete(scratch);
 	return estimate;

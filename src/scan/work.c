@@ -13,9 +13,7 @@
 #include "scan/work.h"
 #include "stream/stream.h"
 
-/* Whole files are claimed in runs, which a remote store can fetch all at once. */
-#define MAX_RUN_FILES 64
-#define MIN_RUNS 16
+#define MAX_LOCAL_RUN_FILES 64
 
 /* The unit before ours was claimed earlier, so it is nearly always just about to be passed on. */
 #define SPINS_BEFORE_SLEEP 4000
@@ -38,6 +36,8 @@ struct WorkQueue
 
 	int64 unit_size; /* 0 unless the queue is shared */
 	int64 min_shared_size;
+	int run_files; /* a run ends when it has so many, or the next many bytes */
+	int64 run_bytes;
 	Relay relays[MAX_SHARED_FILES];
 	int count;
 	struct
@@ -83,6 +83,7 @@ void
 work_queue_init(WorkQueue *queue, const FileSource *source, const FileList *listing,
 				const int *chosen, int count, bool is_shared)
 {
+	bool is_remote = store_is_remote(source->store);
 	int64 total_size = 0;
 
 	memset(queue, 0, offsetof(WorkQueue, files));
@@ -96,8 +97,9 @@ work_queue_init(WorkQueue *queue, const FileSource *source, const FileList *list
 	if (!is_shared)
 		return;
 
-	queue->unit_size =
-		(int64) scan_work_unit_size * (store_is_remote(source->store) ? REMOTE_UNIT_FACTOR : 1);
+	queue->unit_size = (int64) scan_work_unit_size * (is_remote ? REMOTE_UNIT_FACTOR : 1);
+	queue->run_files = is_remote ? count / MIN_RUNS : Min(count / MIN_RUNS, MAX_LOCAL_RUN_FILES);
+	queue->run_bytes = is_remote ? Max(queue->unit_size, total_size / MIN_RUNS) : queue->unit_size;
 	queue->min_shared_size = Max(queue->unit_size, total_size / MAX_SHARED_FILES);
 	for (int i = 0; i < count; i++)
 		queue->files[i].can_share =
@@ -149,7 +151,6 @@ claim_unit(WorkQueue *queue, const FileList *listing, Claim *claim)
 static void
 claim_run(WorkQueue *queue, const FileList *listing, Claim *claim)
 {
-	int most = Min(MAX_RUN_FILES, queue->count / MIN_RUNS);
 	int64 bytes = 0;
 
 	do
@@ -157,7 +158,7 @@ claim_run(WorkQueue *queue, const FileList *listing, Claim *claim)
 		bytes += size_of(queue, listing, queue->next_file++);
 		claim->count++;
 	} while (queue->next_file < queue->count && !queue->files[queue->next_file].can_share &&
-			 ((claim->count < most && bytes < queue->unit_size) ||
+			 ((claim->count < queue->run_files && bytes < queue->run_bytes) ||
 			  queue->files[queue->next_file].joins_previous));
 }
 

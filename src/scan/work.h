@@ -16,6 +16,9 @@
  */
 #define MAX_SHARED_FILES 32
 
+/* Whole files are claimed in runs.  A remote run starts with a wait, so there are about this many. */
+#define MIN_RUNS 16
+
 /* A remote unit costs a request, so it is this many times as large as a local one. */
 #define REMOTE_UNIT_FACTOR 16
 

@@ -66,6 +66,7 @@ typedef struct StoreOps
 struct Store
 {
 	const StoreOps *ops;
+	int64 latency_ms; /* the shortest wait for an answer so far; 0 before the first, or if local */
 };
 
 struct StoreFile

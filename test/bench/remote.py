@@ -13,6 +13,7 @@ from bench.workloads import SUMS
 
 DELAY = 0.02
 LEAST_LEAD = 2
+PART_ROWS = 8500
 JOIN = "SELECT u.country, count(*), sum(t.price) FROM t JOIN u USING (id) GROUP BY 1 ORDER BY 1"
 
 # A plan that is this close to the faster one is as good, for all that a clock can tell.
@@ -94,5 +95,9 @@ def remote(bench: Bench) -> None:
         count = bench.data.scaled(1000)
         small = bench.data.folder_of_files("objects", count, SMALL_FILE_ROWS)
         race(bench, f"{count} small files", {"t": small}, SUMS)
+    if bench.wants("file", "parts"):
+        count = bench.data.scaled(200)
+        parts = bench.data.folder_of_files("parts", count, PART_ROWS)
+        race(bench, f"{count} files of 1 MB", {"t": parts}, SUMS)
     if bench.wants("file", "join"):
         race(bench, "a join of two", {"t": bench.data.mixed(), "u": bench.data.medium()}, JOIN)

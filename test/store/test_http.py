@@ -194,5 +194,7 @@ def test_rescans(db, nginx):
 def test_planning_asks_once_however_often_it_sizes_the_table(db, nginx):
     nginx.put("sized.csv", numbered(100))
     db.table(COLUMNS, nginx.url("sized.csv"))
+    db.run("ANALYZE t")  # or the planner would take a sample as well
+    before = len(nginx.log_of("sized.csv"))
     db.plan("SELECT min(id), max(id) FROM t UNION ALL SELECT 0, count(*) FROM t")
-    assert len(nginx.log_of("sized.csv")) == 1
+    assert len(nginx.log_of("sized.csv")) == before + 1

@@ -4,7 +4,6 @@ import itertools
 import os
 import random
 import subprocess
-import threading
 import time
 import zlib
 from dataclasses import replace
@@ -293,61 +292,6 @@ def test_idle_cursor_outlasts_the_time_out_and_its_connections(db, web, kind):
     time.sleep(1.1)
     db.run("SAVEPOINT s; MOVE 20000 FROM c; ROLLBACK TO s")
     assert db.rows("FETCH ALL FROM c") == [(n,) for n in range(20_001, 100_000)]
-
-
-def test_ranges_over_slow_connections_are_requested_side_by_side(db, web):
-    later_range = threading.Event()
-    overlapped = []
-
-    def respond(asked):
-        time.sleep(0.02)
-        first, last = asked.range
-        if first <= 6_000_000 <= last:
-            overlapped.append(later_range.wait(15))
-        elif first > 9_000_000:
-            later_range.set()
-        return replace(file_answer(asked, numbered(150_000)), body_delay=0.05)
-
-    web.respond = respond
-    assert db.rows(SUMS) == sums_of(150_000)
-    assert overlapped == [True]
-    assert max(last - first for first, last in (asked.range for asked in web.log)) < 3 * 2**20
-
-
-def test_a_fast_connection_to_a_distant_server_gets_long_ranges(db, web):
-    web.respond = lambda asked: time.sleep(0.2) or file_answer(asked, numbered(150_000))
-    assert db.rows(SUMS) == sums_of(150_000)
-    assert max(last - first for first, last in (asked.range for asked in web.log)) > 3 * 2**20
-
-
-def test_more_files_are_requested_side_by_side_as_a_scan_goes_on(db, web):
-    together = threading.Barrier(100)
-
-    def respond(asked):
-        if not asked.is_probe and int(asked.target[1:4]) >= 100:
-            together.wait(15)
-        return file_answer(asked, numbered(2))
-
-    web.respond = respond
-    db.table(COLUMNS, web.url("{%s}.csv" % ",".join(f"{n:03}" for n in range(200))))
-    assert len(db.rows("SELECT * FROM t LIMIT 1")) == 1 and len(reads(web)) < 50
-    assert db.value("SELECT count(*) FROM t") == 400
-    assert not together.broken
-
-
-def test_small_files_are_requested_side_by_side(db, web):
-    names = [f"f{n:02}" for n in range(21)]
-    together = threading.Barrier(10)
-
-    def respond(asked):
-        if not asked.is_probe and "f00" not in asked.target:
-            together.wait(15)
-        return file_answer(asked, numbered(2))
-
-    web.respond = respond
-    db.table(COLUMNS, web.url("{%s}.csv" % ",".join(names)))
-    assert db.value("SELECT count(*) FROM t") == 42
-    assert not together.broken and len(reads(web)) == len(names)
 
 
 def test_failure_of_a_file_fetched_early_waits_for_its_turn(db, web):

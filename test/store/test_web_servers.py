@@ -104,6 +104,7 @@ def test_plan_follows_a_redirect_to_the_size(db, web, other_web):
     web.respond = lambda asked: redirect(other_web.url("a.csv"))
     other_web.respond = lambda asked: Answer(206, b"i", {"Content-Range": f"bytes 0-0/{2**32}"})
     db.table(COLUMNS, web.url("a.csv"))
+    db.run("SET parallel_setup_cost = 1")  # it also scales the cost of a slow answer
     assert "Gather" in db.plan(SUMS)
 
 

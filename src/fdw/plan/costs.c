@@ -31,8 +31,11 @@
 #define DECOMPRESS_PAGE_COST 3.0
 #define OPEN_FILE_COST 8.0
 
-/* In units of parallel_setup_cost: for the request that each unit of a shared remote file takes. */
-#define REMOTE_UNIT_COST 0.5
+/* In units of parallel_setup_cost: for a millisecond of waiting. */
+#define MILLISECOND_COST 0.2
+
+/* A worker has to connect, and to fetch the head of a file that it shares. */
+#define WORKER_FIRST_WAITS 2
 
 typedef struct KnownEstimate
 {
@@ -88,6 +91,21 @@ typical_record_width(TupleDesc desc, const Settings *settings)
 	return width;
 }
 
+/*
+ * A serial scan asks a remote store far ahead.  The processes of a parallel one don't know their
+ * next piece of work, and wait for each; at least two do so at once.
+ */
+static Cost
+remote_sharing_cost(SizeEstimate size, bool compressed)
+{
+	double claims = compressed || size.files >= MAX_SHARED_FILES
+						? Min(size.files, MIN_RUNS)
+						: size.bytes / ((double) scan_work_unit_size * REMOTE_UNIT_FACTOR);
+
+	return parallel_setup_cost * MILLISECOND_COST * (size.latency_ms + 1) *
+		   (WORKER_FIRST_WAITS + claims / 2);
+}
+
 static ReadEstimate
 estimate_from_size(TupleDesc desc, const Settings *settings, SizeEstimate size)
 {
@@ -105,9 +123,8 @@ estimate_from_size(TupleDesc desc, const Settings *settings, SizeEstimate size)
 	read.startup_cost = seq_page_cost * OPEN_FILE_COST;
 	read.cost =
 		seq_page_cost * (OPEN_FILE_COST * Max(0, size.files - 1) + page_cost * text_bytes / BLCKSZ);
-	if (path_kind(settings->path) != PATH_LOCAL && !compressed && size.files < MAX_SHARED_FILES)
-		read.sharing_cost = parallel_setup_cost * REMOTE_UNIT_COST * size.bytes /
-							((double) scan_work_unit_size * REMOTE_UNIT_FACTOR);
+	if (path_kind(settings->path) != PATH_LOCAL)
+		read.sharing_cost = remote_sharing_cost(size, compressed);
 	return read;
 }
 

@@ -210,7 +210,8 @@ receive_header(char *line, size_t size, size_t length, void *arg)
 	status = request->response.status;
 	if (status != HTTP_OK && status != HTTP_PARTIAL_CONTENT)
 		return length;
-	request->latency_ms = request->heard_at - request->sent_at;
+	request->latency_ms =
+		Max(0, request->heard_at - request->sent_at - transfer_setup_ms(&request->transfer));
 	request->is_accepted = accept_response(request);
 	return request->is_accepted ? length : 0;
 }

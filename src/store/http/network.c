@@ -203,6 +203,15 @@ transfer_start(HttpTransfer *transfer)
 	transfer->is_running = true;
 }
 
+int64
+transfer_setup_ms(const HttpTransfer *transfer)
+{
+	double seconds = 0;
+
+	curl_easy_getinfo(transfer->handle, CURLINFO_PRETRANSFER_TIME, &seconds);
+	return (int64) (seconds * 1000);
+}
+
 void
 transfer_close(HttpTransfer *transfer)
 {

@@ -33,6 +33,9 @@ extern void transfer_start(HttpTransfer *transfer);
 extern void transfer_set_cookies(HttpTransfer *transfer, const List *cookies);
 extern List *transfer_cookies(const HttpTransfer *transfer);
 
+/* How long it took to find the host and connect, before the request could be sent. */
+extern int64 transfer_setup_ms(const HttpTransfer *transfer);
+
 /* Never fails, and does nothing to a transfer that is not open. */
 extern void transfer_close(HttpTransfer *transfer);
 

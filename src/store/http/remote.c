@@ -158,7 +158,6 @@ remote_store_create(const char *url, const ServerSettings *server, const Credent
 	store->mapping_hosts = parse_hosts(credentials->hosts);
 	store->has_bucket_in_host = server->path_style == CHOICE_FALSE;
 	store->roots = roots;
-	store->link.latency_ms = PG_INT32_MAX;
 	store->context = CurrentMemoryContext;
 	store->endpoints = parse_endpoints(server->endpoint);
 	if (server->region)

@@ -4,7 +4,8 @@
  *
  * A file is read as a queue of adjoining ranges.  They start small and grow with what has been
  * read, which keeps a LIMIT cheap.  A file whose server has no ranges, or tells no version, is one
- * request instead.  A request whose buffer is full pauses until the reader has emptied it.
+ * request instead.  Once a reader has gone through a whole file, the next ones are asked for in long
+ * ranges from their starts, so that none begins with a wait.  A request whose buffer is full pauses until the reader has emptied it.
  */
 #include "postgres.h"
 
@@ -28,6 +29,10 @@
 #define FIRST_PREFETCHED 32
 #define PREFETCHED_FOR_EACH_OPENED 4
 #define MAX_PREFETCHED 192
+
+/* A long first range waits in its socket, and a server drops a connection that lies idle for long. */
+#define LONG_HEAD_BUFFER_SIZE (128 * KB)
+#define MAX_PREFETCHED_BYTES (65536 * KB)
 
 /* From a store that answers this soon, there is no wait worth hiding. */
 #define NEAR_LATENCY_MS 5
@@ -73,20 +78,56 @@ is_known_empty(const RemoteStore *store, const StoreEntry *entry)
 	return entry->size == 0 && !store->service->describes_by_page;
 }
 
-static int64
-head_size(const StoreEntry *entry)
+/* Ranges side by side bring at best their buffers' worth in each round trip, and mostly half that. */
+static const RangeShape *
+shape_for(const RemoteStore *store)
 {
-	return entry->size == SIZE_UNKNOWN || entry->is_one_piece ? MIN_RANGE
-															  : Min(entry->size, MIN_RANGE);
+	const LinkSpeed *link = &store->link;
+	double latency_ms = (double) store->base.latency_ms;
+	double round_trips =
+		(double) link->awaited_bytes / (double) (side_by_side.count * side_by_side.length / 2);
+
+	if (store->service->describes_by_page)
+		return &side_by_side;
+	return latency_ms <= NEAR_LATENCY_MS ||
+				   (double) link->awaited_us < round_trips * latency_ms * 1000
+			   ? &streaming
+			   : &side_by_side;
+}
+
+/* A short rest is not worth a request of its own. */
+static int64
+range_end(int64 start, int64 length, int64 limit)
+{
+	return limit - start <= length + length / 8 ? limit : start + length;
+}
+
+static int64
+head_length(const RemoteStore *store, const StoreEntry *entry)
+{
+	if (entry->size == SIZE_UNKNOWN || entry->is_one_piece)
+		return MIN_RANGE;
+	if (store->link.reads_through && entry_is_pinned(entry))
+		return range_end(0, shape_for(store)->length, entry->size);
+	return Min(entry->size, MIN_RANGE);
+}
+
+/* WebHDFS has to bring a whole range before its version can be confirmed. */
+static int64
+head_capacity(const RemoteStore *store, int64 length)
+{
+	return length <= MIN_RANGE || store->service->describes_by_page ? length
+																	: LONG_HEAD_BUFFER_SIZE;
 }
 
 /* The answer to this first request shows whether the server has ranges. */
 static Request *
 request_head(RemoteStore *store, const StoreEntry *entry)
 {
-	int64 size = head_size(entry);
+	int64 length = head_length(store, entry);
 	Request *request =
-		request_create_read(store, entry, 0, entry_is_pinned(entry) ? size : TO_THE_END, size);
+		request_create_read(store, entry, 0, entry_is_pinned(entry) ? length : TO_THE_END,
+							head_capacity(store, length));
 
 	request->takes_whole = true;
 	return request;
@@ -116,6 +157,23 @@ prefetch_limit(const LinkSpeed *link)
 					 MAX_PREFETCHED);
 }
 
+static bool
+may_prefetch(const RemoteStore *store, int64 length)
+{
+	int64 total = length;
+	ListCell *cell;
+
+	foreach (cell, store->prefetched)
+	{
+		const Request *head = lfirst(cell);
+
+		total += head->end == TO_THE_END ? (int64) head->capacity : head->end;
+	}
+	return list_length(store->prefetched) < prefetch_limit(&store->link) &&
+		   total <= MAX_PREFETCHED_BYTES &&
+		   may_read_ahead(store, head_capacity(store, length), PREFETCH_BUDGET);
+}
+
 bool
 remote_prefetch(Store *base, const StoreEntry *entry)
 {
@@ -124,14 +182,32 @@ remote_prefetch(Store *base, const StoreEntry *entry)
 
 	if (is_known_empty(store, entry) || find_prefetched(store, entry) >= 0)
 		return true;
-	if (list_length(store->prefetched) >= prefetch_limit(&store->link) ||
-		!may_read_ahead(store, head_size(entry), PREFETCH_BUDGET))
+	if (!may_prefetch(store, head_length(store, entry)))
 		return false;
 	caller = MemoryContextSwitchTo(store->context);
 	store->prefetched = lappend(store->prefetched, request_head(store, entry));
 	MemoryContextSwitchTo(caller);
 	requests_advance(store);
 	return true;
+}
+
+/* Asking again for all of them costs one wait, and asking for the rest of each would cost one each. */
+static void
+lengthen_prefetched(RemoteStore *store)
+{
+	MemoryContext caller = MemoryContextSwitchTo(store->context);
+	ListCell *cell;
+
+	foreach (cell, store->prefetched)
+	{
+		Request *head = lfirst(cell);
+
+		if (head->end > MIN_RANGE || head->end >= head->entry.size)
+			continue;
+		lfirst(cell) = request_head(store, &head->entry);
+		request_free(head);
+	}
+	MemoryContextSwitchTo(caller);
 }
 
 static List *
@@ -250,22 +326,6 @@ leads_to(const RemoteFile *file, const Request *range, int64 offset)
 		   (!file->base.can_seek || offset <= range->offset + (int64) range->capacity);
 }
 
-/* Ranges side by side bring at best their buffers' worth in each round trip, and mostly half that. */
-static const RangeShape *
-shape_for(const RemoteStore *store)
-{
-	const LinkSpeed *link = &store->link;
-	double round_trips =
-		(double) link->awaited_bytes / (double) (side_by_side.count * side_by_side.length / 2);
-
-	if (store->service->describes_by_page)
-		return &side_by_side;
-	return link->latency_ms <= NEAR_LATENCY_MS ||
-				   (double) link->awaited_us < round_trips * (double) link->latency_ms * 1000
-			   ? &streaming
-			   : &side_by_side;
-}
-
 static void
 queue_ranges(RemoteFile *file, int64 offset, int64 needed_end, int64 read_ahead_end)
 {
@@ -274,16 +334,15 @@ queue_ranges(RemoteFile *file, int64 offset, int64 needed_end, int64 read_ahead_
 	int64 limit = Min(file->entry.size, Max(needed_end, read_ahead_end));
 
 	/* A reader that names an end will get there; one that does not may stop at any time. */
-	int64 reach =
-		read_ahead_end < file->entry.size ? limit - offset : shape->growth * file->bytes_read;
+	bool will_go_on = read_ahead_end < file->entry.size || store->link.reads_through;
+	int64 growth = file->bytes_read > MIN_RANGE / 2 ? shape->growth : 1;
+	int64 reach = will_go_on ? limit - offset : growth * file->bytes_read;
 	int64 length = Min(shape->length, Max(MIN_RANGE, reach));
 
 	while (list_length(file->ranges) < shape->count)
 	{
 		int64 start = file->ranges == NIL ? offset : ((Request *) llast(file->ranges))->end;
-
-		/* A short rest is not worth a request of its own. */
-		int64 end = limit - start <= length + length / 8 ? limit : start + length;
+		int64 end = range_end(start, length, limit);
 		int64 capacity = shape->buffer_size ? Min(shape->buffer_size, end - start) : end - start;
 
 		if (file->ranges != NIL && (start >= Min(limit, offset + reach) ||
@@ -352,7 +411,15 @@ remote_read(StoreFile *base, int64 offset, char *buffer, size_t size, int64 read
 }
 
 void
-remote_close(StoreFile *file)
+remote_close(StoreFile *base)
 {
-	MemoryContextDelete(((RemoteFile *) file)->context);
+	RemoteFile *file = (RemoteFile *) base;
+	RemoteStore *store = file->store;
+	bool did_read_through = store->link.reads_through;
+
+	if (file->entry.size > MIN_RANGE)
+		store->link.reads_through = file->bytes_read >= file->entry.size;
+	MemoryContextDelete(file->context);
+	if (store->link.reads_through && !did_read_through)
+		lengthen_prefetched(store);
 }

@@ -137,13 +137,23 @@ resume(Request *request)
 }
 
 static void
+note_latency(const Request *request)
+{
+	RemoteStore *store = request->store;
+
+	if (!request->is_accepted)
+		return;
+	if (!store->link.has_answered || request->latency_ms < store->base.latency_ms)
+		store->base.latency_ms = request->latency_ms;
+	store->link.has_answered = true;
+}
+
+static void
 advance(Request *request, int64 now)
 {
-	LinkSpeed *link = &request->store->link;
 	MemoryContext caller = MemoryContextSwitchTo(request->context);
 
-	if (request->is_accepted)
-		link->latency_ms = Min(link->latency_ms, request->latency_ms);
+	note_latency(request);
 	access_confirm(request);
 	if (request->state == REQUEST_RUNNING && !request->transfer.is_running)
 		conclude(request);

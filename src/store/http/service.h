@@ -44,11 +44,12 @@ typedef struct Service
 /* What has been seen of the way to a store, which decides how far ahead to ask. */
 typedef struct LinkSpeed
 {
-	int64 latency_ms;    /* the least so far */
+	bool has_answered;
 	int64 awaited_bytes; /* those of a body that came while its reader waited for them */
 	int64 awaited_us;
 	int files_opened;
-	bool is_strained; /* some request has had to be retried */
+	bool reads_through; /* the last file that took several ranges was read to its end */
+	bool is_strained;   /* some request has had to be retried */
 } LinkSpeed;
 
 struct RemoteStore
