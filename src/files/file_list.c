@@ -24,6 +24,7 @@ typedef struct FlatFile
 	bool repeats_archive;
 	bool repeats_partitions;
 	bool has_archive;
+	bool is_beside_csv;
 	int member_number;
 } FlatFile;
 
@@ -85,6 +86,7 @@ put_file(Writer *writer, const SourceFile *file, const SourceFile *previous, int
 					  .repeats_partitions =
 						  previous != NULL && file->partitions == previous->partitions,
 					  .has_archive = file->archive != NULL,
+					  .is_beside_csv = file->is_beside_csv,
 					  .member_number = file->member_number};
 
 	put(writer, &fixed, sizeof(fixed));
@@ -146,7 +148,8 @@ take_file(const char **flat, SourceFile *file, int partition_count)
 	*file = (SourceFile){.entry = {.size = fixed.size,
 								   .modified = fixed.modified,
 								   .is_one_piece = fixed.is_one_piece},
-						 .member_number = fixed.member_number};
+						 .member_number = fixed.member_number,
+						 .is_beside_csv = fixed.is_beside_csv};
 	file->entry.path = take_string(flat);
 	file->entry.version = take_string(flat);
 	if (fixed.has_archive)

@@ -22,6 +22,7 @@ typedef struct SourceFile
 	/* Of an archive's member, whose entry names nothing in the store; see stream/members.h. */
 	const struct SourceFile *archive; /* NULL for any other file */
 	int member_number;                /* among all the entries of that, from 0 */
+	bool is_beside_csv;               /* other members are named .csv, and this one is not */
 } SourceFile;
 
 /* An archive may hold archives, but those may not. */

@@ -6,8 +6,10 @@
 
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "utils/builtins.h"
 #include "utils/memutils.h"
 
+#include "files/packing.h"
 #include "files/pattern.h"
 #include "files/subtree.h"
 #include "files/walk.h"
@@ -15,17 +17,37 @@
 #include "store/local/local.h"
 #include "store/url_secrets.h"
 
+/* The length of the first part of a path that is named like an archive and has more after it, or 0. */
+static int
+archive_in_path(const char *path)
+{
+	for (const char *slash = strchr(path, '/'); slash != NULL && slash[1] != '\0';
+		 slash = strchr(slash + 1, '/'))
+	{
+		if (packing_of_name(pnstrdup(path, slash - path)).container != CONTAINER_NONE)
+			return (int) (slash - path);
+	}
+	return 0;
+}
+
 static void
 report_missing(const FileSource *source)
 {
 	const PathPattern *first = linitial(source->patterns);
 	char *path = store_display_path(source->settings->path);
+	int archive_len = archive_in_path(path);
 
-	ereport(ERROR, errcode(ERRCODE_UNDEFINED_FILE),
-			first->step_count == 0 && list_length(source->patterns) == 1
-				? errmsg("path \"%s\" does not exist", path)
-				: errmsg("path \"%s\" matches no file", path),
-			store_is_remote(source->store) ? 0 : errhint(LOCAL_FILES_ADVICE));
+	ereport(
+		ERROR, errcode(ERRCODE_UNDEFINED_FILE),
+		first->step_count == 0 && list_length(source->patterns) == 1
+			? errmsg("path \"%s\" does not exist", path)
+			: errmsg("path \"%s\" matches no file", path),
+		archive_len > 0
+			? errhint(
+				  "If \"%.*s\" is an archive, make that the path, and set the option memberFilter to %s.",
+				  archive_len, path, quote_literal_cstr(path + archive_len))
+		: store_is_remote(source->store) ? 0
+										 : errhint(LOCAL_FILES_ADVICE));
 }
 
 /* The partitions that Spark would give the file. */

@@ -11,9 +11,15 @@
 #include "files/member_filters.h"
 #include "files/pattern.h"
 
+typedef struct MemberGlob
+{
+	List *segments;
+	bool is_whole; /* it starts with a slash, and must match all of a name */
+} MemberGlob;
+
 struct MemberFilter
 {
-	List *globs; /* the option's alternatives, each as a list of segments; NIL if it is unset */
+	List *globs; /* the option's alternatives; NIL if it is unset */
 };
 
 static List *
@@ -43,7 +49,13 @@ member_filter_create(const Settings *settings)
 		return filter;
 	foreach (cell,
 			 pattern_expand("memberFilter", path_in_store_encoding(kind, settings->member_filter)))
-		filter->globs = lappend(filter->globs, segments_of(lfirst(cell)));
+	{
+		const char *text = lfirst(cell);
+		MemberGlob *glob = palloc(sizeof(MemberGlob));
+
+		*glob = (MemberGlob){segments_of(text), text[0] == '/'};
+		filter->globs = lappend(filter->globs, glob);
+	}
 	return filter;
 }
 
@@ -67,7 +79,7 @@ filter_asks_for(const MemberFilter *filter, const char *segment)
 
 	foreach (glob, filter->globs)
 	{
-		foreach (step, lfirst(glob))
+		foreach (step, ((MemberGlob *) lfirst(glob))->segments)
 		{
 			if (name_is_hidden(lfirst(step)) && glob_matches(lfirst(step), segment))
 				return true;
@@ -103,13 +115,15 @@ filter_matches(const MemberFilter *filter, const char *name)
 
 	for (int i = 0; i < list_length(filter->globs) && !matches; i++)
 	{
-		const List *glob = list_nth(filter->globs, i);
-		int skipped = list_length(segments) - list_length(glob);
+		const MemberGlob *glob = list_nth(filter->globs, i);
+		int count = list_length(glob->segments);
+		int skipped = list_length(segments) - count;
 
 		CHECK_FOR_INTERRUPTS();
-		matches = glob != NIL && skipped >= 0;
-		for (int step = 0; step < list_length(glob) && matches; step++)
-			matches = glob_matches(list_nth(glob, step), list_nth(segments, skipped + step));
+		matches = count > 0 && (glob->is_whole ? skipped == 0 : skipped >= 0);
+		for (int step = 0; step < count && matches; step++)
+			matches =
+				glob_matches(list_nth(glob->segments, step), list_nth(segments, skipped + step));
 	}
 	list_free_deep(segments);
 	return matches;

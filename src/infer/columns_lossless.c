@@ -6,6 +6,7 @@
 
 #include "miscadmin.h"
 
+#include "layout/messages.h"
 #include "layout/names.h"
 #include "infer/column_search.h"
 #include "infer/file_layouts.h"
@@ -49,13 +50,17 @@ find_column(const FoundTable *table, const Binding *binding, const char *text, b
 static void
 report_unrelated_file(const ColumnSearch *search)
 {
-	ereport(ERROR,
-			(errcode(ERRCODE_FDW_COLUMN_NAME_NOT_FOUND),
-			 errmsg("file \"%s\" has no column name in common with the files before it",
-					store_display_path(search->file->entry.path)),
-			 errdetail("It has no header, or it holds another table."),
-			 errhint("Leave it out with a narrower path or the option \"pathGlobFilter\", or make "
-					 "a table for each file with IMPORT FOREIGN SCHEMA.")));
+	ereport(
+		ERROR,
+		(errcode(ERRCODE_FDW_COLUMN_NAME_NOT_FOUND),
+		 errmsg("file \"%s\" has no column name in common with the files before it",
+				store_display_path(search->file->entry.path)),
+		 errdetail("It has no header, or it holds another table."),
+		 search->file->archive != NULL
+			 ? errhint("%s", member_advice(search->source.settings, search->file))
+			 : errhint(
+				   "Leave it out with a narrower path or the option \"pathGlobFilter\", or make "
+				   "a table for each file with IMPORT FOREIGN SCHEMA.")));
 }
 
 /* Matches the fields with the columns known so far, as a scan would.  False if none matches. */

@@ -231,12 +231,18 @@ infer_schema(const Settings *settings, bool missing_ok)
 
 	/* Of empty files, Spark makes a table without columns. */
 	if (listing->count == 0 || (!has_fields && settings->lossless_inference))
-		ereport(ERROR, (errcode(ERRCODE_FDW_COLUMN_NAME_NOT_FOUND),
-						errmsg("found no columns in \"%s\"", store_display_path(settings->path)),
-						listing->count == 0
-							? errdetail("There is no file to infer them from.")
-							: errdetail("Every file is empty, or has only lines that are skipped."),
-						errhint("Check the path, or declare the columns.")));
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_FDW_COLUMN_NAME_NOT_FOUND),
+			 errmsg("found no columns in \"%s\"", store_display_path(settings->path)),
+			 listing->count == 0
+				 ? errdetail("There is no file to infer them from.")
+				 : errdetail("Every file is empty, or has only lines that are skipped."),
+			 errhint(
+				 "Check the path%s, or declare the columns.",
+				 listing->count == 0
+					 ? " and the options that choose among its files, such as pathGlobFilter, memberFilter and requireMarker"
+					 : "")));
 
 	names = choose_names(table);
 	for (int i = 0; i < list_length(table->columns); i++)

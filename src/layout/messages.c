@@ -10,8 +10,10 @@
 #include "utils/acl.h"
 #include "utils/syscache.h"
 
-#include "files/pattern.h"
 #include "layout/messages.h"
+
+#define CHOOSE_MEMBERS                                                                             \
+	"If only some of the archive's members are meant, choose those with the option memberFilter."
 
 /* As COPY does. */
 #define MAX_SHOWN_BYTES 100
@@ -88,16 +90,17 @@ void
 raise_file_fault(const SourceFile *file, int64 line, int sqlstate, const char *problem,
 				 const char *detail, const char *hint)
 {
+	if (file->is_beside_csv && hint != NULL && strstr(hint, "memberFilter") == NULL)
+		hint = psprintf("%s %s", hint, CHOOSE_MEMBERS);
 	ereport(ERROR, errcode(sqlstate), errmsg("%s in %s", problem, file_place(file, line)),
 			errdetail("%s", detail), hint ? errhint("%s", hint) : 0);
 }
 
-const char *
+char *
 member_advice(const Settings *settings, const SourceFile *file)
 {
-	if (file->archive == NULL || settings->member_filter != NULL ||
-		strstr(path_last_segment(file->entry.path), ".csv") != NULL)
-		return "";
-	return psprintf("%s ", option_hint(settings, "memberFilter", "*.{csv,CSV}*",
-									   "if only the archive's CSV files are meant"));
+	if (file->is_beside_csv && settings->member_filter == NULL)
+		return option_hint(settings, "memberFilter", "*.{csv,CSV}*",
+						   "if only the archive's CSV files are meant");
+	return CHOOSE_MEMBERS;
 }

@@ -35,7 +35,7 @@ extern char *with_spark_advice(const Settings *settings, const char *hint);
 extern void raise_file_fault(const SourceFile *file, int64 line, int sqlstate, const char *problem,
 							 const char *detail, const char *hint) __attribute__((noreturn));
 
-/* For a member that may be a README or the like: a sentence, and a space, on leaving it out. */
-extern const char *member_advice(const Settings *settings, const SourceFile *file);
+/* For a member that may be a README, or of another table: a sentence on leaving it out. */
+extern char *member_advice(const Settings *settings, const SourceFile *file);
 
 #endif

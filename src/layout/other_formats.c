@@ -135,7 +135,7 @@ remedy_for(const Settings *settings, const SourceFile *file, const char *compres
 {
 	/* The option compression does not reach into an archive. */
 	if (file->archive != NULL)
-		return psprintf("%sA member is decompressed only if its name has the codec's extension.",
+		return psprintf("%s A member is decompressed only if its name has the codec's extension.",
 						member_advice(settings, file));
 	if (compression == NULL)
 		return "Save the data as CSV, or narrow the path to leave this file out.";

@@ -86,10 +86,15 @@ static void
 raise_mismatch(const BindRequest *request, int sqlstate, const char *problem, const char *detail,
 			   const char *hint)
 {
-	hint = psprintf("%s%s", member_advice(request->table->settings, request->file), hint);
+	const Settings *settings = request->table->settings;
+
+	if (request->file->is_beside_csv)
+		hint = psprintf("%s %s", member_advice(settings, request->file), hint);
+	else if (request->file->archive != NULL)
+		hint = psprintf("%s %s", hint, member_advice(settings, request->file));
 	raise_file_fault(request->file, header_line(request), sqlstate, problem,
 					 psprintf("%s%s", detail, describe_header(request)),
-					 with_spark_advice(request->table->settings, hint));
+					 with_spark_advice(settings, hint));
 }
 
 static char *

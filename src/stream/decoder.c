@@ -19,33 +19,6 @@ static const Codec *const codecs[] = {
 	[COMPRESSION_XZ] = &xz_codec,        [COMPRESSION_LZ4] = &lz4_codec,
 	[COMPRESSION_SNAPPY] = &snappy_codec};
 
-static const struct
-{
-	const char *suffix;
-	Compression compression;
-} extensions[] = {{".gz", COMPRESSION_GZIP},         {".gzip", COMPRESSION_GZIP},
-				  {".deflate", COMPRESSION_DEFLATE}, {".bz2", COMPRESSION_BZIP2},
-				  {".zst", COMPRESSION_ZSTD},        {".zstd", COMPRESSION_ZSTD},
-				  {".xz", COMPRESSION_XZ},           {".lz4", COMPRESSION_LZ4},
-				  {".snappy", COMPRESSION_SNAPPY},   {".hsnappy", COMPRESSION_SNAPPY},
-				  {".sz", COMPRESSION_SNAPPY},       {".zip", COMPRESSION_ZIP}};
-
-Compression
-compression_of_name(const char *name)
-{
-	size_t len = strlen(name);
-
-	for (size_t i = 0; i < lengthof(extensions); i++)
-	{
-		size_t suffix_len = strlen(extensions[i].suffix);
-
-		if (len >= suffix_len &&
-			pg_strncasecmp(name + len - suffix_len, extensions[i].suffix, suffix_len) == 0)
-			return extensions[i].compression;
-	}
-	return COMPRESSION_NONE;
-}
-
 Decoder *
 decoder_create(Compression compression, RawInput *raw, StreamFault *fault)
 {

@@ -7,9 +7,6 @@
 
 #include "stream/codec.h"
 
-/* COMPRESSION_NONE unless the name ends in a codec's extension, or in .zip. */
-extern Compression compression_of_name(const char *name);
-
 /* It lives in the current memory context.  It sets *fault, whose sqlstate is 0 until then. */
 extern Decoder *decoder_create(Compression compression, RawInput *raw, StreamFault *fault);
 

@@ -15,6 +15,8 @@
 #include "errors/catch.h"
 #include "files/member_filters.h"
 #include "files/partitions.h"
+#include "files/pattern.h"
+#include "stream/known_entries.h"
 #include "stream/member_file.h"
 #include "stream/members.h"
 
@@ -121,37 +123,67 @@ take_entry(Survey *survey, const Member *archive, int number, const ArchiveEntry
 		survey->first_link = member_path(&archive->file, number, name);
 }
 
+/* Takes the entries from the archive itself.  What only that needs goes into the given context. */
 static void
-list_archive(Survey *survey, const Member *archive, int depth)
+unpack_entries(Survey *survey, const Member *archive, int depth, MemoryContext context)
 {
-	MemoryContext context =
-		AllocSetContextCreate(survey->context, "csv_spark_fdw archive", ALLOCSET_DEFAULT_SIZES);
-	StreamFault *fault = MemoryContextAllocZero(context, sizeof(StreamFault));
-	Unpacker *unpacker = NULL;
+	StreamFault *fault;
+	Unpacker *unpacker;
+	StringInfo entries;
 	ArchiveEntry entry;
 
 	MemoryContextSwitchTo(context);
-	if (depth <= MAX_ARCHIVE_DEPTH)
-		unpacker = source_file_unpack(survey->source, &archive->file, fault);
+	fault = palloc0(sizeof(StreamFault));
+	entries = makeStringInfo();
+	unpacker = source_file_unpack(survey->source, &archive->file, fault);
 	MemoryContextSwitchTo(survey->context);
+	if (unpacker == NULL)
+		return;
+
+	for (int number = 0; survey->fault.sqlstate == 0 && unpacker_next(unpacker, &entry); number++)
+	{
+		entries_append(entries, &entry);
+		take_entry(survey, archive, number, &entry, depth);
+	}
+	if (survey->fault.sqlstate != 0)
+		return;
+	if (fault->sqlstate == 0)
+	{
+		known_entries_add(survey->source, &archive->file, entries);
+		return;
+	}
+	survey->fault = stream_fault_copy(fault);
+	if (depth > 1)
+		survey->fault.detail = psprintf("%s It is the member \"%s\".", fault->detail,
+										store_display_path(archive->file.entry.path));
+}
+
+static void
+list_archive(Survey *survey, const Member *archive, int depth)
+{
+	MemoryContext context;
+	StringInfo known;
+	ArchiveEntry entry;
 
 	if (depth > MAX_ARCHIVE_DEPTH)
+	{
 		refuse(survey, ERRCODE_PROGRAM_LIMIT_EXCEEDED,
 			   psprintf("Archives are nested more than %d deep, at \"%s\".", MAX_ARCHIVE_DEPTH,
 						store_display_path(archive->file.entry.path)),
 			   "Unpack the outer archive.");
-	for (int number = 0;
-		 unpacker != NULL && survey->fault.sqlstate == 0 && unpacker_next(unpacker, &entry);
-		 number++)
-		take_entry(survey, archive, number, &entry, depth);
-
-	if (survey->fault.sqlstate == 0 && fault->sqlstate != 0)
-	{
-		survey->fault = stream_fault_copy(fault);
-		if (depth > 1)
-			survey->fault.detail = psprintf("%s It is the member \"%s\".", fault->detail,
-											store_display_path(archive->file.entry.path));
+		return;
 	}
+
+	context =
+		AllocSetContextCreate(survey->context, "csv_spark_fdw archive", ALLOCSET_DEFAULT_SIZES);
+	MemoryContextSwitchTo(context);
+	known = known_entries_find(survey->source, &archive->file);
+	MemoryContextSwitchTo(survey->context);
+	if (known == NULL)
+		unpack_entries(survey, archive, depth, context);
+	for (int number = 0;
+		 known != NULL && survey->fault.sqlstate == 0 && entries_next(known, &entry); number++)
+		take_entry(survey, archive, number, &entry, depth);
 	MemoryContextDelete(context);
 }
 
@@ -197,6 +229,26 @@ take_only_file(Survey *survey)
 		add_member(survey, survey->last_hidden, true, 1);
 }
 
+static bool
+is_named_csv(const Member *member)
+{
+	const char *name = path_last_segment(member->name);
+
+	return strstr(name, ".csv") != NULL || strstr(name, ".CSV") != NULL;
+}
+
+static void
+mark_other_members(const List *members)
+{
+	bool has_csv = false;
+	ListCell *cell;
+
+	foreach (cell, members)
+		has_csv = has_csv || is_named_csv(lfirst(cell));
+	foreach (cell, members)
+		((Member *) lfirst(cell))->file.is_beside_csv = has_csv && !is_named_csv(lfirst(cell));
+}
+
 static void
 run_survey(void *arg)
 {
@@ -209,6 +261,7 @@ run_survey(void *arg)
 		take_only_file(survey);
 	if (survey->fault.sqlstate == 0 || survey->fault.is_damage)
 		refuse_repeated_names(survey);
+	mark_other_members(survey->members);
 }
 
 StreamFault

@@ -7,7 +7,7 @@
 
 #include "nodes/bitmapset.h"
 
-#include "stream/packing.h"
+#include "files/packing.h"
 #include "stream/stream_fault.h"
 
 /*

@@ -7,7 +7,7 @@
 #ifndef STREAM_UNPACKER_H
 #define STREAM_UNPACKER_H
 
-#include "stream/packing.h"
+#include "files/packing.h"
 #include "stream/stream_fault.h"
 
 typedef struct Unpacker Unpacker;

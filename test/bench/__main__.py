@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from bench import compression, costs, exploring, growth, landing, peers, remote, whole
+from bench import archives, compression, costs, exploring, growth, landing, peers, remote, whole
 from bench.harness import ALL_CORES, Bench
 from support.cluster import PROJECT, SETUP, Cluster, literal
 
@@ -26,6 +26,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "growth": growth.growth,
     "spark": costs.spark,
     "codecs": compression.codecs,
+    "archives": archives.archives,
     "recognition": costs.recognition,
     "landing": landing.landing,
     "exploring": exploring.exploring,

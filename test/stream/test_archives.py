@@ -4,7 +4,9 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import random
+import re
 import struct
 import tarfile
 import zipfile
@@ -13,6 +15,7 @@ import pytest
 
 from support.compressors import tar_of, zip_of, zstd
 from support.database import report
+from support.faulty import Answer, file_answer
 from support.plans import executed_scan, is_parallel, use_parallel_plans
 
 PACKERS = {
@@ -73,6 +76,8 @@ def test_hidden_members_and_the_filter(db, kind):
         "*": visible,
         "*.csv": ["a.csv", "2024/b.csv", "x/2025/c.csv"],
         "{a.*,2025/*}": ["a.csv", "x/2025/c.csv"],
+        "/*.csv": ["a.csv"],
+        "/2025/*": [],
         "_*.csv": ["_f.csv"],
         "none": [],
     }.items():
@@ -89,6 +94,23 @@ def test_hint_leaves_out_a_member_that_is_no_data(db, other):
     pack(db, "zip", {"a.csv": "n,m\n1,2\n", "README": other}, "n int, m int", header="true")
     db.follow_hint(db.error())
     assert db.rows() == [(1, 2)]
+
+
+def test_hints_for_inference_and_for_several_tables(db):
+    path = db.write("x.zip", zip_of({"a.csv": "n,m\n1,2\n", "README": "Read me first\n"}))
+    hint = db.error(f"SELECT csv_spark_open('{path}')").message_hint
+    db.run("SELECT " + re.search(r"csv_spark_open\(.*\)", hint)[0])
+    assert db.rows("TABLE x") == [(1, 2)]
+    pack(db, "zip", {"a.txt": "n,m\n1,2\n", "b.txt": "x,y,z\n1,2,3\n"}, "n int, m int", header="true")
+    assert "memberFilter" in db.error().message_hint and ".{csv" not in db.error().message_hint
+
+
+def test_hint_for_the_path_of_a_member(db):
+    path = db.write("x.zip", zip_of({"a.csv": "n\n1\n", "d/a.csv": "n\n2\n"}))
+    db.table("n int", path=f"{path}/a.csv")
+    archive, glob = re.search(r"\"(.*)\" is an archive.*'(.*)'", db.error().message_hint).groups()
+    db.table("n int", path=archive, memberFilter=glob)
+    assert db.rows() == [(1,)]
 
 
 @main_kinds
@@ -262,6 +284,41 @@ def test_plan_does_not_wait_for_a_large_archive_to_be_decompressed(db):
     before = db.bytes_read()
     db.plan("SELECT n FROM t GROUP BY n")
     assert db.bytes_read() - before < 2**20
+
+
+def test_list_of_members_is_kept_while_the_archive_stays(db):
+    def write(*names):
+        members = {**dict.fromkeys(names, "n\n1\n"), ".noise": random.Random(1).randbytes(2**21)}
+        archive = db.write("x.tar", tar_of({"inner.tgz": PACKERS["TGZ"](members)}))
+        os.utime(archive, (1, 1))
+        return archive
+
+    db.table("n int, _file_path text", path=write("a.csv", "b.csv"))
+    assert names(db) == ["inner.tgz/a.csv", "inner.tgz/b.csv"]
+    db.table("n int, _file_path text", memberFilter="b*")
+    before = db.bytes_read()
+    assert names(db) == ["inner.tgz/b.csv"] and db.bytes_read() - before < 2**20
+    write("b1.csv", "b2.csv")
+    assert names(db) == ["inner.tgz/b1.csv", "inner.tgz/b2.csv"]
+
+
+def test_kept_list_is_not_for_those_whom_the_store_refuses(db, web):
+    data = tar_of({"secret.csv": "n\n" + "1\n" * 50_000})
+    listing = f"SELECT file_path FROM csv_spark_files('{web.url('x.tar')}')"
+    web.serve(data)
+    assert db.rows(listing) == [(web.url("x.tar/secret.csv"),)]
+    web.log.clear()
+    web.respond = lambda asked: file_answer(asked, data) if len(web.log) <= 1 else Answer(403)
+    assert db.rows(listing) == [(web.url("x.tar"),)]
+
+
+def test_workers_are_planned_for_the_members_that_can_be_shared(db):
+    members = {f"{n}.csv": "n\n" + f"{n}\n" * 1000 for n in range(50)}
+    use_parallel_plans(db)
+    for kind, workers in {"zip": 2, "tar": 2, "tar.gz": 1}.items():
+        pack(db, kind, members)
+        assert f"Workers Planned: {workers}" in db.plan("SELECT sum(n) FROM t")
+        assert db.value("SELECT sum(n) FROM t") == 1000 * sum(range(50))
 
 
 def test_rescan_and_change(db):

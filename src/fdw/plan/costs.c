@@ -106,6 +106,19 @@ remote_sharing_cost(SizeEstimate size, bool compressed)
 		   (WORKER_FIRST_WAITS + claims / 2);
 }
 
+/* Among how many processes the files can be shared.  An archive is taken to have enough members. */
+static double
+count_pieces(const Settings *settings, SizeEstimate size)
+{
+	Packing packing =
+		packing_of_path(settings, size.sample_path ? size.sample_path : settings->path);
+
+	if (packing.codec != COMPRESSION_NONE ||
+		(packing.container != CONTAINER_NONE && path_kind(settings->path) != PATH_LOCAL))
+		return size.files;
+	return HUGE_VAL;
+}
+
 static ReadEstimate
 estimate_from_size(TupleDesc desc, const Settings *settings, SizeEstimate size)
 {
@@ -119,7 +132,7 @@ estimate_from_size(TupleDesc desc, const Settings *settings, SizeEstimate size)
 	read.pages = (BlockNumber) Max(1, Min(ceil(size.bytes / BLCKSZ), PG_INT32_MAX));
 	read.records = clamp_row_est(text_bytes / typical_record_width(desc, settings));
 
-	read.pieces = compressed ? size.files : HUGE_VAL;
+	read.pieces = count_pieces(settings, size);
 	read.startup_cost = seq_page_cost * OPEN_FILE_COST;
 	read.cost =
 		seq_page_cost * (OPEN_FILE_COST * Max(0, size.files - 1) + page_cost * text_bytes / BLCKSZ);

@@ -2,8 +2,8 @@
  * packing.h
  *		How a file is packed, by its name and the option compression.
  */
-#ifndef STREAM_PACKING_H
-#define STREAM_PACKING_H
+#ifndef FILES_PACKING_H
+#define FILES_PACKING_H
 
 #include "files/files.h"
 
@@ -19,6 +19,9 @@ typedef struct Packing
 	Container container;
 	Compression codec; /* around all of it; COMPRESSION_NONE for a zip */
 } Packing;
+
+/* By its extension alone. */
+extern Packing packing_of_name(const char *name);
 
 /* Of a file in a store. */
 extern Packing packing_of_path(const Settings *settings, const char *path);
