@@ -85,11 +85,13 @@ typedef struct InferredType
 	bool exceeds_double;
 	bool has_float_spelling; /* an exponent, NaN, or all the digits of a double */
 	bool has_fraction;
-	bool lacks_plus; /* some whole number does, as no dialling code would */
+	bool lacks_plus;  /* some whole number does, as no dialling code would */
+	bool lacks_cents; /* some number has other than two decimal places */
 	bool has_unbracketed;
 	bool has_uneven_groups; /* as in 1,204,500, which is unlikely to be a list */
 	AmountsSeen amounts;
 	char *grouping; /* a number whose digits are grouped, and its place */
+	char *pair;     /* one whose decimal comma may part the items of a list */
 	char *doubt;    /* another that may be no number at all */
 } InferredType;
 

@@ -198,7 +198,8 @@ try_next_kind(const TypeInference *inference, InferredType *inferred)
 	if (inferred->has_values && inferred->kind <= INFERRED_BIGINT)
 		inferred->precision =
 			Max(inferred->precision, inferred->kind == INFERRED_BIGINT ? BIGINT_PRECISION : 0);
-	inferred->has_unbracketed |= inferred->has_values && inferred->kind <= INFERRED_WHOLE;
+	if (inferred->has_values && inferred->kind <= INFERRED_WHOLE)
+		inferred->has_unbracketed = inferred->lacks_cents = true;
 	if (kind == INFERRED_TEXT)
 		inferred->unproven = false;
 	else if (inferred->kind > INFERRED_WHOLE || kind > INFERRED_NUMERIC)

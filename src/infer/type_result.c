@@ -41,6 +41,9 @@ doubtful_number(const InferredType *inferred)
 		inferred->amounts.currency != NO_CURRENCY)
 		return NULL;
 
+	if (inferred->pair != NULL && inferred->lacks_cents)
+		return inferred->pair;
+
 	/* 100,200,300 is as likely to be a list, and 192.168.100.200 an address. */
 	if (inferred->grouping != NULL && !inferred->has_uneven_groups)
 		return inferred->grouping;

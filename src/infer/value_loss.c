@@ -29,6 +29,7 @@
 /* As in 10.100.200.100. */
 #define ADDRESS_POINTS 3
 
+#define CENT_DIGITS 2
 #define YEAR_DIGITS 4
 #define ISO_DATE_LEN 10
 #define UUID_TEXT_LEN 36
@@ -138,6 +139,22 @@ note_doubts(const Fitting *fitting, int row, const Amount *amount, const NumberT
 	inferred->has_unbracketed |= !amount->minus_is_implied;
 }
 
+/* Between commas, "1,5" is as likely to be a list.  Not so "12,5", "-1,5", "1,05" or "0,25". */
+static bool
+is_ascending_pair(CsvField field)
+{
+	const char *comma = memchr(field.text, ',', field.len);
+	uint32 len = comma != NULL ? comma - field.text : 0;
+	PlainNumber first = read_plain_number(field.text, len, NO_MARK);
+	PlainNumber second;
+
+	if (comma == NULL || !first.valid || first.negative || comma[1] == '0')
+		return false;
+	second = read_plain_number(comma + 1, field.len - len - 1, NO_MARK);
+	return second.valid && first.magnitude < second.magnitude &&
+		   (first.magnitude > 0 || second.magnitude < 10);
+}
+
 static bool
 fraction_fits(const Fitting *fitting, int row)
 {
@@ -156,13 +173,13 @@ fraction_fits(const Fitting *fitting, int row)
 	if (is_code(&number) || (amount.has_trappings && fitting->inference->for_folders))
 		return false;
 
-	/* Between commas, "1,5" is as likely to be a list. */
-	if (by_comma && decimal_marks > 0 && fitting->sample->separator == ',' &&
-		amount.currency.len == 0)
-		return false;
-
-	inferred->has_fraction |=
-		decimal_marks > 0 || number.has_exponent_sign || settings->locale != NULL;
+	if (by_comma && fitting->sample->separator == ',' &&
+		is_ascending_pair(text_trim(field_of(fitting, row))))
+		cite_first(fitting, row, &inferred->pair);
+	else
+		inferred->has_fraction |=
+			decimal_marks > 0 || number.has_exponent_sign || settings->locale != NULL;
+	inferred->lacks_cents |= decimal_marks == 0 || number.last_run != CENT_DIGITS;
 	inferred->has_float_spelling |=
 		number.has_exponent || (decimal_marks > 0 && number.significant > DBL_DIG &&
 								number.last_run > MAX_MONEY_SCALE && !amount.has_trappings);
@@ -444,8 +461,9 @@ plainness_of(const Fitting *fitting)
 	Currency currency = inferred->amounts.currency;
 	bool by_comma = has_decimal_comma(inferred);
 
-	/* Where a decimal comma may be a list, each one needs a look, as does the first grouping. */
-	int mark = !by_comma ? '.' : fitting->sample->separator == ',' ? NO_MARK : ',';
+	int mark = by_comma ? ',' : '.';
+
+	/* The first grouping needs a look. */
 	int grouping = inferred->grouping == NULL ? NO_MARK : by_comma ? '.' : ',';
 
 	return (Plainness){

@@ -25,6 +25,15 @@ def test_epochs(db, unit, values):
     check_spellings(db, "timestamptz", zoned, timestampFormat=unit, timeZone="Asia/Tokyo")
 
 
+def test_spreadsheet_days(db):
+    values = {"45720": "2025-03-04 00:00:00", "45720.4270833333": "2025-03-04 10:15:00",
+              "61.5": "1900-03-01 12:00:00", "2958465": "9999-12-31 00:00:00",
+              **dict.fromkeys(["60", "-45720", "2958466", "0." + "0" * 25 + "1"], MALFORMED)}
+    check_spellings(db, "timestamp", values, timestampNTZFormat="spreadsheetDays")
+    check_spellings(db, "date", {"45720.9": "2025-03-04", "25568": "1969-12-31"}, dateFormat="spreadsheetDays")
+    check_spellings(db, "timestamptz", {"45720": MALFORMED}, timestampFormat="spreadsheetDays")
+
+
 def test_the_date_of_an_epoch_is_that_of_utc(db):
     values = {"86399": "1970-01-01", "-1": "1969-12-31", "1741132800": "2025-03-05"}
     check_spellings(db, "date", values, dateFormat="epochSeconds")

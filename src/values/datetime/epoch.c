@@ -1,6 +1,7 @@
 /*
  * epoch.c
- *		Times that are written as a count of seconds, or of their parts, since 1970 in UTC.
+ *		Times that are written as a count of seconds, or of their parts, since 1970 in UTC; or of days,
+ *		as a spreadsheet counts them.
  */
 #include "postgres.h"
 
@@ -18,8 +19,15 @@
 /* Of the seconds from 2001 to 2286; from 1973 on they have one fewer. */
 #define SECOND_DIGITS 10
 
+/* Spreadsheets agree from 1900-03-01 on, since Excel takes 1900 for a leap year. */
+#define FIRST_SERIAL_DAY 61
+#define SERIAL_DAY_OF_1970 25569
+#define END_SERIAL_DAY (SERIAL_DAY_OF_1970 + END_MICROS / USECS_PER_DAY)
+#define USECS_PER_MILLI 1000
+
 static const EpochUnit units[] = {
 	{"epochSeconds", 0}, {"epochMillis", 3}, {"epochMicros", 6}, {"epochNanos", 9}};
+static const EpochUnit serial_day = {SERIAL_DAY_PATTERN, .is_serial_day = true};
 
 const EpochUnit *
 epoch_unit_named(const char *name)
@@ -27,7 +35,7 @@ epoch_unit_named(const char *name)
 	for (size_t i = 0; i < lengthof(units); i++)
 		if (pg_strcasecmp(name, units[i].name) == 0)
 			return &units[i];
-	return NULL;
+	return pg_strcasecmp(name, serial_day.name) == 0 ? &serial_day : NULL;
 }
 
 const EpochUnit *
@@ -43,13 +51,27 @@ epoch_unit_likely_for(CsvField field)
 	return NULL;
 }
 
-static pg_attribute_always_inline bool
-read_count(const EpochUnit *unit, CsvField field, const MomentTarget *target, int64 *result)
+/* Both give microseconds since 1970.  A spreadsheet keeps milliseconds; the rest is rounding. */
+static bool
+micros_of_serial_day(PlainNumber number, int64 *micros)
 {
-	PlainNumber number = read_plain_number(field.text, field.len, '.');
+	uint64 one_day = powers_of_ten[Min(number.scale, MAX_INTEGER_POWER)];
+	uint64 day = number.magnitude / one_day;
+	uint128 rest = (uint128) (number.magnitude % one_day) * (USECS_PER_DAY / USECS_PER_MILLI);
+
+	if (number.negative || number.scale > MAX_INTEGER_POWER || day < FIRST_SERIAL_DAY ||
+		day >= END_SERIAL_DAY)
+		return false;
+	*micros = ((int64) day - SERIAL_DAY_OF_1970) * USECS_PER_DAY +
+			  (int64) ((rest + one_day / 2) / one_day) * USECS_PER_MILLI;
+	return true;
+}
+
+static pg_attribute_always_inline bool
+micros_of_count(const EpochUnit *unit, PlainNumber number, int64 *micros)
+{
 	int excess = unit->places + (int) number.scale - MICROSECOND_DIGITS;
 	uint64 magnitude = number.magnitude;
-	int64 time;
 
 	if (excess > MAX_INTEGER_POWER)
 		return false;
@@ -57,10 +79,22 @@ read_count(const EpochUnit *unit, CsvField field, const MomentTarget *target, in
 		magnitude /= powers_of_ten[excess];
 	else if (__builtin_mul_overflow(magnitude, powers_of_ten[-excess], &magnitude))
 		return false;
-	if (!number.valid || magnitude >= (uint64) (number.negative ? -FIRST_MICROS : END_MICROS))
+	*micros = with_sign(magnitude, number.negative);
+	return magnitude < (uint64) (number.negative ? -FIRST_MICROS : END_MICROS);
+}
+
+static pg_attribute_always_inline bool
+read_count(const EpochUnit *unit, CsvField field, const MomentTarget *target, int64 *result)
+{
+	PlainNumber number = read_plain_number(field.text, field.len, '.');
+	int64 time;
+
+	if (!number.valid || (unit->is_serial_day && target->type == TIMESTAMPTZOID) ||
+		!(unit->is_serial_day ? micros_of_serial_day(number, &time)
+							  : micros_of_count(unit, number, &time)))
 		return false;
 
-	time = with_sign(magnitude, number.negative) - SERVER_EPOCH_MICROS;
+	time -= SERVER_EPOCH_MICROS;
 	if (target->type == DATEOID)
 		*result = time / USECS_PER_DAY - (time % USECS_PER_DAY < 0);
 	else

@@ -1,6 +1,7 @@
 /*
  * epoch.h
- *		Times that are written as a count of seconds, or of their parts, since 1970 in UTC.
+ *		Times that are written as a count of seconds, or of their parts, since 1970 in UTC; or of days,
+ *		as a spreadsheet counts them.
  */
 #ifndef VALUES_DATETIME_EPOCH_H
 #define VALUES_DATETIME_EPOCH_H
@@ -8,10 +9,13 @@
 #include "values/conversion.h"
 #include "values/datetime/moment.h"
 
+#define SERIAL_DAY_PATTERN "spreadsheetDays"
+
 typedef struct EpochUnit
 {
-	const char *name; /* which stands in place of a pattern */
-	int places;       /* the unit is a second over ten to this power */
+	const char *name;   /* which stands in place of a pattern */
+	int places;         /* the unit is a second over ten to this power */
+	bool is_serial_day; /* then the time is that of a clock, and has no zone */
 } EpochUnit;
 
 /* Both give NULL if there is none.  The second goes by the digits of a time in our age. */

@@ -6,6 +6,7 @@
 
 #include "values/datetime/temporal.h"
 #include "values/datetime/temporal_reader.h"
+#include "values/number/plain.h"
 #include "values/text.h"
 
 /* Most two-digit years in files are in the past, but some are due dates. */
@@ -121,10 +122,27 @@ fitting_pattern(const TemporalReader *reader, CsvField field, Spelling spelling)
 static bool
 is_serial_day(CsvField field)
 {
-	TextCursor text = cursor_over(field);
+	PlainNumber number = read_plain_number(field.text, field.len, '.');
 
-	return cursor_count_digits(&text) == SERIAL_DAY_DIGITS &&
-		   (field.len == SERIAL_DAY_DIGITS || field.text[SERIAL_DAY_DIGITS] == '.');
+	return number.valid && !number.negative && field.text[0] != '0' &&
+		   field.len - number.scale - (number.scale > 0) == SERIAL_DAY_DIGITS;
+}
+
+/* It has no zone, and its fraction is a time of day. */
+static void
+explain_serial_day(const TemporalReader *reader, CsvField field, ConvertProblem *problem)
+{
+	Oid type = reader->target.type;
+
+	problem->reason = "a number, perhaps a spreadsheet's count of days";
+	problem->sqlstate = ERRCODE_INVALID_DATETIME_FORMAT;
+	if (type == TIMESTAMPTZOID || (type == DATEOID && field.len > SERIAL_DAY_DIGITS))
+		problem->type = "timestamp";
+	else
+	{
+		problem->option = temporal_pattern_option(type);
+		problem->option_value = SERIAL_DAY_PATTERN;
+	}
 }
 
 /* The type that keeps what the column's would drop. */
@@ -178,9 +196,7 @@ temporal_explain(TemporalReader *reader, CsvField field, Spelling spelling)
 		problem.guesses_order = verdict == DATE_UNCLEAR_ORDER || verdict == DATE_UNCLEAR_CENTURY;
 	}
 	else if (is_serial_day(text_trim(field)))
-		problem.advice =
-			"If it is a spreadsheet's serial day, declare the column as numeric, and add "
-			"it to 1899-12-30 as a number of days.";
+		explain_serial_day(reader, text_trim(field), &problem);
 	else if (verdict == DATE_UNREADABLE && reader->pattern == NULL)
 		problem.advice = psprintf("Set %s if the column is written in a pattern of its own.",
 								  temporal_pattern_option(reader->target.type));
