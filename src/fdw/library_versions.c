@@ -16,6 +16,7 @@
 #include <lzma.h>
 #include <snappy-c.h>
 #include <unicode/uvernum.h>
+#include <xxhash.h>
 #include <zstd.h>
 
 #if ARCHIVE_VERSION_NUMBER < 3003000
@@ -48,6 +49,11 @@
 
 #if LZMA_VERSION < 50020000
 #error "csv_spark_fdw needs liblzma 5.2 or later"
+#endif
+
+/* Earlier ones give other digests, and the ledger keeps those. */
+#if XXH_VERSION_NUMBER < 800
+#error "csv_spark_fdw needs xxHash 0.8 or later"
 #endif
 
 #if ZSTD_VERSION_NUMBER < 10400
