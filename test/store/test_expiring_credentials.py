@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from support.cluster import literal
+from support.compressors import zip_of
 from support.database import report
-from support.faulty import Answer
+from support.faulty import Answer, file_answer
 from support.mock_stores import bucket_answer, is_signed_with, s3_error
 from support.plans import use_parallel_plans, use_serial_plans
 from support.remote import COLUMNS, SUMS, make_server, numbered, open_cursor, sums_of
@@ -120,6 +121,27 @@ def test_load_outlives_its_keys(db, cloud, option):
     assert cloud.edition > 2
 
 
+def test_exploring_outlives_its_keys(db, cloud):
+    cloud.objects["all.zip"] = zip_of({f"{n}.csv": numbered(8000) for n in range(3)}, 0)
+    cloud.requests_for_each_key = 7
+    cloud.connect()
+    for path, rows in (("s3://bucket/in/", 10 * FILES), ("s3://bucket/all.zip", 24_000)):
+        db.run(f"SELECT csv_spark_open('{path}', server => 'store', name => 'opened'); ANALYZE opened")
+        read = f"csv_spark_read('{path}', server => 'store') AS t({COLUMNS})"
+        assert db.rows("SELECT count FROM csv_spark_summary('opened')") == [(rows,), (rows,)]
+        assert db.value(f"SELECT count(*) FROM {read}") == rows
+
+
+def test_command_that_fails_in_mid_file_is_no_damage(db, cloud):
+    cloud.objects["a.zip"] = zip_of({"a.csv": numbered(200_000)}, 0)
+    cloud.connect(path="a.zip")
+    db.run("ALTER FOREIGN TABLE t OPTIONS (ignoreCorruptFiles 'true')")
+    open_cursor(db)
+    cloud.rotate()
+    cloud.file.unlink()
+    assert db.error("FETCH ALL FROM c").sqlstate == "28000"
+
+
 def test_refusal_has_them_read_again_only_once(db, web, cloud):
     web.respond = lambda asked: s3_error(403, "AccessDenied")
     cloud.connect(path="in/{1,2,3}.csv")
@@ -155,6 +177,15 @@ def test_they_go_only_to_the_endpoint(db, web, other_web, names_host):
         assert db.rows(SUMS) == sums_of(3)
     assert not any("SECRET" in str(asked.headers) for asked in other_web.log)
     assert str(web.log[-1].headers).count("SECRET") == (0 if names_host else 2)
+
+
+@pytest.mark.parametrize("status, names_host", [(404, False), (401, False), (401, True)])
+def test_hint_where_they_were_not_sent(db, web, status, names_host):
+    web.respond = lambda asked: file_answer(asked, b"") if asked.headers["Authorization"] else Answer(status)
+    file = db.write("keys.json", json.dumps({"bearerToken": "SECRET"}))
+    make_server(db, {"hosts": web.url()} if names_host else None, credentialsFile=file)
+    db.table(COLUMNS, web.url("a.csv"), server="store", ignoreMissingFiles="true")
+    assert "only the host in the option endpoint" in db.error().message_hint
 
 
 @pytest.mark.parametrize(

@@ -198,9 +198,10 @@ def test_roots_get_no_credentials(db, web, other_web, scheme, secret):
     assert not any("SECRET" in f"{asked.target}{asked.headers}" for asked in other_web.log)
 
 
-def test_file_is_not_missing_for_want_of_a_named_host(db, web):
+@pytest.mark.parametrize("secret", [{"bearerToken": TOKEN}, {"headers": f"Authorization: {TOKEN}"}])
+def test_file_is_not_missing_for_want_of_a_named_host(db, web, secret):
     web.respond = lambda asked: file_answer(asked, CONTENT) if asked.headers["Authorization"] else Answer(404)
-    make_server(db, {"bearerToken": TOKEN})
+    make_server(db, secret)
     db.table(COLUMNS, web.url("a.csv"), server="store", ignoreMissingFiles="true")
     assert "option hosts" in db.error().message_hint
     db.run(f"ALTER USER MAPPING FOR PUBLIC SERVER store OPTIONS (ADD hosts '{web.url()}')")

@@ -27,8 +27,7 @@ has_secret(const Credentials *credentials)
 static bool
 uses_supply(const RemoteStore *store)
 {
-	return (store->server.credentials_file || store->server.credentials_command) &&
-		   !has_secret(store->mapping) && store->mapping_hosts == NIL;
+	return store_has_supply(store) && !has_secret(store->mapping) && store->mapping_hosts == NIL;
 }
 
 static bool

@@ -24,10 +24,12 @@ static bool
 lacks_host(const Request *request)
 {
 	const RemoteStore *store = request->store;
+	const Credentials *mapping = store->mapping;
+	bool is_for_a_cloud = mapping->access_key || mapping->account_key || mapping->sas_token;
 
 	return request->failure == FAILURE_STATUS && request->withholds_credentials &&
 		   store->endpoints == NIL && store->mapping_hosts == NIL &&
-		   (store->mapping->bearer_token || store->mapping->password);
+		   (mapping->bearer_token || mapping->password || !is_for_a_cloud);
 }
 
 bool
@@ -147,6 +149,11 @@ failure_sqlstate(const Request *request)
 static const char *
 credentials_hint(const Request *request)
 {
+	const RemoteStore *store = request->store;
+
+	/* They would not go to a host that a mapping names. */
+	if (store_has_supply(store) && request->edition == 0)
+		return "The server's credentialsFile or credentialsCommand was not used. It serves only the host in the option endpoint, or the cloud itself, and no role whose user mapping has credentials or hosts.";
 	if (request->withholds_credentials)
 		return "No credentials were sent, since neither the server's option endpoint nor the user mapping's option hosts names this host.";
 	if (request->edition != 0)

@@ -81,6 +81,12 @@ store_endpoint(const RemoteStore *store)
 	return store->endpoints == NIL ? NULL : list_nth(store->endpoints, store->endpoint_index);
 }
 
+static inline bool
+store_has_supply(const RemoteStore *store)
+{
+	return store->server.credentials_file || store->server.credentials_command;
+}
+
 extern const Service http_service;
 extern const Service s3_service;
 extern const Service azure_service;
