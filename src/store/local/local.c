@@ -165,10 +165,24 @@ approach_directly(const LocalStore *store, const char *path)
 {
 	const char *name = strrchr(path, '/') + 1;
 	size_t len = name - path;
+	bool is_current = current_folder.store == store && current_folder.len == len &&
+					  memcmp(current_folder.path, path, len) == 0;
 
-	if (current_folder.store == store && current_folder.is_within && current_folder.len == len &&
-		memcmp(current_folder.path, path, len) == 0)
+	if (*name == '\0' || strcmp(name, "..") == 0)
+		return NULL;
+	if (is_current && current_folder.is_within)
 		return name;
+
+	/* A path without a wildcard is a bound itself, and so its folder is not within any. */
+	if (is_within_bounds(store, path))
+	{
+		char *folder = pnstrdup(path, len);
+
+		is_current = is_current || enter_folder(store, path, len, folder);
+		pfree(folder);
+		if (is_current)
+			return name;
+	}
 	return enter_folder_within(store, path, len) ? name : NULL;
 }
 
@@ -256,12 +270,28 @@ describe_through_links(const LocalStore *store, const char *path)
 	return NULL;
 }
 
+static StoreEntry *
+describe_child(const LocalStore *store, int folder, const char *path, const char *name)
+{
+	struct stat status;
+
+	if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && !S_ISLNK(status.st_mode))
+		return make_entry(path, &status);
+	return describe_through_links(store, path);
+}
+
 static void
 local_describe(Store *store, const char *const *paths, int count, bool is_sample,
 			   StoreEntry **entries)
 {
 	for (int i = 0; i < count; i++)
-		entries[i] = describe_through_links((LocalStore *) store, paths[i]);
+	{
+		const char *name = approach_directly((LocalStore *) store, paths[i]);
+
+		entries[i] = name != NULL
+						 ? describe_child((LocalStore *) store, current_folder.fd, paths[i], name)
+						 : describe_through_links((LocalStore *) store, paths[i]);
+	}
 }
 
 static char *
@@ -274,16 +304,6 @@ child_path(const char *folder, const char *name)
 	memcpy(path, folder, folder_len + 1);
 	memcpy(path + folder_len, name, name_size);
 	return path;
-}
-
-static StoreEntry *
-describe_child(const LocalStore *store, DIR *dir, const char *path, const char *name)
-{
-	struct stat status;
-
-	if (fstatat(dirfd(dir), name, &status, AT_SYMLINK_NOFOLLOW) == 0 && !S_ISLNK(status.st_mode))
-		return make_entry(path, &status);
-	return describe_through_links(store, path);
 }
 
 static StoreEntry *
@@ -323,7 +343,7 @@ read_folder(const LocalStore *store, DIR *dir, StoreListing *listing)
 		char *path = child_path(listing->folder, name);
 		bool may_guess = listing->is_sample && (child->d_type == DT_DIR || ++files > SAMPLE_SIZES);
 		StoreEntry *entry = may_guess ? guess_child(path, child->d_type == DT_DIR)
-									  : describe_child(store, dir, path, name);
+									  : describe_child(store, dirfd(dir), path, name);
 
 		if (entry != NULL)
 			listing->entries = lappend(listing->entries, entry);
