@@ -27,8 +27,8 @@ hint_without_replace(const Load *load, const NewFile *file)
 {
 	return psprintf(
 		"Pass on_change => 'append' %s. If it corrects the earlier file, delete those rows, and use %s",
-		load->transfer->key != NULL ? "to insert or update its rows and delete none"
-									: "if it is another file of the same name",
+		load->transfer->key != NIL ? "to insert or update its rows and delete none"
+								   : "if it is another file of the same name",
 		ledger_forget_command(load->ledger, file->earlier->file_path));
 }
 

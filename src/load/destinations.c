@@ -9,6 +9,7 @@
 
 #include "access/heapam.h"
 #include "access/tableam.h"
+#include "catalog/pg_trigger.h"
 #include "commands/trigger.h"
 #include "executor/execPartition.h"
 #include "executor/executor.h"
@@ -19,6 +20,7 @@
 
 #include "compat.h"
 #include "load/destinations.h"
+#include "load/latest_rows.h"
 #include "load/target_checks.h"
 
 /* Slots that a destination may keep while it gets no rows.  There may be thousands of partitions. */
@@ -28,6 +30,7 @@ typedef struct Destination
 {
 	ResultRelInfo *result;
 	bool has_before_triggers;
+	bool may_hold;        /* nothing would miss a row that a later one overrides */
 	TargetChecks *checks; /* NULL unless rows are screened */
 
 	/* The rows that wait for a flush. */
@@ -47,6 +50,7 @@ struct Destinations
 	bool screens;
 	bool may_batch;
 	TargetChecks *root_checks;    /* NULL unless rows are screened before they are routed */
+	LatestRows *latest;           /* NULL unless rows may be held */
 	List *waiting;                /* the destinations that have rows */
 	List *flushed;                /* those that had rows at the last flush */
 	BulkInsertState bulk;         /* one for all, since each would hold a pin and a ring */
@@ -58,6 +62,11 @@ destinations_create(ModifyTableState *statement, SourceRows *rows, RowHandling h
 {
 	Destinations *destinations = palloc0(sizeof(Destinations));
 
+	/* Row-level security and transition tables are the statement's own work. */
+	bool may_take = handling.may_batch && statement->resultRelInfo->ri_WithCheckOptions == NIL &&
+					statement->mt_transition_capture == NULL &&
+					statement->mt_oc_transition_capture == NULL;
+
 	destinations->statement = statement;
 	destinations->estate = statement->ps.state;
 	destinations->rows = rows;
@@ -66,15 +75,22 @@ destinations_create(ModifyTableState *statement, SourceRows *rows, RowHandling h
 		destinations->root_checks =
 			target_checks_create(statement->resultRelInfo, statement->ps.state);
 
-	/* These are the statement's own work: ON CONFLICT, row-level security and transition tables. */
 	destinations->may_batch =
-		handling.may_batch &&
-		((ModifyTable *) statement->ps.plan)->onConflictAction == ONCONFLICT_NONE &&
-		statement->resultRelInfo->ri_WithCheckOptions == NIL &&
-		statement->mt_transition_capture == NULL;
+		may_take && ((ModifyTable *) statement->ps.plan)->onConflictAction == ONCONFLICT_NONE;
 	if (destinations->may_batch)
 		destinations->bulk = GetBulkInsertState();
+	if (may_take && handling.key != NIL)
+		destinations->latest = latest_rows_create(handling.key);
 	return destinations;
+}
+
+static bool
+has_users_row_triggers(const TriggerDesc *triggers)
+{
+	for (int i = 0; triggers != NULL && i < triggers->numtriggers; i++)
+		if (!triggers->triggers[i].tgisinternal && TRIGGER_FOR_ROW(triggers->triggers[i].tgtype))
+			return true;
+	return false;
 }
 
 static Destination *
@@ -93,6 +109,11 @@ destination_create(const Destinations *destinations, ResultRelInfo *result)
 	destination->descriptor = CreateTupleDescCopy(RelationGetDescr(table));
 	destination->has_before_triggers =
 		result->ri_TrigDesc != NULL && result->ri_TrigDesc->trig_insert_before_row;
+
+	/* A row can take over another's value in a unique column only once that has given it up. */
+	destination->may_hold =
+		destinations->latest != NULL && !has_users_row_triggers(result->ri_TrigDesc) &&
+		ExecUpdateLockMode(destinations->estate, result) == LockTupleNoKeyExclusive;
 	if (destinations->screens)
 		destination->checks = target_checks_create(result, destinations->estate);
 
@@ -196,7 +217,7 @@ destinations_take(Destinations *destinations, TupleTableSlot *row)
 	const TupleConstr *constraints;
 	TupleTableSlot *own;
 
-	if (!destinations->screens && !destinations->may_batch)
+	if (!destinations->screens && !destinations->may_batch && destinations->latest == NULL)
 		return false;
 
 	ResetPerTupleExprContext(estate);
@@ -220,7 +241,7 @@ destinations_take(Destinations *destinations, TupleTableSlot *row)
 
 	if (screen_out(destinations, destination->checks, own, needs_bounds_check(destination)))
 		return true;
-	if (!destinations->may_batch || destination->has_before_triggers)
+	if ((!destinations->may_batch && !destination->may_hold) || destination->has_before_triggers)
 	{
 		if (own != row)
 			execute_attr_map_slot(ExecGetChildToRootMap(result)->attrMap, own, row);
@@ -231,8 +252,20 @@ destinations_take(Destinations *destinations, TupleTableSlot *row)
 		ExecConstraints(result, own, estate);
 	if (needs_bounds_check(destination))
 		ExecPartitionCheck(result, own, estate, true);
+	if (destination->may_hold)
+		return latest_rows_hold(destinations->latest, row,
+								reader_line(destinations->rows->reader, destinations->rows->row));
 	keep_for_flush(destinations, destination, own);
 	return true;
+}
+
+bool
+destinations_release(Destinations *destinations, bool is_final, TupleTableSlot *slot)
+{
+	if (destinations->latest == NULL)
+		return false;
+	destinations->rows->held_line = latest_rows_release(destinations->latest, is_final, slot);
+	return destinations->rows->held_line != 0;
 }
 
 static void
@@ -294,10 +327,11 @@ destinations_flush(Destinations *destinations)
 	destinations->rows->row = current_row;
 }
 
-void
+int64
 destinations_end(Destinations *destinations)
 {
 	Assert(destinations->waiting == NIL);
 	if (destinations->bulk != NULL)
 		FreeBulkInsertState(destinations->bulk);
+	return destinations->latest != NULL ? latest_rows_overridden(destinations->latest) : 0;
 }

@@ -16,6 +16,7 @@ typedef struct RowHandling
 	bool screens; /* a row that NOT NULL or CHECK refuses goes back to the reader as malformed */
 	bool screens_before_routing; /* so that such a row needs no partition */
 	bool may_batch; /* nothing that the statement runs for a row needs to see the rows before it */
+	List *key;      /* the attribute numbers by which the statement updates rows, or NIL */
 } RowHandling;
 
 extern Destinations *destinations_create(ModifyTableState *statement, SourceRows *rows,
@@ -27,7 +28,13 @@ extern bool destinations_take(Destinations *destinations, TupleTableSlot *row);
 /* Inserts the rows that were taken.  Must precede the source's next batch. */
 extern void destinations_flush(Destinations *destinations);
 
-/* After the last flush. */
-extern void destinations_end(Destinations *destinations);
+/*
+ * Gives back a row that was taken, but that the statement must now have after all.  False if none is
+ * due.  Must be tried before each new row is read, and with is_final after the last.
+ */
+extern bool destinations_release(Destinations *destinations, bool is_final, TupleTableSlot *slot);
+
+/* After the last flush.  Returns how many rows were dropped for a later one with their key. */
+extern int64 destinations_end(Destinations *destinations);
 
 #endif

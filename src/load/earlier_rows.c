@@ -83,7 +83,7 @@ refuse_hidden_rows(const Load *load, const char *path)
 	bool by_policy = check_enable_rls(load->ledger->target_id, InvalidOid, true) == RLS_ENABLED;
 
 	/* With a key, later lines and files take rows over, and none can be doubled. */
-	if (!by_policy && load->transfer->key != NULL)
+	if (!by_policy && load->transfer->key != NIL)
 		return;
 	if (!by_policy)
 		SPI_execute(psprintf("SELECT FROM %s WHERE " PATH_COLUMN " IS NULL",

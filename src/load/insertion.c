@@ -30,7 +30,6 @@ struct Insertion
 {
 	const char *sql;
 	RowHandling handling;
-	bool has_key;
 	EphemeralNamedRelationData relation;
 	SPIPlanPtr plan;
 	PlannedStmt *streaming_plan; /* NULL if the rows must be stored */
@@ -42,6 +41,7 @@ typedef struct RowsScanState
 	const Insertion *insertion;
 	SourceRows *rows;
 	Destinations *destinations;
+	bool is_at_end; /* of the file */
 } RowsScanState;
 
 static TupleTableSlot *
@@ -51,23 +51,39 @@ fetch_row(ScanState *node)
 	return node->ss_ScanTupleSlot;
 }
 
+/* NULL after the last. */
 static TupleTableSlot *
-exec_rows_scan(CustomScanState *node)
+next_row_for_statement(RowsScanState *state)
 {
-	RowsScanState *state = (RowsScanState *) node;
-	TupleTableSlot *row;
+	TupleTableSlot *released = state->base.ss.ps.ps_ResultTupleSlot;
 
-	do
+	while (!destinations_release(state->destinations, state->is_at_end, released))
 	{
+		TupleTableSlot *row;
+
+		if (state->is_at_end)
+			return NULL;
 		if (source_rows_batch_is_spent(state->rows))
 			destinations_flush(state->destinations);
 
 		/* An INSERT rechecks no rows. */
-		row = ExecScan(&node->ss, fetch_row, NULL);
-	} while (!TupIsNull(row) && destinations_take(state->destinations, row));
+		row = ExecScan(&state->base.ss, fetch_row, NULL);
+		state->is_at_end = TupIsNull(row);
+		if (!state->is_at_end && !destinations_take(state->destinations, row))
+			return row;
+	}
+	CHECK_FOR_INTERRUPTS();
+	return released;
+}
+
+static TupleTableSlot *
+exec_rows_scan(CustomScanState *node)
+{
+	RowsScanState *state = (RowsScanState *) node;
+	TupleTableSlot *row = next_row_for_statement(state);
 
 	/* One command may not update a row twice, and a later line must win. */
-	if (state->insertion->has_key)
+	if (state->insertion->handling.key != NIL)
 	{
 		CommandCounterIncrement();
 		node->ss.ps.state->es_output_cid = GetCurrentCommandId(true);
@@ -145,7 +161,7 @@ plan_for_streaming(List *statements, Oid target_id, TupleDesc descriptor)
 }
 
 Insertion *
-insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor, bool screens)
+insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor, List *key, bool screens)
 {
 	Insertion *insertion = palloc0(sizeof(Insertion));
 	CachedPlan *planned;
@@ -173,7 +189,8 @@ insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor, bool scr
 	top = insertion->streaming_plan->planTree;
 	insertion->handling.may_batch =
 		!contain_volatile_functions_not_nextval((Node *) outerPlan(top)->targetlist);
-	insertion->has_key = ((const ModifyTable *) top)->onConflictAction == ONCONFLICT_UPDATE;
+	if (((const ModifyTable *) top)->onConflictAction == ONCONFLICT_UPDATE)
+		insertion->handling.key = key;
 	return insertion;
 }
 
@@ -182,13 +199,14 @@ run_streaming(const Insertion *insertion, SourceRows *rows)
 {
 	QueryDesc *query;
 	RowsScanState *scan;
-	int64 updated = 0;
+	bool has_key = insertion->handling.key != NIL;
+	int64 updated;
 
 	CommandCounterIncrement();
 	PushActiveSnapshot(GetTransactionSnapshot());
-	query = CreateQueryDesc(insertion->streaming_plan, insertion->sql, GetActiveSnapshot(),
-							InvalidSnapshot, None_Receiver, NULL, NULL,
-							insertion->has_key ? INSTRUMENT_ROWS : 0);
+	query =
+		CreateQueryDesc(insertion->streaming_plan, insertion->sql, GetActiveSnapshot(),
+						InvalidSnapshot, None_Receiver, NULL, NULL, has_key ? INSTRUMENT_ROWS : 0);
 	ExecutorStart(query, 0);
 	scan = (RowsScanState *) outerPlanState(query->planstate);
 	scan->insertion = insertion;
@@ -196,11 +214,11 @@ run_streaming(const Insertion *insertion, SourceRows *rows)
 	scan->destinations =
 		destinations_create((ModifyTableState *) query->planstate, rows, insertion->handling);
 	compat_executor_run(query);
-	destinations_end(scan->destinations);
+	updated = destinations_end(scan->destinations);
 
 	/* What EXPLAIN shows as conflicting tuples. */
-	if (insertion->has_key)
-		updated = (int64) query->planstate->instrument->ntuples2;
+	if (has_key)
+		updated += (int64) query->planstate->instrument->ntuples2;
 	ExecutorFinish(query);
 	ExecutorEnd(query);
 	FreeQueryDesc(query);

@@ -38,6 +38,7 @@ source_rows_open(SourceRows *rows, int place, const SourceFile *file)
 	rows->before = *reader_counts(rows->reader);
 	rows->path = CStringGetTextDatum(store_display_path(file->entry.path));
 	rows->next_row = rows->rows_end = NULL;
+	rows->held_line = 0;
 	rows->row = NO_SOURCE_ROW;
 }
 
@@ -117,8 +118,10 @@ void
 source_rows_blame(void *arg)
 {
 	const SourceRows *rows = arg;
-	int64 line = rows->row != NO_SOURCE_ROW ? reader_line(rows->reader, rows->row) : 0;
+	int64 line = rows->held_line;
 
+	if (line == 0 && rows->row != NO_SOURCE_ROW)
+		line = reader_line(rows->reader, rows->row);
 	errcontext(BLAME_PREFIX "%s", file_place(rows->file, line));
 }
 

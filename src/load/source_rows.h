@@ -38,6 +38,8 @@ typedef struct SourceRows
 	const uint16 *next_row;
 	const uint16 *rows_end;
 	int row; /* in the batch: the one given last, or else whichever an error should blame */
+	int64
+		held_line; /* unless 0, that of a row from an earlier batch, which an error should blame */
 } SourceRows;
 
 /* A row has the needed columns of the table, in order, and then its file's path. */

@@ -153,8 +153,8 @@ is_in_key(List *key, const char *name)
 }
 
 /* A key that no file fills would never match, and every row would be taken for new. */
-static void
-check_key_column(const Transfer *transfer, const char *name)
+static AttrNumber
+find_key_column(const Transfer *transfer, const char *name)
 {
 	Form_pg_attribute column = find_attribute(transfer->target, name);
 
@@ -167,6 +167,7 @@ check_key_column(const Transfer *transfer, const char *name)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
 				errmsg("key column \"%s\" does not exist in \"%s\"", name,
 					   RelationGetRelationName(transfer->source->relation)));
+	return column->attnum;
 }
 
 static void
@@ -185,11 +186,11 @@ conflict_clause(Transfer *transfer, List *key, bool supplies_path)
 	initStringInfo(&columns);
 	foreach (cell, key)
 	{
-		check_key_column(transfer, strVal(lfirst(cell)));
+		transfer->key = lappend_int(transfer->key, find_key_column(transfer, strVal(lfirst(cell))));
 		append_item(&columns, quote_identifier(strVal(lfirst(cell))));
 	}
 
-	transfer->key = columns.data;
+	transfer->key_sql = columns.data;
 
 	initStringInfo(&assignments);
 	for (int i = -1; (i = bms_next_member(transfer->columns, i)) >= 0;)
@@ -257,9 +258,9 @@ explain_missing_index(void *arg)
 {
 	const Transfer *transfer = arg;
 
-	if (transfer->key != NULL && geterrcode() == ERRCODE_INVALID_COLUMN_REFERENCE)
+	if (transfer->key != NIL && geterrcode() == ERRCODE_INVALID_COLUMN_REFERENCE)
 		errhint("The key needs a unique index. Use CREATE UNIQUE INDEX ON %s (%s);",
-				qualified_table_name(RelationGetRelid(transfer->target)), transfer->key);
+				qualified_table_name(RelationGetRelid(transfer->target)), transfer->key_sql);
 }
 
 void
@@ -269,8 +270,9 @@ transfer_prepare(Transfer *transfer, bool screens, ReaderRequest *request)
 	ErrorContextCallback context = {error_context_stack, explain_missing_index, transfer};
 
 	error_context_stack = &context;
-	transfer->insertion = insertion_prepare(
-		transfer->insert_sql, RelationGetRelid(transfer->target), describe_rows(transfer), screens);
+	transfer->insertion =
+		insertion_prepare(transfer->insert_sql, RelationGetRelid(transfer->target),
+						  describe_rows(transfer), transfer->key, screens);
 	error_context_stack = context.previous;
 	if (transfer->left_out != NULL)
 		ereport(WARNING, errmsg("columns that \"%s\" lacks are not loaded: %s",

@@ -15,7 +15,8 @@ typedef struct Transfer
 	const Table *source;
 	Relation target;
 	bool tags_rows;     /* the target has _file_path, for the paths */
-	char *key;          /* its columns, as SQL lists them, or NULL */
+	List *key;          /* attribute numbers of the target, or NIL */
+	char *key_sql;      /* their names, as SQL lists them */
 	Bitmapset *columns; /* those of the source that the target takes */
 	bool hides_damage;  /* the target lacks the corrupt-record column that the source relies on */
 	bool rescues_data;  /* it takes the source's _rescued_data */

@@ -71,7 +71,13 @@ digester_result(const Digester *digester, Digest *digest)
 }
 
 Digest
+digest_of_bytes(const char *bytes, size_t len)
+{
+	return digest_from_hash(XXH3_128bits(bytes, len));
+}
+
+Digest
 digest_of_string(const char *string)
 {
-	return digest_from_hash(XXH3_128bits(string, strlen(string)));
+	return digest_of_bytes(string, strlen(string));
 }

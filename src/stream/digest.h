@@ -28,6 +28,7 @@ extern void digester_offer(Digester *digester, const SourceFile *file, int64 off
 /* False until it has had all the text. */
 extern bool digester_result(const Digester *digester, Digest *digest);
 
+extern Digest digest_of_bytes(const char *bytes, size_t len);
 extern Digest digest_of_string(const char *string);
 
 #endif

@@ -58,6 +58,18 @@ def against_staging(bench: Bench) -> None:
     compare("load by key", keyed, "a staging table and ON CONFLICT", time_filling(bench, staged, creation), 1)
 
 
+def repeated_keys(bench: Bench) -> None:
+    """Only the last line of each of 2,000 days is wanted."""
+    data = bench.data.medium()
+    bench.table(data)
+    creation = "CREATE TABLE target (LIKE t, PRIMARY KEY (day))"
+    staged = f"""CREATE TEMP TABLE staging (LIKE t) ON COMMIT DROP; {copy_from(data, "staging")};
+                 INSERT INTO target SELECT DISTINCT ON (day) * FROM staging ORDER BY day, id DESC"""
+    load = "SELECT sum(rows) FROM csv_spark_load('t', 'target', key => '{day}')"
+    keyed, peer = (time_filling(bench, sql, creation) for sql in (load, staged))
+    compare("load by a key that repeats", keyed, "a staging table and DISTINCT ON", peer, 1)
+
+
 def replaced_files(bench: Bench) -> None:
     """Every file loses its first record, and then every tenth also gets a malformed one at its end."""
     count = bench.data.scaled(2000)
@@ -131,6 +143,7 @@ def landing(bench: Bench) -> None:
         against_copy(bench)
     if bench.wants("query", "key"):
         against_staging(bench)
+        repeated_keys(bench)
     if bench.wants("query", "replaced-files"):
         replaced_files(bench)
     if bench.wants("query", "one-new-file"):

@@ -1,5 +1,7 @@
 """What becomes of each row in a load: casts, rejects, keys, batches and the result."""
 
+import random
+
 import pytest
 
 from support.landing import COLUMNS, REJECTS, REPLACING, TAGGED, ids, load, load_error, prepare, publish
@@ -165,6 +167,52 @@ def test_key_lets_the_later_file_and_line_win(keyed):
     keyed.write("b.csv", "id,qty\n3,5\n4,5\n")
     assert keyed.rows(f"SELECT rows, replaced FROM csv_spark_load({KEYED})") == [(6, 4), (2, 1)]
     assert keyed.rows("TABLE work ORDER BY id") == [(1, 2), (2, 3), (3, 5), (4, 5), (9, 0)]
+
+
+@pytest.mark.parametrize("keys", [3, 3000])
+def test_key_that_comes_often_is_written_seldom(keyed, keys):
+    generator = random.Random(keys)
+    lines = [(generator.randrange(keys), qty) for qty in range(5000)]
+    keyed.write("a.csv", "id,qty\n" + "".join(f"{number},{qty}\n" for number, qty in lines))
+    latest = dict(lines)
+    keyed.run("SET work_mem = '64kB'; BEGIN")
+    assert keyed.rows(f"SELECT rows, replaced FROM csv_spark_load({KEYED})") == [(5000, 5000 - len(latest))]
+    updates = keyed.value("SELECT sum(n_tup_upd) FROM pg_stat_xact_user_tables WHERE schemaname = 'test'")
+    assert dict(keyed.rows("TABLE work")) == latest and (updates == 0) == (keys == 3)
+
+
+def test_later_line_wins_however_its_key_is_written(db):
+    prepare(db, "gone text, qty integer, id numeric UNIQUE", "id numeric, qty integer")
+    db.run("ALTER TABLE work DROP gone")
+    db.write("a.csv", "id,qty\n1.0,1\n1.00,2\n1.0,3\n,4\n,5\n")
+    load(db, KEYED)
+    assert db.rows("SELECT id, qty FROM work ORDER BY qty") == [(1, 3), (None, 4), (None, 5)]
+
+
+def test_overridden_line_still_meets_constraints_and_triggers(keyed):
+    keyed.run("ALTER TABLE work ADD CHECK (qty > 0); CREATE TABLE seen (id integer)")
+    keyed.write("a.csv", "id,qty\n1,1\n1,-2\n1,3\n1,-4\n")
+    assert "line 3" in load_error(keyed, KEYED).context
+    keyed.run("BEGIN")
+    load(keyed, f"{KEYED}, rejects => 'bin'")
+    assert (keyed.rows("TABLE work"), len(rejected(keyed))) == ([(1, 3)], 2)
+    keyed.run("ROLLBACK")
+    add_trigger(keyed, "AFTER INSERT OR UPDATE", "INSERT INTO seen VALUES (NEW.qty); RETURN NULL")
+    load(keyed, f"{KEYED}, rejects => 'bin'")
+    assert ids(keyed, "seen") == [1, 3]
+
+
+def test_key_passes_a_unique_value_from_row_to_row(db):
+    prepare(db, "id integer UNIQUE, qty integer UNIQUE")
+    db.run("INSERT INTO work VALUES (1, 1)")
+    db.write("a.csv", "id,qty\n1,2\n2,1\n1,3\n")
+    assert (load(db, KEYED), db.rows("TABLE work ORDER BY id")) == ({"a.csv": 3}, [(1, 3), (2, 1)])
+
+
+def test_error_of_a_held_row_names_its_line(db):
+    prepare(db, "id integer UNIQUE, qty integer, EXCLUDE (qty WITH =)")
+    db.write("a.csv", "id,qty\n0,5\n" + "".join(f"{n},{n}\n" for n in range(1, 3000)))
+    assert 'a.csv", line 7' in load_error(db, KEYED).context
 
 
 def test_key_moves_a_row_to_its_later_file(db):
