@@ -1,6 +1,6 @@
 /*
  * earlier_rows.c
- *		Deletes what earlier versions of files have left in the target and among the rejects.
+ *		What earlier versions of files have left in the target and among the rejects.
  *
  * Without an index on the paths, each DELETE reads the whole table.  So one serves all the files.
  */
@@ -8,18 +8,24 @@
 
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
+#include "miscadmin.h"
+#include "utils/acl.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/rls.h"
 
 #include "scan/table_access.h"
 #include "load/earlier_rows.h"
+#include "load/loaded_contents.h"
 
 /* The column's own collation may have an index, but may also take two paths for one. */
-#define DELETE_BY_PATHS                                                                            \
-	"DELETE FROM %1$s WHERE %2$s::pg_catalog.text OPERATOR(pg_catalog.=) ANY ($1) AND "            \
+#define FROM_PATHS                                                                                 \
+	"FROM %1$s WHERE %2$s::pg_catalog.text OPERATOR(pg_catalog.=) ANY ($1) AND "                   \
 	"%2$s::pg_catalog.text COLLATE pg_catalog.\"C\" OPERATOR(pg_catalog.=) ANY ($1)"
+
+#define DELETE_BY_PATHS "DELETE " FROM_PATHS
 
 #define DELETE_AND_COUNT                                                                           \
 	"WITH deleted AS (" DELETE_BY_PATHS                                                            \
@@ -35,9 +41,13 @@ run_for_paths(const char *sql, List *files)
 	Datum array;
 
 	foreach (cell, files)
-		paths = accumArrayResult(
-			paths, CStringGetTextDatum(((NewFile *) lfirst(cell))->earlier->file_path), false,
-			TEXTOID, CurrentMemoryContext);
+	{
+		const NewFile *file = lfirst(cell);
+		const LedgerEntry *entry = file->earlier != NULL ? file->earlier : &file->entry;
+
+		paths = accumArrayResult(paths, CStringGetTextDatum(entry->file_path), false, TEXTOID,
+								 CurrentMemoryContext);
+	}
 	array = makeArrayResult(paths, CurrentMemoryContext);
 	SPI_execute_with_args(sql, 1, &array_type, &array, NULL, false, 0);
 }
@@ -144,4 +154,35 @@ delete_earlier_rows(Load *load, List *files)
 		run_for_paths(psprintf(DELETE_BY_PATHS, qualified_table_name(load->rejects->table_id),
 							   REJECT_PATH_COLUMN),
 					  with_rejects);
+}
+
+static bool
+may_read_paths(Oid target_id)
+{
+	return pg_class_aclcheck(target_id, GetUserId(), ACL_SELECT) == ACLCHECK_OK ||
+		   pg_attribute_aclcheck(target_id, get_attnum(target_id, PATH_COLUMN), GetUserId(),
+								 ACL_SELECT) == ACLCHECK_OK;
+}
+
+/* This reads the whole target, so only its first load does it. */
+void
+refuse_unrecorded_rows(const Load *load)
+{
+	Oid target_id = load->ledger->target_id;
+
+	if (load->ledger->count > 0 || !contents_are_empty(load) || !load->transfer->tags_rows ||
+		load->on_duplicate == ON_DUPLICATE_LOAD || !may_read_paths(target_id))
+		return;
+	run_for_paths(psprintf("SELECT %2$s " FROM_PATHS " LIMIT 1", qualified_table_name(target_id),
+						   PATH_COLUMN),
+				  load->files);
+	if (SPI_processed > 0)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("\"%s\" has rows of file \"%s\", but no entries in the ledger",
+				   get_rel_name(target_id),
+				   SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1)),
+			errdetail("It may have been copied or replicated without csv_spark_ledger."),
+			errhint("Copy those entries too. Or, to have the next load replace such rows, use %s",
+					ledger_forget_command(load->ledger, NULL)));
 }

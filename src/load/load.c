@@ -20,6 +20,7 @@
 
 #include "scan/table_access.h"
 #include "load/attempts.h"
+#include "load/earlier_rows.h"
 #include "load/ledger_upkeep.h"
 #include "load/load_report.h"
 #include "load/new_files.h"
@@ -166,6 +167,7 @@ run_load(Load *load, Oid ledger_id)
 	find_new_files(load);
 	if (load->files != NIL)
 	{
+		refuse_unrecorded_rows(load);
 		watch_for_truncation(load->target_tables, ledger_id);
 		start_reader(load);
 		load_waiting_files(load);

@@ -121,6 +121,12 @@ contents_gather(Load *load)
 }
 
 bool
+contents_are_empty(const Load *load)
+{
+	return hash_get_num_entries(load->contents) == 0;
+}
+
+bool
 contents_know_size(Load *load, int64 size)
 {
 	bool found;

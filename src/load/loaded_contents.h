@@ -10,6 +10,8 @@
 /* Gathers the entries of the target, and of the tables above and below it. */
 extern void contents_gather(Load *load);
 
+extern bool contents_are_empty(const Load *load);
+
 /* Has any of those entries, or an earlier file that was asked about, this size? */
 extern bool contents_know_size(Load *load, int64 size);
 

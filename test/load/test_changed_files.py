@@ -156,6 +156,7 @@ def test_forgetting_finds_rows_that_have_no_entry(db, file):
     publish(db, "a.csv", 1, 2)
     db.run("INSERT INTO work TABLE t; INSERT INTO work VALUES (9)")
     assert db.value("SELECT csv_spark_forget('work', 'elsewhere')") == 0
+    assert 'a.csv", but no entries' in load_error(db, "'t', 'work', true").message_primary
     for count in (1, 0):
         assert db.value(f"SELECT csv_spark_forget('work', {file.format(db.folder)})") == count
     assert (load(db), load(db), ids(db)) == ({"a.csv": 2}, {}, [1, 2, 9])
