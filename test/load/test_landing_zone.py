@@ -27,16 +27,16 @@ def test_walk_through():
 def test_parquet_keeps_types_nulls_and_empty_strings():
     values = ", ".join(f"({n}, {'NULL' if text is None else literal(text)})" for n, text in enumerate(TEXTS))
     rows = f"""TRUNCATE orders; INSERT INTO orders (order_id, customer) VALUES {values};
-               UPDATE orders SET day = '2024-02-29', amount = -1234567890.05, paid = false WHERE order_id = 1;
+               UPDATE orders SET day = '2024-02-29', amount = -1234567890.05 WHERE order_id = 1;
                SET DateStyle = German; SET TimeZone = 'Asia/Kolkata';"""
     with Cluster() as cluster:
         check_examples(cluster, [*WALK_THROUGH, Example(rows, False, None), PARQUET_RECIPE])
         file = f"'{cluster.dir}/samples/orders.parquet'"
         types = [column["column_type"] for column in duckdb(f"FROM (DESCRIBE FROM {file})")]
-        read = duckdb(f"""SELECT customer, [day::text, amount::text, paid::text] AS others,
+        read = duckdb(f"""SELECT customer, [day::text, amount::text] AS others,
                                  abs(epoch(now()) - epoch(exported)) < 600 AS is_now
                           FROM {file} ORDER BY order_id""")
-    assert types == ["INTEGER", "DATE", "VARCHAR", "DECIMAL(12,2)", "BOOLEAN", "TIMESTAMP WITH TIME ZONE"]
+    assert types == ["INTEGER", "DATE", "VARCHAR", "DECIMAL(12,2)", "TIMESTAMP WITH TIME ZONE"]
     assert [row["customer"] for row in read] == TEXTS
-    assert [row["others"] for row in read[:2]] == [[None] * 3, ["2024-02-29", "-1234567890.05", "false"]]
+    assert [row["others"] for row in read[:2]] == [[None] * 2, ["2024-02-29", "-1234567890.05"]]
     assert all(row["is_now"] for row in read)
