@@ -8,22 +8,30 @@
 #include "postgres.h"
 
 #include "access/relation.h"
+#include "access/xact.h"
 #include "catalog/objectaddress.h"
 #include "catalog/pg_type.h"
-#include "executor/spi.h"
+#include "executor/executor.h"
+#include "executor/tstoreReceiver.h"
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "parser/parse_func.h"
+#include "tcop/tcopprot.h"
 #include "utils/acl.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
+#include "utils/snapmgr.h"
 #include "utils/typcache.h"
 
+#include "compat.h"
 #include "scan/table_access.h"
 
 PG_FUNCTION_INFO_V1(csv_spark_summary);
+
+static const char readable_kinds[] = {RELKIND_RELATION, RELKIND_PARTITIONED_TABLE, RELKIND_VIEW,
+									  RELKIND_MATVIEW,  RELKIND_FOREIGN_TABLE,     '\0'};
 
 /* The query gives a text array of these for each column, since it can have only so many results. */
 enum
@@ -62,7 +70,9 @@ visible_columns(Relation relation)
 static bool
 has_min_and_max(Oid type)
 {
-	return type == VARCHAROID || type == CIDROID || type_is_enum(type) ||
+	if (get_typtype(type) == TYPTYPE_PSEUDO)
+		return false;
+	return type == VARCHAROID || type == NAMEOID || type == CIDROID || type_is_enum(type) ||
 		   OidIsValid(LookupFuncName(list_make2(makeString("pg_catalog"), makeString("min")), 1,
 									 &type, true));
 }
@@ -117,12 +127,34 @@ text_as(PGFunction input, Datum figure, bool is_null)
 				   : DirectFunctionCall1(input, CStringGetDatum(TextDatumGetCString(figure)));
 }
 
-static Datum
-result_of_query(int number)
+/* The query's one row.  SPI would quote all of its text in each error and warning about a file. */
+static const Datum *
+run_query(const char *sql)
 {
-	bool is_null;
+	Tuplestorestate *rows = tuplestore_begin_heap(false, false, work_mem);
+	DestReceiver *receiver = CreateDestReceiver(DestTuplestore);
+	List *parsed;
+	QueryDesc *query;
+	TupleTableSlot *row;
 
-	return SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, number, &is_null);
+	SetTuplestoreDestReceiverParams(receiver, rows, CurrentMemoryContext, false, NULL, NULL);
+	CommandCounterIncrement();
+	PushActiveSnapshot(GetTransactionSnapshot());
+	parsed = pg_analyze_and_rewrite_fixedparams(linitial(pg_parse_query(sql)), sql, NULL, 0, NULL);
+	query = CreateQueryDesc(pg_plan_query(linitial(parsed), sql, CURSOR_OPT_PARALLEL_OK, NULL), sql,
+							GetActiveSnapshot(), InvalidSnapshot, receiver, NULL, NULL, 0);
+	ExecutorStart(query, 0);
+	row = MakeSingleTupleTableSlot(CreateTupleDescCopy(query->tupDesc), &TTSOpsMinimalTuple);
+	compat_executor_run(query);
+	ExecutorFinish(query);
+	ExecutorEnd(query);
+	FreeQueryDesc(query);
+	PopActiveSnapshot();
+
+	tuplestore_gettupleslot(rows, true, true, row);
+	tuplestore_end(rows);
+	slot_getallattrs(row);
+	return row->tts_values;
 }
 
 static void
@@ -163,8 +195,14 @@ csv_spark_summary(PG_FUNCTION_ARGS)
 {
 	Relation relation = open_existing(PG_GETARG_OID(0));
 	List *columns = visible_columns(relation);
+	const Datum *results;
 	StringInfoData sql;
 	ListCell *cell;
+
+	if (strchr(readable_kinds, relation->rd_rel->relkind) == NULL)
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("cannot summarize relation \"%s\"", RelationGetRelationName(relation)),
+				errdetail_relkind_not_supported(relation->rd_rel->relkind));
 
 	InitMaterializedSRF(fcinfo, 0);
 	initStringInfo(&sql);
@@ -174,12 +212,9 @@ csv_spark_summary(PG_FUNCTION_ARGS)
 	appendStringInfo(&sql, " FROM %s", qualified_table_name(RelationGetRelid(relation)));
 	relation_close(relation, NoLock);
 
-	SPI_connect();
-	SPI_execute(sql.data, false, 0);
+	results = run_query(sql.data);
 	foreach (cell, columns)
-		return_column((ReturnSetInfo *) fcinfo->resultinfo, lfirst(cell),
-					  DatumGetInt64(result_of_query(1)),
-					  result_of_query(foreach_current_index(cell) + 2));
-	SPI_finish();
+		return_column((ReturnSetInfo *) fcinfo->resultinfo, lfirst(cell), DatumGetInt64(results[0]),
+					  results[foreach_current_index(cell) + 1]);
 	return (Datum) 0;
 }

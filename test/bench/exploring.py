@@ -1,5 +1,8 @@
 """The functions for a first look at a file."""
 
+from collections.abc import Callable
+from functools import partial
+
 from bench import report
 from bench.datasets import Dataset
 from bench.harness import OURS, Bench
@@ -8,14 +11,26 @@ from bench.workloads import MIXED_QUERIES
 from support.cluster import literal
 
 
+def time_prepared(bench: Bench, sql: str) -> Result:
+    """Leaves out the server's parsing of a column list, which shows beside a scan of a few rows."""
+    bench.run(f"DEALLOCATE ALL; PREPARE timed AS {sql}")
+    return bench.time("EXECUTE timed")
+
+
 def read_against_table(bench: Bench) -> None:
     report.cost_table("csv_spark_read against a foreign table, on one core")
-    for size, data in (("100 rows", bench.data.tiny()), ("mixed", bench.data.mixed())):
+    sources: list[tuple[str, Dataset, Callable[[str], Result]]] = [
+        ("100 rows", bench.data.tiny(), bench.time),
+        ("100 rows, prepared", bench.data.tiny(), partial(time_prepared, bench)),
+        ("mixed", bench.data.mixed(), bench.time),
+    ]
+    for size, data, timed in sources:
         call = f"""csv_spark_read({literal(str(data.path))}, '{{"header": true}}') AS t({data.declaration})"""
         for name in ("sums", "filter", "group", "top-10"):
             if bench.wants("file", size) and bench.wants("query", name):
-                table = bench.time_table(data, MIXED_QUERIES[name])
-                function = bench.time(MIXED_QUERIES[name].replace("FROM t", f"FROM {call}"))
+                bench.table(data)
+                table = timed(MIXED_QUERIES[name])
+                function = timed(MIXED_QUERIES[name].replace("FROM t", f"FROM {call}"))
                 check_agreement(name, {"table": table, "function": function})
                 report.cost_row(f"{size}: {name}", function.seconds, "a foreign table", table.seconds, 1.1)
 

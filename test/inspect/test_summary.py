@@ -37,6 +37,25 @@ def test_no_rows_and_odd_names(db):
     assert summary(db, '"a ""b"""') == [("x); %s --", "real", 0, 0, 0, None, None, None)]
 
 
+def test_of_a_file_in_one_statement(db):
+    file = db.write("t.csv", "a\n1\n3\n")
+    assert db.value("SELECT mean FROM csv_spark_summary(csv_spark_open(%s))", [str(file)]) == 2
+
+
+def test_errors_speak_of_the_file_and_not_of_the_query(db):
+    db.write("t.csv", "a\nx\n")
+    db.table("a int")
+    error = db.error("SELECT * FROM csv_spark_summary('t')")
+    assert "line 2" in error.message_primary and error.context is None
+    assert db.error("SELECT * FROM csv_spark_summary('pg_class_oid_index')").sqlstate == "42809"
+
+
+def test_views_and_pseudo_types(db):
+    found = {name: low for name, *_, low, _, _ in summary(db, "pg_stats")}
+    assert found["schemaname"] == db.value("SELECT min(schemaname) FROM pg_stats")
+    assert found["most_common_vals"] is None
+
+
 def test_the_widest_table(db):
     db.write("t.csv", ",".join(map(str, range(1600))) + "\n")
     db.table(", ".join(f"c{i} int" for i in range(1600)), header="false")
