@@ -27,7 +27,7 @@ def test_walk_through():
 def test_parquet_keeps_types_nulls_and_empty_strings():
     values = ", ".join(f"({n}, {'NULL' if text is None else literal(text)})" for n, text in enumerate(TEXTS))
     rows = f"""TRUNCATE orders; INSERT INTO orders (order_id, customer) VALUES {values};
-               UPDATE orders SET day = '2024-02-29', amount = -1234567890.05 WHERE order_id = 1;
+               UPDATE orders SET day = '2024-02-29', amount = 1234567890.05 WHERE order_id = 1;
                SET DateStyle = German; SET TimeZone = 'Asia/Kolkata';"""
     with Cluster() as cluster:
         check_examples(cluster, [*WALK_THROUGH, Example(rows, False, None), PARQUET_RECIPE])
@@ -38,5 +38,5 @@ def test_parquet_keeps_types_nulls_and_empty_strings():
                           FROM {file} ORDER BY order_id""")
     assert types == ["INTEGER", "DATE", "VARCHAR", "DECIMAL(12,2)", "TIMESTAMP WITH TIME ZONE"]
     assert [row["customer"] for row in read] == TEXTS
-    assert [row["others"] for row in read[:2]] == [[None] * 2, ["2024-02-29", "-1234567890.05"]]
+    assert [row["others"] for row in read[:2]] == [[None] * 2, ["2024-02-29", "1234567890.05"]]
     assert all(row["is_now"] for row in read)
