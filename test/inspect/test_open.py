@@ -143,6 +143,9 @@ def test_spark_options_point_to_what_does_their_job(db, option, means):
         "SELECT * FROM csv_spark_lines({})",
         "SELECT * FROM csv_spark_read({}) AS t(a int)",
         "SELECT * FROM csv_spark_read(NULL::r, {})",
+        "SELECT count(*) FROM csv_spark_read(NULL::r, {}) a JOIN generate_series(1, 2) n ON a = n",
+        "SELECT * FROM csv_spark_read(NULL::r, {}) WITH ORDINALITY",
+        "SELECT csv_spark_read(NULL::r, {})",
     ],
 )
 def test_each_function_needs_the_right_to_the_path(db, clerk, query):
@@ -161,3 +164,22 @@ def test_each_function_needs_the_right_to_the_path(db, clerk, query):
         assert db.rows(query.format(f"'{outside}'"))
     finally:
         db.run("RESET ROLE; DROP SERVER landing CASCADE")
+
+
+def test_a_view_lends_no_right_and_a_plan_shows_no_size(db, clerk):
+    file = db.write("t.csv", "a\n" + "1\n" * 12344)
+    db.run(f"CREATE VIEW v AS SELECT DISTINCT a FROM csv_spark_read('{file}') AS t(a int)")
+    assert "Estimated Bytes: 24690" in db.plan("TABLE v", "COSTS")
+    db.run("GRANT SELECT ON v TO clerk; SET ROLE clerk")
+    assert db.error("TABLE v").sqlstate == "42501"
+    blind = db.plan("TABLE v", "COSTS")
+    file.unlink()
+    assert blind == db.plan("TABLE v", "COSTS")
+
+
+@pytest.mark.parametrize("name", ["it's \"x\"; --.csv", "$$ %s é.csv"])
+def test_paths_in_hints_stay_text(db, name):
+    file = literal(str(db.write(name, b"a\ncaf\xe9\n")))
+    hint = db.error(f"SELECT * FROM csv_spark_read({file}) AS t(a text)").message_hint
+    call = re.search(r"csv_spark_read\(.*?}'\)", hint)[0]
+    assert db.rows(f"SELECT * FROM {call} AS t(a text)") == [("café",)]

@@ -4,10 +4,13 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 from decimal import Decimal
 
 import pytest
+
+from support.cluster import PROJECT
 
 TEXT = "Stock\n\nPrice;Item\n1,50;Tee\n2,25;Öl\n".encode()
 ROWS = [("Tee", Decimal("1.50")), ("Öl", Decimal("2.25"))]
@@ -31,6 +34,15 @@ def test_reads_without_any_right(db, clerk, pack):
     db.run("SET ROLE clerk; SET default_transaction_read_only = on")
     assert db.rows(QUERY, [pack(TEXT), "{}"]) == ROWS
     db.run("RESET default_transaction_read_only")
+
+
+def test_the_manuals_example(db, monkeypatch):
+    (example,) = re.findall(r"```python\n(.*?)```", (PROJECT / "docs/exploring.md").read_text(), re.DOTALL)
+    db.run("CREATE TABLE daily_visits (page text, hits integer)")
+    db.write("visits.csv.gz", gzip.compress(b"page,hits\n/,7\n"))
+    monkeypatch.chdir(db.folder)
+    exec(example, {"conninfo": f"{db.cluster.conninfo()} options=-csearch_path=test,public"})
+    assert db.rows("TABLE daily_visits") == [("/", 7)]
 
 
 def test_options_cannot_name_a_file(db):
