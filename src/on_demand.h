@@ -34,10 +34,12 @@ on_demand_function(const char *library, const char *name)
 		function = on_demand_function(LIBRARY, #name);                                             \
 	return function arguments /* NOLINT(bugprone-macro-parentheses) */
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): parameters has its own */
 #define STAND_IN(type, name, parameters, arguments)                                                \
 	type(name) parameters                                                                          \
 	{                                                                                              \
 		CALL_ON_DEMAND(name, arguments);                                                           \
 	}
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -26,18 +26,18 @@ is_well_formed(const Reading *reading)
 }
 
 static bool
-is_sound(const Source *source, const Reading *reading)
+is_sound(const RecordText *source, const Reading *reading)
 {
 	return is_well_formed(reading) &&
 		   csv_is_usual_width(&source->syntax->shape, reading->field_count);
 }
 
 static Reading
-read_strictly(const Source *source, CsvEscape convention)
+read_strictly(const RecordText *source, CsvEscape convention)
 {
 	Quoting quoting =
 		csv_strict_quoting(csv_convention_quoting(&source->syntax->shape.dialect, convention));
-	Source unstored = *source;
+	RecordText unstored = *source;
 
 	unstored.store = NULL;
 	return csv_read_record(&unstored, &quoting);
@@ -45,7 +45,7 @@ read_strictly(const Source *source, CsvEscape convention)
 
 /* Rules out a reading that runs far beyond the other.  False if it is too early to tell. */
 static bool
-weigh_rival(const Source *source, Reading *rival, const Reading *other)
+weigh_rival(const RecordText *source, Reading *rival, const Reading *other)
 {
 	if (is_sound(source, other) && !is_well_formed(rival) &&
 		(rival->is_cut ? source->limit : rival->reached) - other->next > RIVAL_REACH)
@@ -58,7 +58,7 @@ weigh_rival(const Source *source, Reading *rival, const Reading *other)
 
 /* The only convention that can have written the record; unsettled if both or neither can. */
 static CsvEscape
-find_writer(const Source *source, const Readings *readings)
+find_writer(const RecordText *source, const Readings *readings)
 {
 	bool doubled = is_sound(source, &readings->doubled);
 	bool backslash = is_sound(source, &readings->backslash);
@@ -71,7 +71,7 @@ find_writer(const Source *source, const Readings *readings)
 
 /* Whether the other convention, and one quote or separator too many or too few, may explain it. */
 static bool
-may_be_damage(const Source *source, const Readings *readings, CsvEscape writer)
+may_be_damage(const RecordText *source, const Readings *readings, CsvEscape writer)
 {
 	const CsvShape *shape = &source->syntax->shape;
 	const char *end =
@@ -102,7 +102,7 @@ may_be_damage(const Source *source, const Readings *readings, CsvEscape writer)
 
 /* Whether an unsettled or seeking split stops before the record. */
 static CsvStop
-weigh_unsettled(const Source *source, const Readings *readings, CsvEscape writer, int *hints)
+weigh_unsettled(const RecordText *source, const Readings *readings, CsvEscape writer, int *hints)
 {
 	const CsvShape *shape = &source->syntax->shape;
 	int hint = writer == CSV_ESCAPE_DOUBLED ? 1 : -1;
@@ -125,7 +125,7 @@ weigh_unsettled(const Source *source, const Readings *readings, CsvEscape writer
 
 /* The convention for a record that the file's own does not make sound. */
 static CsvEscape
-choose_convention(const Source *source, const Readings *readings)
+choose_convention(const RecordText *source, const Readings *readings)
 {
 	const Reading *doubled = &readings->doubled;
 	const Reading *backslash = &readings->backslash;
@@ -144,7 +144,7 @@ choose_convention(const Source *source, const Readings *readings)
 
 /* Of a record that is broken at the same field either way, keeps only the fields not in doubt. */
 static void
-drop_doubtful_fields(const Source *source, const Readings *readings, Reading *reading)
+drop_doubtful_fields(const RecordText *source, const Readings *readings, Reading *reading)
 {
 	int first_doubtful = readings->backslash.first_unescaped;
 
@@ -165,7 +165,7 @@ furthest(const char *a, const char *b)
 
 /* Reads the record for good, once both of its readings are known. */
 static Reading
-read_weighed(const Source *source, const Readings *readings, CsvEscape writer)
+read_weighed(const RecordText *source, const Readings *readings, CsvEscape writer)
 {
 	const Syntax *syntax = source->syntax;
 	const Reading *own =
@@ -192,7 +192,7 @@ read_weighed(const Source *source, const Readings *readings, CsvEscape writer)
 }
 
 static CsvStop
-read_both_ways(const Source *source, Reading *reading, int *hints)
+read_both_ways(const RecordText *source, Reading *reading, int *hints)
 {
 	Readings readings = {read_strictly(source, CSV_ESCAPE_DOUBLED),
 						 read_strictly(source, CSV_ESCAPE_BACKSLASH)};
@@ -215,7 +215,7 @@ read_both_ways(const Source *source, Reading *reading, int *hints)
 }
 
 CsvStop
-csv_read_recognizing(const Source *source, Reading *reading, int *hints)
+csv_read_recognizing(const RecordText *source, Reading *reading, int *hints)
 {
 	const Syntax *syntax = source->syntax;
 	FieldStore *store = source->store;

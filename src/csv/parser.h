@@ -11,7 +11,7 @@
 
 typedef struct Parser
 {
-	const Source *source;
+	const RecordText *source;
 	const Syntax *syntax;
 	const Dialect *dialect;
 	const Quoting *quoting;

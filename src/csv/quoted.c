@@ -144,7 +144,7 @@ static void
 prepend_quote(Parser *parser)
 {
 	Mark quote = parser->dialect->quote;
-	const Source *source = parser->source;
+	const RecordText *source = parser->source;
 	Span *value = &parser->value;
 	char *copy;
 

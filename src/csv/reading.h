@@ -29,7 +29,7 @@ typedef struct FieldStore
 } FieldStore;
 
 /* Where a record is to be read. */
-typedef struct Source
+typedef struct RecordText
 {
 	const Syntax *syntax;
 	FieldStore *store; /* NULL: fields are only counted */
@@ -38,7 +38,7 @@ typedef struct Source
 	const char *limit;
 	bool ends_file; /* at limit */
 	void (*check_interrupts)(void);
-} Source;
+} RecordText;
 
 /* One way to read a record. */
 typedef struct Reading

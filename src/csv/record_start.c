@@ -17,7 +17,7 @@
 
 /* Whether the quote that ends just before this offset could as well open a field. */
 static bool
-may_open_field(const Source *source, const char *after_quote)
+may_open_field(const RecordText *source, const char *after_quote)
 {
 	const Dialect *dialect = &source->syntax->shape.dialect;
 	const char *quote = after_quote - dialect->quote.len;
@@ -30,7 +30,7 @@ may_open_field(const Source *source, const char *after_quote)
 
 /* Whether the text reads better as records than as a quoted field that ends at field_end. */
 static bool
-reads_as_records(Source source, const Quoting *quoting, const char *field_end)
+reads_as_records(RecordText source, const Quoting *quoting, const char *field_end)
 {
 	const CsvShape *shape = &source.syntax->shape;
 	int lead = 0;
@@ -54,7 +54,7 @@ reads_as_records(Source source, const Quoting *quoting, const char *field_end)
 
 /* The end of the record that the source starts inside quotes of; NULL if it does not seem to. */
 static const char *
-find_end_from_quotes(const Source *source)
+find_end_from_quotes(const RecordText *source)
 {
 	const Syntax *syntax = source->syntax;
 	Quoting quoting = csv_strict_quoting(syntax->quoting);
@@ -78,7 +78,7 @@ csv_guess_record_start(const CsvShape *shape, const char *text, size_t len)
 {
 	const Dialect *dialect = &shape->dialect;
 	Syntax syntax;
-	Source source = {.syntax = &syntax, .text = text, .start = text, .limit = text + len};
+	RecordText source = {.syntax = &syntax, .text = text, .start = text, .limit = text + len};
 	const char *end;
 	Reading line;
 

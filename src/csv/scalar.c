@@ -11,7 +11,7 @@
 #define CHECKPOINT_DISTANCE (1024 * 1024)
 
 static const char *
-next_checkpoint(const Source *source, const char *at)
+next_checkpoint(const RecordText *source, const char *at)
 {
 	return source->limit - at > CHECKPOINT_DISTANCE ? at + CHECKPOINT_DISTANCE : source->limit;
 }
@@ -19,7 +19,7 @@ next_checkpoint(const Source *source, const char *at)
 bool
 csv_pass_checkpoint(Parser *parser, const char *at)
 {
-	const Source *source = parser->source;
+	const RecordText *source = parser->source;
 
 	if (at >= source->limit)
 	{
@@ -34,7 +34,7 @@ csv_pass_checkpoint(Parser *parser, const char *at)
 
 /* Member by member, since clearing the whole costs as much as reading a short record. */
 static inline void
-start_parser(Parser *parser, const Source *source, const Quoting *quoting)
+start_parser(Parser *parser, const RecordText *source, const Quoting *quoting)
 {
 	parser->source = source;
 	parser->syntax = source->syntax;
@@ -399,7 +399,7 @@ has_only_separators(const Parser *parser)
 }
 
 bool
-csv_starts_no_data(const Source *source)
+csv_starts_no_data(const RecordText *source)
 {
 	Parser parser;
 	const char *blank_end;
@@ -410,7 +410,7 @@ csv_starts_no_data(const Source *source)
 }
 
 Reading
-csv_skip_line(const Source *source)
+csv_skip_line(const RecordText *source)
 {
 	Parser parser;
 
@@ -421,7 +421,7 @@ csv_skip_line(const Source *source)
 }
 
 Reading
-csv_read_record(const Source *source, const Quoting *quoting)
+csv_read_record(const RecordText *source, const Quoting *quoting)
 {
 	Parser parser;
 	const char *blank_end;
@@ -458,7 +458,7 @@ csv_read_record(const Source *source, const Quoting *quoting)
 }
 
 Reading
-csv_read_from_quotes(const Source *source, const Quoting *quoting, const char **field_end)
+csv_read_from_quotes(const RecordText *source, const Quoting *quoting, const char **field_end)
 {
 	Parser parser;
 	QuotedEnd end;
@@ -474,7 +474,7 @@ csv_read_from_quotes(const Source *source, const Quoting *quoting, const char **
 }
 
 uint32_t
-csv_count_lines(const Source *source, const Reading *reading)
+csv_count_lines(const RecordText *source, const Reading *reading)
 {
 	const Syntax *syntax = source->syntax;
 	Mark line_sep = syntax->shape.dialect.line_sep;

@@ -119,13 +119,13 @@ reserve_records(CsvSplitter *splitter, int count)
 	return splitter->index.records + splitter->block.record_count;
 }
 
-static Source
+static RecordText
 source_at(CsvSplitter *splitter, size_t start)
 {
 	const CsvInput *input = &splitter->input;
 	size_t reach = (size_t) splitter->syntax.shape.dialect.max_record_size + ENDING_ROOM;
 
-	return (Source){
+	return (RecordText){
 		.syntax = &splitter->syntax,
 		.store = &splitter->index.store,
 		.text = input->text,
@@ -170,7 +170,7 @@ take_scalar_record(CsvSplitter *splitter)
 {
 	const Dialect *dialect = &splitter->syntax.shape.dialect;
 	CsvBlock *block = &splitter->block;
-	Source source = source_at(splitter, block->consumed);
+	RecordText source = source_at(splitter, block->consumed);
 	uint32_t first_span = splitter->index.store.span_count;
 	BlockPlace start = current_place(block);
 	Reading reading;
@@ -321,7 +321,7 @@ take_stride(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit)
 
 	while (end < limit)
 	{
-		Source source = source_at(splitter, splitter->block.consumed);
+		RecordText source = source_at(splitter, splitter->block.consumed);
 		const RecordEnd *left = end;
 
 		if (end >= wanted)

@@ -275,7 +275,7 @@ recognize_by_values(Head *head, const ExpectedColumns *expected, const Candidate
 	double most = best != NULL ? share_of_values(head, best->sep) : 0;
 	Mark found = {0};
 
-	if (most > 0)
+	if (best != NULL && most > 0)
 		return best->sep;
 	for (int i = 0; i < count; i++)
 	{

@@ -99,5 +99,7 @@ call_of_opened_table(Oid table_id)
 	}
 
 	/* A URL's query may hold a secret. */
-	return call->path[0] != '/' && strchr(call->path, '?') != NULL ? NULL : call;
+	if (call->path == NULL || (call->path[0] != '/' && strchr(call->path, '?') != NULL))
+		return NULL;
+	return call;
 }

@@ -84,7 +84,7 @@ def avx2(bench: Bench) -> None:
         race(bench, title, 2)
     else:
         report.heading(title)
-        print("Not run: the processor has no AVX-512 with VBMI2, so the other sections already do without it.")
+        print("Not run: the processor has no AVX-512 with VBMI2, so the other sections do without it.")
 
 
 def time_copying(bench: Bench) -> Result:

@@ -18,6 +18,7 @@ JOIN = "SELECT u.country, count(*), sum(t.price) FROM t JOIN u USING (id) GROUP 
 
 # A plan that is this close to the faster one is as good, for all that a clock can tell.
 PLAN_TOLERANCE = 1.15
+DEFAULTS: dict[str, int] = {}
 SERIAL = {"max_parallel_workers_per_gather": 0}
 PARALLEL = {"parallel_setup_cost": 0, "parallel_tuple_cost": 0, "min_parallel_table_scan_size": 0}
 
@@ -65,7 +66,7 @@ def race(bench: Bench, job: str, tables: Tables, sql: str) -> None:
         point_at(bench, endpoint)
         for name, data in tables.items():
             bench.table(data, name, "store", path=f"s3://{BUCKET}/{data.path.name}")
-        ours, serial, parallel = (time_with(bench, sql, settings) for settings in ({}, SERIAL, PARALLEL))
+        ours, serial, parallel = (time_with(bench, sql, each) for each in (DEFAULTS, SERIAL, PARALLEL))
         download = time_download([f"{endpoint}/{BUCKET}/{key}" for key in keys])
     bench.run("DROP SERVER store CASCADE")
 

@@ -19,7 +19,8 @@ def test_generated_columns_of_each_kind_of_vector(db):
         f float8 GENERATED ALWAYS AS (a * 0.5) STORED, g int GENERATED ALWAYS AS (7) STORED"""
     db.table(columns)
     db.run(f"CREATE TABLE twin ({columns}); INSERT INTO twin (a, b) SELECT a, b FROM t")
-    for sql in ("SELECT * FROM {}", "SELECT e FROM {} WHERE c > 700", "SELECT sum(c), max(d), sum(g) FROM {}"):
+    sums = "SELECT sum(c), max(d), sum(g) FROM {}"
+    for sql in ("SELECT * FROM {}", "SELECT e FROM {} WHERE c > 700", sums):
         assert db.rows(sql.format("t")) == db.rows(sql.format("twin"))
 
 

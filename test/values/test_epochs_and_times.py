@@ -30,7 +30,8 @@ def test_spreadsheet_days(db):
               "61.5": "1900-03-01 12:00:00", "2958465": "9999-12-31 00:00:00",
               **dict.fromkeys(["60", "-45720", "2958466", "0." + "0" * 25 + "1"], MALFORMED)}
     check_spellings(db, "timestamp", values, timestampNTZFormat="spreadsheetDays")
-    check_spellings(db, "date", {"45720.9": "2025-03-04", "25568": "1969-12-31"}, dateFormat="spreadsheetDays")
+    days = {"45720.9": "2025-03-04", "25568": "1969-12-31"}
+    check_spellings(db, "date", days, dateFormat="spreadsheetDays")
     check_spellings(db, "timestamptz", {"45720": MALFORMED}, timestampFormat="spreadsheetDays")
 
 

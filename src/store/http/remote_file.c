@@ -85,7 +85,7 @@ shape_for(const RemoteStore *store)
 	const LinkSpeed *link = &store->link;
 	double latency_ms = (double) store->base.latency_ms;
 	double round_trips =
-		(double) link->awaited_bytes / (double) (side_by_side.count * side_by_side.length / 2);
+		(double) link->awaited_bytes / (side_by_side.count * (double) side_by_side.length / 2);
 
 	if (store->service->describes_by_page)
 		return &side_by_side;
