@@ -19,7 +19,7 @@ def test_spark(db, case):
     check_case(db, case)
 
 
-@pytest.mark.parametrize("case", cases("everyday.jsonl"))
+@pytest.mark.parametrize("case", cases("everyday.jsonl") + cases("layouts.jsonl"))
 def test_everyday(db, case):
     write_files(db, case)
     check_case(db, case)

@@ -14,16 +14,8 @@
 #include "layout/cell.h"
 #include "values/convert.h"
 
-#define MAX_WORD 24
-
 /* Longer text is no value. */
 #define MAX_VALUE 64
-
-static const char calendar_words[] =
-	" jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july"
-	" august september october november december ";
-static const char clock_words[] =
-	" t z am pm utc gmt cet cest est edt pst pdt st nd rd th mon tue wed thu fri sat sun ";
 
 static bool
 is_digit(char byte)
@@ -41,46 +33,6 @@ static bool
 is_small(char byte)
 {
 	return byte >= 'a' && byte <= 'z';
-}
-
-static bool
-is_letter(char byte)
-{
-	return is_capital(byte) || is_small(byte) || IS_HIGHBIT_SET(byte);
-}
-
-/* Moves *at past the next word, and gives it with spaces around.  unitPrice is two words. */
-static bool
-next_word(const char **at, const char *end, char *word)
-{
-	int len = 1;
-
-	while (*at < end && !is_letter(**at))
-		(*at)++;
-	for (; *at < end && is_letter(**at); (*at)++)
-	{
-		if (len > 1 && is_capital(**at) && is_small((*at)[-1]))
-			break;
-		if (len < MAX_WORD - 2)
-			word[len++] = (char) pg_ascii_tolower((unsigned char) **at);
-	}
-	word[0] = word[len] = ' ';
-	word[len + 1] = '\0';
-	return len > 1;
-}
-
-bool
-cell_has_word(const Cell *cell, const char *list)
-{
-	const char *at = cell->text;
-	char word[MAX_WORD];
-
-	while (next_word(&at, cell->text + cell->len, word))
-	{
-		if (strstr(list, word) != NULL)
-			return true;
-	}
-	return false;
 }
 
 /* Passes what may stand around a number: these bytes, currency signs and no-break spaces. */
@@ -136,7 +88,10 @@ read_number(Cell *cell)
 	for (; at < end; at++)
 	{
 		if (is_digit(*at))
+		{
 			group++;
+			cell->digits += cell->digits > 0 || *at != '0';
+		}
 		else if (!strchr(".,' ", *at) || (*at == ' ' && !(end - at > 3 && is_digit(at[3]))))
 			break;
 		else if (points + commas > 0 && group != 3 && !(*at == ',' && group == 2))
@@ -149,7 +104,7 @@ read_number(Cell *cell)
 		}
 	}
 	digits_end = at;
-	if (!(cell->traits & 1 << TRAIT_DIGIT) || at == start)
+	if (!cell_has_trait(cell, TRAIT_DIGIT) || at == start)
 		return false;
 	if (end - at >= 2 && (*at == 'e' || *at == 'E') && is_digit(end[-1]))
 		factor = pow(10, (double) strtol(at + 1, unconstify(char **, &at), 10));
@@ -168,22 +123,17 @@ read_number(Cell *cell)
 static bool
 is_stamp(const Cell *cell)
 {
-	const char *at = cell->text;
-	char word[MAX_WORD];
 	int groups = 0;
+	int others;
+	int ignored;
 
 	for (int i = 0; i < cell->len; i++)
-		groups += is_digit(at[i]) && (i == 0 || !is_digit(at[i - 1]));
+		groups += is_digit(cell->text[i]) && (i == 0 || !is_digit(cell->text[i - 1]));
 	if (groups == 0)
 		return false;
-	while (next_word(&at, cell->text + cell->len, word))
-	{
-		if (strstr(calendar_words, word) != NULL)
-			groups++;
-		else if (strstr(clock_words, word) == NULL)
-			return false;
-	}
-	return groups > 1;
+	groups += vocabulary_count(WORDS_OF_DATES, cell->text, cell->len, &others);
+	return groups > 1 && (others == 0 || others == vocabulary_count(WORDS_OF_CLOCKS, cell->text,
+																	cell->len, &ignored));
 }
 
 static uint32
@@ -196,6 +146,9 @@ traits_of(const char *text, int len)
 	{
 		traits |= is_digit(text[i]) << TRAIT_DIGIT | (text[i] == ' ') << TRAIT_SPACE |
 				  (text[i] == '@' || text[i] == '/') << TRAIT_ADDRESS;
+		traits |= (i > 0 && is_small(text[i - 1]) && (text[i] == '_' || is_capital(text[i])))
+					  << TRAIT_JOINED |
+				  (text[i] == '?' && (i + 1 == len || text[i + 1] == ' ')) << TRAIT_QUESTION;
 		has_small |= is_small(text[i]);
 	}
 	return traits | (is_capital(text[0]) && !has_small) << TRAIT_ALL_CAPITALS;

@@ -5,6 +5,7 @@
 #ifndef LAYOUT_CELL_H
 #define LAYOUT_CELL_H
 
+#include "layout/vocabulary.h"
 #include "options/settings.h"
 
 typedef enum CellKind
@@ -25,6 +26,8 @@ typedef enum CellTrait
 	TRAIT_CAPITAL, /* at the start */
 	TRAIT_SMALL_START,
 	TRAIT_ALL_CAPITALS,
+	TRAIT_JOINED, /* first_name, firstName */
+	TRAIT_QUESTION,
 	TRAIT_COUNT
 } CellTrait;
 
@@ -37,13 +40,23 @@ typedef struct Cell
 	uint32 traits;          /* a bit for each CellTrait */
 	double number;          /* if a comma groups digits */
 	double comma_number;    /* if a point does */
-	bool has_fraction_mark; /* either of them */
+	int digits;             /* of a number, from the first that is not 0 */
+	bool has_fraction_mark; /* a point or a comma */
 } Cell;
 
 extern Cell cell_describe(const char *field, const ValueSettings *values);
 
-/* Is one of the cell's words in this list, which is in lower case and has spaces around each? */
-extern bool cell_has_word(const Cell *cell, const char *list);
+static inline WordShare
+cell_share(const Cell *cell, Vocabulary vocabulary)
+{
+	return vocabulary_share(vocabulary, cell->text, cell->len);
+}
+
+static inline bool
+cell_has_trait(const Cell *cell, CellTrait trait)
+{
+	return cell->traits >> trait & 1;
+}
 
 static inline bool
 cell_is_value(const Cell *cell)

@@ -39,14 +39,14 @@ head_is_underline(const HeadRecord *record)
 	{
 		char byte = record->text.text[i];
 
-		if (!strchr("-=_+#\" ", byte) && byte != record->sep.text[0])
+		if (!strchr("-=_+:#\" ", byte) && byte != record->sep.text[0])
 			return false;
 		run = strchr("-=_", byte) ? run + 1 : 0;
 		longest = Max(longest, run);
 	}
 
 	/* One dash or two are a way to write NULL. */
-	return longest > 2 && record->filled == record->filled_width;
+	return longest > 2 && record->filled + (record->text.text[0] == '|') >= record->filled_width;
 }
 
 /* "# text", "##" and "#Fields: ..." are remarks, while #1 and #FF0000 are values. */
@@ -134,6 +134,8 @@ copy_fields(Head *head, HeadRecord *record)
 	CsvField text = csv_record_text(head->splitter, 0);
 
 	record->text = (Mark){memcpy(palloc(text.len), text.text, text.len), text.len};
+	for (uint32 i = 1; i < text.len; i++)
+		record->spaced += text.text[i] == ' ' && text.text[i - 1] == record->sep.text[0];
 	record->fields = palloc((record->count + 1) * sizeof(char *));
 	record->fields[record->count] = "";
 	for (int i = 0; i < record->count; i++)
@@ -149,13 +151,18 @@ copy_fields(Head *head, HeadRecord *record)
 	}
 }
 
-/* A remark is one line, whatever quotes it has.  Among spaces, its mark would be a field. */
+/*
+ * A remark is one line, whatever quotes it has.  Among spaces its mark would be a field, and so
+ * would the word with which a web server's log announces its header.
+ */
 static const CsvBlock *
 split_remark(Head *head, HeadRecord *record)
 {
 	Head in_lines = *head;
 	const char *text = head_view(head).text;
 
+	if (pg_strncasecmp(text + record->end, "#Fields: ", strlen("#Fields: ")) == 0)
+		record->end += strlen("#Fields: ");
 	while (record->merges_spaces && text[record->end] == '#')
 		record->end++;
 	in_lines.shape.dialect.lines = LINES_CUT_IN_QUOTES;

@@ -23,6 +23,7 @@ typedef struct HeadRecord
 	char **fields;      /* and an empty one after them */
 	int filled;         /* fields that are not empty */
 	int filled_width;   /* the count without empty fields at the end */
+	int spaced;         /* separators that a space follows */
 	Mark text;
 } HeadRecord;
 

@@ -237,7 +237,7 @@ pass_to_data(Head *head, Layout *layout)
 	head->remarks = head->before_last_remarks = (HeadRecord){0};
 
 	if (layout->has_header && settings->recognize_layout &&
-		strchr("-=_\" ", window_view(window, 1).text[0]) &&
+		strchr("-=_+|\" ", window_view(window, 1).text[0]) &&
 		(next = head_next_record(head, layout->choice.record->sep, NULL)) != NULL &&
 		head_is_underline(next))
 		window_advance(window, next->end, next->lines_through);

@@ -20,18 +20,12 @@
 /* So many different words in a file's only line are taken for names. */
 #define MIN_LONE_NAMES 4
 
-/* A rule of thumb for text that shows nothing else. */
-static const char name_words[] =
-	" id name code key title label type kind category class group status description text comment"
-	" note notes value date time year month email phone address url city country region state"
-	" language amount price quantity qty count number author customer product item user username"
-	" source target question answer word term column col field abbreviation symbol team gender"
-	" department role nom nombre nome naam datum bezeichnung beschreibung ";
+/* Evidence is counted in points.  It takes one sign, or a few hints, to decide. */
+#define HINT 1
+#define SIGN 3
 
-static const char unit_words[] =
-	" unit units m mm cm km ft s ms sec min h hr hz g mg kg t l ml k c f deg degc degf degrees pa"
-	" hpa kpa mbar bar v mv a ma w kw kwh mw mwh j n mol ppm ppb psu usd eur gbp pct percent yyyy"
-	" hh utc int integer float double string ";
+/* So many rows show that a column is sorted, or that its codes have one length. */
+#define MIN_ROWS_FOR_ORDER 5
 
 static bool
 repeats_below(const Cell *cell, const Body *body, int field)
@@ -50,58 +44,129 @@ is_usual(const BodyColumn *column, CellTrait trait)
 	return column->words > 0 && column->traits[trait] * 10 >= column->words * 9;
 }
 
-/* Does the cell sound like a name, in a column whose values do not? */
-static bool
-sounds_like_name(const Cell *cell, const Body *body, int field)
+/* How much the cell sounds like a name, in a column whose values do not. */
+static WordShare
+name_share(const Cell *cell, const Body *body, int field)
 {
+	WordShare share = cell->len <= MAX_NAME_LEN / 3 ? cell_share(cell, WORDS_OF_NAMES) : SHARE_NONE;
 	int alike = 0;
 
-	if (cell->len > MAX_NAME_LEN / 3 || !cell_has_word(cell, name_words))
-		return false;
+	for (int row = 0; share != SHARE_NONE && row < body->count; row++)
+		alike += cell_share(line_cell(body->rows[row], field), WORDS_OF_NAMES) >= share;
+	return alike * 3 <= body->count ? share : SHARE_NONE;
+}
+
+/* Is the column sorted, with this cell in its place above the first? */
+static bool
+starts_order(const Cell *cell, const Body *body, int field)
+{
 	for (int row = 0; row < body->count; row++)
-		alike += cell_has_word(line_cell(body->rows[row], field), name_words);
-	return alike * 3 <= body->count;
+	{
+		const Cell *next = line_cell(body->rows[row], field);
+
+		if (pg_strcasecmp(cell->text, next->text) > 0 ||
+			(row == 0 && (unsigned char) next->text[0] - (unsigned char) cell->text[0] > 1))
+			return false;
+		cell = next;
+	}
+	return body->columns[field].distinct >= MIN_ROWS_FOR_ORDER;
+}
+
+/* The points for what the column's words have in common, and this cell lacks. */
+static int
+weigh_lacks(const Cell *cell, const BodyColumn *column)
+{
+	int lacks = 0;
+
+	for (int trait = 0; trait < TRAIT_COUNT; trait++)
+	{
+		bool is_telling = (trait == TRAIT_DIGIT || trait == TRAIT_ADDRESS) && column->words > 1;
+
+		if (is_usual(column, trait) && !cell_has_trait(cell, trait))
+			lacks = Max(lacks, is_telling ? SIGN : HINT);
+	}
+	if (column->words > 1 && column->min_len == column->max_len && cell->len * 3 < column->min_len)
+		return SIGN;
+	if (column->words >= 3 && column->min_len == column->max_len && cell->len != column->min_len)
+		lacks += HINT;
+	if (column->words >= 4 && column->distinct * 2 <= column->words)
+		lacks += column->distinct * 10 <= column->words ? SIGN : HINT;
+	return Min(lacks, SIGN);
+}
+
+/* Names have spaces and capitals too, so sharing those shows nothing. */
+static int
+weigh_shares(const Cell *cell, const Body *body, int field)
+{
+	const BodyColumn *column = &body->columns[field];
+	int shares = 0;
+
+	if (cell->len * 3 < column->min_len)
+		return 0;
+	if ((is_usual(column, TRAIT_DIGIT) && cell_has_trait(cell, TRAIT_DIGIT)) ||
+		(is_usual(column, TRAIT_ADDRESS) && cell_has_trait(cell, TRAIT_ADDRESS)))
+		return SIGN;
+	if (column->words >= MIN_ROWS_FOR_ORDER && is_usual(column, TRAIT_ALL_CAPITALS) &&
+		cell_has_trait(cell, TRAIT_ALL_CAPITALS) && column->min_len == cell->len &&
+		column->max_len == cell->len)
+		shares += HINT;
+	return shares + (starts_order(cell, body, field) ? 2 * HINT : 0);
+}
+
+static bool
+has_alone(const Cell *cell, const BodyColumn *column, CellTrait trait)
+{
+	return cell_has_trait(cell, trait) && column->traits[trait] == 0;
 }
 
 static void
 weigh_text(const Cell *cell, const Body *body, int field, LineFit *fit)
 {
 	const BodyColumn *column = &body->columns[field];
-	bool has_few_values = column->words >= 4 && column->distinct * 2 <= column->words;
-	int lacks = 0;
-	int shares = 0;
+	WordShare share = name_share(cell, body, field);
+	int for_names = share == SHARE_SOME ? HINT : 0;
+	int for_row = weigh_shares(cell, body, field);
 
-	if (repeats_below(cell, body, field) || cell->len > MAX_NAME_LEN)
+	if (repeats_below(cell, body, field))
+		fit->for_row += SIGN;
+	else if (share == SHARE_ALL)
 	{
-		fit->for_row += 2;
-		return;
+		fit->for_names += SIGN;
+		fit->named++;
 	}
-	if (sounds_like_name(cell, body, field))
-	{
-		fit->for_names += 2;
-		return;
-	}
-	for (int trait = 0; trait < TRAIT_COUNT; trait++)
-	{
-		/* Names have spaces and capitals too, so sharing those shows nothing. */
-		bool is_telling = trait == TRAIT_DIGIT || trait == TRAIT_ADDRESS;
-
-		if (!is_usual(column, trait))
-			continue;
-		if (!(cell->traits & 1 << trait))
-			lacks = Max(lacks, is_telling && column->words > 1 ? 2 : 1);
-		else if (is_telling)
-			shares = 2;
-	}
-	if (column->words >= 3 && column->min_len == column->max_len && cell->len != column->min_len)
-		lacks = Max(lacks, 1);
-	if (has_few_values)
-		lacks += column->distinct * 10 <= column->words ? 2 : 1;
-
-	if (shares > 0)
-		fit->for_row += shares;
+	else if (for_row >= SIGN)
+		fit->for_row += SIGN;
+	else if (has_alone(cell, column, TRAIT_QUESTION))
+		fit->for_names += 2 * HINT;
+	else if (cell->len > MAX_NAME_LEN)
+		fit->for_row += SIGN;
 	else
-		fit->for_names += Min(lacks, 2);
+	{
+		/* McKay is a person, and macKay is not. */
+		if (has_alone(cell, column, TRAIT_JOINED) && !cell_has_trait(cell, TRAIT_SPACE))
+			for_names += cell_has_trait(cell, TRAIT_SMALL_START) ? 2 * HINT : HINT;
+		fit->for_names += Min(for_names + weigh_lacks(cell, column), SIGN);
+		fit->for_row += for_row;
+	}
+}
+
+static bool
+is_bracketed(const Cell *cell)
+{
+	return cell->len > 1 && strchr("[(", cell->text[0]) && strchr("])", cell->text[cell->len - 1]);
+}
+
+/* "m/s", "Deg C" and "degrees_north" are units, while "Speed (m/s)" and "AirT" are names. */
+static bool
+is_unit(const Cell *cell)
+{
+	int start = (int) strcspn(cell->text, "_/");
+
+	if (is_bracketed(cell) || cell_share(cell, WORDS_OF_UNITS) == SHARE_ALL)
+		return true;
+	return !cell_has_trait(cell, TRAIT_SPACE) &&
+		   (vocabulary_share(WORDS_OF_UNITS, cell->text, Min(start, cell->len)) == SHARE_ALL ||
+			memchr(cell->text, '%', cell->len) || memchr(cell->text, '\xB0', cell->len));
 }
 
 static void
@@ -113,13 +178,16 @@ weigh_cell(const Cell *cell, const Body *body, int field, LineFit *fit)
 	if (cell->kind == CELL_EMPTY)
 		fit->for_names += field == 0 && body->count > 2 && column->filled == body->count;
 	else if (cell->kind == CELL_MISSING)
-		fit->for_row += 2;
+		fit->for_row += SIGN;
 	else if (cell->kind == CELL_STAMP && column->stamps == 0 && column_holds_values(column))
 		fit->misfits++;
 	else if (cell_is_value(cell))
 		fit->in_place += values > 0 || column->words == 0;
 	else if (column_holds_values(column) && !repeats_below(cell, body, field))
+	{
 		fit->misfits++;
+		fit->units += is_unit(cell);
+	}
 	else
 		weigh_text(cell, body, field, fit);
 }
@@ -170,6 +238,16 @@ run_of(const ExcerptLine *line, const Body *body)
 	return run;
 }
 
+/* pandas numbers both the rows and the columns from 0, and leaves the corner empty. */
+static bool
+is_unnamed_frame(const ExcerptLine *line, const Body *body, Run run)
+{
+	return body->count > 0 && line_cell(line, 0)->kind == CELL_EMPTY &&
+		   run.count == body->width - 1 && strcmp(line_cell(line, 1)->text, "0") == 0 &&
+		   (run.count == 1 || (run.is_even && run.step == 1)) &&
+		   strcmp(line_cell(body->rows[0], 0)->text, "0") == 0;
+}
+
 /* Are the line's values names, as years and column numbers are?  ROLE_UNCLEAR if they may be. */
 static LineRole
 role_of_numbers(const ExcerptLine *line, const Body *body)
@@ -180,6 +258,8 @@ role_of_numbers(const ExcerptLine *line, const Body *body)
 
 	if (run.count == 0 || run.count < line->values)
 		return ROLE_ROW;
+	if (is_unnamed_frame(line, body, run))
+		return ROLE_NAMES;
 	if (run.years == run.count && run.outliers == run.count)
 		return run.count > 1 && run.is_monotonic && fabs(run.step) <= 10 ? ROLE_NAMES
 																		 : ROLE_UNCLEAR;
@@ -232,25 +312,32 @@ static LineRole
 role_with_values(const ExcerptLine *line, const Body *body, LineFit *fit)
 {
 	LineRole numbers = role_of_numbers(line, body);
-	bool has_names = fit->misfits > 0 || (fit->for_names >= 2 && fit->for_row == 0);
+	bool has_names = fit->misfits > 0 || (fit->for_names >= 2 * HINT && fit->for_row < SIGN);
 
 	if (numbers == ROLE_NAMES || (numbers == ROLE_UNCLEAR && has_names) ||
 		fit->misfits > 2 * fit->in_place)
 	{
+		fit->has_numbers_as_names = numbers != ROLE_ROW;
 		fit->misfits += fit->in_place;
 		fit->in_place = 0;
-		return fit->for_row > 2 * fit->misfits ? ROLE_UNCLEAR : ROLE_NAMES;
+		return fit->for_row > SIGN * fit->misfits ? ROLE_UNCLEAR : ROLE_NAMES;
 	}
 	if (fit->misfits > 0)
 		return ROLE_UNCLEAR;
 
 	/* As in "gene,7,3", where only the first column's name tells. */
-	if (run_of(line, body).count == line->values && fit->for_row == 0 && body->count > 1 &&
-		line->words == 1 && line_cell(line, 0)->kind == CELL_WORDS &&
-		!repeats_below(line_cell(line, 0), body, 0) &&
-		sounds_like_name(line_cell(line, 0), body, 0))
+	if (run_of(line, body).count == line->values && body->count > 1 && line->words == 1 &&
+		line_cell(line, 0)->kind == CELL_WORDS && fit->named == 1)
 		return ROLE_UNCLEAR;
 	return numbers;
+}
+
+/* Names differ from each other. */
+static bool
+repeats_across(const ExcerptLine *line)
+{
+	return line->words > 1 && line->cells[0].kind == CELL_WORDS &&
+		   cells_equal(&line->cells[0], &line->cells[1]);
 }
 
 LineFit
@@ -260,31 +347,21 @@ line_fit(const ExcerptLine *line, const Body *body)
 
 	for (int field = 0; field < Min(body->width, line->record->count); field++)
 		weigh_cell(line_cell(line, field), body, field, &fit);
+	if (repeats_across(line) && body->count > 0 && repeats_across(body->rows[0]))
+		fit.for_row += SIGN;
 	if (body->count == 0 && count_distinct_words(line, body, false) >= MIN_LONE_NAMES)
-		fit.for_names += 2;
+		fit.for_names += SIGN;
 
 	if (fit.in_place > 0 || (line->values > 0 && role_of_numbers(line, body) == ROLE_NAMES))
 		fit.role = role_with_values(line, body, &fit);
 	else if (fit.misfits > 0)
-		fit.role = 3 * fit.misfits + fit.for_names > 2 * fit.for_row ? ROLE_NAMES : ROLE_UNCLEAR;
-	else if (fit.for_names >= 2 && fit.for_names > 2 * fit.for_row)
+		fit.role = (SIGN + 2 * HINT) * fit.misfits + fit.for_names > 2 * fit.for_row ? ROLE_NAMES
+																					 : ROLE_UNCLEAR;
+	else if (fit.for_names >= SIGN && fit.for_names > 2 * fit.for_row)
 		fit.role = ROLE_NAMES;
-	else if (fit.for_row >= 2 && fit.for_row > 2 * fit.for_names)
+	else if (fit.for_row >= SIGN && fit.for_row > 2 * fit.for_names)
 		fit.role = ROLE_ROW;
 	return fit;
-}
-
-static bool
-is_bracketed(const Cell *cell)
-{
-	return cell->len > 1 && strchr("[(", cell->text[0]) && strchr("])", cell->text[cell->len - 1]);
-}
-
-static bool
-is_unit(const Cell *cell)
-{
-	return is_bracketed(cell) || memchr(cell->text, '%', cell->len) ||
-		   memchr(cell->text, '\xB0', cell->len) || cell_has_word(cell, unit_words);
 }
 
 LineRole
@@ -292,14 +369,22 @@ line_fit_under_header(const ExcerptLine *line, const Body *body, bool follows_la
 {
 	LineFit fit = line_fit(line, body);
 	int distinct = count_distinct_words(line, body, true);
-	int units = 0;
+	bool lacks_key = line_cell(line, 0)->kind == CELL_EMPTY &&
+					 body->columns[0].filled == body->count && body->count > 1;
 	int labels = 0; /* in text columns, where they could name a row */
 
-	/* A row of NULLs has no words where values belong. */
-	if (fit.misfits == 0 || fit.in_place >= fit.misfits)
-		return ROLE_ROW;
+	/* A row of NULLs has no words where values belong, and among text only many names tell. */
+	if (fit.misfits == 0)
+	{
+		if (line->values > 0 || fit.named < 3 || fit.for_names <= fit.for_row)
+			return ROLE_ROW;
+		return lacks_key ? ROLE_NAMES : ROLE_UNCLEAR;
+	}
 	if (line->values > 0)
-		return distinct > 1 ? ROLE_UNCLEAR : ROLE_ROW;
+		return (distinct > 1 && fit.in_place < fit.misfits) ||
+					   (follows_labels && fit.in_place <= fit.misfits)
+				   ? ROLE_UNCLEAR
+				   : ROLE_ROW;
 
 	for (int field = 0; field < body->width; field++)
 	{
@@ -312,19 +397,17 @@ line_fit_under_header(const ExcerptLine *line, const Body *body, bool follows_la
 			labels += !is_bracketed(cell) && !(cell->len > 3 && is_unit(cell));
 		else if (column->words * 10 > column->filled && column->words > 1)
 			return ROLE_ROW; /* its column has other words too */
-		else
-			units += is_unit(cell);
 	}
 
-	if (follows_labels && labels == 0)
+	if (labels == 0)
+		return follows_labels || fit_is_units(fit) || distinct > 1 || lacks_key ? ROLE_NAMES
+			   : fit.misfits > 1                                                ? ROLE_UNCLEAR
+																				: ROLE_ROW;
+
+	/* "blank,ND,<LOD" is a row, so it takes more than misfits to drop a line that has a label. */
+	if (fit.for_row < SIGN && (fit.named > 0 || (follows_labels && distinct > 2)))
+		return distinct > 1 || fit.named > 1 || fit_is_units(fit) ? ROLE_NAMES : ROLE_UNCLEAR;
+	if (distinct > 2 && (fit_is_units(fit) || fit.for_names > fit.for_row + SIGN))
 		return ROLE_NAMES;
-	if (units * 2 > fit.misfits)
-		return labels == 0 || (units > 1 && distinct > 1) || fit.for_names > 0 ? ROLE_NAMES
-																			   : ROLE_UNCLEAR;
-	if (distinct > 1)
-		return labels == 0 || (fit.for_names > fit.for_row && distinct > 2) ||
-					   fit.for_names > fit.for_row + 1
-				   ? ROLE_NAMES
-				   : ROLE_UNCLEAR;
-	return labels == 0 && fit.misfits > 1 ? ROLE_UNCLEAR : ROLE_ROW;
+	return distinct > 1 || fit_is_units(fit) ? ROLE_UNCLEAR : ROLE_ROW;
 }

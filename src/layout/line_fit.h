@@ -21,6 +21,9 @@ typedef struct LineFit
 	int in_place;  /* values in columns of such values */
 	int for_names; /* the evidence of the text columns, by shape, length and repetition */
 	int for_row;
+	int named; /* cells in text columns that are only words of names */
+	int units; /* misfits that look like units */
+	bool has_numbers_as_names;
 } LineFit;
 
 extern LineFit line_fit(const ExcerptLine *line, const Body *body);
@@ -30,6 +33,12 @@ static inline bool
 fit_is_surely_names(LineFit fit)
 {
 	return fit.role == ROLE_NAMES && fit.misfits > 0;
+}
+
+static inline bool
+fit_is_units(LineFit fit)
+{
+	return fit.units * 2 > fit.misfits;
 }
 
 /*

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "csv/recognize.h"
+#include "layout/footer_pattern.h"
 #include "layout/header.h"
 #include "layout/messages.h"
 #include "layout/preamble.h"
@@ -16,7 +17,7 @@
 #include "layout/survey.h"
 #include "layout/table_end.h"
 
-#define MAX_LABEL_LINES 6
+#define MAX_LABEL_LINES 10
 
 /* A scan looks for the names among no more titles than this. */
 #define MAX_FOUND_TITLES 40
@@ -31,6 +32,7 @@ typedef struct Surveyor
 	bool raises; /* at a doubt; otherwise the likelier reading is taken */
 	Excerpt *excerpt;
 	FirstRows rows;
+	int next_table; /* the index of its header in the excerpt, or -1 */
 	Survey survey;
 } Surveyor;
 
@@ -75,65 +77,126 @@ raise_unclear_labels(const Surveyor *surveyor, int at, int64 lines)
 								 "if it is not data, or '0' if it is"));
 }
 
+/* The first line under the header that may start the rows, going by types alone. */
+static int
+first_line_of_values(const Excerpt *excerpt, int header)
+{
+	int last = Min(header + 1 + MAX_LABEL_LINES, excerpt->count - 1);
+	int at = header + 1;
+
+	while (at < last && excerpt->lines[at].values == 0)
+		at++;
+	return at;
+}
+
+static LineRole
+role_under_header(const Excerpt *excerpt, int at, int body_from, bool follows_labels)
+{
+	const ExcerptLine *line = &excerpt->lines[at];
+	const Body *body = excerpt_body(excerpt, Max(body_from, at + 1), excerpt->count);
+
+	if (at < excerpt->remarks)
+		return ROLE_NAMES;
+	if (excerpt_fits(excerpt, line) || (line->record->filled > 1 && line->cells[0].text[0] != '#'))
+		return line_fit_under_header(line, body, follows_labels);
+
+	/* A phrase of another width is a remark, unless it may be the start of a row. */
+	return line->values == 0 && line->words > 0 && body->count > 0 &&
+				   (line->cells[0].text[0] == '#' || column_holds_values(&body->columns[0]))
+			   ? ROLE_NAMES
+			   : ROLE_ROW;
+}
+
 /* Returns the index of the first row. */
 static int
 survey_labels(Surveyor *surveyor, int header)
 {
 	const Excerpt *excerpt = surveyor->excerpt;
+	Survey *survey = &surveyor->survey;
 	int64 header_end = excerpt->lines[header].record->lines_through;
 	bool is_given = settings_has_option(surveyor->settings, "skipRowsAfterHeader");
+	int body_from = first_line_of_values(excerpt, header);
+	int unclear = -1;
 	int at = header + 1;
-	int body_from = at;
-	int labels = 0;
-
-	while (body_from + 1 < excerpt->count && body_from <= header + MAX_LABEL_LINES &&
-		   excerpt->lines[body_from].values == 0)
-		body_from++;
 
 	for (; at < excerpt->count; at++)
 	{
-		const ExcerptLine *line = &excerpt->lines[at];
-		int64 through = line->record->lines_through - header_end;
+		int64 through = excerpt->lines[at].record->lines_through - header_end;
 		LineRole role;
 
 		if (is_given && through <= surveyor->settings->skip_after_header)
 			continue;
-		if (head_is_underline(line->record))
+		if (head_is_underline(excerpt->lines[at].record))
 		{
-			surveyor->survey.unread_lines = through;
+			survey->unread_lines = through;
 			continue;
 		}
-		if (is_given || at > body_from ||
-			!(at < excerpt->remarks || excerpt_fits(excerpt, line) || line->record->filled > 1))
+		if (is_given || at > header + MAX_LABEL_LINES ||
+			(role = role_under_header(excerpt, at, body_from, survey->label_lines > 0)) == ROLE_ROW)
 			break;
-		role = at < excerpt->remarks
-				   ? ROLE_NAMES
-				   : line_fit_under_header(
-						 line, excerpt_body(excerpt, Max(body_from, at + 1), excerpt->count),
-						 labels > 0);
-		if (role == ROLE_UNCLEAR && surveyor->raises)
-			raise_unclear_labels(surveyor, at, through);
-		if (role == ROLE_ROW)
-			break;
-		labels++;
-		surveyor->survey.label_lines = surveyor->survey.unread_lines = through;
+		if (role == ROLE_UNCLEAR && unclear < 0)
+			unclear = at;
+		survey->label_lines = survey->unread_lines = through;
 	}
+	if (unclear >= 0 && surveyor->raises)
+		raise_unclear_labels(surveyor, unclear, survey->label_lines);
 	return at;
 }
 
+/* A scan keeps remarks that its columns could take as rows, so then only an option settles it. */
 static void
-refuse_next_table(const Surveyor *surveyor, const Excerpt *excerpt, int from)
+survey_remarks(Surveyor *surveyor)
+{
+	const Excerpt *excerpt = surveyor->excerpt;
+	const Body *body = excerpt_body(excerpt, 0, excerpt->count);
+
+	surveyor->survey.title_lines = line_number(surveyor, excerpt->remarks) - 1;
+	if (!surveyor->raises ||
+		(surveyor->settings->infer_schema && column_holds_values(&body->columns[0])))
+		return;
+	for (int i = 0; i < excerpt->remarks; i++)
+	{
+		const HeadRecord *remark = excerpt->lines[i].record;
+
+		if (remark->count != excerpt->width || (remark->filled == 1 && excerpt->width > 1))
+			return;
+	}
+	raise_file_fault(surveyor->head.window->file, line_number(surveyor, 0),
+					 ERRCODE_BAD_COPY_FILE_FORMAT, "unclear start of the table",
+					 "This line starts with #, but has as many fields as the rows.",
+					 option_hint(surveyor->settings, "comment", "#",
+								 "if such lines are not data, or declare the columns"));
+}
+
+static char *
+hint_at_first_table(const Surveyor *surveyor, const Excerpt *excerpt, int next)
+{
+	const ExcerptLine *above = &excerpt->lines[next - 1];
+	bool has_title = above->record->filled == 1 && above->values == 0;
+	const HeadRecord *start = has_title ? above->record : excerpt->lines[next].record;
+	char *pattern = excerpt->ends_file ? footer_pattern_for_table(&surveyor->head, start) : NULL;
+
+	if (pattern == NULL)
+		return "Split the file, or set skipRows to read its last table.";
+	return option_hint(surveyor->settings, "footer", pattern,
+					   "to read the first table, or set skipRows to read a later one");
+}
+
+/* Fails at another table, unless the survey is only for a hint.  Its index; -1 if there is none. */
+static int
+seek_next_table(const Surveyor *surveyor, const Excerpt *excerpt, int from)
 {
 	int next;
-	int64 line;
 
 	/* An option that ends the table has settled this. */
-	if (!surveyor->raises || surveyor->settings->footer != NULL ||
+	if (surveyor->settings->footer != NULL ||
 		(next = table_find_next(surveyor->rows, excerpt, from)) < 0)
-		return;
-	line = excerpt == surveyor->excerpt ? line_number(surveyor, next) : 0;
-	raise_several_tables(&surveyor->head, surveyor->survey.first_line, line,
-						 "Choose one with the options skipRows and footer.");
+		return -1;
+	if (surveyor->raises)
+		raise_several_tables(&surveyor->head, surveyor->survey.first_line,
+							 excerpt == surveyor->excerpt ? line_number(surveyor, next) : 0,
+							 hint_at_first_table(surveyor, excerpt, next));
+	return next;
 }
 
 static bool
@@ -170,10 +233,10 @@ survey_head(Surveyor *surveyor, Mark sep, Choice header)
 	if (start.role == ROLE_NAMES || start.doubt == DOUBT_TITLES)
 		survey_titles(surveyor, start.first);
 	else if (excerpt->remarks > 0)
-		survey->title_lines = line_number(surveyor, excerpt->remarks) - 1;
+		survey_remarks(surveyor);
 	if (start.role == ROLE_NAMES)
 		surveyor->rows.from = survey_labels(surveyor, start.first);
-	refuse_next_table(surveyor, excerpt, surveyor->rows.from + 1);
+	surveyor->next_table = seek_next_table(surveyor, excerpt, surveyor->rows.from + 1);
 	return true;
 }
 
@@ -215,14 +278,21 @@ survey_tail(Surveyor *surveyor)
 	TableEnd end;
 
 	if (!is_whole)
-		refuse_next_table(surveyor, tail, 1);
+		seek_next_table(surveyor, tail, 1);
 	end = table_end_find(surveyor->rows, tail);
+	if (end.subtotal >= 0 && surveyor->raises)
+		raise_file_fault(
+			surveyor->head.window->file, line_number(surveyor, end.subtotal),
+			ERRCODE_BAD_COPY_FILE_FORMAT, "subtotals among the rows",
+			"The total at the end leaves out this line, so a sum would count some rows twice.",
+			option_hint(surveyor->settings, "skipFooter", "0",
+						"to read every line, and leave out the totals in your queries"));
 	if (end.footer < 0)
 		return;
 
 	record = tail->lines[end.footer].record;
-	survey->footer = table_end_pattern(&surveyor->head, record,
-									   is_whole ? end.footer - surveyor->rows.from : -1);
+	survey->footer = footer_pattern_for(&surveyor->head, record,
+										is_whole ? end.footer - surveyor->rows.from : -1);
 	survey->footer_line = is_whole ? line_number(surveyor, end.footer) : 0;
 	for (CsvInput view = head_view(&surveyor->head); view.len > record->start;
 		 survey->footer_lines++)
@@ -268,11 +338,36 @@ advice_on_head(const Settings *settings, const Survey *survey, bool has_header, 
 						   psprintf("if line %lld is a header", (long long) survey->first_line));
 	if (line > survey->title_lines)
 		return NULL;
-	return option_hint(
-		settings, "skipRows", psprintf(INT64_FORMAT, survey->title_lines),
-		survey->role == ROLE_ROW
-			? "if the lines up to there are titles"
-			: "if the lines up to there are titles, and header 'true' if a header follows");
+
+	/* Skipping the titles would make a row of the header, with nothing to show it. */
+	if (survey->role == ROLE_UNCLEAR)
+		return option_hint(settings, "header", "true",
+						   psprintf("if line %lld is a header, or else skipRows '%lld'",
+									(long long) survey->first_line,
+									(long long) survey->title_lines));
+	return option_hint(settings, "skipRows", psprintf(INT64_FORMAT, survey->title_lines),
+					   "if the lines up to there are titles");
+}
+
+static char *
+advice_on_end(Surveyor *surveyor, int64 line, int64 lines_to_end)
+{
+	int next = surveyor->next_table;
+
+	/* The malformed line may be the other table's title. */
+	if (next >= 0 && line >= line_number(surveyor, next - 1) &&
+		(line >= line_number(surveyor, next) || surveyor->excerpt->lines[next - 1].values == 0))
+		return psprintf("Another table seems to start at line %lld. %s",
+						(long long) line_number(surveyor, next),
+						lines_to_end > 0 ? hint_at_first_table(surveyor, surveyor->excerpt, next)
+										 : "Split the file.");
+	if (lines_to_end == 0)
+		return NULL;
+	survey_tail(surveyor);
+	if (surveyor->survey.footer == NULL || lines_to_end > surveyor->survey.footer_lines)
+		return NULL;
+	return option_hint(surveyor->settings, "footer", surveyor->survey.footer,
+					   "if the file ends in a footer");
 }
 
 char *
@@ -292,11 +387,8 @@ survey_advise(const Window *other, CsvSplitter *splitter, Mark sep, bool has_hea
 	if (survey_head(&surveyor, sep, has_header ? CHOICE_TRUE : CHOICE_UNSET))
 	{
 		hint = advice_on_head(surveyor.settings, &surveyor.survey, has_header, line);
-		if (hint == NULL && lines_to_end > 0)
-			survey_tail(&surveyor);
-		if (surveyor.survey.footer != NULL && lines_to_end <= surveyor.survey.footer_lines)
-			hint = option_hint(surveyor.settings, "footer", surveyor.survey.footer,
-							   "if the file ends in a footer");
+		if (hint == NULL)
+			hint = advice_on_end(&surveyor, line, lines_to_end);
 	}
 	window_close(&window);
 	return hint;

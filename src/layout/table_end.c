@@ -9,33 +9,21 @@
 
 #include <math.h>
 
-#include "lib/stringinfo.h"
-#include "mb/pg_wchar.h"
-
-#include "csv/recognize.h"
 #include "layout/table_end.h"
-#include "values/text.h"
 
 /* Rounding, and small figures that were withheld, keep a total from being exact. */
 #define SUM_TOLERANCE 0.005
+#define MEAN_TOLERANCE 0.02
+#define EXACT 1e-9
 
-/* Below so many rows, a last row can be the sum of the others by chance. */
-#define MIN_ROWS_FOR_BARE_SUM 5
+/* With fewer digits in all, the numbers of a last row can be the sums of the others by chance. */
+#define MIN_TELLING_DIGITS 3
 
 /* Lines of totals that may follow each other, such as net, tax and gross. */
 #define MAX_TOTALS 4
 
-#define MAX_PATTERN_WORDS 2
-#define MAX_PATTERN_BYTES 40
-
-static const char total_words[] =
-	" total totals totale totales totali totaal totalt subtotal sum sums summe gesamt gesamtsumme"
-	" insgesamt suma somme summa razem celkem toplam итого Итого всего Всего 合计 合計 总计 総計 ";
-static const char summary_words[] = " average avg mean median all overall ";
-static const char footer_words[] =
-	" source sources note notes end eof trailer trl footer rows row records count generated"
-	" exported created printed copyright page checksum disclaimer ";
-static const char count_words[] = " rows row records record ";
+/* A longer phrase in a column of short ones is a sentence. */
+#define MAX_NAME_WORDS 6
 
 typedef enum EndRole
 {
@@ -45,58 +33,27 @@ typedef enum EndRole
 	END_FOOTER_PART /* no row, but it takes another line to show that a footer has begun */
 } EndRole;
 
+/* The lines that are surely rows, against which the last ones are judged. */
+typedef struct SureRows
+{
+	const Excerpt *excerpt;
+	int from;
+	int to;
+	bool are_all; /* the file has no others */
+	const Body *body;
+} SureRows;
+
+/* Counts of the columns in which a line has a number. */
 typedef struct Sums
 {
-	int compared; /* columns in which the line has a number */
-	int matching; /* ... the sum of the rows, or at least that of those that were read */
-	int beyond;   /* ... more than any row has */
+	int compared;
+	int exact; /* the sum of the rows; in a long file, more than that of those that were read */
+	int near;  /* those too */
+	int means;
+	int beyond; /* more than any row has */
+	int digits; /* of the exact ones, and one for each row beyond two */
 	int rows;
 } Sums;
-
-static bool
-is_near(double total, double sum, double tolerance)
-{
-	return sum != 0 && fabs(total - sum) <= fabs(sum) * tolerance;
-}
-
-/* Compares the line with the rows before index "to", which are all of them if is_whole. */
-static Sums
-compare_with_sums(const ExcerptLine *line, FirstRows rows, int to, bool is_whole, double tolerance)
-{
-	Sums sums = {0};
-
-	for (int field = 0; field < Min(line->record->count, rows.excerpt->width); field++)
-	{
-		const Cell *total = line_cell(line, field);
-		double sum = 0;
-		double comma_sum = 0;
-		double size = 0;
-		double max = 0;
-		int count = 0;
-
-		for (int i = rows.from; total->kind == CELL_NUMBER && i < to; i++)
-		{
-			const Cell *cell = line_cell(&rows.excerpt->lines[i], field);
-
-			count += cell->kind == CELL_NUMBER;
-			sum += cell->number;
-			comma_sum += cell->comma_number;
-			size += fabs(cell->number);
-			max = Max(max, fabs(cell->number));
-		}
-		if (count == 0)
-			continue;
-		sums.compared++;
-		sums.rows = Max(sums.rows, count);
-		sums.beyond += fabs(total->number) > max;
-		if (is_whole)
-			sums.matching += is_near(total->number, sum, tolerance) ||
-							 is_near(total->comma_number, comma_sum, tolerance);
-		else
-			sums.matching += size > max && fabs(total->number) > size;
-	}
-	return sums;
-}
 
 static const Cell *
 first_words(const ExcerptLine *line)
@@ -109,18 +66,96 @@ first_words(const ExcerptLine *line)
 	return NULL;
 }
 
-/* Does the label have one of these words, as the rows' labels do not? */
+/* Has it any text or date beside its label? */
 static bool
-is_called(const ExcerptLine *line, const Body *body, const char *words)
+has_more_than_label(const ExcerptLine *line)
+{
+	for (int field = 0; field < line->record->count; field++)
+	{
+		if (line->cells[field].kind == CELL_STAMP)
+			return true;
+	}
+	return line->words > 1;
+}
+
+static WordShare
+label_share(const ExcerptLine *line, Vocabulary vocabulary)
 {
 	const Cell *label = first_words(line);
+
+	return label != NULL ? cell_share(label, vocabulary) : SHARE_NONE;
+}
+
+static bool
+is_near(const Cell *cell, double figure, double comma_figure, double tolerance)
+{
+	return (figure != 0 && fabs(cell->number - figure) <= fabs(figure) * tolerance) ||
+		   (comma_figure != 0 &&
+			fabs(cell->comma_number - comma_figure) <= fabs(comma_figure) * tolerance);
+}
+
+static void
+compare_column(const Cell *total, int field, const SureRows *rows, bool skips_totals, Sums *sums)
+{
+	double sum = 0;
+	double comma_sum = 0;
+	double size = 0;
+	double max = 0;
+	int count = 0;
+	bool is_exact;
+
+	for (int i = rows->from; i < rows->to; i++)
+	{
+		const ExcerptLine *row = &rows->excerpt->lines[i];
+		const Cell *cell = line_cell(row, field);
+
+		if (cell->kind != CELL_NUMBER ||
+			(skips_totals && label_share(row, WORDS_OF_TOTALS) != SHARE_NONE))
+			continue;
+		count++;
+		sum += cell->number;
+		comma_sum += cell->comma_number;
+		size += fabs(cell->number);
+		max = Max(max, fabs(cell->number));
+	}
+	if (count == 0)
+		return;
+
+	is_exact = rows->are_all ? is_near(total, sum, comma_sum, EXACT)
+							 : size > max && fabs(total->number) > size;
+	sums->compared++;
+	sums->rows = Max(sums->rows, count);
+	sums->beyond += fabs(total->number) > max;
+	sums->exact += is_exact;
+	sums->digits += is_exact ? total->digits + Max(count - 2, 0) : 0;
+	sums->near += is_exact || (rows->are_all && is_near(total, sum, comma_sum, SUM_TOLERANCE));
+	sums->means += rows->are_all && is_near(total, sum / count, comma_sum / count, MEAN_TOLERANCE);
+}
+
+static Sums
+compare_with_sums(const ExcerptLine *line, const SureRows *rows, bool skips_totals)
+{
+	Sums sums = {0};
+
+	for (int field = 0; field < Min(line->record->count, rows->excerpt->width); field++)
+	{
+		if (line->cells[field].kind == CELL_NUMBER)
+			compare_column(&line->cells[field], field, rows, skips_totals, &sums);
+	}
+	return sums;
+}
+
+/* How far the label is made of these words, if the rows' labels are not. */
+static WordShare
+is_called(const ExcerptLine *line, const Body *body, Vocabulary vocabulary)
+{
+	WordShare share = label_share(line, vocabulary);
 	int alike = 0;
 
-	if (label == NULL || !cell_has_word(label, words))
-		return false;
-	for (int row = 0; row < body->count; row++)
-		alike += cell_has_word(line_cell(body->rows[row], (int) (label - line->cells)), words);
-	return alike < 2 || alike * 20 < body->count;
+	for (int row = 0; share != SHARE_NONE && row < body->count; row++)
+		alike += cell_share(line_cell(body->rows[row], (int) (first_words(line) - line->cells)),
+							vocabulary) >= share;
+	return alike < 2 || alike * 20 < body->count ? share : SHARE_NONE;
 }
 
 /* Columns of text or dates that every row fills, and this line does not. */
@@ -139,41 +174,89 @@ count_blanks(const ExcerptLine *line, const Body *body)
 	return blanks;
 }
 
-static EndRole
-role_of_full_line(FirstRows rows, const Excerpt *tail, int at, const Body *body)
+static bool
+breaks_type(const ExcerptLine *line, const Cell *label, const Body *body)
 {
-	const ExcerptLine *line = &tail->lines[at];
-	bool is_whole = tail == rows.excerpt;
-	int to = is_whole ? at : rows.excerpt->count;
-	Sums sums = compare_with_sums(line, rows, to, is_whole, SUM_TOLERANCE);
-	bool adds_up = sums.matching > 0 && sums.rows > 1;
-	bool is_total = is_called(line, body, total_words);
+	const BodyColumn *column = &body->columns[Min(label - line->cells, body->width - 1)];
+
+	return column_holds_values(column) && column->words * 8 <= body->count;
+}
+
+static EndRole
+role_of_total(const ExcerptLine *line, WordShare share, Sums sums, const Body *body,
+			  bool is_set_off)
+{
 	const Cell *label = first_words(line);
-	bool breaks_type = label != NULL && label - line->cells < body->width &&
-					   column_holds_values(&body->columns[label - line->cells]) &&
-					   body->columns[label - line->cells].words * 8 <= body->count;
+	int blanks = count_blanks(line, body);
+	bool is_bare = share == SHARE_ALL;
+
+	/* No customer is called "Grand Total" or "Total:". */
+	if (breaks_type(line, label, body) ||
+		(is_bare && (cell_has_trait(label, TRAIT_SPACE) || label->text[label->len - 1] == ':')))
+		return END_FOOTER;
+
+	if (is_bare && sums.exact == sums.compared && sums.rows > 2 && !has_more_than_label(line))
+		return END_FOOTER;
+
+	/* With a key of its own and nothing missing, it is a row unless its numbers say otherwise. */
+	if (blanks == 0 && (label > line->cells || line->words > 1))
+		return sums.near > 0 || is_set_off ? END_UNCLEAR : END_ROW;
+	if (((is_bare ? sums.near : sums.exact) > 0 &&
+		 (sums.rows > 1 || sums.digits >= MIN_TELLING_DIGITS)) ||
+		(blanks > 2 && sums.compared > 0))
+		return END_FOOTER;
+	return sums.beyond > (is_bare ? 0 : sums.compared / 2) || sums.near > 0 || blanks > 0 ||
+				   is_set_off || (is_bare && sums.compared == 0 && line->values > 0)
+			   ? END_UNCLEAR
+			   : END_ROW;
+}
+
+static EndRole
+role_of_full_line(const SureRows *rows, const ExcerptLine *line, bool is_set_off)
+{
+	const Body *body = rows->body;
+	const Cell *label = first_words(line);
+	Sums sums = compare_with_sums(line, rows, false);
+	WordShare total = is_called(line, body, WORDS_OF_TOTALS);
+	WordShare average = is_called(line, body, WORDS_OF_AVERAGES);
+	WordShare summary = Max(average, is_called(line, body, WORDS_OF_SUMMARIES));
+	bool adds_up = sums.rows > 1 && sums.digits >= MIN_TELLING_DIGITS;
+	bool mostly_adds_up = adds_up && sums.exact * 2 >= sums.compared;
 	int blanks = count_blanks(line, body);
 
-	if (is_total && (adds_up || breaks_type || (blanks > 0 && sums.beyond > 0)))
-		return END_FOOTER;
-	if (breaks_type && label == line->cells &&
-		(adds_up || is_called(line, body, summary_words) || is_called(line, body, footer_words)))
-		return END_FOOTER;
-	if (is_total)
-		return sums.beyond > 0 || sums.matching > 0 || blanks > 0 || excerpt_has_gap(tail, at)
+	/* Where other rows are called Total too, only the numbers tell. */
+	if (total == SHARE_NONE &&
+		(adds_up || (sums.beyond == Max(sums.compared, 1) && !has_more_than_label(line))))
+		total = label_share(line, WORDS_OF_TOTALS);
+	if (total != SHARE_NONE)
+		return role_of_total(line, total, sums, body, is_set_off);
+
+	/* With no word to go by, a line has to lack its key and hold sums. */
+	if (label == NULL)
+	{
+		if (blanks > 0 && adds_up)
+			return mostly_adds_up ? END_FOOTER : END_UNCLEAR;
+		return (blanks > 0 && sums.exact > 0 && sums.rows > 1) ||
+					   (blanks > 1 && !rows->are_all && sums.compared > 0)
 				   ? END_UNCLEAR
 				   : END_ROW;
-
-	/* With no word to go by, most of the numbers have to be sums, and exactly. */
-	sums = compare_with_sums(line, rows, to, is_whole, 1e-9);
-	if (sums.matching * 2 <= sums.compared || sums.rows < 2)
-		return END_ROW;
-	if (label == NULL && blanks > 0)
-		return is_whole && (sums.rows > 2 || sums.matching > 1) ? END_FOOTER : END_UNCLEAR;
-	if (label != NULL && is_called(line, body, summary_words))
-		return END_UNCLEAR;
-	return is_whole && label != NULL && sums.rows * sums.matching >= MIN_ROWS_FOR_BARE_SUM &&
-				   sums.rows > 2
+	}
+	if (label == line->cells && breaks_type(line, label, body))
+	{
+		if (mostly_adds_up || summary == SHARE_ALL ||
+			is_called(line, body, WORDS_OF_FOOTERS) == SHARE_ALL ||
+			(summary == SHARE_SOME && blanks > 0))
+			return END_FOOTER;
+		if (blanks > 0 && body->columns[0].stamps > 0 && line->values > 0 &&
+			!cell_has_trait(label, TRAIT_DIGIT))
+			return END_UNCLEAR;
+	}
+	if (summary != SHARE_NONE && label == line->cells && mostly_adds_up)
+		return END_FOOTER;
+	if (average == SHARE_ALL && sums.means * 2 > sums.compared && sums.rows > 1)
+		return label == line->cells && line->words == 1 ? END_FOOTER : END_UNCLEAR;
+	return rows->are_all && sums.exact * 2 > sums.compared && sums.rows > 1 &&
+				   sums.digits >= 2 * MIN_TELLING_DIGITS - 1
 			   ? END_UNCLEAR
 			   : END_ROW;
 }
@@ -185,103 +268,193 @@ is_prose(const Cell *cell, const BodyColumn *column)
 
 	for (int i = 0; i < cell->len; i++)
 		spaces += cell->text[i] == ' ';
-	return (spaces >= 3 && cell->len > 2 * column->max_len) ||
-		   (strchr("#*([-=", cell->text[0]) &&
-			column->traits[TRAIT_CAPITAL] + column->traits[TRAIT_SMALL_START] == column->words) ||
-		   strncmp(cell->text, "©", 2) == 0;
+	if (strncmp(cell->text, "©", strlen("©")) == 0)
+		return true;
+	if (strchr("#*([-=", cell->text[0]) && (spaces > 0 || cell->text[1] == cell->text[0]))
+		return column->traits[TRAIT_CAPITAL] + column->traits[TRAIT_SMALL_START] == column->words;
+	return (spaces >= MAX_NAME_WORDS || (spaces > 2 && strpbrk(cell->text, ":.") != NULL)) &&
+		   cell->len > 2 * column->max_len;
 }
 
 /* For a line of another width, or with one field filled. */
 static EndRole
-role_of_slight_line(const Excerpt *tail, int at, const Body *body)
+role_of_slight_line(const ExcerptLine *line, const Body *body, bool is_set_off)
 {
-	const ExcerptLine *line = &tail->lines[at];
 	const Cell *first = line_cell(line, 0);
 	const BodyColumn *column = &body->columns[0];
 	LineFit fit = line_fit(line, body);
 	bool is_padded = line->record->count == body->width;
+	bool has_colon = memchr(first->text, ':', first->len) != NULL;
+	WordShare footer = is_called(line, body, WORDS_OF_FOOTERS);
 
 	if (head_is_underline(line->record))
 		return END_FOOTER;
 	if (first->kind != CELL_WORDS)
 		return is_padded || (fit.in_place > 0 && fit.misfits == 0) ? END_ROW : END_FOOTER_PART;
-	if (is_called(line, body, total_words) && !is_padded && line->record->filled > 1)
+	if (is_called(line, body, WORDS_OF_TOTALS) != SHARE_NONE && !is_padded &&
+		line->record->filled > 1)
 		return END_FOOTER;
+	if (footer != SHARE_NONE && (!is_padded || has_colon || is_set_off) &&
+		(fit.in_place <= 1 || fit.misfits > 0))
+		return END_FOOTER;
+
+	/* Among numbers, A102 is a code. */
 	if (column_holds_values(column) && column->words == 0)
-		return END_FOOTER;
+	{
+		if (!is_padded || footer != SHARE_NONE || cell_has_trait(first, TRAIT_SPACE))
+			return END_FOOTER;
+		return cell_has_trait(first, TRAIT_DIGIT) ? END_ROW : END_UNCLEAR;
+	}
 	if (fit.in_place > 1 && fit.misfits == 0)
 		return END_ROW;
-	if (is_prose(first, column) || (is_called(line, body, footer_words) &&
-									(!is_padded || memchr(first->text, ':', first->len))))
+	if (is_prose(first, column))
 		return END_FOOTER;
-	if (excerpt_has_gap(tail, at) && fit.in_place == 0)
+	if (is_set_off && fit.in_place == 0)
 		return is_padded ? END_UNCLEAR : END_FOOTER;
-	return is_padded && !memchr(first->text, ':', first->len) ? END_ROW : END_FOOTER_PART;
+	return is_padded && !has_colon ? END_ROW : END_FOOTER_PART;
 }
 
 static bool
-is_slight(FirstRows rows, const ExcerptLine *line)
+is_slight(const Excerpt *head, const ExcerptLine *line)
 {
-	return !excerpt_fits(rows.excerpt, line) ||
-		   (line->record->filled == 1 && rows.excerpt->usual_filled > 1);
+	return !excerpt_fits(head, line) ||
+		   (line->record->filled == 1 && line->values == 0 && head->usual_filled > 1) ||
+		   (line->record->filled_width == 1 && head->usual_filled > 1);
 }
 
-/* Prose has the body's width when it happens to have the right number of commas. */
+/* "(3 rows)" has the width of one column, and "3 rows selected." that of three. */
 static bool
-is_prose_of_full_width(const ExcerptLine *line, const Body *body)
+is_row_count(const ExcerptLine *line, const Body *body)
 {
-	LineFit fit = line_fit(line, body);
+	Mark text = line->record->text;
 
-	return fit.misfits > 0 && fit.in_place == 0;
+	return (line->record->count == 1 || line->record->merges_spaces) &&
+		   vocabulary_share(WORDS_OF_COUNTS, text.text, (int) text.len) == SHARE_ALL &&
+		   strpbrk(pnstrdup(text.text, text.len), "0123456789") != NULL &&
+		   is_called(line, body, WORDS_OF_COUNTS) != SHARE_NONE;
 }
 
 static EndRole
-role_at(FirstRows rows, const Excerpt *tail, int at)
+role_at(const SureRows *rows, const Excerpt *tail, int at)
 {
 	const ExcerptLine *line = &tail->lines[at];
-	int to = tail == rows.excerpt ? at : rows.excerpt->count;
-	const Body *body;
+	const Body *body = rows->body;
+	Mark above = line[-1].record->text;
+	bool is_set_off = excerpt_has_gap(tail, at);
 	EndRole role;
+	LineFit fit;
 
-	/* Where the head is the tail, the rows to compare with end above any footer. */
-	while (tail == rows.excerpt && to > rows.from + 1 && tail->lines[to - 1].values == 0 &&
-		   (is_slight(rows, &tail->lines[to - 1]) || tail->lines[rows.from].values > 0) &&
-		   to > at - FOOTER_MAX_LINES)
-		to--;
-	body = excerpt_body(rows.excerpt, rows.from, to);
-	if (body->count == 0 || body->width == 0)
+	/* The line after an escaped line break is the rest of a row. */
+	if (body->count == 0 || body->width == 0 ||
+		(above.len > 0 && !is_set_off && above.text[above.len - 1] == '\\'))
 		return END_ROW;
-	if (is_slight(rows, line))
-		return role_of_slight_line(tail, at, body);
-	role = role_of_full_line(rows, tail, at, body);
-	if (role != END_ROW || !is_prose_of_full_width(line, body))
+	if (is_row_count(line, body))
+		return END_FOOTER;
+	if (is_slight(rows->excerpt, line))
+		return role_of_slight_line(line, body, is_set_off);
+
+	/* Prose has the body's width when it happens to have the right number of commas. */
+	role = role_of_full_line(rows, line, is_set_off);
+	fit = line_fit(line, body);
+	if (role != END_ROW || fit.misfits == 0 || fit.in_place > 0)
 		return role;
-	return line_cell(line, 0)->kind == CELL_WORDS &&
-				   (is_prose(line_cell(line, 0), &body->columns[0]) ||
-					(excerpt_has_gap(tail, at) && is_called(line, body, footer_words)))
+	return line->cells[0].kind == CELL_WORDS &&
+				   (is_prose(&line->cells[0], &body->columns[0]) ||
+					(is_set_off && is_called(line, body, WORDS_OF_FOOTERS) != SHARE_NONE))
 			   ? END_FOOTER
 			   : END_FOOTER_PART;
 }
 
-TableEnd
-table_end_find(FirstRows rows, const Excerpt *tail)
+static bool
+may_be_footer(FirstRows first, const ExcerptLine *line)
 {
-	int top = Max(tail == rows.excerpt ? rows.from + 1 : 1, tail->count - FOOTER_MAX_LINES);
-	TableEnd end = {-1};
+	const ExcerptLine *row = &first.excerpt->lines[first.from];
+
+	/* A customer called Total has a city and a date too. */
+	if (label_share(line, WORDS_OF_TOTALS) == SHARE_ALL ||
+		label_share(line, WORDS_OF_AVERAGES) == SHARE_ALL ||
+		label_share(line, WORDS_OF_SUMMARIES) == SHARE_ALL)
+		return !has_more_than_label(line);
+	return line->values == 0 && (is_slight(first.excerpt, line) || row->values > 0);
+}
+
+/* Where the head is the tail, they end above any footer, unless the line is the sum of all. */
+static SureRows
+rows_above(FirstRows first, const Excerpt *tail, int at)
+{
+	SureRows rows = {first.excerpt, first.from, first.excerpt->count, tail == first.excerpt};
+	bool trims = false;
+
+	if (rows.are_all)
+	{
+		rows.to = at;
+		trims = compare_with_sums(&tail->lines[at], &rows, false).digits < MIN_TELLING_DIGITS;
+	}
+	while (trims && rows.to > rows.from + 1 && rows.to > at - FOOTER_MAX_LINES &&
+		   may_be_footer(first, &tail->lines[rows.to - 1]))
+		rows.to--;
+	rows.body = excerpt_body(rows.excerpt, rows.from, rows.to);
+	return rows;
+}
+
+/* The first of the lines that keep this one from being the total of all above it; else -1. */
+static int
+find_subtotal(const SureRows *rows, const ExcerptLine *line)
+{
+	Sums sums;
+
+	if (!rows->are_all || label_share(line, WORDS_OF_TOTALS) == SHARE_NONE ||
+		compare_with_sums(line, rows, false).near > 0)
+		return -1;
+	sums = compare_with_sums(line, rows, true);
+	if (sums.near == 0 || sums.rows < (sums.exact > 0 ? 2 : 4))
+		return -1;
+	for (int i = rows->from; i < rows->to; i++)
+	{
+		if (label_share(&rows->excerpt->lines[i], WORDS_OF_TOTALS) != SHARE_NONE)
+			return i;
+	}
+	return -1;
+}
+
+TableEnd
+table_end_find(FirstRows first, const Excerpt *tail)
+{
+	int top = Max(tail == first.excerpt ? first.from + 1 : 1, tail->count - FOOTER_MAX_LINES);
+	TableEnd end = {.footer = -1, .subtotal = -1};
 	int rowlike = 0;
+	int full_rows = 0;
 
 	for (int at = tail->count - 1; at >= top && rowlike < MAX_TOTALS; at--)
 	{
-		EndRole role = role_at(rows, tail, at);
+		const ExcerptLine *line = &tail->lines[at];
+		SureRows rows = rows_above(first, tail, at);
+		EndRole role = role_at(&rows, tail, at);
+		bool is_phrase = is_slight(first.excerpt, line);
+
+		if (end.subtotal < 0)
+			end.subtotal = find_subtotal(&rows, line);
+		if (role == END_ROW && (end.footer < 0 || tail->lines[end.footer].values == 0))
+			break;
 
 		/* Lines such as "Tax" are not rows if they stand between two lines of totals. */
-		if (role == END_ROW && end.footer < 0)
-			break;
 		if (role == END_ROW)
+		{
 			rowlike++;
-		else if (role != END_FOOTER_PART && (rowlike == 0 || !is_slight(rows, &tail->lines[at])))
-			end = (TableEnd){at, role == END_UNCLEAR || rowlike > 0};
+			full_rows += line->record->filled >= first.excerpt->usual_filled;
+		}
+		else if (is_phrase && end.footer == at + 1 &&
+				 (role == END_UNCLEAR ||
+				  (line->values == 0 && line->record->count == 1 && line->cells[0].traits == 0)))
+			end.footer = at; /* the heading of a footer, or a line that only looks blank */
+		else if (role != END_FOOTER_PART && (rowlike == 0 || (!is_phrase && role == END_FOOTER)))
+		{
+			end.footer = at;
+			end.is_unclear = role == END_UNCLEAR || full_rows > 0;
+		}
 	}
+	if (end.footer >= 0 && end.subtotal >= end.footer && !end.is_unclear)
+		end.subtotal = -1;
 	return end;
 }
 
@@ -340,10 +513,16 @@ table_find_next(FirstRows rows, const Excerpt *excerpt, int from)
 		/* A title may stand between the blank line and the header. */
 		is_set_off = excerpt_has_gap(excerpt, at) ||
 					 (is_set_off && excerpt->lines[at - 1].record->filled == 1);
-		if (line->words == 0 || line->record->filled < 2 ||
-			line->record->oddity != CSV_OTHER_WIDTH ||
-			(rows.header != NULL && head_is_copy(rows.header, line->record)))
+		if (line->words == 0 || line->record->filled < 2 || line->record->oddity != CSV_OTHER_WIDTH)
 			continue;
+
+		/* Joined files repeat their header, but only another table has a title of its own. */
+		if (rows.header != NULL && head_is_copy(rows.header, line->record))
+		{
+			if (is_set_off && line[-1].record->filled == 1 && line[-1].words == 1)
+				return at;
+			continue;
+		}
 		if (is_set_off ? heads_table(rows, excerpt, at)
 					   : next->values > 0 && next->record->count == line->record->count &&
 							 line->record->filled >= rows.excerpt->usual_filled - 1 &&
@@ -351,97 +530,4 @@ table_find_next(FirstRows rows, const Excerpt *excerpt, int from)
 			return at;
 	}
 	return -1;
-}
-
-static void
-append_literal(StringInfo pattern, const char *text, size_t len)
-{
-	for (size_t i = 0; i < len; i++)
-	{
-		if ((unsigned char) text[i] < ' ')
-			appendStringInfo(pattern, text[i] == '\t' ? "\\t" : "\\u%04x", text[i]);
-		else
-			appendStringInfo(pattern, strchr("\\^$.|?*+()[]{}", text[i]) ? "\\%c" : "%c", text[i]);
-	}
-}
-
-/* The line's first words, with any number for each number.  Dates and sums change from file to file. */
-static void
-append_start(StringInfo pattern, Mark text, Mark sep, int64 count)
-{
-	const char *end = text.text + text.len;
-	const char *at = text.text;
-	int words = 0;
-	bool has_letters = false;
-
-	while (at < end && at - text.text < MAX_PATTERN_BYTES && *at != '\r' && *at != '\n')
-	{
-		const char *start = at;
-		int64 number = 0;
-
-		for (; at < end && isdigit((unsigned char) *at); at++)
-			number = Min(number, PG_INT32_MAX) * 10 + (*at - '0');
-		if (at > start)
-		{
-			appendStringInfoString(pattern, number == count ? "(\\d+)" : "\\d+");
-			if (has_letters || number != count)
-				return;
-			count = -1;
-			continue;
-		}
-		if (*at == ' ' && has_letters && count < 0 && ++words == MAX_PATTERN_WORDS)
-			return;
-		if (at[0] == '-' && at + 1 < end && isdigit((unsigned char) at[1]))
-			return;
-		at += Min(pg_utf_mblen((const unsigned char *) at), end - at);
-		append_literal(pattern, start, at - start);
-		has_letters |= isalpha((unsigned char) *start) || IS_HIGHBIT_SET(*start);
-		if (has_letters && count < 0 && *start == sep.text[0])
-			return;
-	}
-}
-
-char *
-table_end_pattern(const Head *head, const HeadRecord *record, int64 rows)
-{
-	const Dialect *dialect = &head->shape.dialect;
-	CsvInput view = head_view(head);
-	Cell whole =
-		cell_describe(pnstrdup(record->text.text, record->text.len), &head_settings(head)->values);
-	size_t end = view.len - csv_trailing_empty_lines(dialect, view.text, view.len);
-	int lines_below = 0;
-	StringInfoData pattern;
-	Footer found;
-	char *result;
-
-	while (end > record->start && (end = csv_last_line(dialect, view.text, end)) > record->start)
-		lines_below++;
-
-	initStringInfo(&pattern);
-	appendStringInfoChar(&pattern, '^');
-	append_start(&pattern, record->text, record->sep,
-				 cell_has_word(&whole, count_words) ? rows : -1);
-
-	/* "(1 row affected)" will be "(2 rows affected)" tomorrow. */
-	result = strstr(pattern.data, "d+) row");
-	if (result != NULL)
-		pattern.data[pattern.len = (int) (result - pattern.data + strlen("d+) row"))] = '\0';
-
-	/* No row may ever match: either the line has no separator, or it stands in just this place. */
-	if (memchr(record->text.text, record->sep.text[0], record->text.len) == NULL)
-	{
-		appendStringInfoString(&pattern, "[^");
-		append_literal(&pattern, record->sep.text, 1);
-		appendStringInfoString(&pattern, "]*$");
-	}
-	if (memchr(record->text.text, record->sep.text[0], record->text.len) != NULL)
-		appendStringInfo(&pattern, lines_below > 0 ? ".*(?:\\n.*){%d}\\Z" : ".*\\Z", lines_below);
-
-	result = text_for_server(pattern.data, pattern.len);
-	if (lines_below >= FOOTER_MAX_LINES || IS_HIGHBIT_SET(record->sep.text[0]) ||
-		!footer_find(result, dialect,
-					 (Mark){view.text + head->remarks.end, view.len - head->remarks.end}, &found) ||
-		head->remarks.end + found.start != record->start)
-		return NULL;
-	return result;
 }

@@ -58,23 +58,59 @@ is_label(const Cell *cell)
 	return cell->kind == CELL_WORDS && strchr(":=", cell->text[cell->len - 1]);
 }
 
+/* The mark with which other programs start a remark; else 0. */
+static char
+remark_mark(const ExcerptLine *line)
+{
+	const char *text = line_cell(line, 0)->text;
+
+	return text[0] != '\0' && strchr("/*%;!", text[0]) && (text[1] == ' ' || text[1] == text[0])
+			   ? text[0]
+			   : '\0';
+}
+
+/* Has it a space after each of its commas, as a sentence has, while the other line has not? */
+static bool
+is_sentence_beside(const ExcerptLine *line, const ExcerptLine *other)
+{
+	return line->record->count > 1 && line->record->spaced == line->record->count - 1 &&
+		   other->record->spaced == 0;
+}
+
+/* Does this line show that it is no header, although it is full and names stand right below it? */
+static bool
+gives_way(const Excerpt *excerpt, int at, int below)
+{
+	const ExcerptLine *line = &excerpt->lines[at];
+	const ExcerptLine *next = &excerpt->lines[below];
+	LineFit fit;
+
+	if (next->values > 0)
+		return false;
+	if (is_label(line_cell(line, 0)) || remark_mark(line) != remark_mark(next))
+		return remark_mark(next) == '\0';
+	if (fit_is_units(fit_at(excerpt, below)))
+		return false;
+	if (line->values == 0)
+		return is_sentence_beside(line, next);
+	fit = line_fit(line, excerpt_body(excerpt, below + 1, excerpt->count));
+	return !fit.has_numbers_as_names || fit.role != ROLE_NAMES;
+}
+
 /* A header further down, for which the full lines from here on can be titles; else -1. */
 static int
 header_below_block(const Excerpt *excerpt, int at)
 {
 	const ExcerptLine *first = &excerpt->lines[at];
 	int below = next_full_line(excerpt, at + 1);
+	bool is_plain;
 	const Body *body;
 
-	/* Without a blank line, only a line that is plainly no header gives way to the next. */
-	if (below == excerpt->count || excerpt->lines[below].values > 0 ||
-		!(is_label(line_cell(first, 0)) ||
-		  (first->values > 0 && fit_at(excerpt, at).in_place == 0 &&
-		   fit_at(excerpt, at).misfits < first->values + 1 && first->values < 2)))
-	{
-		while (below < excerpt->count && !has_gap_within(excerpt, at, below))
-			below = next_full_line(excerpt, below + 1);
-	}
+	while (below < excerpt->count && remark_mark(first) && remark_mark(&excerpt->lines[below]))
+		below = next_full_line(excerpt, below + 1);
+	is_plain = below < excerpt->count && gives_way(excerpt, at, below);
+	while (!is_plain && below < excerpt->count && !has_gap_within(excerpt, at, below))
+		below = next_full_line(excerpt, below + 1);
 	if (below == excerpt->count || below - at > MAX_FULL_TITLES ||
 		!fit_is_surely_names(fit_at(excerpt, below)))
 		return -1;
@@ -90,7 +126,7 @@ header_below_block(const Excerpt *excerpt, int at)
 	}
 
 	/* A header may be set off from its units, or from a first row that is odd. */
-	if (below == at + 1 && first->values == 0 && !is_label(line_cell(first, 0)) &&
+	if (!is_plain && below == at + 1 && first->values == 0 &&
 		line_fit(first, body).for_names >= fit_at(excerpt, below).for_names)
 		return -1;
 	return below;
@@ -105,7 +141,7 @@ starts_other_table(const Excerpt *excerpt, int at, int end)
 	int rows_with_values = 0;
 
 	if (names->record->filled < 2 || names->values * 2 > names->record->filled ||
-		is_label(line_cell(names, 0)))
+		is_label(line_cell(names, 0)) || remark_mark(names))
 		return false;
 	for (int i = at + 1; i < end && !excerpt_has_gap(excerpt, i); i++)
 	{
@@ -120,7 +156,8 @@ starts_other_table(const Excerpt *excerpt, int at, int end)
 
 	/* Two columns are more often labels and values, which are of all kinds. */
 	if (width == 2)
-		return names->values == 0 && rows >= 3 && rows_with_values == rows;
+		return names->values == 0 && rows >= (excerpt->width == 2 ? 2 : 3) &&
+			   rows_with_values == rows;
 	return rows >= 2;
 }
 
@@ -149,39 +186,50 @@ check_titles(const Excerpt *excerpt, TableStart start)
 	return start;
 }
 
+/* R quotes text and the names of rows, even if those are numbers, but never a column of numbers. */
+static bool
+is_quoted_as_by_r(const ExcerptLine *row, int number)
+{
+	Mark text = row->record->text;
+	int quotes = 0;
+
+	for (size_t i = 0; i < text.len; i++)
+		quotes += text.text[i] == '"';
+	return text.text[0] == '"' &&
+		   (quotes < 2 * row->record->count ||
+			(row->cells[0].kind == CELL_NUMBER && row->cells[0].number == number));
+}
+
 bool
 table_has_row_names(const Excerpt *excerpt, int header)
 {
-	const HeadRecord *names = excerpt->lines[header].record;
-	bool is_quoted = names->text.text[0] == '"';
+	const ExcerptLine *names = &excerpt->lines[header];
+	int count = names->record->count;
+	bool is_quoted = names->record->text.text[0] == '"';
 	const Body *body;
-	int numbered = 0;
+	int quoted_rows = 0;
 	int value_columns = 0;
 
-	if (names->count + 1 != excerpt->width || excerpt->filled_width != excerpt->width ||
-		names->filled < names->count || (names->count == 1 && !is_quoted))
+	if (count + 1 != excerpt->width || excerpt->filled_width != excerpt->width ||
+		names->record->filled < count || (count == 1 && !is_quoted))
 		return false;
 	body = excerpt_body(excerpt, header + 1, excerpt->count);
 	for (int row = 0; row < body->count; row++)
-	{
-		const Cell *cell = line_cell(body->rows[row], 0);
-
-		numbered +=
-			cell->kind == CELL_NUMBER && !cell->has_fraction_mark &&
-			body->rows[row]->record->text.text[0] == '"' &&
-			(body->width == 2 ||
-			 body->rows[row]->record->text.text[body->rows[row]->record->text.len - 1] != '"' ||
-			 cell->number == row + 1);
-	}
+		quoted_rows += is_quoted_as_by_r(body->rows[row], row + 1);
 	for (int field = 1; field < body->width; field++)
 		value_columns += column_holds_values(&body->columns[field]);
 
-	/* Otherwise the missing name may as well be the last, and all columns would be shifted. */
-	if (is_quoted && numbered == body->count)
-		return body->count > 0;
-	return body->count > 1 && body->columns[0].distinct == body->count &&
-		   value_columns == body->width - 1 && names->count > 1 &&
-		   (is_quoted || strchr("\t ", names->sep.text[0]));
+	/* The missing name may as well be the last, and then all columns would be shifted. */
+	if (body->count == 0 || body->columns[0].distinct < body->columns[0].words)
+		return false;
+	if (body->columns[0].words > 0 && column_holds_values(&body->columns[1]) &&
+		cell_share(&names->cells[0], WORDS_OF_NAMES) == SHARE_ALL && !is_quoted)
+		return false;
+	if (is_quoted && quoted_rows == body->count)
+		return true;
+	return body->count > 1 && body->columns[0].words == body->count && count > 1 &&
+		   column_holds_values(&body->columns[1]) && value_columns * 2 > count &&
+		   (is_quoted || strchr("\t ", names->record->sep.text[0]));
 }
 
 static bool
@@ -233,16 +281,33 @@ slight_header_above(const Excerpt *excerpt, int at)
 	return -1;
 }
 
-/* The last remark with any words, if it names the columns; else -1. */
+/* "# time, volts" may name the columns, and "# Station 12, Oslo" does not. */
+static bool
+is_prose_remark(const Excerpt *excerpt, int at)
+{
+	const ExcerptLine *line = &excerpt->lines[at];
+	const char *first = line->cells[0].text;
+
+	return is_sentence_beside(line, &excerpt->lines[excerpt->remarks]) &&
+		   strchr(first + strspn(first, "# "), ' ') != NULL && fit_at(excerpt, at).units == 0 &&
+		   fit_at(excerpt, at).named == 0;
+}
+
+/* The last remark that is as wide as the rows, or the one above their units, if it names them. */
 static int
 header_among_remarks(const Excerpt *excerpt)
 {
-	for (int i = excerpt->remarks - 1; i >= 0; i--)
+	for (int i = excerpt->remarks - 1; i >= 0 && excerpt->width > 1; i--)
 	{
 		const ExcerptLine *line = &excerpt->lines[i];
 
-		if (excerpt_fits(excerpt, line) && excerpt->width > 1 && !head_is_underline(line->record))
-			return fit_at(excerpt, i).role == ROLE_NAMES ? i : -1;
+		if (!excerpt_fits(excerpt, line) || head_is_underline(line->record))
+			continue;
+		if (i > 0 && excerpt_fits(excerpt, line - 1) && !head_is_underline(line[-1].record) &&
+			fit_is_units(fit_at(excerpt, i)) && fit_at(excerpt, i - 1).role == ROLE_NAMES &&
+			!is_prose_remark(excerpt, i - 1))
+			return i - 1;
+		return fit_at(excerpt, i).role == ROLE_NAMES && !is_prose_remark(excerpt, i) ? i : -1;
 	}
 	return -1;
 }

@@ -120,6 +120,21 @@ seek_escape_until(Cursor *seeker, int64 end)
 	return shape->hints > 0 ? CSV_ESCAPE_DOUBLED : CSV_ESCAPE_BACKSLASH;
 }
 
+/* The likelier convention comes first, and Spark's files are known by their names. */
+static char *
+escape_hint(const Settings *settings, const SourceFile *file)
+{
+	Mark quote = settings->dialect.quote;
+
+	if (strstr(file->entry.path, "/part-") != NULL)
+		return option_hint(
+			settings, "escape", "\\",
+			"if the file was written by Spark, or escape '\"' if backslashes are plain text");
+	return option_hint(
+		settings, "escape", pnstrdup(quote.text, quote.len),
+		"if backslashes are plain text, or escape '\\' if the file was written by Spark");
+}
+
 /* The next record needs the convention and does not settle it, so look further on. */
 static CsvEscape
 seek_escape(const Cursor *cursor)
@@ -147,12 +162,7 @@ seek_escape(const Cursor *cursor)
 			cursor->window.file, start.line, ERRCODE_BAD_COPY_FILE_FORMAT, "ambiguous backslash",
 			"A backslash inside quotes can be an escape or plain text, and nothing in the file "
 			"tells which.",
-			with_spark_advice(
-				settings,
-				option_hint(settings, "escape",
-							pnstrdup(settings->dialect.quote.text, settings->dialect.quote.len),
-							"if backslashes are plain text, or escape '\\' if the file was "
-							"written by Spark")));
+			with_spark_advice(settings, escape_hint(settings, cursor->window.file)));
 	return found;
 }
 

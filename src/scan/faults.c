@@ -231,21 +231,34 @@ detail_of(const Columns *columns, int row, Fault fault, const Account *account)
 	return detail.data;
 }
 
+/* The hint for a record that is no row at all, so that its values do not matter; else NULL. */
+static const char *
+remedy_for_layout(const Columns *columns, int row, Fault fault)
+{
+	const Settings *settings = columns->table->settings;
+	RecordScan *records = columns->sequence->records;
+	CsvField text = records_text(records, row);
+	const char *remedy;
+
+	if (fault.kind != FAULT_VALUE && fault.kind != FAULT_SHAPE && fault.kind != FAULT_NULL)
+		return NULL;
+
+	/* A footer's pattern quotes the record. */
+	remedy = records_advise(
+		records, row, may_see_records(settings->table_id, columns->sequence->request->viewer_id));
+	if (remedy == NULL && settings->dialect.comment.len == 0 && text.len > 1 &&
+		text.text[0] == '#' && (text.text[1] == ' ' || text.text[1] == '#'))
+		return option_hint(settings, "comment", "#", "if lines that start with # are not data");
+	return remedy;
+}
+
 /* The hint for this record's own trouble. */
 static const char *
-remedy_for(const Columns *columns, int row, Fault fault, const Account *account)
+remedy_for(const Columns *columns, Fault fault, const Account *account)
 {
-	const char *remedy = NULL;
+	const char *remedy =
+		fault.kind == FAULT_SHAPE ? remedy_for_shape(columns, fault.shape) : account->remedy;
 
-	/* If the line is no row at all, its values do not matter.  A footer's pattern quotes it. */
-	if (fault.kind == FAULT_VALUE || fault.kind == FAULT_SHAPE || fault.kind == FAULT_NULL)
-		remedy = records_advise(columns->sequence->records, row,
-								may_see_records(columns->table->settings->table_id,
-												columns->sequence->request->viewer_id));
-	if (remedy != NULL)
-		return remedy;
-
-	remedy = fault.kind == FAULT_SHAPE ? remedy_for_shape(columns, fault.shape) : account->remedy;
 	if (remedy == NULL)
 		remedy = account->advice;
 	if (remedy == NULL)
@@ -322,18 +335,29 @@ mode_advice(const Columns *columns, Fault fault, bool over_limit)
 					table_rejects_advice(table), settings_spark_advice(settings));
 }
 
+static const char *
+hint_for(const Columns *columns, int row, Fault fault, const Account *account, bool over_limit)
+{
+	const Table *table = columns->table;
+	const char *layout_fix = over_limit ? NULL : remedy_for_layout(columns, row, fault);
+
+	/* A mode would keep a title that happens to fit, or lose the very values that a fix reads. */
+	if (layout_fix != NULL)
+		return table->mode == MODE_UNSET ? with_spark_advice(table->settings, layout_fix)
+										 : layout_fix;
+	if (fault.kind == FAULT_VALUE && account->remedy != NULL)
+		return remedy_for(columns, fault, account);
+	return psprintf("%s%s", over_limit ? "" : remedy_for(columns, fault, account),
+					mode_advice(columns, fault, over_limit));
+}
+
 void
 fault_raise(const Columns *columns, int row, Fault fault, bool over_limit)
 {
 	const Table *table = columns->table;
 	Account account = account_for(columns, row, fault);
 	char *detail = detail_of(columns, row, fault, &account);
-
-	/* A mode would lose the very values that the fix reads. */
-	bool has_fix = fault.kind == FAULT_VALUE && account.remedy != NULL;
-	char *hint =
-		psprintf("%s%s", over_limit && !has_fix ? "" : remedy_for(columns, row, fault, &account),
-				 has_fix ? "" : mode_advice(columns, fault, over_limit));
+	const char *hint = hint_for(columns, row, fault, &account, over_limit);
 
 	if (over_limit)
 	{

@@ -116,7 +116,8 @@ def test_partitions_take_few_requests(db, web, layout, path, condition, days, mo
 
 def test_import_lists_one_level(db, web):
     serve_bucket(db, web, {"in/a[1].csv", "in/d/b.csv", "in/_SUCCESS", "inner.csv"})
-    db.run("IMPORT FOREIGN SCHEMA f FROM SERVER store INTO test OPTIONS (path 's3://bucket/in')")
+    options = "path 's3://bucket/in', header 'false'"
+    db.run(f"IMPORT FOREIGN SCHEMA f FROM SERVER store INTO test OPTIONS ({options})")
     tables = db.rows("SELECT foreign_table_name FROM information_schema.foreign_tables ORDER BY 1")
     assert [db.rows(f"TABLE {name}") for (name,) in tables] == [[("in/a[1].csv",)], [("in/d/b.csv",)]]
 

@@ -3,6 +3,7 @@
 import csv
 import random
 import re
+from decimal import Decimal
 
 import psycopg
 import pytest
@@ -110,3 +111,93 @@ def test_damage_costs_one_record(db, convention):
         assert found == rows[:victim] + rows[victim + 1:], lines
         dropped += bool(db.notices)
     assert dropped > 300
+
+
+NAMES = ["Ada", "Bo Marsh", "Reed, Cy", "Åsa", "Max", "Total", "Total Wine", "All Star", "Source Ltd"]
+COLUMNS = {
+    "customer": ("text", lambda rng: rng.choice(NAMES)),
+    "day": ("date", lambda rng: f"2025-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"),
+    "quantity": ("integer", lambda rng: str(rng.randint(1, 900))),
+    "amount": ("numeric", lambda rng: f"{rng.uniform(1, 900):.2f}"),
+    "city": ("text", lambda rng: rng.choice(["Oslo", "Rome", "Lima", "New York"])),
+}
+UNITS = {"quantity": "pcs", "amount": "EUR"}
+
+
+def random_titles(rng, padded):
+    return rng.choice(
+        [
+            [],
+            [padded("Orders")],
+            [padded("Orders, by day"), padded("Exported 2025-03-04"), padded()],
+            [["Account:", "12345"], ["Balance:", "1310.15"], []],
+            [["# Orders"], ["#"], ["## See the handbook; part two"]] * rng.randint(1, 30),
+        ]
+    )
+
+
+def random_footer(rng, names, rows, padded):
+    columns = dict(zip(names, zip(*rows)))
+    sums = {name: str(sum(Decimal(value or 0) for value in columns[name])) for name in UNITS}
+    total = [sums.get(name) for name in names]
+    total[total.index(None)] = rng.choice(["Total", "Grand Total", "Totals:"])
+    return rng.choice(
+        [
+            [],
+            [total],
+            [total, padded(), padded("Source: the ledger")],
+            [[], [f"({len(rows)} rows affected)"]],
+            [padded(), padded("These figures are for your own use, and may not be passed on.")],
+        ]
+    )
+
+
+def random_report(rng):
+    """The names and rows of a table, some of which look like other lines, and a file around them."""
+    names = [*UNITS, *rng.sample(["customer", "day", "city"], rng.randint(1, 3))]
+    rng.shuffle(names)
+    if rng.random() < 0.7:
+        names.sort(key=lambda name: name in UNITS)
+    rows = [[COLUMNS[name][1](rng) for name in names] for _ in range(rng.choice([3, 5, 12, 40, 1500]))]
+    for row in (rows[0], rows[-1]):
+        if rng.random() < 0.3:
+            for field in rng.sample(range(1, len(names)), rng.randint(1, len(names) - 1)):
+                row[field] = None
+
+    def padded(text=None):
+        return [text] + [None] * (len(names) - 1) if pads else [text] * bool(text)
+
+    pads = rng.random() < 0.5
+    under = rng.choice([[], [], [[UNITS.get(name) for name in names]], [["-" * len(name) for name in names]]])
+    lines = [*random_titles(rng, padded), names, *under, *rows, *random_footer(rng, names, rows, padded)]
+    return names, [tuple(row) for row in rows], by_python(lines, rng.choice(SEPARATORS), rng.choice(ENDINGS))
+
+
+def test_inference_finds_the_table_or_says_so(db):
+    rng = random.Random("layouts")
+    refused = 0
+    for _ in range(400):
+        names, rows, text = random_report(rng)
+        try:
+            db.table("", db.write("t.csv", text))
+        except psycopg.errors.BadCopyFileFormat:
+            refused += 1
+            continue
+        assert db.rows(f"SELECT {', '.join(names)} FROM t") == rows, text[:300] + "..." + text[-300:]
+    assert refused <= 20
+
+
+def test_declared_columns_lose_no_row_to_a_layout(db):
+    """A line of totals that is a valid row stays one; the others are settled by their hints."""
+    rng = random.Random("declared")
+    for _ in range(200):
+        names, rows, text = random_report(rng)
+        db.table(", ".join(f"{name} {COLUMNS[name][0]}" for name in names), db.write("t.csv", text))
+        query = f"SELECT {', '.join(f'{name}::text' for name in names)} FROM t"
+        for _ in ("titles", "units", "footer"):
+            try:
+                db.rows(query)
+            except psycopg.DataError as error:
+                assert "DROPMALFORMED" not in error.diag.message_hint, text[:300] + "..." + text[-300:]
+                db.follow_hint(error.diag)
+        assert db.rows(query)[: len(rows)] == rows, text[:300] + "..." + text[-300:]

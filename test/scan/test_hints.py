@@ -15,6 +15,13 @@ HINTS = {
     "partial-header": ("a text, b text", "a,x\n", {}, [("a", "x")]),
     "skip-rows": ("a integer, b text", "7,x\na,b\n1,y\n", {"header": "true"}, [(1, "y")]),
     "title": ("a integer, b text", "Stock\n1,y\n", {}, [(1, "y")]),
+    "title-and-header": ("a text, b text, c text", "Staff\nP,Q,R\nx,y,z\n", {}, [("x", "y", "z")]),
+    "powershell": ("a text, b integer", '#TYPE Process\n"Name","Id"\n"sh","1"\n', {}, [("sh", 1)]),
+    "units": ("a integer, b integer", "a,b\ns,m\n1,2\n", {}, [(1, 2)]),
+    "remarks": ("a integer, b integer", "a,b\n1,2\n# later\n3,4\n", {}, [(1, 2), (3, 4)]),
+    "second-table": ("a integer, b integer", "a,b\n1,2\n3,4\n\nx,y\n5,6\n", {}, [(1, 2), (3, 4)]),
+    "dump": ("k integer, v text", "1\tx\n2\ty\\\nz\n", {}, [(1, "x"), (2, "y\nz")]),
+    "control-a": ("a integer, b integer", "1\x012\n", {"sep": ","}, [(1, 2)]),
     "footer": ("a integer, b text", "a,b\n1,x\n\n(1 row affected)\nDone\n", {}, [(1, "x")]),
     "totals": ("a integer, b integer", "a,b\n1,2\nGrand Total,2", {}, [(1, 2)]),
     "longer-footer": ("a integer, b text", "a,b\n1,x\nEnd\nDone\n", {"skipFooter": 1}, [(1, "x")]),
@@ -79,3 +86,8 @@ def test_hint_names_spark_only_where_spark_would_go_on(db):
     assert "defaults 'spark'" in db.error().message_hint
     db.table("a integer", file, header="true", mode="FAILFAST")
     assert "defaults 'spark'" not in db.error().message_hint
+
+
+def test_no_mode_is_offered_for_lines_that_are_no_rows(db):
+    db.table("a integer, b text", db.write("t.csv", "Stock\n1,x\n2,y\n3,z\n"))
+    assert "DROPMALFORMED" not in db.error().message_hint

@@ -13,8 +13,13 @@ from support.database import option_list, report
 
 COLUMNS_OF_T = """SELECT attname::text, format_type(atttypid, atttypmod) FROM pg_attribute
                   WHERE attrelid = 't'::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum"""
+FIRST_OFFER = re.compile(
+    r"(?P<statement>ALTER FOREIGN TABLE .*?(\)|TYPE [\w ]+);)"
+    r"|the option (?P<option>\w+) (?P<value>E?'(?:[^']|'')*')"
+)
 LONG_TYPE_NAMES = {
     "timestamptz": "timestamp with time zone",
+    "time": "time without time zone",
     "timestamp": "timestamp without time zone",
 }
 
@@ -32,8 +37,8 @@ def write_files(db, case):
         os.utime(db.folder / name, (seconds, seconds))
 
 
-def query(db, case):
-    """The table's columns, and its rows as the server prints them."""
+def query(db, case, statements=()):
+    """The table's columns, and its rows as the server prints them once the statements have run."""
     options = {key: text.replace("{dir}", str(db.folder)) for key, text in case["options"].items()}
     options["path"] = db.folder if case["path"] == "." else f"{db.folder}/{case['path']}"
     columns = ", ".join(f"{identifier(name)} {kind}" for name, kind in case["columns"] or [])
@@ -42,13 +47,14 @@ def query(db, case):
     rows = f"SELECT {targets} FROM t WHERE {case.get('where', 'true')} OFFSET 0"
     with db.connection.transaction(force_rollback=True):
         db.run(f"CREATE FOREIGN TABLE t ({columns}) SERVER csv OPTIONS ({option_list(options)})")
+        for statement in statements:
+            db.run(statement)
         return db.rows(COLUMNS_OF_T), db.rows(f"SELECT ROW(q.*)::text FROM ({rows}) q")
 
 
-def expected_rows(db, case):
+def expected_rows(db, case, columns):
     """The expected values as the server prints them, so that spelling does not matter."""
-    columns = case["columns"] or case["expect"]["columns"]
-    types = {name: re.sub(r"(?i) NOT NULL$", "", kind) for name, kind in columns}
+    types = dict(columns)
     select = case.get("select", list(types))
     kinds = ["bigint"] if select == "count(*)" else [types[name] for name in select]
     rows = []
@@ -59,8 +65,26 @@ def expected_rows(db, case):
     return rows
 
 
+def query_as_hinted(db, case, hint):
+    """The outcome of following a hint's first offer; None if it has none, or that fails too."""
+    offer = FIRST_OFFER.search(hint or "")
+    if offer is None:
+        return None
+    try:
+        if offer["statement"]:
+            return query(db, case, [offer["statement"]])
+        option = {offer["option"]: db.value(f"SELECT {offer['value']}")}
+        return query(db, {**case, "options": {**case["options"], **option}})
+    except psycopg.Error as error:
+        assert error.sqlstate not in (None, "XX000", "42601", "42P01"), f"{hint}: {error}"
+        return None
+
+
 def check_case(db, case):
-    """Raises AssertionError unless the case, whose files are written already, passes."""
+    """Raises AssertionError unless the case, whose files are written already, passes.
+
+    Where it allows both rows and an error, the error's hint must lead to those rows, if to any.
+    """
     expect = case["expect"]
     try:
         columns, rows = query(db, case)
@@ -70,10 +94,13 @@ def check_case(db, case):
         assert "error" in expect, f"refused: {text}"
         missing = [word for word in expect["error"] if word.lower() not in text.lower()]
         assert not missing, f"the error lacks {missing}: {text}"
-        return
+        hinted = "rows" in expect and query_as_hinted(db, case, error.diag.message_hint)
+        if not hinted:
+            return
+        columns, rows = hinted
     assert "rows" in expect, f"no error, but {rows}"
     if case["columns"] is None:
         wanted = [(name, LONG_TYPE_NAMES.get(kind, kind)) for name, kind in expect["columns"]]
         assert columns == wanted, f"columns {columns}, not {wanted}"
-    right = expected_rows(db, case)
+    right = expected_rows(db, case, columns)
     assert Counter(rows) == Counter(right), f"rows {rows}, not {right}"

@@ -110,6 +110,20 @@ random_shape(void)
 		shape.min_width = random_below(width + 1);
 		shape.max_width = width + random_below(3);
 	}
+	if (is_safe)
+	{
+		shape.quotes_fields =
+			one_in(2) && dialect->quote.len == 1 && dialect->stray_quotes == STRAY_IS_MALFORMED;
+		dialect->unwraps_formulas = true;
+		dialect->sep_runs = dialect->sep.text[0] == ' ' && one_in(2);
+	}
+	if (is_safe && one_in(10))
+	{
+		dialect->backslash_escapes = true;
+		dialect->recognize_escape = false;
+		dialect->escape = mark("\\");
+		dialect->escape_escape.len = 0;
+	}
 	if (is_safe && one_in(2))
 		shape.header_line = mark(PICK("a", "a,b", "\"a\",\"b\",longer", "\"a\nb\",c"));
 	return shape;

@@ -1,0 +1,151 @@
+/*
+ * vocabulary.c
+ *		The words that people use for names, units, totals and footers.
+ *
+ * A word is only ever one piece of evidence beside a line's shape, so no list need be complete.
+ */
+#include "postgres.h"
+
+#include "layout/vocabulary.h"
+
+#define MAX_WORD 32
+
+/* Shorter words have no plural: "ms" is not two of "m". */
+#define MIN_SINGULAR 3
+
+/* Each word has a space on either side.  Only ASCII letters are folded to lower case. */
+typedef struct WordList
+{
+	const char *words;
+	const char *companions; /* these may stand beside them, and show nothing alone */
+	bool has_plurals;
+} WordList;
+
+static const WordList lists[] = {
+	[WORDS_OF_DATES] =
+		{" jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june"
+		 " july august september october november december "},
+	[WORDS_OF_CLOCKS] =
+		{" t z am pm utc gmt cet cest est edt pst pdt st nd rd th mon tue wed thu fri sat sun "},
+	[WORDS_OF_NAMES] =
+		{" id uuid guid name surname forename firstname lastname nickname username filename code key"
+		 " title label type kind category subcategory class group status description desc text"
+		 " comment note value date time timestamp year month email mail phone address street url"
+		 " link website city town country county region state province district continent capital"
+		 " location place site language locale currency amount price quantity qty count number"
+		 " author artist director publisher owner manager customer client supplier vendor employee"
+		 " company organization organisation product brand model item user account source target"
+		 " from to parent question answer response word term definition meaning translation column"
+		 " col field variable parameter attribute property abbreviation abbr acronym symbol ticker"
+		 " team gender sex department office role position purpose subject topic tag message path"
+		 " file version sku iso iata icao isbn gene species genus family sample color colour unit"
+		 " nom prénom ville pays libellé nombre apellido ciudad país código descripción nome"
+		 " cognome città cidade descrição naam voornaam plaats omschrijving namn navn nazwa imię"
+		 " vorname nachname ort stadt land datum bezeichnung beschreibung kategorie nummer"
+		 " имя Имя название Название город Город код Код 名称 姓名 名前 氏名 住所 地址 ",
+		 " a b of the no nr first last full short long given middle home main primary job old new"
+		 " start end zip postal post area geographic open ended ",
+		 true},
+	[WORDS_OF_UNITS] =
+		{" unit m mm cm km ft s ms sec second min minute mn h hr hour dy mo yr hz g mg ug µg kg t l ml k c"
+		 " f deg degc degf degree pa hpa kpa mbar bar v mv volt a ma w kw kwh mw mwh j n mol mmol umol ppm ppb"
+		 " psu usd eur gbp pct percent yyyy hh utc int integer float double string ",
+		 NULL, true},
+	[WORDS_OF_TOTALS] =
+		{" total totale totali totaux totaal totalt subtotal sum summe summen zwischensumme endsumme"
+		 " gesamt gesamtsumme gesamtbetrag gesamtergebnis insgesamt suma somme summa razem celkem"
+		 " toplam összesen yhteensä итого Итого всего Всего 合计 合計 总计 総計 합계 ",
+		 " grand sub net overall general général geral generale of all ", true},
+	[WORDS_OF_AVERAGES] = {" average avg mean durchschnitt mittelwert moyenne promedio ",
+						   " overall weighted ", true},
+	[WORDS_OF_SUMMARIES] =
+		{" median min minimum max maximum std stdev sd all overall balance saldo kontostand ",
+		 " closing ending final dev ", true},
+	[WORDS_OF_FOOTERS] =
+		{" source note footnote legend key end eof trailer trl footer row record count generated"
+		 " exported created printed copyright page checksum disclaimer quelle fuente ",
+		 " of file report data the ", true},
+	[WORDS_OF_COUNTS] = {" row record ", " s affected selected returned fetched exported count ",
+						 true}};
+
+static bool
+is_capital(char byte)
+{
+	return byte >= 'A' && byte <= 'Z';
+}
+
+static bool
+is_small(char byte)
+{
+	return byte >= 'a' && byte <= 'z';
+}
+
+static bool
+is_letter(char byte)
+{
+	return is_capital(byte) || is_small(byte) || IS_HIGHBIT_SET(byte);
+}
+
+/* Moves *at past the next word, and gives it with spaces around.  Returns its length. */
+static int
+next_word(const char **at, const char *end, char *word)
+{
+	int len = 0;
+
+	while (*at < end && !is_letter(**at))
+		(*at)++;
+	for (; *at < end && is_letter(**at); (*at)++)
+	{
+		if (len > 0 && is_capital(**at) && is_small((*at)[-1]))
+			break;
+		if (len < MAX_WORD - 3)
+			word[++len] = (char) pg_ascii_tolower((unsigned char) **at);
+	}
+	word[0] = word[len + 1] = ' ';
+	word[len + 2] = '\0';
+	return len;
+}
+
+static bool
+is_listed(const WordList *list, const char *word, int len)
+{
+	char singular[MAX_WORD];
+
+	if (strstr(list->words, word) != NULL)
+		return true;
+	if (!list->has_plurals || len <= MIN_SINGULAR || word[len] != 's')
+		return false;
+	strlcpy(singular, word, len + 2);
+	singular[len] = ' ';
+	return strstr(list->words, singular) != NULL;
+}
+
+int
+vocabulary_count(Vocabulary vocabulary, const char *text, int len, int *others)
+{
+	const WordList *list = &lists[vocabulary];
+	const char *end = text + len;
+	char word[MAX_WORD];
+	int listed = 0;
+	int word_len;
+
+	*others = 0;
+	while ((word_len = next_word(&text, end, word)) > 0)
+	{
+		if (is_listed(list, word, word_len))
+			listed++;
+		else
+			*others += list->companions == NULL || strstr(list->companions, word) == NULL;
+	}
+	return listed;
+}
+
+WordShare
+vocabulary_share(Vocabulary vocabulary, const char *text, int len)
+{
+	int others;
+
+	if (vocabulary_count(vocabulary, text, len, &others) == 0)
+		return SHARE_NONE;
+	return others > 0 ? SHARE_SOME : SHARE_ALL;
+}

@@ -1,0 +1,171 @@
+"""The kinds of file that people publish give their table, with no option and no columns."""
+
+import csv
+
+import psycopg
+import pytest
+
+from support.cases import FIRST_OFFER
+from support.database import report
+
+
+def kind(header, rows, above="", under="", below="", sep=","):
+    """A file's text, and the names and rows that it must give."""
+    names = header and [name.strip("# ") for name in next(csv.reader([header], delimiter=sep))]
+    values = [tuple(field or None for field in row) for row in csv.reader(rows.splitlines(), delimiter=sep)]
+    return above + (header and header + "\n") + under + rows + below, names, values
+
+
+def many(count):
+    return "".join(f"2024-01-13,part {i},{i % 7}.25\n" for i in range(count))
+
+
+STOCK = "bolt,3,1.50\nnut,4,2.25\n"
+READINGS = "2024-01-13 10:00,12.5,3.2\n2024-01-13 10:10,12.4,3.1\n"
+LEDGER = "2024-01-13,Tea,-2.00,98.00\n2024-01-14,Bun,-3.00,95.00\n"
+SCORES = "Ada,10\nBo,20\nCy,45\n"
+
+HEADERS = {
+    "names-above-text": kind("name,email,team", "Ada,ada@x.org,core\nBo,bo@x.org,web\n"),
+    "german-names": kind("Vorname;Ort", "Anna;Köln\nBernd;Bonn\n", sep=";"),
+    "identifiers": kind("given_nm,sur_nm", "Ada,Lovelace\nAlan,Turing\n"),
+    "short-names-above-long-codes": kind("c0,c1", "3f2b8c1e5a47,4d099b630c7e\n9a10de771c2b,4e8f8a556b3f\n"),
+    "years": kind("Region,2019,2020,2021", "North,1850,1990,2050\nSouth,1700,1800,1950\n"),
+    "months": kind("store,2024-01,2024-02", "A,1,2\nB,4,5\n"),
+    "wavelengths": kind("sample,400,410,420", "s1,0.1,0.2,0.3\ns2,0.2,0.1,0.4\n"),
+    "unnamed-series": kind(",0", "0,1.5\n1,2.5\n2,3.5\n"),
+    "no-rows": kind("id,name,amount", ""),
+    "last-remark": kind("# time,volts", "0.0,1.5\n0.1,1.6\n", above="# made by sim, v2\n"),
+    "remark-above-units": kind("#day,speed", "1,5.0\n2,6.0\n", above="## buoy\n", under="#dy,m/s\n"),
+    "none-above-addresses": kind("", "Ada,ada@x.org\nBo,bo@x.org\nCy,cy@x.org\n"),
+    "none-above-sorted-codes": kind("", "AL,Alabama\nAR,Arkansas\nCA,Cal\nCO,Col\nDE,Del\nFL,Florida\n"),
+    "none-above-a-null": kind("", "Ada,NULL\nBo,4\nCy,5\n"),
+    "none-below-remarks": kind("", READINGS, above="# Station 12\n#\n"),
+}
+
+LINES_AROUND = {
+    "phrase": kind("name,email", "Ada,a@x.org\nBo,b@x.org\n", above="Staff list\n"),
+    "padded-phrases": kind("Surname,Office", "Hopper,Boston\nTuring,London\n", above="Staff,\n,\n"),
+    "sentence": kind("item,qty,price", STOCK, above="Sales, north, March\n"),
+    "slashes": kind("id,v", "1,2\n3,4\n", above="// generated\n// by tool, v2\n"),
+    "stars": kind("depth,temp", "1,2.5\n2,2.4\n", above="* Cast 7\n* north, calm\n*END*\n"),
+    "powershell": kind("Name,Id", "cmd,12\nsh,13\n", above="#TYPE System.Diagnostics.Process\n"),
+    "balances": kind("Date,Text,Amount,Balance", LEDGER, above='Account:,000-111\nLedger,"1,310.15"\n\n'),
+    "groups-of-years": kind("region,units,value", "North,1,2.5\nSouth,5,6.5\n", above=",2024,2024\n"),
+    "logger": kind(
+        "TIMESTAMP,BattV,AirT", READINGS * 6, above="TOA5,Site,1234\n", under="TS,Volts,Deg C\n,Min,Avg\n"
+    ),
+    "units": kind("time,temp", "0,20.5\n1,20.6\n", under="s,°C\n"),
+    "types": kind("id,name,price", "1,bolt,2.5\n2,nut,1.5\n", under="int,string,float\n"),
+    "second-header": kind("Region,Sales,Costs", "North,1,2\nSouth,5,6\n", under=",Q1,Q2\n"),
+    "remark-under-header": kind("item,qty,price", STOCK, under="# checked by Ada\n"),
+    "dashes-and-count": kind("name,city", "Ada,Rome\n", under="----,----\n", below="\n(1 row affected)\n"),
+    "count-in-one-column": kind("name", "bolt\nnut\n", below="(2 rows)\n"),
+    "total": kind("item,qty,price", STOCK, below="Total,7,3.75\n"),
+    "german-total": kind("Konto;Betrag", "Miete;1.200,50\nGas;80,25\n", below="Summe;1.280,75\n", sep=";"),
+    "bare-sum": kind("item,qty,price", STOCK, below=",,3.75\n"),
+    "total-and-average": kind("name,score", SCORES, below="Total,75\nAverage,25\n"),
+    "statistics": kind("run,ms", "1,10\n2,20\n3,30\n", below="Min,10\nMax,30\nMean,20\n"),
+    "net-tax-gross": kind("item,qty,price", STOCK, below="Subtotal,,3.75\nTax,,0.75\nTotal,,4.50\n"),
+    "closing-balance": kind("Date,Text,Amount,Balance", LEDGER, below="Closing balance,,,95.00\n"),
+    "legal-text": kind("item,qty,price", STOCK, below='\n"These figures are for your use, and no advice."\n'),
+    "legend": kind("item,qty,price", STOCK, below=",,\nKey,,\nqty,in boxes,\nprice,in euros,\n"),
+    "trailer": kind("id|name|amount", "1|a|3.5\n2|b|4.5\n", below="TRAILER|2\n", sep="|"),
+    "total-of-a-long-file": kind("day,what,amount", many(9000), below="Total,,29245\n"),
+    "bare-sum-of-a-long-file": kind("day,what,amount", many(9000), below=",,29245\n"),
+}
+
+LOOK_ALIKES = {
+    "customer-total": kind("customer,amount", "Shell,100\nBP,250\nTotal,80\n"),
+    "largest-customer-total": kind("customer,country,amount", "Shell,NL,100\nBP,UK,250\nTotal,FR,400\n"),
+    "customer-total-in-a-long-file": kind("day,what,amount", many(9000) + "2024-01-13,Total,900\n"),
+    "film": kind("film,year,gross", "Alien,1979,100\nHeat,1995,180\nTotal Recall,1990,261\n"),
+    "max": kind("name,score", SCORES + "Max,45\n"),
+    "all-other": kind("age,count", "1,5\n2,6\n3,9\nAll other,7\n"),
+    "long-name-alone": kind("name,phone", "Ada,123\nBo,456\nThe Very Long Company Name Ltd,\n"),
+    "code-alone": kind("sku,qty", "100,1\n101,2\nA102,\n"),
+    "tag-alone": kind("tag,uses", "foo,5\nbar,6\n#baz,\n"),
+    "first-row-of-nulls": kind("id,qty,price", "NULL,NULL,NULL\n2,3,4.5\n3,4,5.5\n"),
+    "first-row-undecided": kind("name,start,budget", "Apollo,TBD,TBD\nGemini,2024-01-13,100\n"),
+    "opening-balance": kind("Date,Text,Amount,Balance", ",Opening balance,,100.00\n" + LEDGER),
+}
+
+CLEAR = HEADERS | LINES_AROUND | LOOK_ALIKES
+
+
+def assert_table(db, names, rows):
+    assert db.rows() == rows
+    found = db.rows("SELECT header FROM csv_spark_schema(%s)", [str(db.folder / "t.csv")])
+    assert [(header or "").strip("# ") for (header,) in found] == (names or [""] * len(rows[0]))
+
+
+@pytest.mark.parametrize("text, names, rows", CLEAR.values(), ids=CLEAR)
+def test_needs_no_option(db, text, names, rows):
+    db.table("", db.write("t.csv", text))
+    assert_table(db, names, rows)
+
+
+@pytest.mark.parametrize(
+    "text, names, rows",
+    [
+        ('"mpg" "cyl"\n"Mazda RX4" 21 6\n"Valiant" 18 6\n', ",mpg,cyl", "Mazda RX4,21,6 / Valiant,18,6"),
+        ('"name";"age"\n"a";"Ada";31\n"b";"Bo";45\n', ",name,age", "a,Ada,31 / b,Bo,45"),
+        ("#Version: 1.0\n#Fields: date status\n2024-01-13 200\n", "date,status", "2024-01-13,200"),
+        (" id | name \n----+------\n  1 | bolt\n  2 | nut\n(2 rows)\n\n", "id,name", "1,bolt / 2,nut"),
+        ("| id | name |\n|---:|------|\n| 1  | bolt |\n", ",id,name", ",1,bolt"),
+        ("\nID NAME N\n-- ---- -\n 1 a    3\n 2 b    4\n\n2 rows selected.\n", "ID,NAME,N", "1,a,3 / 2,b,4"),
+        ('zip,name\n="00417",Ada\n="01002",Bo\n', "zip,name", "00417,Ada / 01002,Bo"),
+        ("1\x01bolt\n2\x01nut\n", ",", "1,bolt / 2,nut"),
+        ("1\ta\\tb\t\\N\n2\tc\\\\d\t4\n", ",,", "1,a\tb, / 2,c\\d,4"),
+    ],
+    ids=["r", "r-text", "iis", "psql", "markdown", "sqlplus", "excel", "hive", "copy"],
+)
+def test_what_programs_write(db, text, names, rows):
+    db.table("", db.write("t.csv", text))
+    values = [tuple(field or None for field in row.split(",")) for row in rows.split(" / ")]
+    assert_table(db, names.split(","), values)
+
+
+UNCLEAR = {
+    "text-with-a-word-of-names": ("Mexico City,Mexico\nLima,Peru\nQuito,Ecuador\n", "header"),
+    "words-in-the-first-row": ("sample,lead,zinc\nblank,ND,<LOD\ns1,1.5,2.5\ns2,1.7,2.9\n", "line 2"),
+    "total-with-a-key": ("id,customer,amount\n1,Shell,100\n2,BP,250\n3,Total,350\n", "line 4"),
+    "nearly-a-total": ("company,sales\nShell,100\nBP,250\nEni,50\nTotal Wine,401\n", "line 5"),
+    "subtotals": ("a,b,n\nA,x,1\nA,y,2\nA Total,,3\nB,x,4\nB Total,,4\nTotal,,7\n", "subtotals"),
+    "remark-or-row": ("# 1,old,2.5\n2,new,3.5\n3,newer,4.5\n", "comment"),
+    "table-below": ("name,qty\nbolt,3\nnut,4\n\ncity,people\nRome,100\n", "line 1, and another at line 5"),
+    "table-above": ("Page,Views\n/,12\n/a,3\n\nDay,Views\n1/13/24,7\n1/14/24,8\n", "another at line 5"),
+    "titled-twins": ("Sales,\nitem,qty\nbolt,3\n,\nReturns,\nitem,qty\nnut,1\n", "another at line 6"),
+}
+
+
+@pytest.mark.parametrize("text, words", UNCLEAR.values(), ids=UNCLEAR)
+def test_doubt_is_an_error_whose_hint_settles_it(db, text, words):
+    file = db.write("t.csv", text)
+    with pytest.raises(psycopg.errors.BadCopyFileFormat) as raised:
+        db.table("", file)
+    assert words in report(raised.value.diag)
+    offer = FIRST_OFFER.search(raised.value.diag.message_hint)
+    db.table("", file, **{offer["option"]: db.value(f"SELECT {offer['value']}")})
+    assert db.rows()
+
+
+def test_one_notice_names_the_lines_that_are_left_out(db):
+    file = db.write("t.csv", "Stock\n\nitem,qty,price\n,pcs,EUR\n" + STOCK + "Total,7,3.75\nSource: Ada\n")
+    db.run(f"CREATE FOREIGN TABLE t () SERVER csv OPTIONS (path '{file}')")
+    lines = "lines 1 to 2 (above the table), line 4 (under the header), lines 7 to 8 (a footer)"
+    assert db.notices == [f'left out {lines} of file "{file}"']
+
+
+def test_stored_options_cost_a_later_file_no_row(db):
+    db.table("", db.write("t.csv", "Shop,north,\nitem,qty,price\n,pcs,EUR\n" + STOCK + "Total,7,3.75\n"))
+    db.write("t.csv", "item,qty,price\nTotal,1,2\nnut,4,2.25\nTotal,5,4.25\n")
+    assert db.rows("SELECT item FROM t") == [("Total",), ("nut",)]
+    db.write("t.csv", "item,qty,price\n" + STOCK)
+    assert "missing footer" in db.error().message_primary
+
+
+def test_rest_of_an_escaped_line_is_no_footer(db):
+    db.table("", db.write("t.csv", "1\ta\n2\tb\\\nand a second line, which is long enough for a footer.\n"))
+    db.follow_hint(db.error())
+    assert db.rows("SELECT _c1 FROM t")[1][0].endswith("footer.")
