@@ -70,22 +70,22 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #define compat_server_aclcheck(server, role, mode) pg_foreign_server_aclcheck(server, role, mode)
 #endif
 
-/* Paths without an order, an outer plan or join conditions.  Needs optimizer/pathnode.h. */
+/* Paths without an order or an outer plan.  Needs optimizer/pathnode.h. */
 #if PG_VERSION_NUM >= 180000
-#define compat_scan_path(root, rel, rows, startup, total)                                          \
-	create_foreignscan_path(root, rel, NULL, rows, 0, startup, total, NIL, (rel)->lateral_relids,  \
+#define compat_scan_path(root, rel, rows, startup, total, outer)                                          \
+	create_foreignscan_path(root, rel, NULL, rows, 0, startup, total, NIL, outer,  \
 							NULL, NIL, NIL)
 #define compat_upper_path(root, rel, target, rows, startup, total, private)                        \
 	create_foreign_upper_path(root, rel, target, rows, 0, startup, total, NIL, NULL, NIL, private)
 #elif PG_VERSION_NUM >= 170000
-#define compat_scan_path(root, rel, rows, startup, total)                                          \
-	create_foreignscan_path(root, rel, NULL, rows, startup, total, NIL, (rel)->lateral_relids,     \
+#define compat_scan_path(root, rel, rows, startup, total, outer)                                          \
+	create_foreignscan_path(root, rel, NULL, rows, startup, total, NIL, outer,     \
 							NULL, NIL, NIL)
 #define compat_upper_path(root, rel, target, rows, startup, total, private)                        \
 	create_foreign_upper_path(root, rel, target, rows, startup, total, NIL, NULL, NIL, private)
 #else
-#define compat_scan_path(root, rel, rows, startup, total)                                          \
-	create_foreignscan_path(root, rel, NULL, rows, startup, total, NIL, (rel)->lateral_relids,     \
+#define compat_scan_path(root, rel, rows, startup, total, outer)                                          \
+	create_foreignscan_path(root, rel, NULL, rows, startup, total, NIL, outer,     \
 							NULL, NIL)
 #define compat_upper_path(root, rel, target, rows, startup, total, private)                        \
 	create_foreign_upper_path(root, rel, target, rows, startup, total, NIL, NULL, private)

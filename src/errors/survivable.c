@@ -53,6 +53,12 @@ may_hold_resources(Node *node, void *context)
 }
 
 bool
+expression_may_hold_resources(Node *expr)
+{
+	return may_hold_resources(expr, NULL);
+}
+
+bool
 error_is_survivable(const ErrorData *error, Node *expr)
 {
 	return ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_DATA_EXCEPTION &&

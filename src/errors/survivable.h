@@ -13,4 +13,7 @@
  */
 extern bool error_is_survivable(const ErrorData *error, Node *expr);
 
+/* The second half of that: might it run user code? */
+extern bool expression_may_hold_resources(Node *expr);
+
 #endif

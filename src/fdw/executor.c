@@ -5,6 +5,7 @@
  * Each batch of the reader passes the conditions one by one, then the key filters of joins, then
  * top-N, and only the rows that are left have their other columns converted.  They are then returned
  * one by one, or taken as a batch by an operator of ours.
+ * A scan that runs many times comes to take its batches from rows that it has kept (rescan.c).
  * Nothing is listed or opened before the first fetch, or before the work is shared among workers.
  */
 #include "postgres.h"
@@ -17,6 +18,7 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
+#include "errors/catch.h"
 #include "fdw/executor.h"
 #include "query/deferred_error.h"
 #include "query/join/key_filter.h"
@@ -110,9 +112,11 @@ scan_begin(ForeignScanState *node, int eflags)
 	source_init(&scan->batches, &scan_methods,
 				column_types(scan->table, node->ss.ss_ScanTupleSlot->tts_tupleDescriptor));
 	prepare_conditions(scan);
+	rescan_init(&scan->rescan, &scan->plan, &scan->scope);
 	if (eflags & EXEC_FLAG_EXPLAIN_ONLY)
 		return;
 
+	scan->pruner = pruner_create(&scan->plan, parent);
 	if (scan->plan.aggregates)
 		scan->aggregation = aggregation_create(scan->plan.group_outputs, &scan->scope);
 	if (scan->plan.top.keys != NIL)
@@ -121,6 +125,9 @@ scan_begin(ForeignScanState *node, int eflags)
 		scan->top_columns = columns_of((Node *) scan->plan.top.keys);
 	}
 
+	for (int i = 0; i < scan->table->column_count; i++)
+		if (scan->table->columns[i].role == COLUMN_UNUSED)
+			scan->plan.outputs = bms_del_member(scan->plan.outputs, i);
 	row_output_init(&scan->output, &scan->batches, scan->plan.outputs, node->ss.ss_ScanTupleSlot);
 	scan->context = AllocSetContextCreate(CurrentMemoryContext, "CSV scan", ALLOCSET_DEFAULT_SIZES);
 }
@@ -141,7 +148,7 @@ open_reader(ScanExecution *scan)
 	else
 		scan->source = file_source_open(scan->table->settings,
 										scan->table->relation->rd_rel->relowner, user_id);
-	scan->pruner = pruner_create(scan->table, &scan->plan, scan->scope.node);
+	pruner_set_table(scan->pruner, scan->table);
 	request->table = scan->table;
 	request->source = scan->source;
 	request->needed = scan->plan.needed;
@@ -153,11 +160,8 @@ open_reader(ScanExecution *scan)
 static void
 close_reader_of_call(ScanExecution *scan)
 {
-	PruneCounts pruned = pruner_counts(scan->pruner);
-
-	scan->earlier_pruned.files += pruned.files;
-	scan->earlier_pruned.folders += pruned.folders;
 	counts_add(&scan->earlier_counts, reader_counts(scan->reader));
+	rescan_forget(&scan->rescan);
 	reader_end(scan->reader);
 	scan->reader = NULL;
 	scan->listing = NULL;
@@ -177,12 +181,8 @@ ensure_listing(ScanExecution *scan)
 }
 
 static void
-start_reader(ScanExecution *scan)
+start_on_files(ScanExecution *scan, FileChoice choice)
 {
-	FileChoice choice;
-
-	ensure_listing(scan);
-	choice = pruner_choose(scan->pruner, scan->listing);
 	reader_start(scan->reader, scan->listing, choice.indexes, choice.count);
 	if (scan->shows_counts)
 		progress_start(&scan->progress, scan->plan.table_id, choice.bytes,
@@ -190,10 +190,21 @@ start_reader(ScanExecution *scan)
 }
 
 static void
+start_reader(ScanExecution *scan)
+{
+	FileChoice choice;
+
+	ensure_listing(scan);
+	choice = pruner_choose(scan->pruner, scan->listing);
+	rescan_note_start(&scan->rescan, scan->table, choice);
+	start_on_files(scan, choice);
+}
+
+static void
 convert_columns(ScanExecution *scan, const Bitmapset *columns)
 {
 	for (int column = -1; (column = bms_next_member(columns, column)) >= 0;)
-		scan->batches.batch.columns[column] = reader_column(scan->reader, column);
+		scan->batches.batch.columns[column] = batch_column(&scan->batches, column);
 }
 
 static void
@@ -259,8 +270,37 @@ apply_key_filter(ScanExecution *scan, KeyFilterUse *use, Selection *rows)
 	ListCell *cell;
 
 	foreach (cell, use->columns)
-		keys[foreach_current_index(cell)] = reader_column(scan->reader, lfirst_int(cell));
+		keys[foreach_current_index(cell)] = batch_column(&scan->batches, lfirst_int(cell));
 	key_filter_apply(use, keys, rows);
+}
+
+static bool
+condition_applies(const ScanExecution *scan, int i)
+{
+	if (scan->phase == SCAN_READING)
+		return true;
+	return scan->rescan.stages[i] ==
+		   (scan->phase == SCAN_SPECULATING ? CONDITION_FIXED : CONDITION_LATE);
+}
+
+/* Removes the rows that the joins above, or a top-N, have no use for in this run. */
+static void
+drop_useless_rows(ScanExecution *scan, Selection *rows)
+{
+	ListCell *cell;
+
+	foreach (cell, scan->key_filters)
+		if (rows->count > 0 && key_filter_is_due(lfirst(cell)))
+			apply_key_filter(scan, lfirst(cell), rows);
+	if (scan->top_n == NULL || rows->count == 0)
+		return;
+	convert_columns(scan, scan->top_columns);
+	top_n_screen(scan->top_n, &scan->batches.batch, rows);
+
+	/* A row may push others out only once it is sure to reach the Sort, unless the query fails. */
+	if (scan->table->mode == MODE_DROPMALFORMED && scan->phase == SCAN_READING)
+		reader_complete_batch(scan->reader);
+	top_n_absorb(scan->top_n, rows);
 }
 
 /* Removes the unwanted rows of a batch, and converts the rest. */
@@ -268,74 +308,144 @@ static void
 narrow_batch(ForeignScanState *node, Selection *rows)
 {
 	ScanExecution *scan = node->fdw_state;
+	bool is_from_reader = scan->phase != SCAN_LOOKING_UP;
 	int offered = rows->count;
-	ListCell *cell;
 
 	for (int i = 0; i < list_length(scan->plan.conditions) && rows->count > 0; i++)
 	{
-		reader_begin_condition(scan->reader, scan->conditions[i].columns);
+		if (!condition_applies(scan, i))
+			continue;
+		if (is_from_reader)
+			reader_begin_condition(scan->reader, scan->conditions[i].columns);
 		convert_columns(scan, scan->conditions[i].columns);
 		if (rows->count > 0)
 			apply_condition(node, i, rows);
-		reader_end_condition(scan->reader);
+		if (is_from_reader)
+			reader_end_condition(scan->reader);
 	}
-	foreach (cell, scan->key_filters)
-		if (rows->count > 0 && key_filter_is_due(lfirst(cell)))
-			apply_key_filter(scan, lfirst(cell), rows);
-	if (scan->top_n != NULL && rows->count > 0)
-	{
-		convert_columns(scan, scan->top_columns);
-		top_n_screen(scan->top_n, &scan->batches.batch, rows);
-
-		/* A row may push others out only once it is sure to reach the Sort, unless the query fails. */
-		if (scan->table->mode == MODE_DROPMALFORMED)
-			reader_complete_batch(scan->reader);
-		top_n_absorb(scan->top_n, rows);
-	}
-	reader_complete_batch(scan->reader);
+	if (scan->phase != SCAN_SPECULATING)
+		drop_useless_rows(scan, rows);
+	if (is_from_reader)
+		reader_complete_batch(scan->reader);
 
 	/* The first of the two counters belongs to the node's own qual. */
 	InstrCountFiltered2(node, offered - rows->count);
+}
+
+static void
+restart_conditions(ScanExecution *scan)
+{
+	scan->held_error = NULL;
+	for (int i = 0; i < list_length(scan->plan.conditions); i++)
+		filter_restart(scan->conditions[i].filter);
+}
+
+ErrorData *
+scan_speculate(ScanExecution *scan, void (*consume)(void *arg), void *arg)
+{
+	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+	ErrorData *error;
+
+	ensure_listing(scan);
+	start_on_files(scan, pruner_choose_for_all_runs(scan->pruner, scan->listing));
+	scan->phase = SCAN_SPECULATING;
+	error = catch_error(consume, arg);
+	if (error != NULL && !rescan_may_survive(&scan->rescan, scan->table, error))
+		ReThrowError(error);
+	restart_conditions(scan);
+	scan->phase = SCAN_IDLE;
+	MemoryContextSwitchTo(caller);
+	return error;
+}
+
+static void
+keep_rows(void *arg)
+{
+	ScanExecution *scan = arg;
+
+	rescan_keep(&scan->rescan, scan->table, &scan->batches);
+}
+
+static void
+start_run(ScanExecution *scan)
+{
+	Rescan *rescan = &scan->rescan;
+
+	if (!rescan_has_rows(rescan) && scan->listing != NULL &&
+		rescan_is_due(rescan, scan->pruner, scan->listing, reader_counts(scan->reader)))
+	{
+		rescan->passes.failure = scan_speculate(scan, keep_rows, scan);
+		if (rescan->passes.failure != NULL)
+			keyed_rows_clear(rescan->kept);
+		source_forget_batch(&scan->batches);
+	}
+	if (rescan_has_rows(rescan))
+		scan->found = keyed_rows_find(rescan->kept);
+	else
+		start_reader(scan);
+	scan->phase = rescan_has_rows(rescan) ? SCAN_LOOKING_UP : SCAN_READING;
+}
+
+/* Both of these leave a context current that lasts until their next call, as a held error must. */
+static Selection *
+next_found_batch(ScanExecution *scan)
+{
+	MemoryContextSwitchTo(scan->found->batch.memory);
+	return source_next(scan->found);
+}
+
+static Selection *
+next_read_batch(ScanExecution *scan)
+{
+	Selection *rows = reader_next_batch(scan->reader);
+
+	if (rows != NULL)
+	{
+		progress_update(&scan->progress, reader_counts(scan->reader));
+		MemoryContextSwitchTo(reader_batch_context(scan->reader));
+		return rows;
+	}
+	if (scan->phase == SCAN_READING)
+		rescan_note_end(&scan->rescan);
+	progress_end(&scan->progress);
+	reader_rest(scan->reader);
+	return NULL;
 }
 
 static Selection *
 next_batch(Source *source)
 {
 	ScanExecution *scan = (ScanExecution *) source;
-	Selection *rows = NULL;
+	Selection *rows;
 
-	if (scan->phase == SCAN_SHARED && scan->is_unlisted)
-		scan->phase = pg_atomic_test_set_flag(scan->sole_claim) ? SCAN_IDLE : SCAN_FINISHED;
-	if (scan->phase != SCAN_FINISHED)
-	{
-		if (scan->held_error != NULL)
-			ReThrowError(scan->held_error);
-		MemoryContextSwitchTo(scan->context);
-		if (scan->phase == SCAN_IDLE)
-			start_reader(scan);
+	if (scan->phase == SCAN_SHARED && !scan->is_unlisted)
 		scan->phase = SCAN_READING;
-		rows = reader_next_batch(scan->reader);
-	}
-	if (rows == NULL)
-	{
-		scan->phase = SCAN_FINISHED;
-		progress_end(&scan->progress);
-		if (scan->reader != NULL)
-			reader_rest(scan->reader);
+	else if (scan->phase == SCAN_SHARED)
+		scan->phase = pg_atomic_test_set_flag(scan->sole_claim) ? SCAN_IDLE : SCAN_FINISHED;
+	if (scan->phase == SCAN_FINISHED)
 		return NULL;
-	}
-	progress_update(&scan->progress, reader_counts(scan->reader));
+	if (scan->held_error != NULL)
+		ReThrowError(scan->held_error);
 
-	/* A held error must outlast the source's batch. */
-	MemoryContextSwitchTo(reader_batch_context(scan->reader));
-	narrow_batch((ForeignScanState *) scan->scope.node, rows);
+	MemoryContextSwitchTo(scan->context);
+	if (scan->phase == SCAN_IDLE)
+		start_run(scan);
+	rows = scan->phase == SCAN_LOOKING_UP ? next_found_batch(scan) : next_read_batch(scan);
+	if (rows != NULL)
+		narrow_batch((ForeignScanState *) scan->scope.node, rows);
+	else
+		scan->phase = SCAN_FINISHED;
 	return rows;
 }
 
 static const ValueVector *
 batch_column(Source *source, int column)
 {
-	return reader_column(((ScanExecution *) source)->reader, column);
+	ScanExecution *scan = (ScanExecution *) source;
+
+	if (scan->phase == SCAN_LOOKING_UP)
+		return source_column(scan->found, scan->rescan.places[column]);
+	return reader_column(scan->reader, column);
 }
 
 /* Adds batches until the input ends or there are groups to emit. */
@@ -416,12 +526,10 @@ scan_rescan(ForeignScanState *node)
 	row_output_restart(&scan->output);
 	scan->key_filters = key_filter_uses_clear(scan->key_filters);
 	scan->has_groups = false;
-	scan->held_error = NULL;
 	if (scan->plan.call_varies && scan->reader != NULL && call_scan_is_outdated(scan->call))
 		close_reader_of_call(scan);
 
-	for (int i = 0; i < list_length(scan->plan.conditions); i++)
-		filter_restart(scan->conditions[i].filter);
+	restart_conditions(scan);
 	if (scan->top_n != NULL)
 		top_n_restart(scan->top_n);
 	if (scan->aggregation != NULL)
@@ -447,6 +555,7 @@ scan_end(ForeignScanState *node)
 	ScanExecution *scan = node->fdw_state;
 
 	progress_end(&scan->progress);
+	rescan_forget(&scan->rescan);
 	if (scan->reader != NULL)
 		reader_end(scan->reader);
 	if (scan->call == NULL)

@@ -12,6 +12,7 @@
 #include "fdw/plan/plan.h"
 #include "scan/progress.h"
 #include "fdw/prune.h"
+#include "fdw/rescan.h"
 #include "fdw/row_output.h"
 #include "query/aggregate.h"
 #include "query/expression.h"
@@ -27,6 +28,8 @@ typedef enum ScanPhase
 	SCAN_IDLE,   /* the next fetch starts the reader */
 	SCAN_SHARED, /* the work is laid out for parallel processes; this one has fetched nothing */
 	SCAN_READING,
+	SCAN_SPECULATING, /* it reads for all runs at once, so only the fixed conditions apply */
+	SCAN_LOOKING_UP,
 	SCAN_FINISHED
 } ScanPhase;
 
@@ -52,10 +55,11 @@ typedef struct ScanExecution
 	FilePruner *pruner;
 	ScanProgress progress;
 	ScanPhase phase;
+	Rescan rescan;
+	Source *found; /* the kept rows that this run has looked up */
 
 	/* Of a call's earlier readers, which had other arguments */
 	ReaderCounts earlier_counts;
-	PruneCounts earlier_pruned;
 
 	/* In a parallel scan whose listing failed, the process that sets this flag scans alone. */
 	pg_atomic_flag *sole_claim;
@@ -74,6 +78,12 @@ extern bool scan_recheck(ForeignScanState *node, TupleTableSlot *slot);
 extern void scan_rescan(ForeignScanState *node);
 extern void scan_shutdown(ForeignScanState *node);
 extern void scan_end(ForeignScanState *node);
+
+/*
+ * Between runs, lets consume take from the scan's batches all the rows that pass its fixed
+ * conditions.  Returns the error that ended this, if the scan itself can go on; else NULL.
+ */
+extern ErrorData *scan_speculate(ScanExecution *scan, void (*consume)(void *arg), void *arg);
 
 extern Size scan_estimate_shared(ForeignScanState *node, ParallelContext *parallel);
 extern void scan_share(ForeignScanState *node, ParallelContext *parallel, void *shared);

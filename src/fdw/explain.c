@@ -139,14 +139,10 @@ explain_counts(ForeignScanState *node, ExplainState *es)
 {
 	const ScanExecution *scan = node->fdw_state;
 	ReaderCounts counts = scan->earlier_counts;
-	PruneCounts pruned = scan->earlier_pruned;
+	PruneCounts pruned = pruner_counts(scan->pruner);
 
 	if (scan->reader != NULL)
-	{
 		counts_add(&counts, reader_counts(scan->reader));
-		pruned.files += pruner_counts(scan->pruner).files;
-		pruned.folders += pruner_counts(scan->pruner).folders;
-	}
 	else if (counts.files == 0)
 		return;
 	ExplainPropertyInteger("Files Read", NULL, counts.files, es);
@@ -158,6 +154,29 @@ explain_counts(ForeignScanState *node, ExplainState *es)
 	explain_count("Skipped Records", counts.skipped, es);
 	if (node->ss.ps.instrument != NULL)
 		explain_count("Rows Removed in Scan", (int64) node->ss.ps.instrument->nfiltered2, es);
+}
+
+static void
+explain_lookup_key(ForeignScanState *node, ExplainState *es)
+{
+	const ScanExecution *scan = node->fdw_state;
+	List *keys = NIL;
+	ListCell *cell;
+
+	foreach (cell, scan->plan.vectorize ? scan->rescan.correlations : NIL)
+		keys = lappend(keys, expression_text(node, (Node *) ((Correlation *) lfirst(cell))->own, es));
+	explain_list("Lookup Key", keys, es);
+}
+
+void
+explain_kept_rows(const KeyedRows *kept, ExplainState *es)
+{
+	if (kept == NULL || kept->lookup == NULL)
+		return;
+	ExplainPropertyUInteger("Rows Kept", NULL, kept->row_count, es);
+	ExplainPropertyUInteger("Memory Usage", "kB", (kept->workspace->usage.memory + 1023) / 1024, es);
+	if (kept->workspace->usage.disk > 0 || es->format != EXPLAIN_FORMAT_TEXT)
+		ExplainPropertyUInteger("Disk Usage", "kB", (kept->workspace->usage.disk + 1023) / 1024, es);
 }
 
 void
@@ -177,8 +196,12 @@ scan_explain(ForeignScanState *node, ExplainState *es)
 	explain_columns(scan, es);
 	explain_conditions(node, "Vector Filter", true, es);
 	explain_conditions(node, "Row Filter", false, es);
+	explain_lookup_key(node, es);
 	explain_aggregation(node, scan->plan.group_outputs, es);
 	explain_top_n(node, &scan->plan.top, es);
 	if (es->analyze && scan->shows_counts)
+	{
 		explain_counts(node, es);
+		explain_kept_rows(scan->rescan.kept, es);
+	}
 }

@@ -17,6 +17,7 @@
 #include "fdw/plan/parallel_safety.h"
 #include "fdw/plan/plan.h"
 #include "fdw/plan/plan_aggregate.h"
+#include "fdw/plan/plan_rescans.h"
 #include "fdw/plan/planner.h"
 #include "fdw/plan/statistics.h"
 #include "fdw/server_guard.h"
@@ -57,6 +58,7 @@ _PG_init(void)
 	MarkGUCPrefixReserved("csv_spark_fdw");
 	jit_discount_install();
 	statistics_install();
+	plan_rescans_install();
 	function_support_install();
 	server_guard_install();
 }

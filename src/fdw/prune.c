@@ -45,6 +45,7 @@ struct FilePruner
 	FileColumn **readers; /* by column; NULL until first needed */
 	int partition_count;  /* of the files or folder at hand */
 	ValueVector *verdict;
+	bool is_for_all_runs;   /* the choice at hand is */
 	FileCondition *running; /* stays set after an error that it raised */
 	int *chosen;
 	MemoryContext scratch; /* for one folder or file */
@@ -73,11 +74,10 @@ make_condition(Expr *expr)
 }
 
 FilePruner *
-pruner_create(const Table *table, const ScanPlan *plan, PlanState *parent)
+pruner_create(const ScanPlan *plan, PlanState *parent)
 {
 	FilePruner *pruner = palloc0(sizeof(FilePruner));
 
-	pruner->table = table;
 	pruner->parent = parent;
 	if (plan->file_conditions == NIL)
 		return pruner;
@@ -85,11 +85,18 @@ pruner_create(const Table *table, const ScanPlan *plan, PlanState *parent)
 	pruner->all = make_condition(make_andclause(plan->file_conditions));
 	for (int i = -1; (i = bms_next_member(plan->varying, i)) >= 0;)
 		((FileCondition *) list_nth(pruner->all->parts, i))->varies = true;
-	pruner->readers = palloc0(table->column_count * sizeof(FileColumn *));
 	pruner->verdict = vector_create(BOOLOID, 1);
 	pruner->scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "CSV pruning", ALLOCSET_SMALL_SIZES);
 	return pruner;
+}
+
+void
+pruner_set_table(FilePruner *pruner, const Table *table)
+{
+	pruner->table = table;
+	pruner->readers = palloc0(table->column_count * sizeof(FileColumn *));
+	pruner->chosen = NULL;
 }
 
 static bool
@@ -116,16 +123,20 @@ compile_condition(FilePruner *pruner, FileCondition *condition)
 	condition->program = row_program_create(condition->expr, condition->vars, pruner->parent);
 	condition->inputs = palloc(list_length(condition->vars) * sizeof(ValueVector *));
 	foreach (cell, condition->vars)
-	{
-		Var *var = lfirst(cell);
-		int column = var->varattno - 1;
-
 		condition->inputs[foreach_current_index(cell)] =
-			vector_create(getBaseType(var->vartype), 1);
-		if (pruner->readers[column] == NULL)
-			pruner->readers[column] = file_column_create(pruner->table, column);
-	}
+			vector_create(getBaseType(lfirst_node(Var, cell)->vartype), 1);
 	MemoryContextSwitchTo(caller);
+}
+
+static FileColumn *
+column_reader(FilePruner *pruner, int column)
+{
+	MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(pruner->readers));
+
+	if (pruner->readers[column] == NULL)
+		pruner->readers[column] = file_column_create(pruner->table, column);
+	MemoryContextSwitchTo(caller);
+	return pruner->readers[column];
 }
 
 static bool
@@ -136,7 +147,7 @@ mark_applicable(FilePruner *pruner, FileCondition *condition, const SourceFile *
 	ListCell *cell;
 
 	/* The listing is made once, and must serve every rescan. */
-	if (file->entry.is_folder && condition->varies)
+	if ((file->entry.is_folder || pruner->is_for_all_runs) && condition->varies)
 		condition->applies = false;
 	else if (condition->parts != NIL)
 	{
@@ -196,7 +207,7 @@ fetch_input(FilePruner *pruner, FileCondition *condition, int place, const Sourc
 {
 	int column = list_nth_node(Var, condition->vars, place)->varattno - 1;
 	Node *generator = pruner->table->columns[column].generator;
-	ValueCall call = {pruner->readers[column], file, pruner->partition_count,
+	ValueCall call = {column_reader(pruner, column), file, pruner->partition_count,
 					  condition->inputs[place]};
 	ErrorData *error;
 
@@ -309,11 +320,12 @@ pruner_try_list(FilePruner *pruner, FileSource *source)
 	return call.listing;
 }
 
-FileChoice
-pruner_choose(FilePruner *pruner, const FileList *listing)
+static FileChoice
+choose_files(FilePruner *pruner, const FileList *listing, bool is_for_all_runs)
 {
 	FileChoice choice = {0};
 
+	pruner->is_for_all_runs = is_for_all_runs;
 	if (pruner->all == NULL || listing->count == 0 ||
 		!pick_conditions(pruner, &listing->files[0], listing->partition_count))
 		return (FileChoice){.count = listing->count, .bytes = listing->total_size};
@@ -330,8 +342,22 @@ pruner_choose(FilePruner *pruner, const FileList *listing)
 		pruner->chosen[choice.count++] = i;
 		choice.bytes += Max(0, listing->files[i].entry.size);
 	}
+	return choice;
+}
+
+FileChoice
+pruner_choose(FilePruner *pruner, const FileList *listing)
+{
+	FileChoice choice = choose_files(pruner, listing, false);
+
 	pruner->counts.files += listing->count - choice.count;
 	return choice;
+}
+
+FileChoice
+pruner_choose_for_all_runs(FilePruner *pruner, const FileList *listing)
+{
+	return choose_files(pruner, listing, true);
 }
 
 PruneCounts

@@ -26,7 +26,11 @@ typedef struct PruneCounts
 	int64 files;
 } PruneCounts;
 
-extern FilePruner *pruner_create(const Table *table, const ScanPlan *plan, PlanState *parent);
+/* In the query's own context, since the executor keeps pointers to what the pruner compiles. */
+extern FilePruner *pruner_create(const ScanPlan *plan, PlanState *parent);
+
+/* Before each listing.  What belongs to the table or its files goes into the current context. */
+extern void pruner_set_table(FilePruner *pruner, const Table *table);
 
 /* Lists the files, but for the folders that no rescan can want. */
 extern FileList *pruner_list(FilePruner *pruner, FileSource *source);
@@ -36,6 +40,9 @@ extern FileList *pruner_try_list(FilePruner *pruner, FileSource *source);
 
 /* Chooses by the parameters' present values.  The choice lasts until the next call. */
 extern FileChoice pruner_choose(FilePruner *pruner, const FileList *listing);
+
+/* The same, but by the conditions that are the same in every rescan. */
+extern FileChoice pruner_choose_for_all_runs(FilePruner *pruner, const FileList *listing);
 
 extern PruneCounts pruner_counts(const FilePruner *pruner);
 

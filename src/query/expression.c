@@ -343,8 +343,7 @@ evaluate_constant(VectorExpr *constant)
 	MemoryContextReset(constant->memory);
 	vector_reset(constant->out);
 	row_program_run(constant->program, NULL, &first_row_only, constant->out);
-	for (int row = 1; row < MAX_BATCH_ROWS; row++)
-		copy_value(*constant->out, row, *constant->out, 0);
+	vector_repeat(constant->out, MAX_BATCH_ROWS, constant->out, 0);
 	constant->is_evaluated = true;
 	MemoryContextSwitchTo(caller);
 }

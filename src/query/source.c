@@ -26,6 +26,13 @@ source_init(Source *source, const SourceMethods *methods, List *types)
 		AllocSetContextCreate(CurrentMemoryContext, "CSV operator batch", ALLOCSET_DEFAULT_SIZES);
 }
 
+void
+source_forget_batch(Source *source)
+{
+	memset(source->batch.columns, 0, list_length(source->types) * sizeof(ValueVector *));
+	MemoryContextReset(source->batch.memory);
+}
+
 Selection *
 source_next(Source *source)
 {
@@ -35,8 +42,7 @@ source_next(Source *source)
 	do
 	{
 		CHECK_FOR_INTERRUPTS();
-		memset(source->batch.columns, 0, list_length(source->types) * sizeof(ValueVector *));
-		MemoryContextReset(source->batch.memory);
+		source_forget_batch(source);
 		MemoryContextSwitchTo(source->batch.memory);
 		source->rows = source->methods->next(source);
 	} while (source->rows != NULL && source->rows->count == 0);

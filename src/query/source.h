@@ -39,6 +39,9 @@ extern void source_init(Source *source, const SourceMethods *methods, List *type
 /* The rows of the next batch, at least one; or NULL.  All that the last batch gave is gone. */
 extern Selection *source_next(Source *source);
 
+/* For a source that takes batches from itself, before it makes the one that was asked for. */
+extern void source_forget_batch(Source *source);
+
 extern const ValueVector *source_column(Source *source, int column);
 
 /* The batch, with at least these columns. */

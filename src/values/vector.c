@@ -88,6 +88,28 @@ vector_create(Oid base_type, int capacity)
 }
 
 void
+vector_repeat(ValueVector *vector, int count, const ValueVector *from, int row)
+{
+	vector->has_nulls = from->nulls[row];
+	memset(vector->nulls, vector->has_nulls, count);
+	if (vector->kind == VECTOR_TEXT)
+	{
+		CsvField text = from->texts[row];
+
+		for (CsvField *each = vector->texts, *end = each + count; each < end; each++)
+			*each = text;
+		return;
+	}
+	for (int64 *each = vector->integers, *end = each + count, word = from->integers[row]; each < end; each++)
+		*each = word;
+	if (vector->kind == VECTOR_DECIMAL)
+	{
+		vector->common_scale = from->scales[row] == SCALE_BOXED ? SCALE_MIXED : from->scales[row];
+		memset(vector->scales, from->scales[row], count);
+	}
+}
+
+void
 vector_reset(ValueVector *vector)
 {
 	vector->has_nulls = false;

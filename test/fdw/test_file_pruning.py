@@ -41,7 +41,7 @@ def test_in_parallel(db, sales):
 
 
 def test_each_rescan_of_a_gather_chooses_again(db, sales):
-    use_parallel_plans(db)
+    use_parallel_plans(db, **{"csv_spark_fdw.enable_pushdown": "off"})
     total = "SELECT sum(n) FROM t WHERE year >= (SELECT y)"
     sql = f"SELECT ({total}) FROM unnest(ARRAY[2024, 2022, 3000, 2023]) y"
     assert db.rows(sql) == [(481,), (1383,), (None,), (942,)]

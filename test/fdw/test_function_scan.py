@@ -106,6 +106,13 @@ def test_each_outer_row_has_its_own_file(db, inner):
     ]
 
 
+def test_each_outer_row_prunes_its_own_files(db, calls):
+    db.write("year=1999/a.csv.gz", "not gzip")
+    paths = f"(VALUES ('{db.folder}/*/a.csv*'), ('{db.folder}')) v(path)"
+    call = "csv_spark_read(path, jsonb_build_object('basePath', %s::text)) AS t(id int, year int)"
+    assert db.value(f"SELECT count(*) FROM {paths}, {call} WHERE year > 2024", [str(db.folder)]) == 6000
+
+
 def test_explain_counts_the_files_of_all_outer_rows(db, calls):
     files = f"csv_spark_files('{db.folder}') f"
     plan = db.plan(f"SELECT * FROM {files}, csv_spark_read(file_path) AS t(id int)", "ANALYZE")

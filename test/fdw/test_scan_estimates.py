@@ -75,7 +75,8 @@ def test_files_do_not_start_the_jit_compiler(db):
     assert planned_scan(db, "SELECT sum(n) FROM t")["Total Cost"] > 100
     assert "JIT" not in db.plan("SELECT sum(n) FROM t", "COSTS")
     assert "JIT" not in db.plan("SELECT sum(n * random()) FROM t", "COSTS")
-    assert "JIT" not in db.plan("SELECT (SELECT max(k) FROM t WHERE n > i) FROM generate_series(1, 9) i", "COSTS")
+    correlated = "SELECT (SELECT max(k) FROM t WHERE n > i) FROM generate_series(1, 9) i"
+    assert "JIT" not in db.plan(correlated, "COSTS")
     assert "JIT" in db.plan("SELECT FROM t JOIN generate_series(1, 100000) n USING (n)", "COSTS")
 
     db.run("SET jit_above_cost = 0")

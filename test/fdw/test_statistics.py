@@ -98,8 +98,9 @@ def test_many_files_in_partitions(db, lines, files):
 
 
 def test_a_compound_key(db):
-    db.table("a int, b int", db.write("keys", "".join(f"{n // 2},{n % 499}\n" for n in range(2000))), "keys")
-    db.table("a int, b int", db.write("t", "".join(f"{n % 2000 // 2},{n % 2000 % 499}\n" for n in range(8000))))
+    pairs = "".join(f"{n // 2},{n % 499}\n" for n in range(2000))
+    db.table("a int, b int", db.write("keys", pairs), "keys")
+    db.table("a int, b int", db.write("t", pairs * 4))
     use_serial_plans(db)
     assert rows(db, "SELECT FROM t JOIN keys USING (a, b)") == pytest.approx(8000, rel=0.1)
     assert rows(db, "SELECT FROM keys LEFT JOIN t USING (a, b)") == pytest.approx(8000, rel=0.1)

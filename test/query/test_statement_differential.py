@@ -120,5 +120,8 @@ def test_same_rows_as_ordinary_tables(db, shape):
 def test_planner_chooses_workers_by_itself(db):
     """Otherwise the runs under default settings would prove much less."""
     assert is_parallel(db, "SELECT g, sum(n) FROM facts GROUP BY g")
+
+
+def test_three_outer_rows_are_enough_for_rows_to_be_kept(db):
     lateral = "SELECT l.* FROM picks, LATERAL (SELECT id FROM facts ORDER BY g, abs(id - p_n) LIMIT 1) l"
-    assert "Gather Merge" in [node["Node Type"] for node in plan_nodes(db, lateral)]
+    assert any("Rows Kept" in node for node in plan_nodes(db, lateral, analyze=True))

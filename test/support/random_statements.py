@@ -77,7 +77,6 @@ def top_rows(random):
 
 @shape
 def lateral_top_rows(random):
-    """Workers can sort by the keys before the first that refers to the outer row, and no further."""
     keys = [*some(random, FEW_KEYS[:6], 0, 1), random.choice(CORRELATED_KEYS), "id"]
     if random.random() < 0.7:
         keys.insert(0, "g")

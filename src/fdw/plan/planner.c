@@ -15,6 +15,7 @@
 #include "optimizer/paths.h"
 
 #include "compat.h"
+#include "fdw/plan/plan_rescans.h"
 #include "fdw/plan/plan_top_n.h"
 #include "fdw/plan/planner.h"
 #include "fdw/plan/statistics.h"
@@ -24,7 +25,11 @@
 /* What a condition costs on vectors, as a share of what it costs the executor. */
 #define VECTOR_CONDITION_SHARE 0.25
 
-bool enable_pushdown = true;
+static bool
+can_keep_rows(const ScanInfo *info)
+{
+	return enable_pushdown && (info->call == NULL || !info->call->varies);
+}
 
 void
 scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
@@ -45,6 +50,7 @@ scan_set_size(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
 	info->outputs = columns_in((Node *) rel->reltarget->exprs, rel->relid, rel->max_attr);
 	info->needed = bms_copy(info->outputs);
 	info->decides_rows = true;
+	info->is_repeated = can_keep_rows(info) && level_is_repeated(root);
 	foreach (cell, rel->baserestrictinfo)
 	{
 		Expr *condition = lfirst_node(RestrictInfo, cell)->clause;
@@ -56,14 +62,12 @@ scan_set_size(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
 	}
 
 	statistics_gather(root, rel, info);
-	rel->fdw_private = info;
+	scan_info_attach(rel, info);
 	rel->pages = info->read.pages;
 	rel->tuples = info->read.records;
 	rel->rows = clamp_row_est(
 		rel->tuples * clauselist_selectivity(root, rel->baserestrictinfo, 0, JOIN_INNER, NULL));
-
-	/* Trusting in a single row, a join would read its other side's files once for each real one. */
-	rel->rows = Max(rel->rows, Min(rel->tuples, 2));
+	rel->rows = Max(rel->rows, Min(rel->tuples, LEAST_EXPECTED_ROWS));
 }
 
 bool
@@ -121,9 +125,11 @@ count_processors(void)
 static double
 count_useful_processes(RelOptInfo *rel)
 {
-	double pieces = ((ScanInfo *) rel->fdw_private)->read.pieces;
+	ScanInfo *info = rel->fdw_private;
 
-	return parallel_setup_cost > 0 ? Min(pieces, count_processors()) : pieces;
+	if (info->processors == 0)
+		info->processors = count_processors();
+	return parallel_setup_cost > 0 ? Min(info->read.pieces, info->processors) : info->read.pieces;
 }
 
 int
@@ -134,7 +140,7 @@ scan_parallel_workers(RelOptInfo *rel)
 	double helpers;
 	int workers;
 
-	if (!rel->consider_parallel || !bms_is_empty(rel->lateral_relids))
+	if (!rel->consider_parallel || !bms_is_empty(rel->lateral_relids) || info->is_repeated)
 		return 0;
 
 	/* Compressed files, and many small ones, are more work than their size says. */
@@ -180,20 +186,35 @@ rows_after_top_n(const TopOrder *top, double rows)
 	return bound * (1 + log(rows / bound));
 }
 
+/* params is NULL for a path that takes no join conditions but those of LATERAL. */
 static Path *
-create_row_path(PlannerInfo *root, RelOptInfo *rel, int workers)
+create_row_path(PlannerInfo *root, RelOptInfo *rel, int workers, ParamPathInfo *params)
 {
 	ScanInfo *info = rel->fdw_private;
 	double divisor = scan_parallel_divisor(rel, workers);
 	TopOrder top = workers > 0 ? top_n_for_workers(root, info->top) : info->top;
-	double rows = clamp_row_est(rows_after_top_n(&top, rel->rows / divisor));
+	double rows =
+		params ? params->ppi_rows : clamp_row_est(rows_after_top_n(&top, rel->rows / divisor));
 	Cost startup = startup_cost(rel) + rel->reltarget->cost.startup;
 	Cost key_cost = cpu_operator_cost * list_length(top.keys) * rel->rows;
 	Cost total = startup + sharing_cost(rel, workers) +
 				 (reading_cost(rel, rows * divisor) + key_cost) / divisor +
 				 (cpu_tuple_cost + rel->reltarget->cost.per_tuple) * rows;
-	Path *path = with_workers(compat_scan_path(root, rel, rows, startup, total), workers);
+	Relids outer_rels = params ? params->ppi_req_outer : rel->lateral_relids;
+	Path *path;
 
+	/*
+	 * A cost is that of every run, and cannot say that only the first two read.  Beside a hash join,
+	 * which reads once, it is the mean of those two: so look-ups win only for a single outer row.
+	 */
+	if (info->is_repeated || (params != NULL && !enable_hashjoin))
+	{
+		startup = 0;
+		total = lookup_cost(root, rel, params, rows) + rel->reltarget->cost.per_tuple * rows;
+	}
+	else if (params != NULL)
+		total += cpu_tuple_cost * rel->rows;
+	path = with_workers(compat_scan_path(root, rel, rows, startup, total, outer_rels), workers);
 	return info->call != NULL ? function_scan_wrap_path(root, path) : path;
 }
 
@@ -201,13 +222,18 @@ void
 scan_add_paths(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
 {
 	int workers = scan_parallel_workers(rel);
+	ListCell *cell;
 
 	if (scan_can_absorb(rel))
 		((ScanInfo *) rel->fdw_private)->top = plan_top_n(root, rel);
 
-	add_path(rel, create_row_path(root, rel, 0));
+	add_path(rel, create_row_path(root, rel, 0, NULL));
 	if (workers > 0)
-		add_partial_path(rel, create_row_path(root, rel, workers));
+		add_partial_path(rel, create_row_path(root, rel, workers, NULL));
+	if (!can_keep_rows(rel->fdw_private))
+		return;
+	foreach (cell, lookup_parameterizations(root, rel))
+		add_path(rel, create_row_path(root, rel, 0, lfirst(cell)));
 }
 
 Path *

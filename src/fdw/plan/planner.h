@@ -1,32 +1,11 @@
 /*
  * planner.h
- *		What the planner knows of a foreign table, and the paths that can be built on it.
+ *		The size of a foreign table, and the paths that can be built on it.
  */
 #ifndef FDW_PLAN_PLANNER_H
 #define FDW_PLAN_PLANNER_H
 
-#include "nodes/pathnodes.h"
-
-#include "fdw/plan/costs.h"
-#include "fdw/plan/function_scan.h"
-#include "query/top_n.h"
-
-/* The setting csv_spark_fdw.enable_pushdown. */
-extern bool enable_pushdown;
-
-/* The fdw_private of a foreign table's RelOptInfo. */
-typedef struct ScanInfo
-{
-	Oid table_id;   /* InvalidOid for a call */
-	CallInfo *call; /* NULL for a foreign table */
-	ReadEstimate read;
-	Bitmapset *needed;  /* the columns that the query names, numbered from 0 */
-	Bitmapset *outputs; /* those of them that are used other than in the table's conditions */
-	TopOrder top;
-
-	/* Every condition runs inside the scan, so no row that it takes in is dropped later. */
-	bool decides_rows;
-} ScanInfo;
+#include "fdw/plan/scan_info.h"
 
 extern void scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id);
 

@@ -7,14 +7,12 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "catalog/pg_statistic.h"
-#include "foreign/fdwapi.h"
 #include "miscadmin.h"
 #include "optimizer/paths.h"
 #include "utils/rel.h"
 #include "utils/selfuncs.h"
 
 #include "fdw/plan/compound_keys.h"
-#include "fdw/plan/planner.h"
 #include "fdw/plan/statistics.h"
 #include "fdw/plan/table_statistics.h"
 #include "inspect/read_function.h"
@@ -86,7 +84,7 @@ statistics_gather(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
 	const Table *table;
 
 	/* A store that has just failed to answer is not asked again. */
-	if (!read->has_files || read->is_analyzed || !plan_depends_on_rows(root) ||
+	if (!read->has_files || read->is_analyzed || !(info->is_repeated || plan_depends_on_rows(root)) ||
 		count_siblings(root, rel) > MAX_SAMPLED_PARTITIONS)
 		return;
 	table = info->call != NULL ? read_table(info->call->row_type, info->call->settings)
@@ -101,20 +99,13 @@ statistics_gather(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
 	correct_widths(rel, read->statistics);
 }
 
-static bool
-is_our_rel(const RelOptInfo *rel)
-{
-	return rel != NULL && rel->fdwroutine != NULL && rel->fdw_private != NULL &&
-		   rel->fdwroutine->GetForeignRelSize == scan_estimate_size;
-}
-
 static const ScanInfo *
 find_scan(const PlannerInfo *root, const RangeTblEntry *entry)
 {
 	for (int i = 1; i < root->simple_rel_array_size; i++)
 	{
-		if (root->simple_rte_array[i] == entry && is_our_rel(root->simple_rel_array[i]))
-			return root->simple_rel_array[i]->fdw_private;
+		if (root->simple_rte_array[i] == entry)
+			return scan_info_of(root->simple_rel_array[i]);
 	}
 	return NULL;
 }
@@ -149,7 +140,7 @@ prepare_joins(PlannerInfo *root, RelOptInfo *rel, Index relid, RangeTblEntry *en
 {
 	if (next_rel_pathlist != NULL)
 		next_rel_pathlist(root, rel, relid, entry);
-	if (is_our_rel(rel) && rel->reloptkind == RELOPT_BASEREL)
+	if (scan_info_of(rel) != NULL && rel->reloptkind == RELOPT_BASEREL)
 		compound_keys_declare(root, rel);
 }
 

@@ -7,7 +7,7 @@
 
 #include "nodes/pathnodes.h"
 
-#include "fdw/plan/planner.h"
+#include "fdw/plan/scan_info.h"
 
 /*
  * If the plan depends on it, samples the needed columns of the table, and corrects the estimate and

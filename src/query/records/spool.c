@@ -17,7 +17,6 @@
 #include "query/selection.h"
 
 #define MIN_PARTITION_BITS 5
-#define MAX_PARTITION_BITS 8
 #define MAX_PARTITIONS (1 << MAX_PARTITION_BITS)
 #define HASH_BITS 32
 
@@ -371,16 +370,15 @@ spool_finish(Spool *spool)
 	run->share_count = meeting != NULL ? workspace->participant_count : 1;
 	run->shares = MemoryContextAllocZero(spool->memory, run->share_count * sizeof(ShareAccess));
 	run->shares[meeting != NULL ? workspace->participant : 0].file = run->file;
-	run->file = 0;
 	if (meeting == NULL)
 	{
 		SpoolShare *share = MemoryContextAllocHuge(spool->memory, share_size(run));
 
 		fill_share(run, share);
 		run->shares[0].share = share;
-		return;
 	}
-	for (int i = 0; i < run->share_count; i++)
+	run->file = 0;
+	for (int i = 0; meeting != NULL && i < run->share_count; i++)
 	{
 		run->shares[i].share = dsa_get_address(workspace->area, meeting->shares[i]);
 		run->shares[i].base = (uintptr_t) run->shares[i].share;
@@ -529,6 +527,12 @@ spool_can_split(const Spool *spool, int partition)
 	return spool->shift + spool->bits + MAX_PARTITION_BITS <= HASH_BITS &&
 		   (spool->parent == NULL ||
 			spool_size(spool, partition).rows < spool_size(spool, ALL_PARTITIONS).rows);
+}
+
+int
+spool_bits_after_split(const Spool *spool)
+{
+	return spool->shift + spool->bits + MIN_PARTITION_BITS;
 }
 
 Spool *

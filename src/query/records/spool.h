@@ -17,6 +17,9 @@ typedef struct Spool Spool;
 
 #define ALL_PARTITIONS (-1)
 
+/* A partition has the rows whose hashes agree in so many of their lowest bits, at most. */
+#define MAX_PARTITION_BITS 8
+
 typedef struct SpoolShape
 {
 	const RecordLayout *layout;
@@ -63,6 +66,9 @@ extern char *const *spool_records(const Spool *spool);
 
 /* False where spool_split cannot help: all bits of the hash are used, or the last split failed. */
 extern bool spool_can_split(const Spool *spool, int partition);
+
+/* In how many bits the rows of a finer partition would agree. */
+extern int spool_bits_after_split(const Spool *spool);
 
 /* A finished spool of this process alone, with the partition's rows in finer partitions. */
 extern Spool *spool_split(Spool *spool, int partition);

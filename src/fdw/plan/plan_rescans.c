@@ -1,0 +1,162 @@
+/*
+ * plan_rescans.c
+ *		Which scans will be run many times, and what keeps a plan from reading files for each.
+ *
+ * A serial scan sees to that itself, whatever was expected of it (fdw/rescan.c).  A parallel one
+ * cannot, since its workers end with each pass.  So a query level that is run many times gets no
+ * parallel scans, and the inner side of a nested loop is materialized.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
+
+#include "fdw/plan/plan_rescans.h"
+#include "fdw/plan/scan_info.h"
+#include "query/correlation.h"
+
+/* In units of cpu_tuple_cost. */
+#define LOOKUP_START_COST 15
+
+static set_join_pathlist_hook_type next_join_pathlist = NULL;
+
+/* While a subquery is planned, the levels above it list the values that it takes from them. */
+bool
+level_is_repeated(const PlannerInfo *root)
+{
+	for (const PlannerInfo *above = root->parent_root; above != NULL; above = above->parent_root)
+	{
+		if (above->plan_params != NIL || above->non_recursive_path != NULL)
+			return true;
+	}
+	return false;
+}
+
+static bool
+is_this_member(PlannerInfo *root, RelOptInfo *rel, EquivalenceClass *class,
+			   EquivalenceMember *member, void *wanted)
+{
+	Expr *expr = member->em_expr;
+
+	return equal(IsA(expr, RelabelType) ? ((RelabelType *) expr)->arg : expr, wanted);
+}
+
+/* Those of inner joins have been taken apart into equivalence classes. */
+static List *
+join_conditions(PlannerInfo *root, RelOptInfo *rel)
+{
+	List *conditions = list_copy(rel->joininfo);
+	ListCell *cell;
+
+	if (!rel->has_eclass_joins)
+		return conditions;
+	foreach (cell, rel->reltarget->exprs)
+		conditions = list_concat(
+			conditions, generate_implied_equalities_for_column(
+							root, rel, is_this_member, lfirst(cell), rel->lateral_referencers));
+	return conditions;
+}
+
+List *
+lookup_parameterizations(PlannerInfo *root, RelOptInfo *rel)
+{
+	List *found = NIL;
+	ListCell *cell;
+
+	foreach (cell, join_conditions(root, rel))
+	{
+		RestrictInfo *condition = lfirst(cell);
+		Relids others = bms_union(condition->clause_relids, rel->lateral_relids);
+
+		others = bms_del_member(others, (int) rel->relid);
+		if (OidIsValid(condition->hashjoinoperator) && !bms_equal(others, rel->lateral_relids) &&
+			join_clause_is_movable_to(condition, rel))
+			found = list_append_unique_ptr(found, get_baserel_parampathinfo(root, rel, others));
+	}
+	return found;
+}
+
+/* A look-up finds the rows that pass the fixed conditions and have its key. */
+Cost
+lookup_cost(PlannerInfo *root, RelOptInfo *rel, ParamPathInfo *params, double rows)
+{
+	List *narrowing = NIL;
+	double found;
+	ListCell *cell;
+
+	foreach (cell, rel->baserestrictinfo)
+	{
+		Expr *condition = lfirst_node(RestrictInfo, cell)->clause;
+
+		if (!has_executor_params((Node *) condition) || correlation_of(condition) != NULL)
+			narrowing = lappend(narrowing, lfirst(cell));
+	}
+	foreach (cell, params != NULL ? params->ppi_clauses : NIL)
+	{
+		if (OidIsValid(lfirst_node(RestrictInfo, cell)->hashjoinoperator))
+			narrowing = lappend(narrowing, lfirst(cell));
+	}
+	found = rel->tuples * clauselist_selectivity(root, narrowing, (int) rel->relid, JOIN_INNER, NULL);
+	return cpu_tuple_cost * (LOOKUP_START_COST + rows) + cpu_operator_cost * found;
+}
+
+/* relids is NULL for all the rels of the query level. */
+static bool
+reads_files(const PlannerInfo *root, Relids relids)
+{
+	for (int i = 1; i < root->simple_rel_array_size; i++)
+	{
+		const RelOptInfo *rel = root->simple_rel_array[i];
+
+		if (rel == NULL || (relids != NULL && !bms_is_member(i, relids) &&
+							!bms_overlap(rel->top_parent_relids, relids)))
+			continue;
+		if (scan_info_of(rel) != NULL || (rel->subroot != NULL && reads_files(rel->subroot, NULL)))
+			return true;
+	}
+	return false;
+}
+
+/* The server does not if it expects a single outer row. */
+static void
+materialize_inner_side(PlannerInfo *root, JoinPath *loop)
+{
+	Path *inner = loop->innerjoinpath;
+
+	if (inner->param_info == NULL && inner->pathtype != T_ForeignScan &&
+		!ExecMaterializesOutput(inner->pathtype) && reads_files(root, inner->parent->relids))
+		loop->innerjoinpath = (Path *) create_material_path(inner->parent, inner);
+}
+
+static void
+guard_nested_loops(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
+				   JoinType type, JoinPathExtraData *extra)
+{
+	bool is_least_guess = join->rows < LEAST_EXPECTED_ROWS && reads_files(root, join->relids);
+	ListCell *cell;
+
+	if (next_join_pathlist != NULL)
+		next_join_pathlist(root, join, outer, inner, type, extra);
+	if (is_least_guess)
+		join->rows = LEAST_EXPECTED_ROWS;
+	foreach (cell, join->pathlist)
+	{
+		Path *path = lfirst(cell);
+
+		if (is_least_guess && path->param_info == NULL)
+			path->rows = join->rows;
+		if (IsA(path, NestPath) && enable_material && enable_pushdown)
+			materialize_inner_side(root, (JoinPath *) path);
+	}
+}
+
+void
+plan_rescans_install(void)
+{
+	next_join_pathlist = set_join_pathlist_hook;
+	set_join_pathlist_hook = guard_nested_loops;
+}

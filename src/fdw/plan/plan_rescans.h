@@ -1,0 +1,21 @@
+/*
+ * plan_rescans.h
+ *		Which scans will be run many times, and what keeps a plan from reading files for each.
+ */
+#ifndef FDW_PLAN_PLAN_RESCANS_H
+#define FDW_PLAN_PLAN_RESCANS_H
+
+#include "nodes/pathnodes.h"
+
+/* Is this query level in a correlated or LATERAL subquery, or in the recursive term of a WITH? */
+extern bool level_is_repeated(const PlannerInfo *root);
+
+/* ParamPathInfos: the sets of other rels by whose values the rel's rows could be looked up. */
+extern List *lookup_parameterizations(PlannerInfo *root, RelOptInfo *rel);
+
+/* What it costs to get so many rows from those that a scan has kept.  params may be NULL. */
+extern Cost lookup_cost(PlannerInfo *root, RelOptInfo *rel, ParamPathInfo *params, double rows);
+
+extern void plan_rescans_install(void);
+
+#endif

@@ -1,0 +1,25 @@
+/*
+ * correlation.h
+ *		Conditions that compare a scan's rows with values from outside it.
+ */
+#ifndef QUERY_CORRELATION_H
+#define QUERY_CORRELATION_H
+
+#include "nodes/primnodes.h"
+
+/* A strict equality that hashing can decide. */
+typedef struct Correlation
+{
+	Expr *outer;     /* has Params of the executor, and no columns */
+	Expr *own;       /* the reverse */
+	Oid operator_id; /* takes them in that order */
+	Oid collation;
+} Correlation;
+
+/* Those bring the values of an outer query, of a nested loop's outer row, or of a subquery. */
+extern bool has_executor_params(Node *node);
+
+/* NULL if the condition is of another form. */
+extern Correlation *correlation_of(Expr *condition);
+
+#endif
