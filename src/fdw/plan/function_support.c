@@ -18,6 +18,7 @@
 #include "optimizer/paths.h"
 #include "utils/lsyscache.h"
 
+#include "fdw/call_scan.h"
 #include "fdw/plan/function_support.h"
 #include "fdw/plan/parallel_safety.h"
 #include "fdw/plan/planner.h"
@@ -45,13 +46,15 @@ rel_of_call(PlannerInfo *root, Node *call)
 	return NULL;
 }
 
-/* The arguments as they will probably be, or NULL if one is not known before the query runs. */
-static NullableDatum *
-estimate_arguments(PlannerInfo *root, FuncExpr *expr)
+/* The settings as they will probably be, or NULL if no path is known before the query runs. */
+static Settings *
+estimate_settings(PlannerInfo *root, FuncExpr *expr, ReadForm form)
 {
 	NullableDatum *arguments = palloc(list_length(expr->args) * sizeof(NullableDatum));
 	ListCell *cell;
 
+	if (form == READ_NONE || form == READ_CONTENT_ARGUMENT)
+		return NULL;
 	foreach (cell, expr->args)
 	{
 		Const *value = (Const *) estimate_expression_value(root, lfirst(cell));
@@ -61,7 +64,7 @@ estimate_arguments(PlannerInfo *root, FuncExpr *expr)
 		arguments[foreach_current_index(cell)] =
 			(NullableDatum){value->constvalue, value->constisnull};
 	}
-	return arguments;
+	return read_settings(form, arguments);
 }
 
 /*
@@ -90,7 +93,6 @@ adopt_rel(PlannerInfo *root, RelOptInfo *rel)
 	/* The executor finds a scan's callbacks through a server.  This one gives nothing else. */
 	Oid server_id = get_foreign_server_oid(OPEN_SERVER_NAME, true);
 	ScanInfo *info = palloc0(sizeof(ScanInfo));
-	NullableDatum *arguments;
 	CallInfo *call;
 
 	if (form == READ_NONE || entry->funcordinality || !OidIsValid(server_id) ||
@@ -104,9 +106,7 @@ adopt_rel(PlannerInfo *root, RelOptInfo *rel)
 				   (root->parent_root != NULL &&
 					(pull_paramids((Expr *) expr) != NULL || contain_subplans((Node *) expr)));
 
-	arguments = form != READ_CONTENT_ARGUMENT ? estimate_arguments(root, expr) : NULL;
-	if (arguments != NULL)
-		call->settings = read_settings(form, arguments);
+	call->settings = estimate_settings(root, expr, form);
 	info->read = estimate_read_of_call(call->row_type, call->settings);
 
 	rel->serverid = server_id;
@@ -120,6 +120,18 @@ adopt_rel(PlannerInfo *root, RelOptInfo *rel)
 	return true;
 }
 
+/* For a call that runs as a function, as in MERGE, whose join still needs its size.  0 if unknown. */
+static double
+estimate_function_rows(PlannerInfo *root, RangeTblEntry *entry)
+{
+	FuncExpr *expr = sole_call(entry);
+	TupleDesc row_type = call_row_type(expr, linitial(entry->functions));
+	Settings *settings = estimate_settings(root, expr, read_form_of(expr->funcid));
+
+	return row_type != NULL && settings != NULL ? estimate_read_of_call(row_type, settings).records
+												: 0;
+}
+
 /* To be called also loads this library, in time for the hook. */
 Datum
 csv_spark_fdw_read_support(PG_FUNCTION_ARGS)
@@ -130,10 +142,14 @@ csv_spark_fdw_read_support(PG_FUNCTION_ARGS)
 	if (!IsA(request, SupportRequestRows) || request->root == NULL)
 		PG_RETURN_POINTER(NULL);
 	rel = rel_of_call(request->root, request->node);
-	if (rel == NULL || !adopt_rel(request->root, rel))
+	if (rel == NULL)
 		PG_RETURN_POINTER(NULL);
-	request->rows = rel->tuples;
-	PG_RETURN_POINTER(request);
+	if (adopt_rel(request->root, rel))
+		request->rows = rel->tuples;
+	else
+		request->rows =
+			estimate_function_rows(request->root, request->root->simple_rte_array[rel->relid]);
+	PG_RETURN_POINTER(request->rows > 0 ? request : NULL);
 }
 
 static bool
