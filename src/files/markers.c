@@ -92,6 +92,7 @@ marker_in(const Settings *settings, FolderKey folder)
 {
 	PathKind kind = path_kind(folder.path);
 	StringInfoData path;
+	char *result;
 
 	initStringInfo(&path);
 	appendStringInfo(&path, "%.*s/", (int) folder.len, folder.path);
@@ -103,7 +104,9 @@ marker_in(const Settings *settings, FolderKey folder)
 						 (unsigned char) *c);
 	}
 	appendStringInfoString(&path, folder.path + names_length(folder.path));
-	return repalloc(path.data, path.len + 1);
+	result = pstrdup(path.data);
+	pfree(path.data);
+	return result;
 }
 
 static size_t

@@ -32,21 +32,34 @@ static const struct
 	{".tzst", {CONTAINER_TAR, COMPRESSION_ZSTD}},
 };
 
+/* By the last extension in the name's first *len bytes, which it takes off. */
+static Packing
+cut_extension(const char *name, size_t *len)
+{
+	size_t end = *len;
+
+	while (*len > 0 && name[--*len] != '.')
+		;
+	for (size_t i = 0; i < lengthof(extensions); i++)
+	{
+		if (end - *len == strlen(extensions[i].suffix) &&
+			pg_strncasecmp(name + *len, extensions[i].suffix, end - *len) == 0)
+			return extensions[i].packing;
+	}
+	return (Packing){CONTAINER_NONE, COMPRESSION_NONE};
+}
+
 Packing
 packing_of_name(const char *name)
 {
-	const char *dot = strrchr(name, '.');
-	Packing packing = {CONTAINER_NONE, COMPRESSION_NONE};
+	size_t len = strlen(name);
+	Packing outer = cut_extension(name, &len);
+	Packing inner;
 
-	for (size_t i = 0; dot != NULL && i < lengthof(extensions); i++)
-	{
-		if (pg_strcasecmp(dot, extensions[i].suffix) == 0)
-			packing = extensions[i].packing;
-	}
-	if (packing.codec != COMPRESSION_NONE && (size_t) (dot - name) >= strlen(".tar") &&
-		pg_strncasecmp(dot - strlen(".tar"), ".tar", strlen(".tar")) == 0)
-		packing.container = CONTAINER_TAR;
-	return packing;
+	if (outer.container != CONTAINER_NONE || outer.codec == COMPRESSION_NONE)
+		return outer;
+	inner = cut_extension(name, &len);
+	return inner.codec == COMPRESSION_NONE ? (Packing){inner.container, outer.codec} : outer;
 }
 
 Packing
@@ -59,7 +72,8 @@ packing_of_path(const Settings *settings, const char *path)
 		case COMPRESSION_BY_EXTENSION:
 			return named;
 		case COMPRESSION_ZIP:
-			return (Packing){CONTAINER_ZIP, COMPRESSION_NONE};
+			return (Packing){CONTAINER_ZIP,
+							 named.container == CONTAINER_ZIP ? named.codec : COMPRESSION_NONE};
 		case COMPRESSION_TAR:
 			return (Packing){CONTAINER_TAR, named.codec};
 		case COMPRESSION_TAR_GZIP:

@@ -17,7 +17,7 @@ typedef enum Container
 typedef struct Packing
 {
 	Container container;
-	Compression codec; /* around all of it; COMPRESSION_NONE for a zip */
+	Compression codec; /* around all of it */
 } Packing;
 
 /* By its extension alone. */

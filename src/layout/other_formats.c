@@ -29,6 +29,9 @@ static const Signature binary_signatures[] = {
 	{"\x89PNG", "a PNG image", NULL},
 	{"\xFF\xD8\xFF", "a JPEG image", NULL},
 	{"GIF8", "a GIF image", NULL},
+	{"7z\xBC\xAF", "a 7z archive, which is not supported", NULL},
+	{"Rar!\x1A\x07", "a RAR archive, which is not supported", NULL},
+	{"PK\x07\x08", "a part of a split zip archive, which is not supported", NULL},
 	{"\x1F\x8B", "compressed with gzip", "gzip"},
 	{"BZh", "compressed with bzip2", "bzip2"},
 	{"\x28\xB5\x2F\xFD", "compressed with zstd", "zstd"},
@@ -45,7 +48,12 @@ static const Signature text_signatures[] = {
 };
 
 #define SIGNATURE_REACH 256
+
+/* Where a tar header has a member's mode and the checksum, both in octal, and a magic word. */
+#define TAR_MODE_OFFSET 100
+#define TAR_CHECKSUM_OFFSET 148
 #define TAR_MAGIC_OFFSET 257
+#define TAR_HEADER_SIZE 512
 
 static bool
 has_control_bytes(CsvInput head)
@@ -78,13 +86,34 @@ starts_as_json(CsvInput head, size_t at)
 	return at < head.len && head.text[at] == '"';
 }
 
+static bool
+is_octal_field(const char *field)
+{
+	for (int i = 0; i < 6; i++)
+	{
+		if (field[i] != ' ' && (field[i] < '0' || field[i] > '7'))
+			return false;
+	}
+	return field[6] == '\0' || field[7] == '\0';
+}
+
+/* The oldest format has no magic word. */
+static bool
+starts_as_tar(CsvInput head)
+{
+	return head.len >= TAR_HEADER_SIZE &&
+		   ((memcmp(head.text + TAR_MAGIC_OFFSET, "ustar", strlen("ustar")) == 0 &&
+			 has_control_bytes(head)) ||
+			(is_octal_field(head.text + TAR_MODE_OFFSET) &&
+			 is_octal_field(head.text + TAR_CHECKSUM_OFFSET)));
+}
+
 static const Signature *
 find_binary_signature(CsvInput head)
 {
-	static const Signature tar = {"ustar", "a tar archive", "tar"};
+	static const Signature tar = {"", "a tar archive", "tar"};
 
-	if (head.len > TAR_MAGIC_OFFSET + strlen(tar.start) && has_control_bytes(head) &&
-		memcmp(head.text + TAR_MAGIC_OFFSET, tar.start, strlen(tar.start)) == 0)
+	if (starts_as_tar(head))
 		return &tar;
 	for (size_t i = 0; i < lengthof(binary_signatures); i++)
 	{

@@ -259,10 +259,12 @@ raise_missing(const BindRequest *request, const ExpectedColumn *entry, const Bin
 								   "to get NULL from files that lack it, or set columnName if the "
 								   "header has another name for it");
 
+	if (strcmp(entry->name, "_rescued_data") == 0)
+		hint = "Give it the type jsonb, if it is to hold the fields that no other column takes.";
 	/* One name gone and one new is most likely a renaming. */
-	if (entry->position == 0 && list_length(binding->missing_columns) == 1 &&
-		list_length(binding->extra_columns) == 1 && may_see_header(request) &&
-		*(const char *) linitial(binding->extra_columns) != '\0')
+	else if (entry->position == 0 && list_length(binding->missing_columns) == 1 &&
+			 list_length(binding->extra_columns) == 1 && may_see_header(request) &&
+			 *(const char *) linitial(binding->extra_columns) != '\0')
 		hint = column_hint(request, entry, "columnNames",
 						   with_other_name(entry, linitial(binding->extra_columns)),
 						   "if that is another name for it, or set optional 'true' to get NULL "

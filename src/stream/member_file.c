@@ -66,6 +66,7 @@ member_path(const SourceFile *archive, int number, const char *name)
 	PathKind kind = path_kind(outer);
 	size_t query = strcspn(outer, kind == PATH_HTTP ? "?#" : "");
 	StringInfoData path;
+	char *result;
 
 	initStringInfo(&path);
 	appendStringInfo(&path, "%.*s/", (int) query, outer);
@@ -81,7 +82,11 @@ member_path(const SourceFile *archive, int number, const char *name)
 			appendStringInfoChar(&path, *name);
 	}
 	appendStringInfoString(&path, outer + query);
-	return repalloc(path.data, path.len + 1);
+
+	/* A listing keeps many of these, and the buffer is far longer than most. */
+	result = pstrdup(path.data);
+	pfree(path.data);
+	return result;
 }
 
 static void

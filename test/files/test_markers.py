@@ -2,7 +2,9 @@
 
 import pytest
 
+from support.compressors import zip_of
 from support.faulty import Answer, file_answer
+from support.landing import load, prepare
 
 FILES = ["d=1/h=1/a.csv", "d=1/h=2/a.csv", "d=2/h=1/a.csv", "d=2/h=2/a.csv"]
 
@@ -44,6 +46,14 @@ def test_unfinished_folder_raises_nothing(db):
     db.write("d=2/attempt/a.csv.gz", "cut")
     db.table("n int, d int", requireMarker="_SUCCESS")
     assert db.rows() == [(1, 1)]
+
+
+def test_marker_chooses_archives_and_a_load_waits_for_it(db):
+    db.write("in/x.zip", zip_of({"a.csv": "id,qty\n1,1\n", "_SUCCESS": ""}))
+    prepare(db, path=db.folder / "in", requireMarker="_SUCCESS")
+    assert load(db) == {}
+    db.write("in/_SUCCESS", "")
+    assert load(db) == {"a.csv": 1}
 
 
 def test_marker_beside_a_url(db, web):

@@ -79,6 +79,8 @@ def test_bucket_and_disk_agree(db, web, seed):
         on_disk = outcome(db, f"{db.folder}/{glob}", **options)
         assert outcome(db, f"s3://bucket/{glob}", **options) == on_disk, (glob, options)
         read += isinstance(on_disk, list)
+        marked = outcome(db, f"{db.folder}/{glob}", requireMarker="_SUCCESS", **options)
+        assert outcome(db, f"s3://bucket/{glob}", requireMarker="_SUCCESS", **options) == marked, glob
     assert read >= 10
 
 

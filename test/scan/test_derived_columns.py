@@ -118,6 +118,9 @@ def test_exported_field_named_rescued_data_is_data(db):
     db.write("a.csv", "id,_rescued_data\n1,text\n")
     db.table("id int, _rescued_data text")
     assert db.rows() == [(1, "text")]
+    db.write("a.csv", "id,more\n1,text\n")
+    db.table("id int, _rescued_data text", header="true")
+    assert "type jsonb" in db.error().message_hint
 
 
 def test_column_is_found_under_any_of_its_names(db):

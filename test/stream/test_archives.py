@@ -8,6 +8,7 @@ import os
 import random
 import re
 import struct
+import subprocess
 import tarfile
 import zipfile
 
@@ -25,6 +26,7 @@ PACKERS = {
     "TGZ": lambda members: gzip.compress(tar_of(members)),
     "tar.bz2": lambda members: bz2.compress(tar_of(members)),
     "txz": lambda members: lzma.compress(tar_of(members)),
+    "zip.gz": lambda members: gzip.compress(zip_of(members)),
     "tar.zst": lambda members: zstd(tar_of(members)),
 }
 main_kinds = pytest.mark.parametrize("kind", ["zip", "tar", "tar.gz"])
@@ -234,6 +236,15 @@ def test_hints_lead_to_a_tar_archive_under_another_name(db, name, kind):
     assert db.rows() == [(1,)]
 
 
+def test_other_archives_are_named_and_get_no_hint_at_an_encoding(db):
+    db.write("a", "n\n1\n")
+    oldest_tar = subprocess.check_output(["tar", "--format=v7", "-cC", db.folder, "a"])
+    causes = {oldest_tar: "tar", b"7z\xbc\xaf\x27\x1c\0\4": "7z", b"Rar!\x1a\7\1\0": "RAR"}
+    for data, cause in causes.items():
+        db.table("n int", path=db.write("x.dat", data))
+        assert f"a {cause} archive" in report(db.error()) and "encoding" not in report(db.error())
+
+
 def test_zip_written_to_a_pipe(db, web):
     class Pipe(io.BytesIO):
         def seek(self, *place):
@@ -262,10 +273,12 @@ def test_many_members_cost_a_few_passes(db, web, kind):
     expected = [(3000 * 3001 // 2, 3000, True)]
     db.table("n int, s text, _file_path text", path=db.write(f"x.{kind}", data))
     db.plan(total)  # takes the sample, which is kept
-    for sql in (total, "SELECT * FROM csv_spark_check('t')"):
+    functions = ["check('t', true)", "rejects('t')", "evolve('t')", f"lines('{db.folder}')"]
+    functions.append(f"""schema('{db.folder}', '{{"inferSchema": true}}')""")
+    for sql in (total, *(f"SELECT count(*) FROM csv_spark_{call}" for call in functions)):
         before = db.bytes_read()
         db.run(sql)
-        assert db.bytes_read() - before < 5 * len(data) + 2**20
+        assert db.bytes_read() - before < (5 if sql == total else 12) * len(data) + 2**20, sql
     assert db.rows(total) == expected
 
     use_parallel_plans(db)
@@ -276,6 +289,45 @@ def test_many_members_cost_a_few_passes(db, web, kind):
     web.serve(data)
     db.table("n int, s text, _file_path text", web.url(f"x.{kind}"))
     assert db.rows(total) == expected and len(web.log) < 40
+
+
+def random_member(generator):
+    """What shows how its amounts and quotes are written may come late, so that a scan has to look ahead."""
+    sep, mark = generator.choice([(",", "."), (";", ","), ("\t", ",")])
+    count = generator.choice([0, 1, 3, 40, 40, 40, 2500])
+    word = generator.randbytes(8).hex()
+    records = [f'{n}{sep}1{mark}{n % 1000:03}{sep}"a\\\\b\n{word}"' for n in range(count)]
+    records += [f'0{sep}2{mark}5{sep}"x""y"', f"bad{sep}1{sep}z"][: generator.randint(1, 2)]
+    text = "\n".join([sep.join(["n", "amount", "s"]), *records, f"END {len(records)}", ""])
+    return text.encode(generator.choice(["utf-8", "utf-8", "utf-16"]))
+
+
+@pytest.mark.parametrize("seed, kind", enumerate(["zip", "tar", "tar.gz"]))
+def test_archive_and_folder_agree(db, web, seed, kind):
+    generator = random.Random(seed)
+    members = {f"k={n % 3}/{n:02}.csv": random_member(generator) for n in range(25)}
+    members = dict(sorted(members.items()))
+    for name, content in members.items():
+        db.write(f"folder/{name}", content)
+    archive = db.write(f"x.{kind}", PACKERS[kind](members))
+    web.serve(archive.read_bytes())
+    options = {"footer": r"^END (\d+)$", "mode": "DROPMALFORMED"}
+    statements = [
+        "SELECT md5(string_agg(t::text, '' ORDER BY t::text)), count(*) FROM t",
+        "SELECT k, count(*), sum(amount), max(s) FROM t WHERE _file_name > '1' GROUP BY k ORDER BY k",
+        "SELECT bytes, records, malformed, options, problem IS NULL FROM csv_spark_check('t', true)",
+        "SELECT line, record FROM csv_spark_rejects('t')",
+        "SELECT * FROM csv_spark_evolve('t')",
+    ]
+
+    def answers(path):
+        db.table("n int, amount numeric, s text, k int, _file_name text, _line bigint", path, **options)
+        return [db.rows(sql) for sql in statements]
+
+    expected = answers(db.folder / "folder")
+    assert expected[0][0][1] > 2500 and answers(archive) == answers(web.url(archive.name)) == expected
+    use_parallel_plans(db)
+    assert answers(archive) == expected
 
 
 def test_plan_does_not_wait_for_a_large_archive_to_be_decompressed(db):
