@@ -72,7 +72,7 @@ add_entry(Load *load, const LedgerEntry *entry)
 	if (entry->forgotten ||
 		(entry->truncated && get_rel_relkind(entry->target_id) != RELKIND_PARTITIONED_TABLE))
 		return;
-	contents_know_size(load, entry->identity.size);
+	contents_add_size(load, entry->identity.size);
 	foreach (cell, entry->loaded_digests)
 		add_holder(load, lfirst(cell), (Holder){entry});
 	if (entry->digest == NULL && entry->rows > 0)
@@ -127,12 +127,15 @@ contents_are_empty(const Load *load)
 }
 
 bool
-contents_know_size(Load *load, int64 size)
+contents_know_size(const Load *load, int64 size)
 {
-	bool found;
+	return hash_search(load->sizes, &size, HASH_FIND, NULL) != NULL;
+}
 
-	hash_search(load->sizes, &size, HASH_ENTER, &found);
-	return found;
+void
+contents_add_size(Load *load, int64 size)
+{
+	hash_search(load->sizes, &size, HASH_ENTER, NULL);
 }
 
 void

@@ -12,8 +12,9 @@ extern void contents_gather(Load *load);
 
 extern bool contents_are_empty(const Load *load);
 
-/* Has any of those entries, or an earlier file that was asked about, this size? */
-extern bool contents_know_size(Load *load, int64 size);
+/* The sizes of those entries' files, and any that are added. */
+extern bool contents_know_size(const Load *load, int64 size);
+extern void contents_add_size(Load *load, int64 size);
 
 /* The content of a file that has been loaded.  It counts as long as that is the file's fate. */
 extern void contents_add_file(Load *load, const NewFile *file);

@@ -237,7 +237,7 @@ may_be_unchanged(const Load *load, const NewFile *file)
  * then a duplicate key may hide the cause, so a likely case is tried first where reading is cheap.
  */
 static bool
-may_be_duplicate(Load *load, const NewFile *file)
+may_be_duplicate(const Load *load, const NewFile *file)
 {
 	if (load->on_duplicate != ON_DUPLICATE_ERROR)
 		return load->on_duplicate == ON_DUPLICATE_SKIP;
@@ -272,6 +272,10 @@ examine_file(void *arg)
 		apply_on_change(load, file);
 	if (may_be_duplicate(load, file) && !file->is_digested)
 		digest_file(load, file);
+
+	/* New members of one size would cost another pass over their archive. */
+	if (file->listed->archive == NULL)
+		contents_add_size(load, file->entry.identity.size);
 }
 
 /* Taking away the right to read a file changes its inode, and so its version, but not its content. */
