@@ -370,6 +370,18 @@ is_plain_scientific(CsvField field, const ValueVector *vector, int row, int mark
 		   is_plain_fraction(field, vector, row, mark);
 }
 
+/* Four digits in a row, and no more, among the first sixteen bytes. */
+static inline bool
+has_early_year(CsvField field)
+{
+	uint32 others = non_digit_bits(load_lanes(field.text) ^ '0');
+	uint32 digits = ~others & ((1U << Min(field.len, LANES)) - 1);
+
+	digits &= digits >> 1;
+	digits &= digits >> 2;
+	return (digits & (others << 1 | 1) & others >> YEAR_DIGITS) != 0;
+}
+
 /* Has it more digits in a row, after its date, than a microsecond needs?  It may if it is long. */
 static inline bool
 may_have_nanoseconds(CsvField field)
@@ -433,9 +445,7 @@ is_plain(InferredKind kind, CsvField field, const ValueVector *vector, int row,
 		return (len == UUID_TEXT_LEN) & (text[8] == '-') & (text[13] == '-') & (text[18] == '-') &
 			   (text[23] == '-');
 
-	/* A year first, as in ISO 8601, or last in a date of that length. */
-	return len >= ISO_DATE_LEN && !may_have_nanoseconds(field) &&
-		   (is_year(text, text[4]) || (is_year(text + 6, text[5]) && !is_ascii_digit(text[2])));
+	return len >= ISO_DATE_LEN && has_early_year(field) && !may_have_nanoseconds(field);
 }
 
 static uint32

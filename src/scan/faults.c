@@ -122,8 +122,7 @@ account_for_value(const Columns *columns, int row, Fault fault)
 {
 	const ColumnFiller *filler = &columns->fillers[fault.column];
 	const char *name = column_name(columns, fault.column);
-	ConvertProblem problem = converter_explain(
-		filler->converter, columns_field(columns, fault.column, row), filler->spelling);
+	ConvertProblem problem = value_problem(columns, fault.column, row);
 	Account account = {problem.sqlstate, fault.column,
 					   psprintf("%s value for column \"%s\"",
 								fault.kind == FAULT_SPELLING ? "unclear" : "invalid", name),

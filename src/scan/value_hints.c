@@ -6,11 +6,63 @@
 
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "scan/value_hints.h"
 #include "values/convert.h"
+#include "values/number/number_syntax.h"
+#include "values/text.h"
+
+/* So many rows are searched for the order of day and month in other columns. */
+#define ORDER_SAMPLE_ROWS 100
+
+/* Too weak a sign to read a column by, but the best guess for a hint. */
+static Spelling
+order_in_any_field(const FileSequence *sequence, Converter *converter)
+{
+	Selection rows = records_batch(sequence->records)->rows;
+	CsvField fields[MAX_BATCH_ROWS];
+
+	rows.count = Min(rows.count, ORDER_SAMPLE_ROWS);
+	for (int field = 0; field < sequence->layout->field_count; field++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		records_fetch(sequence->records, field, &rows, fields);
+		for (int i = 0; i < rows.count; i++)
+		{
+			Spelling order = converter_evidence(converter, text_repair(fields[rows.rows[i]]));
+
+			if (order != SPELLING_NO_EVIDENCE)
+				return order;
+		}
+	}
+	return SPELLING_NO_EVIDENCE;
+}
+
+ConvertProblem
+value_problem(const Columns *columns, int column, int row)
+{
+	const ColumnFiller *filler = &columns->fillers[column];
+	Mark separator = columns->sequence->layout->shape.dialect.sep;
+	CsvField field = columns_field(columns, column, row);
+	ConvertProblem problem = converter_explain(filler->converter, field, filler->spelling);
+
+	/* Files have semicolons because their numbers have a decimal comma. */
+	if (problem.guesses_mark && separator.len == 1 && separator.text[0] == ';')
+		problem.option_value = COMMA_LOCALE;
+
+	if (problem.guesses_order && filler->spelling == SPELLING_NO_EVIDENCE &&
+		order_in_any_field(columns->sequence, filler->converter) == SPELLING_MONTH_FIRST)
+	{
+		ConvertProblem other = converter_explain(filler->converter, field, SPELLING_MONTH_FIRST);
+
+		if (other.option == problem.option)
+			problem.option_value = other.option_value;
+	}
+	return problem;
+}
 
 static List *
 add_change(List *changes, const TableColumn *column, const char *option, const char *value)
@@ -89,10 +141,7 @@ value_hint(const Table *table, int column, const ConvertProblem *problem, bool h
 		changes = add_change(changes, described, "centuryStart", problem->century_start);
 		years = psprintf(", and its years are the hundred from %s on", problem->century_start);
 	}
-	return psprintf(
-		"Use %s if that is how the file writes this column%s.%s",
-		settings_alter_columns(table->settings, changes), years,
-		problem->guesses_order
-			? " Check the order of day, month and year first: the value fits others too."
-			: "");
+	return psprintf("Use %s if that is how the file writes this column%s.%s",
+					settings_alter_columns(table->settings, changes), years,
+					problem->guesses_order ? " Check the order of day, month and year first." : "");
 }

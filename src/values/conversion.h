@@ -69,6 +69,7 @@ typedef struct ConvertProblem
 	const char *option_value;
 	const char *century_start; /* goes with that option */
 	bool guesses_order;        /* of a date's parts, in that option */
+	bool guesses_mark;         /* between a decimal point and a comma, likewise */
 	const char *null_marker;   /* the exception: the value itself, as a marker such as NA */
 
 	const char *advice; /* a sentence for the hint, where none of those helps; or NULL */

@@ -229,13 +229,17 @@ constraint_problem(const Converter *converter)
 static ConvertProblem
 ambiguous_problem(CsvField field)
 {
+	ConvertProblem described;
+
 	if (memchr(field.text, '.', field.len) != NULL)
 		return locale_problem("ambiguous: the point may separate thousands (locale '" COMMA_LOCALE
 							  "') or be a decimal mark (locale '" POINT_LOCALE "')",
 							  COMMA_LOCALE);
-	return locale_problem("ambiguous: the comma may separate thousands (locale '" POINT_LOCALE
-						  "') or be a decimal mark (locale '" COMMA_LOCALE "')",
-						  POINT_LOCALE);
+	described = locale_problem("ambiguous: the comma may separate thousands (locale '" POINT_LOCALE
+							   "') or be a decimal mark (locale '" COMMA_LOCALE "')",
+							   POINT_LOCALE);
+	described.guesses_mark = true;
+	return described;
 }
 
 /* No option reads both kinds of value, so the hint offers none. */

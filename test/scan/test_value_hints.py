@@ -47,6 +47,16 @@ def test_a_guessed_order_is_called_one(db, text, is_guess):
     assert ("Check the order" in error_for(db, "date", text).message_hint) == is_guess
 
 
+@pytest.mark.parametrize("year", ["2025", "25"])
+@pytest.mark.parametrize("other, day", [("12/25/2025", "2025-03-04"), ("25/12/2025 10:00", "2025-04-03"),
+                                        ("12/25/2025 10:00", "2025-03-04")])
+def test_the_order_of_another_column_is_offered(db, year, other, day):
+    db.write("a.csv", f"n,v,other\n1,03/04/{year},{other}\n")
+    db.table("n integer, v date")
+    db.follow_hint(db.error())
+    assert db.value("SELECT v::text FROM t") == day
+
+
 def test_an_overflow_gets_bigint(db):
     assert "TYPE bigint;" in error_for(db, "integer", "3000000000").message_hint
 
@@ -66,11 +76,14 @@ def test_nan_stays_a_value_where_it_is_one(db):
     assert db.rows("SELECT n, x::text FROM t") == [(1, "1.5"), (None, "NaN")]
 
 
-def test_a_point_between_semicolons_is_offered_as_thousands(db):
-    db.write("a.csv", "n;v\n1;1.250\n")
+@pytest.mark.parametrize(
+    "sep, text, value", [(";", "1.250", 1250), (";", "1,250", 1.25), ("|", "1,250", 1250)]
+)
+def test_between_semicolons_the_decimal_comma_is_offered(db, sep, text, value):
+    db.write("a.csv", f"n{sep}v\n1{sep}{text}\n")
     db.table("n integer, v numeric")
     db.follow_hint(db.error())
-    assert db.value("SELECT v FROM t") == 1250
+    assert db.value("SELECT v FROM t") == value
 
 
 @pytest.mark.parametrize(
