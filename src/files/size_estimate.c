@@ -9,7 +9,7 @@
 #include "errors/catch.h"
 #include "files/glob.h"
 #include "files/pattern.h"
-#include "files/source.h"
+#include "files/file_source.h"
 #include "files/walk.h"
 #include "store/backend.h"
 

@@ -20,7 +20,7 @@
 #include "errors/catch.h"
 #include "fdw/plan/column_statistics.h"
 #include "fdw/plan/table_statistics.h"
-#include "files/source.h"
+#include "files/file_source.h"
 #include "stream/members.h"
 
 #define MAX_KEPT_TABLES 256

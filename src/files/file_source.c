@@ -1,5 +1,5 @@
 /*
- * source.c
+ * file_source.c
  *		Who may read a path, and the store that it is read from.
  *
  * A role may read anything if it has pg_read_server_files, and otherwise what lies under the roots
@@ -18,7 +18,7 @@
 #include "files/markers.h"
 #include "files/member_filters.h"
 #include "files/pattern.h"
-#include "files/source.h"
+#include "files/file_source.h"
 #include "files/walk.h"
 #include "options/call.h"
 #include "store/http/remote.h"

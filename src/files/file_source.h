@@ -1,9 +1,9 @@
 /*
- * source.h
+ * file_source.h
  *		A FileSource from the inside.
  */
-#ifndef FILES_SOURCE_H
-#define FILES_SOURCE_H
+#ifndef FILES_FILE_SOURCE_H
+#define FILES_FILE_SOURCE_H
 
 #include "files/files.h"
 
