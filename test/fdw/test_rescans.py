@@ -114,7 +114,8 @@ def test_memory_is_bounded(db, twins):
 @pytest.mark.parametrize("keys, width", [(1, 100), (50_000, 100), (40, 100_000)])
 def test_partitions_and_rows_that_outgrow_memory(db, keys, width):
     count = 10_000_000 // width
-    db.table("k int, note text", db.write("a.csv", "".join(f"{n % keys},{n:0{width}}\n" for n in range(count))))
+    db.write("a.csv", "".join(f"{n % keys},{n:0{width}}\n" for n in range(count)))
+    db.table("k int, note text")
     db.run("SET work_mem = '64kB'")
     sql = "SELECT ARRAY(SELECT note::numeric FROM t WHERE k = n) FROM generate_series(0, 30) n"
     assert db.rows(sql) == [(list(range(n, count, keys)) if n < keys else [],) for n in range(31)]
@@ -145,9 +146,31 @@ def test_a_join_within_a_subquery(db, twins):
     assert [(scan["Lookup Key"], scan["Files Read"]) for scan in found] == [(["id"], 2)] * 2
 
 
+@pytest.mark.parametrize(
+    "subquery",
+    [
+        "(SELECT word || o.amount FROM {t} WHERE code = o.code ORDER BY word, id LIMIT 1)",
+        "EXISTS (SELECT FROM {t} WHERE code = o.code AND id::text LIKE o.amount::text || '_')",
+    ],
+)
+def test_results_are_cached_by_the_bytes_of_the_outer_values(db, twins, subquery):
+    outer = "(SELECT * FROM (VALUES (1), (1.0), (2)) v(amount), unnest('{{c1,c2,c1}}'::char(4)[]) code) o"
+    query = f"SELECT {subquery} FROM {outer}"
+    assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
+    (cache,) = [node for node in plan_nodes(db, query.format(t="t"), True) if "Cache Key" in node]
+    assert (cache["Cache Hits"], cache["Cache Misses"]) == (3, 6)
+
+
+@pytest.mark.parametrize("value", ["random()", "(SELECT random() WHERE id >= 0)"])
+def test_a_volatile_subquery_is_not_cached(db, twins, value):
+    subquery = f"SELECT {value} FROM t WHERE skewed = n ORDER BY id LIMIT 1"
+    assert db.value(f"SELECT count(DISTINCT ({subquery})) FROM unnest(ARRAY[7, 7, 7]) n") == 3
+
+
 def test_recursion(db):
     db.table("child int, parent int", db.write("a.csv", "".join(f"{n},{n - 1}\n" for n in range(1, 5000))))
-    sql = "WITH RECURSIVE r(n) AS (SELECT 0 UNION ALL SELECT child FROM t, r WHERE parent = n) SELECT max(n) FROM r"
+    sql = """WITH RECURSIVE r(n) AS (SELECT 0 UNION ALL SELECT child FROM t, r WHERE parent = n)
+             SELECT max(n) FROM r"""
     assert db.value(sql) == 4999
     assert kept_scan(db, sql)["Lookup Key"] == ["parent"]
 
@@ -166,7 +189,8 @@ def test_runs_that_read_little_keep_nothing(db):
     for day in range(30):
         db.write(f"day={day}/a.csv", "".join(f"{n}\n" for n in range(20_000)))
     db.table("n int, day int", header="false")
-    for inner in ["SELECT n FROM t WHERE day = d ORDER BY n DESC LIMIT 1", "SELECT n FROM t WHERE n = d LIMIT 1"]:
+    for choice in ["day = d ORDER BY n DESC", "n = d"]:
+        inner = f"SELECT n FROM t WHERE {choice} LIMIT 1"
         (scan,) = scans(db, f"SELECT ({inner}) FROM generate_series(1, 5) d", analyze=True)
         assert (scan["Files Read"], "Rows Kept" in scan) == (5, False)
         assert kept_scan(db, f"SELECT ({inner}) FROM generate_series(1, 300) d")["Files Read"] <= 90
@@ -182,7 +206,7 @@ def test_a_remote_file_is_fetched_twice(db, web):
 def test_pushdown_off(db, twins):
     db.run("SET csv_spark_fdw.enable_pushdown = off")
     (scan,) = scans(db, lateral("t.k = o.k").replace("{t}", "t"), analyze=True)
-    assert (scan["Files Read"], "Lookup Key" in scan) == (scan["Actual Loops"], False) and scan["Files Read"] > 30
+    assert scan["Files Read"] == scan["Actual Loops"] > 30 and "Lookup Key" not in scan
 
 
 @pytest.mark.parametrize("last, state", [("9,bad", "22P02"), ("9,0", "22012")])
@@ -209,12 +233,15 @@ def test_a_users_function_sees_only_the_rows_of_the_key(db):
 
 def test_row_level_security(db, clerk):
     db.run(
-        """CREATE TABLE parent (owner text, k numeric, secret text); ALTER TABLE parent ENABLE ROW LEVEL SECURITY;
-           CREATE POLICY own ON parent USING (owner = (SELECT current_user::text)); GRANT SELECT ON parent TO clerk"""
+        """CREATE TABLE parent (owner text, k numeric, secret text);
+           ALTER TABLE parent ENABLE ROW LEVEL SECURITY; GRANT SELECT ON parent TO clerk;
+           CREATE POLICY own ON parent USING (owner = (SELECT current_user::text))"""
     )
-    db.table("owner text, k numeric, secret text", db.write("a.csv", "clerk,1,10\nboss,1,hidden\nclerk,2,20\n"))
+    db.write("a.csv", "clerk,1,10\nboss,1,hidden\nclerk,2,20\n")
+    db.table("owner text, k numeric, secret text")
     db.run("ALTER FOREIGN TABLE t INHERIT parent; SET ROLE clerk")
-    sql = "SELECT (SELECT secret FROM parent WHERE k = n % 3 AND secret::int > 0) FROM generate_series(1, 300) n"
+    sql = """SELECT (SELECT secret FROM parent WHERE k = n % 3 AND secret::int > 0)
+             FROM generate_series(1, 300) n"""
     assert db.rows(sql) == [("10",), ("20",), (None,)] * 100
     assert db.notices == []
     (scan,) = scans(db, sql, analyze=True)

@@ -5,15 +5,21 @@
  * A serial scan sees to that itself, whatever was expected of it (fdw/rescan.c).  A parallel one
  * cannot, since its workers end with each pass.  So a query level that is run many times gets no
  * parallel scans, and the inner side of a nested loop is materialized.
+ *
+ * A look-up of a common key still gives many rows.  The server caches the results of such a
+ * subquery only if it is LATERAL, so its node for that is put on the others here.
  */
 #include "postgres.h"
 
 #include "executor/executor.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "optimizer/planner.h"
 #include "optimizer/restrictinfo.h"
+#include "utils/typcache.h"
 
 #include "fdw/plan/plan_rescans.h"
 #include "fdw/plan/scan_info.h"
@@ -21,8 +27,12 @@
 
 /* In units of cpu_tuple_cost. */
 #define LOOKUP_START_COST 15
+#define LEAST_CACHED_COST 50
+
+#define MAX_CACHED_ROWS 100
 
 static set_join_pathlist_hook_type next_join_pathlist = NULL;
+static create_upper_paths_hook_type next_upper_paths = NULL;
 
 /* While a subquery is planned, the levels above it list the values that it takes from them. */
 bool
@@ -100,7 +110,8 @@ lookup_cost(PlannerInfo *root, RelOptInfo *rel, ParamPathInfo *params, double ro
 		if (OidIsValid(lfirst_node(RestrictInfo, cell)->hashjoinoperator))
 			narrowing = lappend(narrowing, lfirst(cell));
 	}
-	found = rel->tuples * clauselist_selectivity(root, narrowing, (int) rel->relid, JOIN_INNER, NULL);
+	found =
+		rel->tuples * clauselist_selectivity(root, narrowing, (int) rel->relid, JOIN_INNER, NULL);
 	return cpu_tuple_cost * (LOOKUP_START_COST + rows) + cpu_operator_cost * found;
 }
 
@@ -154,9 +165,85 @@ guard_nested_loops(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOp
 	}
 }
 
+/* One in an expression is planned before its parent's tables. */
+static bool
+is_correlated_sublink(const PlannerInfo *root)
+{
+	const PlannerInfo *parent = root->parent_root;
+
+	return parent != NULL && parent->simple_rel_array == NULL && parent->plan_params != NIL;
+}
+
+/* What a subquery within it does can no longer be seen. */
+static bool
+depends_on_params_alone(PlannerInfo *root)
+{
+	Query *query = root->parse;
+
+	return !query->hasSubLinks && query->cteList == NIL && root->init_plans == NIL &&
+		   query->rowMarks == NIL && !contain_volatile_functions((Node *) query) &&
+		   !contain_volatile_functions((Node *) root->append_rel_list);
+}
+
+/* Returns the path as it is if some value that the subquery takes cannot be hashed. */
+static Path *
+cached_by_params(PlannerInfo *root, Path *path, bool is_exists)
+{
+	List *keys = NIL;
+	List *operators = NIL;
+	ListCell *cell;
+
+	foreach (cell, root->parent_root->plan_params)
+	{
+		const PlannerParamItem *taken = lfirst(cell);
+		Param *key = makeNode(Param);
+		const TypeCacheEntry *type =
+			lookup_type_cache(exprType(taken->item), TYPECACHE_HASH_PROC | TYPECACHE_EQ_OPR);
+
+		if (!OidIsValid(type->hash_proc) || !OidIsValid(type->eq_opr))
+			return path;
+		key->paramkind = PARAM_EXEC;
+		key->paramid = taken->paramId;
+		key->paramtype = type->type_id;
+		key->paramtypmod = exprTypmod(taken->item);
+		key->paramcollid = exprCollation(taken->item);
+		key->location = -1;
+		keys = lappend(keys, key);
+		operators = lappend_oid(operators, type->eq_opr);
+	}
+
+	/* The keys are compared by their bytes, since the subquery may tell equal values apart. */
+	return (Path *) create_memoize_path(root, path->parent, path, keys, operators, is_exists, true,
+										1);
+}
+
+static void
+cache_subquery_results(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
+					   RelOptInfo *output, void *extra)
+{
+	bool is_exists = root->parse->targetList == NIL && root->tuple_fraction == 1;
+	ListCell *cell;
+
+	if (next_upper_paths != NULL)
+		next_upper_paths(root, stage, input, output, extra);
+	if (stage != UPPERREL_FINAL || !enable_pushdown || !enable_memoize ||
+		!is_correlated_sublink(root) || !reads_files(root, NULL) || !depends_on_params_alone(root))
+		return;
+	foreach (cell, output->pathlist)
+	{
+		Path *path = lfirst(cell);
+
+		if (path->total_cost >= LEAST_CACHED_COST * cpu_tuple_cost &&
+			(is_exists || path->rows <= MAX_CACHED_ROWS))
+			lfirst(cell) = cached_by_params(root, path, is_exists);
+	}
+}
+
 void
 plan_rescans_install(void)
 {
 	next_join_pathlist = set_join_pathlist_hook;
 	set_join_pathlist_hook = guard_nested_loops;
+	next_upper_paths = create_upper_paths_hook;
+	create_upper_paths_hook = cache_subquery_results;
 }
