@@ -14,6 +14,6 @@
 extern void scan_explain(ForeignScanState *node, struct ExplainState *es);
 
 /* Says nothing if there are none. */
-extern void explain_kept_rows(const KeyedRows *kept, ExplainState *es);
+extern void explain_kept_rows(const KeyedRows *kept, struct ExplainState *es);
 
 #endif

@@ -318,6 +318,23 @@ check_names_in_order(const BindRequest *request, const Binding *binding)
 			hint);
 }
 
+/* A header is known by the columns' names.  Without any, it would be rescued as a row. */
+static void
+require_header_option(const BindRequest *request)
+{
+	const Table *table = request->table;
+
+	for (int i = 0; i < table->column_count; i++)
+	{
+		if (table->columns[i].role == COLUMN_RESCUED_DATA)
+			raise_mismatch(
+				request, ERRCODE_BAD_COPY_FILE_FORMAT, "unclear whether there is a header",
+				"The table has no column whose name a header could spell.",
+				option_hint(table->settings, "header", "true",
+							"if the first record is a header, or 'false' if it is data"));
+	}
+}
+
 void
 binding_settle(const BindRequest *request, Binding *binding)
 {
@@ -331,6 +348,9 @@ binding_settle(const BindRequest *request, Binding *binding)
 	for (int column = 0; column < request->table->column_count; column++)
 		binding->fields[column] = FIELD_MISSING;
 
+	if (expected->width == 0 && !layout->has_header && settings->header == CHOICE_UNSET &&
+		settings->recognize_layout)
+		require_header_option(request);
 	if (layout->has_header && (settings->match_by_name || settings->recognize_layout))
 	{
 		found = expected_columns_match(expected, layout->names, layout->field_count);

@@ -114,6 +114,17 @@ def test_rescued_data_follows_each_files_header(db):
     ]
 
 
+def test_rescued_data_alone_holds_whole_records(db):
+    db.write("a.csv", "id,name\n1,x\n")
+    db.write("b.csv", "amount;id;note\n2,5;2;y\n")
+    db.write("c.csv", "")
+    db.table("_rescued_data jsonb")
+    db.follow_hint(db.error())
+    assert db.rows() == [({"id": "1", "name": "x"},), ({"id": "2", "amount": "2,5", "note": "y"},)]
+    db.table("_rescued_data jsonb", db.folder / "a.csv", header="false")
+    assert db.rows() == [({"_c0": "id", "_c1": "name"},), ({"_c0": "1", "_c1": "x"},)]
+
+
 def test_exported_field_named_rescued_data_is_data(db):
     db.write("a.csv", "id,_rescued_data\n1,text\n")
     db.table("id int, _rescued_data text")
