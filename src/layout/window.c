@@ -377,6 +377,18 @@ window_advance(Window *window, size_t bytes, int64 lines)
 	window->line += lines;
 }
 
+size_t
+window_resume(Window *window, const void *checkpoint, int64 offset, size_t size)
+{
+	stream_resume(window->stream, checkpoint);
+	window->start = window->end = 0;
+	window->offset = offset;
+	window->at_end = false;
+	make_room(window, size);
+	window->end = stream_read(window->stream, window->buffer, size);
+	return window->end;
+}
+
 void
 window_move(Window *window, int64 offset, int64 line)
 {
@@ -392,6 +404,11 @@ window_move(Window *window, int64 offset, int64 line)
 		stream_seek(window->stream, offset, window->read_ahead_end);
 		window->start = window->end = 0;
 		window->offset = offset;
+		window->at_end = false;
+	}
+	else if (offset < window->offset && stream_rewind(window->stream, &window->offset))
+	{
+		window->start = window->end = 0;
 		window->at_end = false;
 	}
 

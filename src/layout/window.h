@@ -75,7 +75,13 @@ extern void window_skip_lines(Window *window, int64 count);
 /* Goes on until at most size bytes are left, and loses count of the lines. */
 extern void window_move_to_tail(Window *window, size_t size);
 
-/* Goes to an offset, which must lie ahead unless the stream can seek. */
+/*
+ * Starts afresh from a checkpoint of the stream, which is at that offset, and reads up to size bytes.
+ * Returns how many there were.  A fault is left for the next view, when the line is known.
+ */
+extern size_t window_resume(Window *window, const void *checkpoint, int64 offset, size_t size);
+
+/* Goes to an offset, which must lie ahead, or after where it resumed, unless the stream can seek. */
 extern void window_move(Window *window, int64 offset, int64 line);
 
 /* Fails, unless the options allow it, if the block that was split from text has invalid bytes. */

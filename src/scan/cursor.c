@@ -286,7 +286,26 @@ walk_unit(Cursor *cursor, Boundary start)
 	return end;
 }
 
-void
+/* Takes the unit's turn at decompressing, and sets its end.  False if the file has ended before it. */
+static bool
+decompress_unit(Cursor *cursor, const WorkUnit *unit)
+{
+	size_t size = unit->end - unit->start;
+	size_t got;
+
+	if (!relay_await_checkpoint(unit))
+		return false;
+	got = window_resume(&cursor->window, unit->number > 0 ? unit->checkpoint : NULL, unit->start,
+						size);
+	if (got == size)
+		stream_save_checkpoint(cursor->window.stream, unit->checkpoint);
+	else
+		cursor->end = unit->start + (int64) got + 1; /* so that it meets any fault at the end */
+	relay_pass_checkpoint(unit, got < size);
+	return true;
+}
+
+bool
 cursor_read_unit(Cursor *cursor, const WorkUnit *unit)
 {
 	Window *window = &cursor->window;
@@ -294,9 +313,13 @@ cursor_read_unit(Cursor *cursor, const WorkUnit *unit)
 	Boundary start = {layout->data_offset, layout->data_line, layout->shape.escape};
 	bool guessed_right = false;
 
-	cursor->end = Min(unit->end, window->file->entry.size);
+	cursor->end = unit->end;
+	if (unit->checkpoint != NULL && !decompress_unit(cursor, unit))
+		return false;
 	window->read_ahead_end = cursor->end + (int64) cursor->overhang;
-	if (unit->number > 0 && !relay_receive(unit, false, &start))
+
+	/* Splitting is quicker than decompressing, so a compressed unit has no need to guess. */
+	if (unit->number > 0 && !relay_receive(unit, unit->checkpoint != NULL, &start))
 	{
 		move_to_guessed_start(cursor, unit);
 		guessed_right = split_unit(cursor);
@@ -310,7 +333,7 @@ cursor_read_unit(Cursor *cursor, const WorkUnit *unit)
 		cursor->block = NULL;
 		cursor->end = 0;
 		relay_pass_on(unit, start);
-		return;
+		return true;
 	}
 
 	window_move(window, start.offset, start.line);
@@ -321,4 +344,5 @@ cursor_read_unit(Cursor *cursor, const WorkUnit *unit)
 	}
 	else
 		relay_pass_on(unit, walk_unit(cursor, start));
+	return true;
 }

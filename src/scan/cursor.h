@@ -39,7 +39,8 @@ extern bool cursor_next_block(Cursor *cursor);
 
 /*
  * Limits the cursor to a unit of a shared file, and passes its end on.  May split its first block.
+ * False if a compressed file has ended before the unit.
  */
-extern void cursor_read_unit(Cursor *cursor, const WorkUnit *unit);
+extern bool cursor_read_unit(Cursor *cursor, const WorkUnit *unit);
 
 #endif

@@ -182,7 +182,8 @@ reader_start(Reader *reader, const FileList *listing, const int *chosen, int cou
 	reader->chosen = MemoryContextAlloc(reader->context, reader->chosen_count * sizeof(int));
 	for (int i = 0; i < reader->chosen_count; i++)
 		reader->chosen[i] = chosen ? chosen[i] : i;
-	reader->own_queue = MemoryContextAlloc(reader->context, work_queue_size(reader->chosen_count));
+	reader->own_queue =
+		MemoryContextAlloc(reader->context, work_queue_size(reader->chosen_count, false));
 	start_pass(reader, reader->own_queue, false);
 }
 
@@ -199,7 +200,7 @@ reader_take_file(Reader *reader, int place)
 static Size
 listing_offset(const Reader *reader)
 {
-	return QUEUE_OFFSET + work_queue_size(reader->listing->count);
+	return QUEUE_OFFSET + work_queue_size(reader->listing->count, true);
 }
 
 Size

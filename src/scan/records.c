@@ -210,15 +210,17 @@ records_open_unit(RecordScan *scan, const SourceFile *file, const WorkUnit *unit
 	scan->counts.files += unit->number == 0;
 
 	/* Whether a blank line is a NULL depends on all that follows it. */
-	if (unit->number == 0 && (cursor->layout->is_empty || blank_is_data(scan) ||
-							  !stream_can_seek(cursor->window.stream)))
+	if (unit->number == 0 &&
+		(cursor->layout->is_empty || blank_is_data(scan) ||
+		 !(unit->checkpoint ? stream_can_resume : stream_can_seek)(cursor->window.stream)))
 	{
 		relay_take_file(unit);
 		cursor->window.read_ahead_end = PG_INT64_MAX;
 		return cursor->layout;
 	}
 
-	cursor_read_unit(cursor, unit);
+	if (!cursor_read_unit(cursor, unit))
+		return NULL;
 	scan->has_more_blocks = true;
 	scan->next = scan->next_odd = 0;
 	return cursor->layout;

@@ -60,7 +60,7 @@ extern const Layout *records_open(RecordScan *scan, const SourceFile *file);
 
 /*
  * As records_open, for one unit of a file that several processes share; the file stays open for its
- * later units.  Also NULL if another process has had to take the whole file.
+ * later units.  Also NULL if another process has had to take the whole file, or it has ended.
  */
 extern const Layout *records_open_unit(RecordScan *scan, const SourceFile *file,
 									   const WorkUnit *unit);

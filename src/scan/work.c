@@ -9,6 +9,7 @@
 #include "storage/condition_variable.h"
 #include "storage/spin.h"
 
+#include "files/pattern.h"
 #include "scan/tuning.h"
 #include "scan/work.h"
 #include "stream/stream.h"
@@ -19,11 +20,13 @@
 #define SPINS_BEFORE_SLEEP 4000
 
 #define FILE_TAKEN PG_UINT64_MAX
+#define NO_MORE_UNITS PG_UINT64_MAX
 
 struct Relay
 {
 	pg_atomic_uint64 next_unit; /* whose start the boundary is, or FILE_TAKEN */
 	Boundary boundary;
+	pg_atomic_uint64 next_to_decompress; /* whose the checkpoint is, or NO_MORE_UNITS */
 	ConditionVariable passed_on;
 };
 
@@ -38,6 +41,7 @@ struct WorkQueue
 	int64 min_shared_size;
 	int run_files; /* a run ends when it has so many, or the next many bytes */
 	int64 run_bytes;
+	int compressed_file; /* the one that is shared, or -1; its checkpoint follows the files */
 	Relay relays[MAX_SHARED_FILES];
 	int count;
 	struct
@@ -48,22 +52,57 @@ struct WorkQueue
 	} files[FLEXIBLE_ARRAY_MEMBER];
 };
 
-Size
-work_queue_size(int file_count)
+static Size
+checkpoint_offset(int file_count)
 {
 	return MAXALIGN(offsetof(WorkQueue, files) +
 					file_count * sizeof(((WorkQueue *) NULL)->files[0]));
 }
 
+Size
+work_queue_size(int file_count, bool is_shared)
+{
+	return checkpoint_offset(file_count) + (is_shared ? MAXALIGN(stream_checkpoint_size()) : 0);
+}
+
 /* What can be told without opening the file. */
 static bool
-can_share(const WorkQueue *queue, const Settings *settings, const SourceFile *file)
+can_cut_up(const WorkQueue *queue, const Settings *settings, const SourceFile *file)
 {
 	/* A file that vanished for one process only would be read in part. */
 	return file->entry.size > queue->min_shared_size && file->archive == NULL &&
 		   !is_archive(settings, file) && !file->entry.is_one_piece && settings->skip_footer == 0 &&
-		   settings->footer == NULL && !settings->ignore_missing_files &&
-		   !stream_is_compressed(settings, file->entry.path);
+		   settings->footer == NULL && !settings->ignore_missing_files;
+}
+
+bool
+work_may_share_compressed(const Settings *settings, const char *path)
+{
+	/* Whether damage lies ahead of a unit would depend on how far its process has read. */
+	return path_kind(path) == PATH_LOCAL && !settings->ignore_corrupt_files &&
+		   stream_may_resume(settings, path);
+}
+
+/* Whole files decompress side by side, so one is cut up only if it holds most of the data. */
+static void
+choose_shared_files(WorkQueue *queue, const Settings *settings, const FileList *listing,
+					int64 total_size)
+{
+	queue->compressed_file = -1;
+	for (int i = 0; i < queue->count; i++)
+	{
+		const SourceFile *file = &listing->files[queue->files[i].index];
+		bool can_share = can_cut_up(queue, settings, file);
+
+		if (can_share && stream_is_compressed(settings, file->entry.path))
+		{
+			can_share = file->entry.size > total_size - total_size / 3 &&
+						work_may_share_compressed(settings, file->entry.path);
+			if (can_share)
+				queue->compressed_file = i;
+		}
+		queue->files[i].can_share = can_share;
+	}
 }
 
 /* Would a second process have to fetch or decompress all that is before this member once more? */
@@ -101,9 +140,7 @@ work_queue_init(WorkQueue *queue, const FileSource *source, const FileList *list
 	queue->run_files = is_remote ? count / MIN_RUNS : Min(count / MIN_RUNS, MAX_LOCAL_RUN_FILES);
 	queue->run_bytes = is_remote ? Max(queue->unit_size, total_size / MIN_RUNS) : queue->unit_size;
 	queue->min_shared_size = Max(queue->unit_size, total_size / MAX_SHARED_FILES);
-	for (int i = 0; i < count; i++)
-		queue->files[i].can_share =
-			can_share(queue, source->settings, &listing->files[queue->files[i].index]);
+	choose_shared_files(queue, source->settings, listing, total_size);
 	for (int i = 1; i < count; i++)
 		queue->files[i].joins_previous =
 			joins_previous(source, &listing->files[queue->files[i].index],
@@ -111,6 +148,7 @@ work_queue_init(WorkQueue *queue, const FileSource *source, const FileList *list
 	for (int i = 0; i < MAX_SHARED_FILES; i++)
 	{
 		pg_atomic_init_u64(&queue->relays[i].next_unit, 0);
+		pg_atomic_init_u64(&queue->relays[i].next_to_decompress, 0);
 		ConditionVariableInit(&queue->relays[i].passed_on);
 	}
 }
@@ -130,21 +168,31 @@ size_of(const WorkQueue *queue, const FileList *listing, int chosen)
 }
 
 static void
+end_shared_file(WorkQueue *queue)
+{
+	queue->next_file++;
+	queue->next_unit = 0;
+	queue->relays_used++;
+}
+
+static void
 claim_unit(WorkQueue *queue, const FileList *listing, Claim *claim)
 {
 	WorkUnit *unit = &claim->unit;
+	bool is_compressed = claim->first == queue->compressed_file;
+	int64 size = queue->unit_size * (is_compressed ? COMPRESSED_UNIT_FACTOR : 1);
 
 	claim->count = 1;
 	unit->relay = &queue->relays[queue->relays_used];
 	unit->number = queue->next_unit++;
-	unit->start = unit->number * queue->unit_size;
-	unit->end = unit->start + queue->unit_size;
-	if (unit->end >= size_of(queue, listing, claim->first))
+	unit->start = unit->number * size;
+	unit->end = unit->start + size;
+	if (is_compressed)
+		unit->checkpoint = (char *) queue + checkpoint_offset(queue->count);
+	else if (unit->end >= size_of(queue, listing, claim->first))
 	{
-		unit->end = PG_INT64_MAX;
-		queue->next_file++;
-		queue->next_unit = 0;
-		queue->relays_used++;
+		unit->end = size_of(queue, listing, claim->first);
+		end_shared_file(queue);
 	}
 }
 
@@ -174,6 +222,9 @@ work_claim(WorkQueue *queue, const FileList *listing, Claim *claim)
 	*claim = (Claim){.unit.end = PG_INT64_MAX};
 
 	SpinLockAcquire(&queue->mutex);
+	if (queue->next_unit > 0 &&
+		pg_atomic_read_u64(&queue->relays[queue->relays_used].next_to_decompress) == NO_MORE_UNITS)
+		end_shared_file(queue);
 	claim->first = queue->next_file;
 	if (queue->unit_size == 0 || claim->first == queue->count)
 	{
@@ -190,55 +241,56 @@ work_claim(WorkQueue *queue, const FileList *listing, Claim *claim)
 }
 
 static bool
-has_reached(Relay *relay, int64 number)
+has_reached(pg_atomic_uint64 *turn, int64 number)
 {
-	bool reached = pg_atomic_read_u64(&relay->next_unit) >= (uint64) number;
+	bool reached = pg_atomic_read_u64(turn) >= (uint64) number;
 
 	pg_read_barrier();
 	return reached;
 }
 
 static void
-wait_for(Relay *relay, int64 number)
+wait_for(Relay *relay, pg_atomic_uint64 *turn, int64 number)
 {
 	for (int spins = 0; spins < SPINS_BEFORE_SLEEP; spins++)
 	{
-		if (has_reached(relay, number))
+		if (has_reached(turn, number))
 			return;
 		pg_spin_delay();
 	}
-	while (!has_reached(relay, number))
+	while (!has_reached(turn, number))
 		ConditionVariableSleep(&relay->passed_on, PG_WAIT_EXTENSION);
 	ConditionVariableCancelSleep();
 }
 
 static void
-announce(Relay *relay, uint64 next_unit)
+announce(Relay *relay, pg_atomic_uint64 *turn, uint64 next_unit)
 {
 	pg_write_barrier();
-	pg_atomic_write_u64(&relay->next_unit, next_unit);
+	pg_atomic_write_u64(turn, next_unit);
 	ConditionVariableBroadcast(&relay->passed_on);
 }
 
 bool
 relay_file_is_taken(const WorkUnit *unit)
 {
-	wait_for(unit->relay, 1);
+	wait_for(unit->relay, &unit->relay->next_unit, 1);
 	return pg_atomic_read_u64(&unit->relay->next_unit) == FILE_TAKEN;
 }
 
 void
 relay_take_file(const WorkUnit *unit)
 {
-	announce(unit->relay, FILE_TAKEN);
+	relay_pass_checkpoint(unit, true);
+	announce(unit->relay, &unit->relay->next_unit, FILE_TAKEN);
 }
 
 bool
 relay_receive(const WorkUnit *unit, bool wait, Boundary *start)
 {
 	if (wait)
-		wait_for(unit->relay, unit->number);
-	else if (!has_reached(unit->relay, unit->number))
+		wait_for(unit->relay, &unit->relay->next_unit, unit->number);
+	else if (!has_reached(&unit->relay->next_unit, unit->number))
 		return false;
 	*start = unit->relay->boundary;
 	return true;
@@ -248,5 +300,19 @@ void
 relay_pass_on(const WorkUnit *unit, Boundary end)
 {
 	unit->relay->boundary = end;
-	announce(unit->relay, unit->number + 1);
+	announce(unit->relay, &unit->relay->next_unit, unit->number + 1);
+}
+
+bool
+relay_await_checkpoint(const WorkUnit *unit)
+{
+	wait_for(unit->relay, &unit->relay->next_to_decompress, unit->number);
+	return pg_atomic_read_u64(&unit->relay->next_to_decompress) != NO_MORE_UNITS;
+}
+
+void
+relay_pass_checkpoint(const WorkUnit *unit, bool is_last)
+{
+	announce(unit->relay, &unit->relay->next_to_decompress,
+			 is_last ? NO_MORE_UNITS : (uint64) unit->number + 1);
 }

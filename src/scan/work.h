@@ -22,6 +22,12 @@
 /* A remote unit costs a request, so it is this many times as large as a local one. */
 #define REMOTE_UNIT_FACTOR 16
 
+/* A compressed unit often starts with waking a process, so it is this many times as large. */
+#define COMPRESSED_UNIT_FACTOR 4
+
+/* Decompression takes turns, so more processes than this would mostly wait for theirs. */
+#define COMPRESSED_FILE_SHARERS 3
+
 /* A place between two records, and what the text before it has settled. */
 typedef struct Boundary
 {
@@ -39,7 +45,8 @@ typedef struct WorkUnit
 	Relay *relay; /* NULL if the file is read whole */
 	int64 number; /* from 0 */
 	int64 start;
-	int64 end; /* PG_INT64_MAX for the last */
+	int64 end;
+	void *checkpoint; /* if the file is compressed: where each unit leaves one for the next */
 } WorkUnit;
 
 /* Chosen files first to first + count - 1; just one if it is read in units. */
@@ -53,7 +60,10 @@ typedef struct Claim
 /* Pointer-free, so that it can lie in shared memory. */
 typedef struct WorkQueue WorkQueue;
 
-extern Size work_queue_size(int file_count);
+extern Size work_queue_size(int file_count, bool is_shared);
+
+/* Can several processes read this compressed file, as far as its name and the options tell? */
+extern bool work_may_share_compressed(const Settings *settings, const char *path);
 
 /* Without a shared queue, one claim takes all the files. */
 extern void work_queue_init(WorkQueue *queue, const FileSource *source, const FileList *listing,
@@ -75,5 +85,11 @@ extern void relay_take_file(const WorkUnit *unit);
 /* Where the unit's first record starts.  False if that is not known yet, unless it may wait. */
 extern bool relay_receive(const WorkUnit *unit, bool wait, Boundary *start);
 extern void relay_pass_on(const WorkUnit *unit, Boundary end);
+
+/* Waits until the unit's checkpoint is there.  False if the file has ended before the unit. */
+extern bool relay_await_checkpoint(const WorkUnit *unit);
+
+/* Says that the checkpoint is now the next unit's, or else that there is no next unit. */
+extern void relay_pass_checkpoint(const WorkUnit *unit, bool is_last);
 
 #endif

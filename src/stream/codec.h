@@ -42,6 +42,9 @@ typedef struct Codec
 
 	/* Frees what a library holds, whatever state it is in.  Never fails; may be NULL. */
 	void (*release)(void *state);
+
+	/* A copy of the state works as well, even in another process. */
+	bool is_portable;
 } Codec;
 
 struct Decoder

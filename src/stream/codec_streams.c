@@ -12,6 +12,7 @@
 
 #include "stream/codec.h"
 
+/* Its only pointers are to the input and the output, which each step sets. */
 typedef struct Inflater
 {
 	struct inflate_state isal;
@@ -208,8 +209,8 @@ xz_step(Decoder *decoder, ByteSpan *output)
 	}
 }
 
-const Codec gzip_codec = {"gzip", sizeof(Inflater), gzip_step, NULL};
-const Codec deflate_codec = {"deflate", sizeof(Inflater), deflate_step, NULL};
+const Codec gzip_codec = {"gzip", sizeof(Inflater), gzip_step, .is_portable = true};
+const Codec deflate_codec = {"deflate", sizeof(Inflater), deflate_step, .is_portable = true};
 const Codec bzip2_codec = {"bzip2", sizeof(bz_stream), bzip2_step, bzip2_release};
 const Codec zstd_codec = {"zstd", sizeof(ZSTD_DCtx *), zstd_step, zstd_release};
 const Codec xz_codec = {"xz", sizeof(lzma_stream), xz_step, xz_release};

@@ -137,3 +137,61 @@ decoder_read(Decoder *decoder, char *buffer, size_t size)
 	}
 	return done;
 }
+
+/* The codec's state follows it. */
+typedef struct DecoderPlace
+{
+	int64 input_offset;
+	bool starts_member;
+	bool has_whole_member;
+	bool has_output;
+} DecoderPlace;
+
+bool
+decoder_is_portable(Compression compression)
+{
+	return compression < lengthof(codecs) && codecs[compression] != NULL &&
+		   codecs[compression]->is_portable;
+}
+
+size_t
+decoder_place_size(void)
+{
+	size_t largest = 0;
+
+	for (size_t i = 0; i < lengthof(codecs); i++)
+	{
+		if (decoder_is_portable(i))
+			largest = Max(largest, codecs[i]->state_size);
+	}
+	return sizeof(DecoderPlace) + largest;
+}
+
+void
+decoder_save_place(const Decoder *decoder, void *place)
+{
+	DecoderPlace *saved = place;
+
+	Assert(decoder->codec->is_portable);
+	*saved = (DecoderPlace){decoder->raw->offset - (int64) decoder->input.len,
+							decoder->starts_member, decoder->has_whole_member, decoder->has_output};
+	memcpy(saved + 1, decoder->state, decoder->codec->state_size);
+}
+
+void
+decoder_go_to_place(Decoder *decoder, const void *place)
+{
+	const DecoderPlace *saved = place != NULL ? place : &(DecoderPlace){.starts_member = true};
+	int64 history = Min(saved->input_offset, INPUT_HISTORY);
+
+	if (place != NULL)
+		memcpy(decoder->state, saved + 1, decoder->codec->state_size);
+	else
+		memset(decoder->state, 0, decoder->codec->state_size);
+	decoder->starts_member = saved->starts_member;
+	decoder->has_whole_member = saved->has_whole_member;
+	decoder->has_output = saved->has_output;
+	decoder->raw->offset = saved->input_offset - history;
+	decoder_refill(decoder);
+	span_advance(&decoder->input, history);
+}

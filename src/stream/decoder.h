@@ -13,4 +13,13 @@ extern Decoder *decoder_create(Compression compression, RawInput *raw, StreamFau
 /* Returns less than size only at the end or at a fault. */
 extern size_t decoder_read(Decoder *decoder, char *buffer, size_t size);
 
+/* Whether a decoder's place in a file can be saved, and taken up by another decoder of that file. */
+extern bool decoder_is_portable(Compression compression);
+
+extern size_t decoder_place_size(void);
+extern void decoder_save_place(const Decoder *decoder, void *place);
+
+/* NULL stands for the file's start. */
+extern void decoder_go_to_place(Decoder *decoder, const void *place);
+
 #endif

@@ -16,6 +16,12 @@
 #include "stream/stream.h"
 #include "stream/transcoder.h"
 
+typedef struct Checkpoint
+{
+	int64 offset;
+	char decoder_place[FLEXIBLE_ARRAY_MEMBER]; /* not set at offset 0 */
+} Checkpoint;
+
 struct Stream
 {
 	MemoryContext context;
@@ -29,6 +35,7 @@ struct Stream
 	FileEncoding encoding;  /* its name is NULL until the first read */
 	ByteSpan held;          /* read from the file's start, and not yet given */
 	bool content_ended;     /* after those */
+	Checkpoint *resumed_at; /* NULL if it never has */
 	StreamFault fault;
 };
 
@@ -178,6 +185,65 @@ stream_seek(Stream *stream, int64 offset, int64 read_ahead_end)
 	stream->content_ended = false;
 	stream->raw.offset = offset + mark_len;
 	stream->raw.read_ahead_end = Min(read_ahead_end, PG_INT64_MAX - mark_len) + mark_len;
+}
+
+bool
+stream_may_resume(const Settings *settings, const char *path)
+{
+	Packing packing = packing_of_path(settings, path);
+
+	return packing.container == CONTAINER_NONE && decoder_is_portable(packing.codec);
+}
+
+bool
+stream_can_resume(const Stream *stream)
+{
+	return stream->decoder != NULL && stream->decoder->codec->is_portable &&
+		   stream->transcoder == NULL && store_can_seek(stream->raw.file);
+}
+
+size_t
+stream_checkpoint_size(void)
+{
+	return sizeof(Checkpoint) + decoder_place_size();
+}
+
+void
+stream_save_checkpoint(const Stream *stream, void *checkpoint)
+{
+	Assert(stream->held.len == 0 && !stream->content_ended);
+	((Checkpoint *) checkpoint)->offset = stream->offset;
+	decoder_save_place(stream->decoder, ((Checkpoint *) checkpoint)->decoder_place);
+}
+
+void
+stream_resume(Stream *stream, const void *checkpoint)
+{
+	int64 offset;
+
+	if (stream->resumed_at == NULL)
+		stream->resumed_at = MemoryContextAlloc(stream->context, stream_checkpoint_size());
+	stream->resumed_at->offset = 0;
+	if (checkpoint != NULL)
+		memcpy(stream->resumed_at, checkpoint, stream_checkpoint_size());
+	stream_rewind(stream, &offset);
+}
+
+bool
+stream_rewind(Stream *stream, int64 *offset)
+{
+	char mark[ENCODING_HEAD_SIZE];
+
+	if (stream->resumed_at == NULL)
+		return false;
+	*offset = stream->offset = stream->resumed_at->offset;
+	stream->held.len = 0;
+	stream->content_ended = false;
+	stream->fault = (StreamFault){0};
+	decoder_go_to_place(stream->decoder, *offset > 0 ? stream->resumed_at->decoder_place : NULL);
+	if (*offset == 0)
+		read_content(stream, mark, stream->encoding.mark_len);
+	return true;
 }
 
 int64

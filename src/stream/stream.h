@@ -32,6 +32,22 @@ extern bool stream_can_seek(const Stream *stream);
 /* Offsets count the stream's bytes, so they leave out a byte order mark. */
 extern void stream_seek(Stream *stream, int64 offset, int64 read_ahead_end);
 
+/*
+ * A gzip stream cannot seek, but it can go on from a checkpoint that any stream of the same file has
+ * saved.  The first tells that from the name and the options alone, the second after the first read.
+ */
+extern bool stream_may_resume(const Settings *settings, const char *path);
+extern bool stream_can_resume(const Stream *stream);
+
+extern size_t stream_checkpoint_size(void);
+extern void stream_save_checkpoint(const Stream *stream, void *checkpoint);
+
+/* Goes on from a checkpoint, or for NULL from the start.  It keeps a copy. */
+extern void stream_resume(Stream *stream, const void *checkpoint);
+
+/* Goes back to where it last resumed, and gives that offset.  False if it never has. */
+extern bool stream_rewind(Stream *stream, int64 *offset);
+
 /* How many of the file's own bytes have been fetched so far. */
 extern int64 stream_bytes_fetched(const Stream *stream);
 

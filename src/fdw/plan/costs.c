@@ -110,9 +110,11 @@ remote_sharing_cost(SizeEstimate size, bool compressed)
 static double
 count_pieces(const Settings *settings, SizeEstimate size)
 {
-	Packing packing =
-		packing_of_path(settings, size.sample_path ? size.sample_path : settings->path);
+	const char *path = size.sample_path ? size.sample_path : settings->path;
+	Packing packing = packing_of_path(settings, path);
 
+	if (size.files == 1 && work_may_share_compressed(settings, path))
+		return COMPRESSED_FILE_SHARERS;
 	if (packing.codec != COMPRESSION_NONE ||
 		(packing.container != CONTAINER_NONE && path_kind(settings->path) != PATH_LOCAL))
 		return size.files;
