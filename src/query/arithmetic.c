@@ -114,15 +114,13 @@ integers_to_floats(KernelCall *call, const Selection *rows, ValueVector *out)
 
 /*
  * For a function that takes less time than a memo's look-up, or whose inputs seldom repeat.  Its
- * arguments and result must be integers or doubles, which a vector holds just as a Datum does.
+ * arguments and result must be of types that a vector holds just as a Datum does.
  */
 static bool
 call_server(KernelCall *call, const Selection *rows, ValueVector *out)
 {
-	LOCAL_FCINFO(fcinfo, 2);
+	LOCAL_FCINFO(fcinfo, MAX_KERNEL_ARGUMENTS);
 	FmgrInfo function;
-	const Datum *lefts = call->args[0]->datums;
-	const Datum *rights = call->args[1] ? call->args[1]->datums : lefts;
 
 	fmgr_info(call->function, &function);
 	InitFunctionCallInfoData(*fcinfo, &function, function.fn_nargs, InvalidOid, NULL, NULL);
@@ -130,9 +128,11 @@ call_server(KernelCall *call, const Selection *rows, ValueVector *out)
 	{
 		int row = rows->rows[i];
 
-		fcinfo->args[0] = (NullableDatum){lefts[row], false};
-		fcinfo->args[1] = (NullableDatum){rights[row], false};
+		for (int arg = 0; arg < function.fn_nargs; arg++)
+			fcinfo->args[arg] = (NullableDatum){call->args[arg]->datums[row], false};
 		out->datums[row] = FunctionCallInvoke(fcinfo);
+		if (fcinfo->isnull)
+			return false;
 	}
 	return true;
 }
@@ -174,5 +174,8 @@ const KernelEntry arithmetic_kernels[] = {
 	 {F_SQRT_FLOAT8, F_POWER_FLOAT8_FLOAT8, F_POW_FLOAT8_FLOAT8, F_DPOW, F_EXP_FLOAT8, F_LN_FLOAT8,
 	  F_LOG_FLOAT8, F_LOG10_FLOAT8}},
 	{call_server, {F_RADIANS, F_DEGREES, F_SIN, F_COS, F_TAN, F_ASIN, F_ACOS, F_ATAN, F_ATAN2}},
+	{call_server,
+	 {F_WIDTH_BUCKET_FLOAT8_FLOAT8_FLOAT8_INT4, F_TO_TIMESTAMP_FLOAT8, F_TIME_TIMESTAMP,
+	  F_DATE_BIN_INTERVAL_TIMESTAMP_TIMESTAMP, F_DATE_BIN_INTERVAL_TIMESTAMPTZ_TIMESTAMPTZ}},
 	{NULL},
 };

@@ -275,6 +275,33 @@ select_integers(int outcomes, const int64 *values, int64 constant, Selection *ro
 	rows->count = kept;
 }
 
+static void
+select_equal_texts(bool wanted, const CsvField *texts, CsvField constant, Selection *rows)
+{
+	static const uint64 all_ones[] = {PG_UINT64_MAX, PG_UINT64_MAX};
+	const TextHead head = text_head(constant);
+	const TextHead mask =
+		text_head((CsvField){.text = (const char *) all_ones, .len = constant.len});
+	int count = rows->count;
+	int kept = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		int row = rows->rows[i];
+		uint64 words[2];
+		bool is_equal;
+
+		memcpy(words, texts[row].text, sizeof(words));
+		is_equal = (((words[0] & mask[0]) ^ head[0]) | ((words[1] & mask[1]) ^ head[1]) |
+					(texts[row].len ^ constant.len)) == 0;
+		if (constant.len > sizeof(head) && is_equal)
+			is_equal = memcmp(texts[row].text, constant.text, constant.len) == 0;
+		rows->rows[kept] = row;
+		kept += is_equal == wanted;
+	}
+	rows->count = kept;
+}
+
 /* The constant as an integer that compares with those of left as they stand, if there is one. */
 static bool
 constant_as_integer(CompareMethod method, const ValueVector *left, const ValueVector *constant,
@@ -308,6 +335,9 @@ compare_select(const Comparison *comparison, int outcomes, const ValueVector *le
 
 	if (right_is_constant && constant_as_integer(method, left, right, &constant))
 		select_integers(outcomes, left->integers, constant, rows);
+	else if (right_is_constant && method == COMPARE_BYTES &&
+			 (outcomes == OUTCOME_EQUAL || outcomes == (OUTCOME_LESS | OUTCOME_GREATER)))
+		select_equal_texts(outcomes == OUTCOME_EQUAL, left->texts, right->texts[0], rows);
 	else if (method == COMPARE_INTEGERS)
 		select_by(COMPARE_INTEGERS, comparison, outcomes, *left, *right, mask, rows);
 	else if (method == COMPARE_FLOATS)

@@ -1,6 +1,6 @@
 /*
  * conditionals.h
- *		CASE, COALESCE and NULLIF as one kind of thing: a list of branches.
+ *		CASE, COALESCE, NULLIF, GREATEST and LEAST as one kind of thing: a list of branches.
  */
 #ifndef QUERY_CONDITIONALS_H
 #define QUERY_CONDITIONALS_H

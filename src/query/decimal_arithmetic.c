@@ -23,6 +23,86 @@ result_scale(Operation operation, int left_scale, int right_scale)
 	return operation == OP_MULTIPLY ? left_scale + right_scale : Max(left_scale, right_scale);
 }
 
+static inline void
+set_scales(ValueVector *out, const Selection *rows, int scale)
+{
+	if (out->has_nulls)
+		for (int i = 0, count = rows->count; i < count; i++)
+			out->scales[rows->rows[i]] = scale;
+	else
+		memset(out->scales, scale, rows->rows[rows->count - 1] + 1);
+	out->common_scale = scale;
+}
+
+/* A numeric of up to 38 digits, boxed or not. */
+typedef struct WideDecimal
+{
+	int128 value;
+	int scale;
+} WideDecimal;
+
+static inline bool
+read_wide(const ValueVector *vector, int row, WideDecimal *decimal)
+{
+	if (vector->scales[row] == SCALE_BOXED)
+		return numeric_to_wide_decimal(vector->datums[row], &decimal->value, &decimal->scale);
+	*decimal = (WideDecimal){vector->integers[row], vector->scales[row]};
+	return true;
+}
+
+static inline void
+store_wide(ValueVector *out, int row, int128 value, int scale)
+{
+	bool fits = scale <= MAX_DECIMAL_SCALE && value >= -PG_INT64_MAX && value <= PG_INT64_MAX;
+
+	out->scales[row] = fits ? scale : SCALE_BOXED;
+	out->datums[row] = fits ? Int64GetDatum((int64) value) : decimal_to_numeric(value, scale);
+}
+
+/* Multiplies by ten to the power of digits, if that is positive.  False if it overflows. */
+static inline bool
+append_zeros(int128 *value, int digits)
+{
+	for (; digits > 0; digits -= MAX_DECIMAL_SCALE)
+		if (__builtin_mul_overflow(*value, ten_to_the(Min(digits, MAX_DECIMAL_SCALE)), value))
+			return false;
+	return true;
+}
+
+/* For a row whose operands or result are too large for 64 bits.  False if 128 do not do either. */
+static pg_noinline bool
+operate_widely(Operation operation, const ValueVector *lefts, const ValueVector *rights, int row,
+			   ValueVector *out)
+{
+	WideDecimal left;
+	WideDecimal right;
+	int128 result;
+	int scale;
+
+	if (operation == OP_MODULO || !read_wide(lefts, row, &left) || !read_wide(rights, row, &right))
+		return false;
+	scale = result_scale(operation, left.scale, right.scale);
+	if (operation == OP_MULTIPLY)
+	{
+		if (__builtin_mul_overflow(left.value, right.value, &result))
+			return false;
+	}
+	else if (operation == OP_ADD || operation == OP_SUBTRACT)
+	{
+		if (!append_zeros(&left.value, scale - left.scale) ||
+			!append_zeros(&right.value, scale - right.scale) ||
+			(operation == OP_ADD ? __builtin_add_overflow(left.value, right.value, &result)
+								 : __builtin_sub_overflow(left.value, right.value, &result)))
+			return false;
+	}
+	else
+		result = operation == OP_NEGATE || (operation == OP_ABSOLUTE && left.value < 0)
+					 ? -left.value
+					 : left.value;
+	store_wide(out, row, result, scale);
+	return true;
+}
+
 /* The result's scale must be at most MAX_DECIMAL_SCALE. */
 static pg_attribute_always_inline bool
 decimal_operation_fails(Operation operation, int64 left, int left_scale, int64 right,
@@ -42,53 +122,79 @@ decimal_operation_fails(Operation operation, int64 left, int left_scale, int64 r
 }
 
 static pg_attribute_always_inline bool
-mixed_decimal_loop(Operation operation, ValueVector left, ValueVector right, const Selection *rows,
-				   ValueVector *out)
+mixed_decimal_loop(Operation operation, const ValueVector *lefts, const ValueVector *rights,
+				   const Selection *rows, ValueVector *out)
 {
+	ValueVector left = *lefts;
+	ValueVector right = *rights;
 	int64 *results = out->integers;
 	uint8 *scales = out->scales;
-	bool failed = false;
 
 	for (int i = 0, count = rows->count; i < count; i++)
 	{
 		int row = rows->rows[i];
 		int scale = result_scale(operation, left.scales[row], right.scales[row]);
 
-		if (scale > MAX_DECIMAL_SCALE) /* as it is if either is boxed */
-			return false;
-		failed |= decimal_operation_fails(operation, left.integers[row], left.scales[row],
-										  right.integers[row], right.scales[row], &results[row]);
+		/* The scale is too large if either is boxed. */
 		scales[row] = scale;
+		if (unlikely(scale > MAX_DECIMAL_SCALE ||
+					 decimal_operation_fails(operation, left.integers[row], left.scales[row],
+											 right.integers[row], right.scales[row],
+											 &results[row])) &&
+			!operate_widely(operation, lefts, rights, row, out))
+			return false;
 	}
 	out->common_scale = SCALE_MIXED;
-	return !failed;
+	return true;
+}
+
+/*
+ * For a sum, difference or product of operands that have one scale each.  It checks for overflow
+ * only at the end, by bounds on the operands, so it may also give up where there is none.
+ */
+static pg_attribute_always_inline bool
+uniform_decimal_loop(Operation operation, const ValueVector *left, const ValueVector *right,
+					 const Selection *rows, ValueVector *out)
+{
+	const int scale = result_scale(operation, left->common_scale, right->common_scale);
+	const int64 *lefts = left->integers;
+	const int64 *rights = right->integers;
+	int64 *results = out->integers;
+	uint64 left_bound = 0;
+	uint64 right_bound = 0;
+
+	if (left->common_scale == SCALE_MIXED || right->common_scale == SCALE_MIXED ||
+		scale > MAX_DECIMAL_SCALE)
+		return false;
+
+	const uint64 left_factor = powers_of_ten[scale - left->common_scale];
+	const uint64 right_factor = powers_of_ten[scale - right->common_scale];
+
+	for (const uint16 *row = rows->rows, *end = row + rows->count; row < end; row++)
+	{
+		uint64 a = lefts[*row];
+		uint64 b = rights[*row];
+
+		left_bound |= llabs((int64) a);
+		right_bound |= llabs((int64) b);
+		results[*row] = (int64) (operation == OP_MULTIPLY ? a * b
+								 : operation == OP_ADD    ? a * left_factor + b * right_factor
+														  : a * left_factor - b * right_factor);
+	}
+	set_scales(out, rows, scale);
+	return (operation == OP_MULTIPLY ? (uint128) left_bound * right_bound
+									 : (uint128) left_bound * left_factor +
+										   (uint128) right_bound * right_factor) <= PG_INT64_MAX;
 }
 
 static pg_attribute_always_inline bool
 decimal_loop(Operation operation, KernelCall *call, const Selection *rows, ValueVector *out)
 {
-	ValueVector a = *call->args[0];
-	ValueVector b = call->args[1] ? *call->args[1] : a;
-	int scale = result_scale(operation, a.common_scale, b.common_scale);
-	int64 *results = out->integers;
-	uint8 *scales = out->scales;
-	bool failed = false;
+	const ValueVector *left = call->args[0];
+	const ValueVector *right = call->args[1] ? call->args[1] : left;
 
-	if (a.common_scale == SCALE_MIXED || b.common_scale == SCALE_MIXED || scale > MAX_DECIMAL_SCALE)
-		return mixed_decimal_loop(operation, a, b, rows, out);
-
-	for (int i = 0, count = rows->count; i < count; i++)
-	{
-		int row = rows->rows[i];
-		int64 result = 0;
-
-		failed |= decimal_operation_fails(operation, a.integers[row], a.common_scale,
-										  b.integers[row], b.common_scale, &result);
-		results[row] = result;
-		scales[row] = scale;
-	}
-	out->common_scale = scale;
-	return !failed;
+	return (operation <= OP_MULTIPLY && uniform_decimal_loop(operation, left, right, rows, out)) ||
+		   mixed_decimal_loop(operation, left, right, rows, out);
 }
 
 DEFINE_KERNEL(add_decimals, decimal_loop, OP_ADD)
@@ -106,6 +212,29 @@ typedef enum Rounding
 	ROUND_UP
 } Rounding;
 
+/* What to add to a magnitude before the digits below unit are cut off. */
+#define ROUNDING_BIAS(rounding, is_negative, unit)                                                 \
+	((rounding) == ROUND_NEAREST                             ? (unit) / 2                          \
+	 : (rounding) == ((is_negative) ? ROUND_DOWN : ROUND_UP) ? (unit) -1                           \
+															 : 0)
+
+/* A quotient often has too many digits for 64 bits, until it is rounded. */
+static pg_noinline bool
+wide_rounding_fails(Rounding rounding, const ValueVector *in, int row, int places, int64 *result)
+{
+	WideDecimal decimal;
+	int128 unit = 1;
+	uint128 magnitude;
+
+	if (!read_wide(in, row, &decimal) || decimal.scale < places ||
+		!append_zeros(&unit, decimal.scale - places))
+		return true;
+	magnitude = decimal.value < 0 ? -decimal.value : decimal.value;
+	magnitude = (magnitude + ROUNDING_BIAS(rounding, decimal.value < 0, unit)) / unit;
+	*result = (int64) magnitude * (decimal.value < 0 ? -1 : 1);
+	return magnitude > PG_INT64_MAX;
+}
+
 /* Gives a row of a vector so many decimal places.  True if it cannot. */
 static pg_attribute_always_inline bool
 rounding_fails(Rounding rounding, const ValueVector *in, int row, int64 places, int64 *result)
@@ -115,16 +244,15 @@ rounding_fails(Rounding rounding, const ValueVector *in, int row, int64 places, 
 	uint64 unit;
 	uint64 magnitude = llabs(value);
 
-	if (scale == SCALE_BOXED || places < 0 || places > MAX_DECIMAL_SCALE)
+	if (places < 0 || places > MAX_DECIMAL_SCALE)
 		return true;
+	if (scale == SCALE_BOXED)
+		return wide_rounding_fails(rounding, in, row, (int) places, result);
 	if (places >= scale)
 		return pg_mul_s64_overflow(value, ten_to_the((int) places - scale), result);
 
 	unit = powers_of_ten[scale - places];
-	if (rounding == ROUND_NEAREST)
-		magnitude += unit / 2;
-	else if (rounding == (value < 0 ? ROUND_DOWN : ROUND_UP))
-		magnitude += unit - 1;
+	magnitude += ROUNDING_BIAS(rounding, value < 0, unit);
 	*result = (int64) (magnitude / unit) * (value < 0 ? -1 : 1);
 	return false;
 }
@@ -187,9 +315,7 @@ fit_decimals(KernelCall *call, const Selection *rows, ValueVector *out)
 		!round_within(call->args[0], shape.scale,
 					  powers_of_ten[Min(shape.precision, MAX_INTEGER_POWER)], rows, out->integers))
 		return false;
-	for (int i = 0, count = rows->count; i < count; i++)
-		out->scales[rows->rows[i]] = shape.scale;
-	out->common_scale = shape.scale;
+	set_scales(out, rows, shape.scale);
 	return true;
 }
 
@@ -264,18 +390,10 @@ divide_decimal(int64 left, int left_scale, int64 right, int right_scale, ValueVe
 	int scale = quotient_scale(llabs(left), left_scale, divisor, right_scale);
 	int128 quotient = llabs(left);
 
-	for (int shift = scale + right_scale - left_scale; shift > 0; shift -= MAX_DECIMAL_SCALE)
-		if (__builtin_mul_overflow(quotient, ten_to_the(Min(shift, MAX_DECIMAL_SCALE)), &quotient))
-			return false;
+	if (!append_zeros(&quotient, scale + right_scale - left_scale))
+		return false;
 	quotient = (int128) (((uint128) quotient + divisor / 2) / divisor);
-
-	out->scales[row] = scale > MAX_DECIMAL_SCALE || quotient > PG_INT64_MAX ? SCALE_BOXED : scale;
-	if ((left < 0) != (right < 0))
-		quotient = -quotient;
-	if (out->scales[row] == SCALE_BOXED)
-		out->datums[row] = decimal_to_numeric(quotient, scale);
-	else
-		out->integers[row] = (int64) quotient;
+	store_wide(out, row, (left < 0) != (right < 0) ? -quotient : quotient, scale);
 	return true;
 }
 
@@ -300,13 +418,68 @@ divide_decimals(KernelCall *call, const Selection *rows, ValueVector *out)
 }
 
 static bool
+take_signs(KernelCall *call, const Selection *rows, ValueVector *out)
+{
+	const ValueVector *in = call->args[0];
+
+	for (int i = 0, count = rows->count; i < count; i++)
+	{
+		int row = rows->rows[i];
+
+		if (in->scales[row] == SCALE_BOXED)
+			return false;
+		out->integers[row] = (in->integers[row] > 0) - (in->integers[row] < 0);
+	}
+	set_scales(out, rows, 0);
+	return true;
+}
+
+/*
+ * width_bucket with rising bounds.  The server may round its quotient to sixteen digits, which
+ * cannot reach the next whole number while the range times the count has fewer.
+ */
+static bool
+find_buckets(KernelCall *call, const Selection *rows, ValueVector *out)
+{
+	const ValueVector *const *args = call->args;
+
+	for (int i = 0, count = rows->count; i < count; i++)
+	{
+		int row = rows->rows[i];
+		int scale = Max(args[0]->scales[row], Max(args[1]->scales[row], args[2]->scales[row]));
+		int64 buckets = args[3]->integers[row];
+		int64 value;
+		int64 low;
+		int64 high;
+
+		if (scale == SCALE_BOXED || rounding_fails(ROUND_DOWN, args[0], row, scale, &value) ||
+			rounding_fails(ROUND_DOWN, args[1], row, scale, &low) ||
+			rounding_fails(ROUND_DOWN, args[2], row, scale, &high) || low >= high || buckets <= 0 ||
+			buckets == PG_INT32_MAX || ((int128) high - low) * buckets >= ten_to_the(DBL_DIG))
+			return false;
+		out->integers[row] = value < low     ? 0
+							 : value >= high ? buckets + 1
+											 : (value - low) * buckets / (high - low) + 1;
+	}
+	return true;
+}
+
+static bool
 integers_to_decimals(KernelCall *call, const Selection *rows, ValueVector *out)
 {
-	ValueVector decimals = *call->args[0];
-	KernelCall cast = {.args = {&decimals}};
+	const int64 *values = call->args[0]->integers;
+	int64 *results = out->integers;
+	bool failed = false;
 
-	decimals.common_scale = 0;
-	return decimal_loop(OP_CAST, &cast, rows, out);
+	for (int i = 0, count = rows->count; i < count; i++)
+	{
+		int row = rows->rows[i];
+
+		failed |= values[row] == PG_INT64_MIN;
+		results[row] = values[row];
+	}
+	set_scales(out, rows, 0);
+	return !failed;
 }
 
 /* The quotient of two exact doubles is rounded correctly, as is the server's reading of digits. */
@@ -321,9 +494,14 @@ decimals_to_doubles(KernelCall *call, const Selection *rows, ValueVector *out)
 		int row = rows->rows[i];
 		int64 value = in.integers[row];
 
-		if (in.scales[row] == SCALE_BOXED || (uint64) llabs(value) > MAX_EXACT_DOUBLE)
+		if (unlikely(in.scales[row] == SCALE_BOXED))
+			results[row] = DatumGetFloat8(DirectFunctionCall1(numeric_float8, in.datums[row]));
+		else if (likely((uint64) llabs(value) <= MAX_EXACT_DOUBLE))
+			results[row] = (double) value / double_powers_of_ten[in.scales[row]];
+		else if (nearest_double(llabs(value), -in.scales[row], &results[row]))
+			results[row] = copysign(results[row], (double) value);
+		else
 			return false;
-		results[row] = (double) value / double_powers_of_ten[in.scales[row]];
 	}
 	return true;
 }
@@ -366,6 +544,8 @@ const KernelEntry decimal_kernels[] = {
 	{ceil_decimals, {F_CEIL_NUMERIC, F_CEILING_NUMERIC}},
 	{decimals_to_integers, {F_INT2_NUMERIC, F_INT4_NUMERIC, F_INT8_NUMERIC}},
 	{fit_decimals, {F_NUMERIC_NUMERIC_INT4}},
+	{take_signs, {F_SIGN_NUMERIC}},
+	{find_buckets, {F_WIDTH_BUCKET_NUMERIC_NUMERIC_NUMERIC_INT4}},
 	{trim_decimals, {F_TRIM_SCALE}},
 	{decimals_to_doubles, {F_FLOAT8_NUMERIC}},
 	{doubles_to_decimals, {F_NUMERIC_FLOAT8}},

@@ -20,6 +20,7 @@
 #include "query/expression.h"
 #include "query/function_kernels.h"
 #include "query/memo.h"
+#include "query/restatements.h"
 #include "query/row_program.h"
 #include "query/selection.h"
 #include "values/text.h"
@@ -102,23 +103,6 @@ strip_relabelling(Expr *expr)
 	return expr;
 }
 
-/* The function that an expression calls, if it is a call. */
-static Oid
-called_function(Node *node, List **arguments)
-{
-	if (IsA(node, FuncExpr))
-	{
-		*arguments = ((FuncExpr *) node)->args;
-		return ((FuncExpr *) node)->funcid;
-	}
-	if (IsA(node, OpExpr))
-	{
-		*arguments = ((OpExpr *) node)->args;
-		return get_opcode(((OpExpr *) node)->opno);
-	}
-	return InvalidOid;
-}
-
 static bool
 collect_columns(Node *node, void *context)
 {
@@ -149,7 +133,7 @@ collect_inputs(Node *node, void *context)
 	if (!OidIsValid(function) && !IsA(node, RelabelType) && !IsA(node, CoerceViaIO) &&
 		!IsA(node, List))
 		return collect_columns(node, context);
-	if (!OidIsValid(function) || kernel_for_function(function) == NULL)
+	if (kernel_for_function(function) == NULL)
 		return expression_tree_walker(node, collect_inputs, context);
 	if (contain_var_clause(node))
 		*inputs = list_append_unique(*inputs, node);
@@ -178,7 +162,7 @@ prepare_call(VectorExpr *call, Expr *expr, ExprScope *scope)
 	Oid function = called_function((Node *) expr, &inputs);
 	ListCell *cell;
 
-	call->kernel = OidIsValid(function) ? kernel_for_function(function) : NULL;
+	call->kernel = kernel_for_function(function);
 	if (call->kernel == NULL)
 	{
 		expr = date_formats_drop_times(expr);
@@ -249,7 +233,7 @@ vector_expr_create(Expr *expr, ExprScope *scope)
 	List *branches;
 
 	check_stack_depth();
-	expr = strip_relabelling(expr);
+	expr = restate_concatenation(strip_relabelling(expr));
 	if (IsA(expr, Var))
 	{
 		result->kind = EXPR_COLUMN;

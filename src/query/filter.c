@@ -21,6 +21,7 @@
 #include "query/compare.h"
 #include "query/expression.h"
 #include "query/like.h"
+#include "query/restatements.h"
 #include "query/selection.h"
 #include "query/value_set.h"
 
@@ -206,8 +207,8 @@ compile_in(ScalarArrayOpExpr *call, bool wanted, ExprScope *scope)
 	return filter;
 }
 
-Filter *
-filter_of_vector_form(Expr *expr, bool wanted, ExprScope *scope)
+static Filter *
+compile_as_written(Expr *expr, bool wanted, ExprScope *scope)
 {
 	switch (nodeTag(expr))
 	{
@@ -224,6 +225,19 @@ filter_of_vector_form(Expr *expr, bool wanted, ExprScope *scope)
 		default:
 			return NULL;
 	}
+}
+
+/* A restatement names an operand several times, which is worth it only if all of it is on vectors. */
+Filter *
+filter_of_vector_form(Expr *expr, bool wanted, ExprScope *scope)
+{
+	Filter *filter = compile_as_written(expr, wanted, scope);
+	Expr *restated;
+
+	if (filter != NULL || (restated = restate_condition(expr)) == NULL)
+		return filter;
+	filter = compile_as_written(restated, wanted, scope);
+	return filter != NULL && filter->is_vectorized ? filter : NULL;
 }
 
 static Filter *

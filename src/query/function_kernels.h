@@ -5,9 +5,11 @@
 #ifndef QUERY_FUNCTION_KERNELS_H
 #define QUERY_FUNCTION_KERNELS_H
 
+#include "nodes/pg_list.h"
+
 #include "values/vector.h"
 
-#define MAX_KERNEL_ARGUMENTS 3
+#define MAX_KERNEL_ARGUMENTS 4
 #define MAX_FUNCTIONS_PER_KERNEL 9
 
 /* One place in an expression where a kernel is called. */
@@ -29,7 +31,13 @@ typedef struct KernelCall
  */
 typedef bool (*FunctionKernel)(KernelCall *call, const Selection *rows, ValueVector *out);
 
-/* NULL if the function has no kernel. */
+/*
+ * The function that an expression calls, and its arguments; InvalidOid if it is no call.  A cast to
+ * text or from it counts as a call of the other type's output or input function.
+ */
+extern Oid called_function(Node *node, List **arguments);
+
+/* NULL if the function has no kernel, or is InvalidOid. */
 extern FunctionKernel kernel_for_function(Oid function);
 
 /* Each file of kernels has a table of these, which ends with an empty one. */
@@ -42,6 +50,7 @@ typedef struct KernelEntry
 extern const KernelEntry arithmetic_kernels[];
 extern const KernelEntry calendar_kernels[];
 extern const KernelEntry decimal_kernels[];
+extern const KernelEntry text_cast_kernels[];
 extern const KernelEntry text_kernels[];
 
 /* A kernel in which a loop is inlined, for one of the variants that it knows. */

@@ -15,6 +15,8 @@
 
 #define HIGH_BITS UINT64CONST(0x8080808080808080)
 
+#define SHORT_SEARCH 128
+
 /* Longer results go to the server, so that a batch of them takes bounded memory here. */
 #define MAX_BATCH_BYTES ((size_t) 64 * 1024 * 1024)
 
@@ -167,8 +169,17 @@ can_search_bytes(const KernelCall *call)
 static inline const char *
 find_text(CsvField text, CsvField wanted)
 {
-	return wanted.len == 1 ? memchr(text.text, wanted.text[0], text.len)
-						   : memmem(text.text, text.len, wanted.text, wanted.len);
+	const char *end = text.text + text.len;
+
+	/* memmem prepares tables, which only a long text repays. */
+	if (text.len > SHORT_SEARCH || wanted.len == 0)
+		return memmem(text.text, text.len, wanted.text, wanted.len);
+	for (const char *at = text.text; (at = memchr(at, wanted.text[0], end - at)) != NULL; at++)
+	{
+		if (wanted.len == 1 || (wanted.len <= end - at && memcmp(at, wanted.text, wanted.len) == 0))
+			return at;
+	}
+	return NULL;
 }
 
 static bool
@@ -189,6 +200,16 @@ find_positions(KernelCall *call, const Selection *rows, ValueVector *out)
 	return true;
 }
 
+static inline int
+count_matches(CsvField text, CsvField wanted)
+{
+	int count = 0;
+
+	for (const char *found; (found = find_text(text, wanted)) != NULL; count++)
+		text = after(text, found - text.text + wanted.len);
+	return count;
+}
+
 static bool
 split_parts(KernelCall *call, const Selection *rows, ValueVector *out)
 {
@@ -202,8 +223,10 @@ split_parts(KernelCall *call, const Selection *rows, ValueVector *out)
 		int64 number = call->args[2]->integers[row];
 		const char *end = find_text(text, separator);
 
-		if (number <= 0 || separator.len == 0)
+		if (number == 0 || separator.len == 0)
 			return false;
+		if (number < 0)
+			number += count_matches(text, separator) + 2;
 		for (; number > 1 && end != NULL; number--)
 		{
 			text = after(text, end - text.text + separator.len);
@@ -211,10 +234,58 @@ split_parts(KernelCall *call, const Selection *rows, ValueVector *out)
 		}
 		if (end != NULL)
 			text.len = end - text.text;
-		out->texts[row] = number > 1 ? empty_field() : text;
+		out->texts[row] = number != 1 ? empty_field() : text;
 	}
 	return true;
 }
+
+static bool
+test_starts(KernelCall *call, const Selection *rows, ValueVector *out)
+{
+	if (!can_search_bytes(call))
+		return false;
+	for (int i = 0, count = rows->count; i < count; i++)
+	{
+		int row = rows->rows[i];
+		CsvField text = call->args[0]->texts[row];
+		CsvField start = call->args[1]->texts[row];
+
+		text.len = Min(text.len, start.len);
+		out->integers[row] = texts_start_alike(text, start);
+		if (start.len > sizeof(TextHead) && out->integers[row])
+			out->integers[row] = memcmp(text.text, start.text, start.len) == 0;
+	}
+	return true;
+}
+
+/* Takes off any of the characters of the second argument, which must be one ASCII text for all. */
+static pg_attribute_always_inline bool
+strip_loop(TextPart part, KernelCall *call, const Selection *rows, ValueVector *out)
+{
+	CsvField characters = call->args[1]->texts[rows->rows[0]];
+	bool is_stripped[256] = {0};
+
+	if (!call->is_constant[1] || !text_is_ascii(characters))
+		return false;
+	for (uint32 i = 0; i < characters.len; i++)
+		is_stripped[(uint8) characters.text[i]] = true;
+	for (int i = 0, count = rows->count; i < count; i++)
+	{
+		CsvField text = call->args[0]->texts[rows->rows[i]];
+
+		while (part != PART_TRIM_RIGHT && text.len > 0 && is_stripped[(uint8) text.text[0]])
+			text = after(text, 1);
+		while (part != PART_TRIM_LEFT && text.len > 0 &&
+			   is_stripped[(uint8) text.text[text.len - 1]])
+			text.len--;
+		out->texts[rows->rows[i]] = text;
+	}
+	return true;
+}
+
+DEFINE_KERNEL(strip_left, strip_loop, PART_TRIM_LEFT)
+DEFINE_KERNEL(strip_right, strip_loop, PART_TRIM_RIGHT)
+DEFINE_KERNEL(strip_both, strip_loop, PART_TRIM_BOTH)
 
 static size_t
 total_length(const ValueVector *texts, const Selection *rows)
@@ -257,6 +328,70 @@ concatenate(KernelCall *call, const Selection *rows, ValueVector *out)
 	}
 	return true;
 }
+
+static bool
+replace_matches(KernelCall *call, const Selection *rows, ValueVector *out)
+{
+	CsvField old = call->args[1]->texts[rows->rows[0]];
+	CsvField new = call->args[2]->texts[rows->rows[0]];
+	size_t total = total_length(call->args[0], rows);
+	char *end;
+
+	if (!call->is_constant[1] || !call->is_constant[2] || old.len == 0 || total > MAX_BATCH_BYTES ||
+		!can_search_bytes(call))
+		return false;
+	total += new.len > old.len ? total / old.len *(new.len - old.len) : 0;
+	if (total > MAX_BATCH_BYTES)
+		return false;
+
+	end = allocate_padded(total);
+	for (int i = 0, count = rows->count; i < count; i++)
+	{
+		CsvField text = call->args[0]->texts[rows->rows[i]];
+		char *start = end;
+
+		for (const char *found; (found = find_text(text, old)) != NULL;)
+		{
+			end = append_text(end, (CsvField){.text = text.text, .len = found - text.text});
+			end = append_text(end, new);
+			text = after(text, found - text.text + old.len);
+		}
+		end = append_text(end, text);
+		out->texts[rows->rows[i]] = (CsvField){.text = start, .len = end - start};
+	}
+	return true;
+}
+
+/* To one width, with one character of one byte. */
+static pg_attribute_always_inline bool
+pad_loop(bool on_left, KernelCall *call, const Selection *rows, ValueVector *out)
+{
+	int64 width = Max(call->args[1]->integers[rows->rows[0]], 0);
+	CsvField filler = call->args[2]->texts[rows->rows[0]];
+	size_t total = total_length(call->args[0], rows) + rows->count * width;
+	char *end;
+
+	if (!call->is_constant[1] || !call->is_constant[2] || filler.len != 1 ||
+		total > MAX_BATCH_BYTES)
+		return false;
+	end = allocate_padded(total);
+	for (int i = 0, count = rows->count; i < count; i++)
+	{
+		CsvField text = head_of(call->args[0]->texts[rows->rows[i]], width);
+		size_t missing = width - character_count(text);
+
+		if (on_left)
+			append_text((char *) memset(end, filler.text[0], missing) + missing, text);
+		else
+			memset(append_text(end, text), filler.text[0], missing);
+		out->texts[rows->rows[i]] = (CsvField){.text = end, .len = text.len + missing};
+		end += text.len + missing;
+	}
+	return true;
+}
+
+DEFINE_KERNEL(pad_left, pad_loop, true)
+DEFINE_KERNEL(pad_right, pad_loop, false)
 
 /* In some languages, I and i are not each other's case. */
 static bool
@@ -323,12 +458,19 @@ const KernelEntry text_kernels[] = {
 	{trim_left, {F_LTRIM_TEXT}},
 	{trim_right, {F_RTRIM_TEXT, F_TEXT_BPCHAR}},
 	{trim_both, {F_BTRIM_TEXT}},
+	{strip_left, {F_LTRIM_TEXT_TEXT}},
+	{strip_right, {F_RTRIM_TEXT_TEXT}},
+	{strip_both, {F_BTRIM_TEXT_TEXT}},
 	{count_bytes, {F_OCTET_LENGTH_TEXT, F_OCTET_LENGTH_BPCHAR}},
 	{count_characters, {F_LENGTH_TEXT, F_CHAR_LENGTH_TEXT, F_CHARACTER_LENGTH_TEXT}},
 	{count_without_fill, {F_LENGTH_BPCHAR, F_CHAR_LENGTH_BPCHAR, F_CHARACTER_LENGTH_BPCHAR}},
 	{find_positions, {F_STRPOS, F_POSITION_TEXT_TEXT}},
 	{split_parts, {F_SPLIT_PART}},
+	{test_starts, {F_STARTS_WITH}},
 	{concatenate, {F_TEXTCAT}},
+	{replace_matches, {F_REPLACE}},
+	{pad_left, {F_LPAD_TEXT_INT4_TEXT}},
+	{pad_right, {F_RPAD_TEXT_INT4_TEXT}},
 	{to_lower_case, {F_LOWER_TEXT}},
 	{to_upper_case, {F_UPPER_TEXT}},
 	{NULL},

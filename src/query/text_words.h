@@ -23,6 +23,30 @@ load_text_word(const char *text, size_t len)
 	return word & mask;
 }
 
+/* Two words of a text, which are all of most codes and names, with zeros after its end. */
+typedef uint64 TextHead __attribute__((vector_size(16)));
+
+static inline TextHead
+text_head(CsvField text)
+{
+	static const uint64 masks[4] = {PG_UINT64_MAX, PG_UINT64_MAX};
+	TextHead head;
+	TextHead mask;
+
+	memcpy(&head, text.text, sizeof(head));
+	memcpy(&mask, (const char *) masks + sizeof(mask) - Min(text.len, sizeof(mask)), sizeof(mask));
+	return head & mask;
+}
+
+/* Whether the lengths and the heads are equal.  It does not branch. */
+static inline bool
+texts_start_alike(CsvField left, CsvField right)
+{
+	TextHead difference = text_head(left) ^ text_head(right);
+
+	return (difference[0] | difference[1] | (left.len ^ right.len)) == 0;
+}
+
 /* Where two texts' prefixes differ, they are ordered as the texts' bytes are. */
 static inline uint64
 text_prefix(const char *text, size_t len)

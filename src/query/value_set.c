@@ -82,9 +82,10 @@ hash_boxed_decimal(Datum numeric)
 static inline uint64
 hash_text(CsvField text)
 {
-	uint64 hash = load_text_word(text.text, text.len);
+	TextHead head = text_head(text);
+	uint64 hash = mix(head[0]) + head[1];
 
-	for (size_t done = sizeof(uint64); done < text.len; done += sizeof(uint64))
+	for (size_t done = sizeof(head); done < text.len; done += sizeof(uint64))
 		hash = mix(hash) + load_text_word(text.text + done, text.len - done);
 	return hash;
 }
@@ -103,11 +104,17 @@ hash_value(VectorKind kind, const ValueVector *vector, int row)
 			   : hash_plain_decimal(vector->integers[row], vector->scales[row]);
 }
 
+static pg_attribute_always_inline uint32
+first_place(VectorKind kind, const ValueVector *vector, int row)
+{
+	return mix(hash_value(kind, vector, row)) >> 32;
+}
+
 /* The slot that holds an equal element, or else the empty one where that would go. */
 static pg_attribute_always_inline int32 *
 find_slot(VectorKind kind, const ValueSet *set, const ValueVector *vector, int row)
 {
-	for (uint32 place = mix(hash_value(kind, vector, row)) >> 32;; place++)
+	for (uint32 place = first_place(kind, vector, row);; place++)
 	{
 		int32 *slot = &set->slots[place & set->slot_mask];
 
@@ -148,6 +155,26 @@ value_set_create(const Comparison *comparison, ArrayType *array)
 	return set;
 }
 
+/* The first slot nearly always settles it, one way or the other, and a branch could not guess which. */
+static pg_attribute_always_inline bool
+is_member(VectorKind kind, const ValueSet *set, const ValueVector *values, int row)
+{
+	if (kind == VECTOR_INTEGER || kind == VECTOR_TEXT)
+	{
+		int32 slot = set->slots[first_place(kind, values, row) & set->slot_mask];
+		bool is_used = slot != EMPTY_SLOT;
+		int32 element = slot + !is_used;
+		bool is_same = kind == VECTOR_INTEGER
+						   ? values->integers[row] == set->elements->integers[element]
+						   : texts_start_alike(values->texts[row], set->elements->texts[element]) &
+								 (values->texts[row].len <= sizeof(TextHead));
+
+		if (likely(is_used <= is_same))
+			return is_used;
+	}
+	return *find_slot(kind, set, values, row) != EMPTY_SLOT;
+}
+
 static pg_attribute_always_inline void
 select_members(VectorKind kind, const ValueSet *set, bool wanted, const ValueVector *values,
 			   Selection *rows)
@@ -160,7 +187,7 @@ select_members(VectorKind kind, const ValueSet *set, bool wanted, const ValueVec
 		int row = rows->rows[i];
 
 		rows->rows[kept] = row;
-		kept += (*find_slot(kind, set, values, row) != EMPTY_SLOT) == wanted;
+		kept += is_member(kind, set, values, row) == wanted;
 	}
 	rows->count = kept;
 }
@@ -171,12 +198,14 @@ value_set_select(const ValueSet *set, bool wanted, const ValueVector *values, Se
 	/* Even NULL is not in an empty list, and nothing is known not to be in one that has a NULL. */
 	if (set->element_count == 0 && !wanted)
 		return;
-	if (set->elements->has_nulls && !wanted)
+	if (set->element_count == 0 || (set->elements->has_nulls && !wanted))
 		rows->count = 0;
 
 	rows_with_values(values, rows, rows);
 	if (values->kind == VECTOR_INTEGER)
 		select_members(VECTOR_INTEGER, set, wanted, values, rows);
+	else if (values->kind == VECTOR_TEXT)
+		select_members(VECTOR_TEXT, set, wanted, values, rows);
 	else
 		select_members(values->kind, set, wanted, values, rows);
 }

@@ -31,6 +31,9 @@
 #define INT64_BASE_DIGITS 6
 #define INT128_BASE_DIGITS 11
 
+/* So many decimal digits always fit into an int128. */
+#define WIDE_DIGITS 38
+
 /* Room for write_decimal, which always copies all of those digits. */
 #define DECIMAL_SIZE INTALIGN(VARHDRSZ + sizeof(uint16) * (1 + INT64_BASE_DIGITS))
 #define WIDE_DECIMAL_SIZE (VARHDRSZ + sizeof(uint16) * (2 + INT128_BASE_DIGITS))
@@ -100,7 +103,8 @@ vector_repeat(ValueVector *vector, int count, const ValueVector *from, int row)
 			*each = text;
 		return;
 	}
-	for (int64 *each = vector->integers, *end = each + count, word = from->integers[row]; each < end; each++)
+	for (int64 *each = vector->integers, *end = each + count, word = from->integers[row];
+		 each < end; each++)
 		*each = word;
 	if (vector->kind == VECTOR_DECIMAL)
 	{
@@ -187,29 +191,46 @@ decimal_to_numeric(int128 value, int scale)
 	return write_decimal(palloc(WIDE_DECIMAL_SIZE), value, scale, true);
 }
 
-/* False if the Numeric has to stay boxed. */
-static bool
-numeric_to_decimal(Numeric numeric, int64 *value, int *scale)
+bool
+numeric_to_wide_decimal(Datum numeric, int128 *value, int *scale)
 {
-	const uint16 *stored = (const uint16 *) VARDATA(numeric);
-	int count = (int) ((VARSIZE(numeric) - VARHDRSZ) / sizeof(uint16)) - 1;
+	Numeric whole = DatumGetNumeric(numeric);
+	const uint16 *stored = (const uint16 *) VARDATA(whole);
+	int count = (int) ((VARSIZE(whole) - VARHDRSZ) / sizeof(uint16)) - 1;
 	int weight = (stored[0] & SHORT_WEIGHT_MASK) - 2 * (stored[0] & SHORT_WEIGHT_SIGN);
 	int filling;
 	int places;
-	uint128 magnitude = 0;
+	int128 magnitude = 0;
 
 	*scale = (stored[0] >> SHORT_SCALE_SHIFT) & SHORT_SCALE_MAX;
 	filling = -*scale & (BASE_DIGITS - 1);
 	places = weight + 1 + (*scale + filling) / BASE_DIGITS;
-	if ((stored[0] & FORMAT_MASK) != FORMAT_SHORT || *scale > MAX_DECIMAL_SCALE ||
-		places > INT64_BASE_DIGITS)
+	if ((stored[0] & FORMAT_MASK) != FORMAT_SHORT || places * BASE_DIGITS - filling > WIDE_DIGITS)
 		return false;
 
+	/* The last digit is filled up with zeros. */
 	for (int i = 0; i < places; i++)
-		magnitude = magnitude * NUMERIC_BASE + (i < count ? stored[1 + i] : 0);
-	magnitude /= powers_of_ten[filling];
-	*value = (stored[0] & SHORT_NEGATIVE) ? -(int64) magnitude : (int64) magnitude;
-	return magnitude <= PG_INT64_MAX;
+	{
+		uint32 digit = i < count ? stored[1 + i] : 0;
+
+		magnitude = i + 1 < places ? magnitude * NUMERIC_BASE + digit
+								   : magnitude * (uint32) powers_of_ten[BASE_DIGITS - filling] +
+										 digit / (uint32) powers_of_ten[filling];
+	}
+	*value = (stored[0] & SHORT_NEGATIVE) ? -magnitude : magnitude;
+	return true;
+}
+
+/* False if the Numeric has to stay boxed. */
+static bool
+numeric_to_decimal(Numeric numeric, int64 *value, int *scale)
+{
+	int128 wide;
+
+	if (!numeric_to_wide_decimal(NumericGetDatum(numeric), &wide, scale))
+		return false;
+	*value = (int64) wide;
+	return *scale <= MAX_DECIMAL_SCALE && wide >= -PG_INT64_MAX && wide <= PG_INT64_MAX;
 }
 
 static inline Size

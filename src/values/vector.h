@@ -81,4 +81,7 @@ extern int vector_common_scale(const ValueVector *vector, const Selection *selec
 /* The Numeric value / 10^scale, shown with that scale. */
 extern Datum decimal_to_numeric(int128 value, int scale);
 
+/* The other way round.  False unless it is finite, and has at most 38 digits. */
+extern bool numeric_to_wide_decimal(Datum numeric, int128 *value, int *scale);
+
 #endif

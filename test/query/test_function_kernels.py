@@ -39,12 +39,14 @@ def compare(db, expressions, conditions=("true",), on_vectors=True):
     for expression in expressions:
         scan = planned_scan(db, f"SELECT FROM t WHERE ({expression}) IS NULL")
         assert ("Vector Filter" in scan) == on_vectors, expression
-        values = f"SELECT id, {expression} AS v FROM {{}} WHERE {{}} GROUP BY 1, 2"
-        query = f"SELECT id, v::text FROM ({values}) g ORDER BY id"
         for condition in conditions:
-            assert aggregating_scans(db, query.format("t", condition)), (expression, condition)
-            ours, theirs = (outcome(db, query.format(name, condition)) for name in ("t", "twin"))
-            assert ours == theirs, (expression, condition)
+            ours, theirs = (
+                f"SELECT id, v::text FROM (SELECT id, {expression} AS v FROM {name}"
+                f" WHERE {condition} GROUP BY 1, 2) g ORDER BY id"
+                for name in ("t", "twin")
+            )
+            assert aggregating_scans(db, ours), (expression, condition)
+            assert outcome(db, ours) == outcome(db, theirs), (expression, condition)
 
 
 def make_numbered(db, columns, rows):
@@ -67,6 +69,7 @@ def moment_expressions():
         yield from (f"{column} {test}" for test in ("< timestamp '2021-03-28'", ">= date '2018-02-18'"))
     yield from ("t AT TIME ZONE 'America/Sao_Paulo'", "z AT TIME ZONE 'europe/berlin'")
     yield from ("z AT TIME ZONE 'CET'", "d = timestamp '2021-03-28 01:00'")
+    yield from ("t::time", *(f"date_bin('15 min', {column}, '2020-01-01')" for column in "tz"))
     yield from ("d + id", "d - 40", "d - date '2020-01-01'", "d + 2147483647")
     for span in ("(t - timestamp '2020-01-01 12:00:00.5')", "(z - t::timestamptz)"):
         yield from (span, f"{span} > interval '1 month -29 days'", f"date_part('epoch', {span})")
@@ -106,15 +109,27 @@ def test_a_cursor_follows_a_change_of_zone(db):
 
 
 def text_expressions():
+    replacements = ("'aa', 'é'", "',', ''", "'', 'x'", "'a', 'aba'")
+    parts = (1, 2, 4, -1, -3, "n")
     for column in ("s", "c"):
         yield from (f"{name}({column}, n)" for name in ("left", "right", "substr"))
         yield from (f"substring({column} FROM n FOR {length})" for length in (0, 3, "n", 2**31 - 1))
         yield from (f"{name}({column})" for name in ("lower", "upper", "ltrim", "rtrim", "btrim"))
         yield from (f"{name}({column})" for name in ("length", "octet_length"))
         yield from (f"strpos({column}, '{wanted}')" for wanted in (",", ",,", "", "é"))
-        yield from (f"split_part({column}, '{mark}', {n})" for mark in (",", "aa") for n in (1, 2, 4, "n"))
+        yield from (f"split_part({column}, '{mark}', {n})" for mark in (",", "aa") for n in parts)
+        yield from (f"{name}({column}, 'a ,')" for name in ("ltrim", "rtrim", "btrim"))
+        yield from (f"{name}({column}, {n}, '0')" for name in ("lpad", "rpad") for n in (-1, 3, 45))
+        yield from (f"replace({column}, {pair})" for pair in replacements)
+        yield from (f"starts_with({column}, {start})" for start in ("''", "'ab'", "repeat('a', 17)", "s"))
+        yield from (f"concat({column}, n, '-', s::varchar)", f"concat_ws('é,', {column}, NULL, n)")
         yield from (f"{column} || '-' || s", f"lower(left({column}, 2)) = 'ab'", f"{column} LIKE '% '")
     yield from ("c = 'ab'", "c <> 'ab    '", "c < 'ab'", "c >= s::bpchar", "c = s", "c::text")
+    yield from ("btrim(s, 'é')", "lpad(s, 7, 'ab')", "rpad(s, 7)", "n::text", "s || n", "n::int8::varchar")
+    for long in ("a" * 40 + ",z", "a" * 40 + ",y", "abcdefghé"):
+        yield from (f"s = '{long}'", f"s <> '{long}'", f"s IN ('{long}', 'a', 'Ab,cD,,e')")
+    yield from ("s = ANY ('{}')", "s <> ALL ('{}')")
+    yield from ("s LIKE ANY ('{a%,%e,NULL}')", "c NOT LIKE ALL ('{a%,%i}')")
     yield from ("c ILIKE 'AB %'", "c NOT ILIKE 'A%'")
     yield from ("c IN ('a  ', 'ab', '', 'é')", "c NOT IN ('a', NULL)", "c NOT LIKE 'a'", "s::bpchar = 'ab'")
 
@@ -130,6 +145,25 @@ def test_text(new_database, encoding):
     expressions = [text for text in text_expressions() if encoding != "EUC_JP" or "LIKE" not in text]
     ascii_only = f"least({len(WORDS) * len(numbers)} - id, n) > 0"
     compare(db, expressions, [ascii_only, "n > 0", "n > -99", "true"])
+
+
+def test_plain_regular_expressions(db):
+    words = [*WORDS, *FOREIGN_WORDS, "a\nb", "a.b", "5%", "a_b", "a\\b", "a|b", "$5", "axb"]
+    make_numbered(db, "s text", [(word,) for word in words])
+    plain = ["", "a", "^a", "b$", "^a$", "^$", "a.b", "^.$", "a.*z", "^a.+", "a\\.b", "%", "a_b", "a\\\\b"]
+    plain += ["a\\|b", "^\\$5", "^a|i$|é", "z|", "^.本.*ト$"]
+    compare(db, [f"s {operator} '{regex}'" for regex in plain for operator in ("~", "!~")])
+    others = ["a*", "a$b", "a^", "\\d", "(a)", "[ab]", "a.*?b", "a.{2}", "a\\", "***=a.b", "^*"]
+    compare(db, [f"s ~ '{regex}'" for regex in others] + ["s ~* 'a'"], on_vectors=False)
+
+
+def test_casts_from_text(db):
+    words = ["0", "-0", "-17", "007", "2147483647", "2147483648", "-2147483648", "9223372036854775808", "1.0"]
+    words += ["-.5", "5.", "0.1234567890123456789", "0.30000000000000004", " 1", "+1", "1e3", "-", "x", None]
+    make_numbered(db, "s text", [(word,) for word in words])
+    casts = [f"s::{type}" for type in ("int", "int8", "float8", "numeric", "numeric(12,1)")]
+    compare(db, [*casts, "left(s, 0)::int"], ["id < 5", *one_by_one(words)])
+    compare(db, ["textin(int4out(id))", "int4in(textout(s))"], ["id < 5"], on_vectors=False)
 
 
 def test_case_follows_the_collation(db):
@@ -163,9 +197,44 @@ def test_numbers(db):
     expressions += [f"{value}::{type}" for value in "nf" for type in ("int2", "int", "int8", "numeric(4,2)")]
     expressions += [f"{name}(f)" for name in ("sqrt", "ln", "exp", "sign", "sin", "acos")]
     expressions += ["trim_scale(n)", "f::numeric", "n::numeric(30,0)", "n::numeric(2,-2)"]
-    expressions += ["power(f, id)", "f ^ 0.5"]
+    buckets = ["-2.5, 100, 41", "0, 2.5, id", "5, 0, 3", "0, 1e18, 7", "0, 1, 2147483647"]
+    expressions += ["sign(n)", *(f"width_bucket({column}, {rest})" for column in "nf" for rest in buckets)]
+    expressions += ["to_timestamp(f)", "power(f, id)", "f ^ 0.5"]
     expressions += ["f + 1", "f * 0", "1 / f", "f / 0", "f - f", "(-id) & -3", "(-id) >> 1"]
     compare(db, expressions, ["id < 6", *one_by_one(rows)])
+
+
+def test_numerics_beyond_64_bits(db):
+    random = Random(38)
+
+    def number():
+        digits = "".join(random.choices("0123456789", k=random.choice([1, 4, 9, 10, 18, 19, 20, 37, 38, 39])))
+        return f"{random.choice('+-')}{digits}e-{random.choice([0, 0, 2, 6, 9, 17, 19, 30, 70])}"
+
+    make_numbered(db, "a numeric, b numeric", [(number(), number()) for _ in range(400)])
+    quotient = "a / nullif(b, 0)"
+    expressions = ["a + b", "a - b", "a * b", "-a", "abs(a)", "a * (1 - b) * (1 + a)", "a::float8", quotient]
+    for value in ("a", f"({quotient})"):
+        expressions += [f"{name}({value})" for name in ("floor", "ceil", "round", "trunc")]
+        expressions += [f"round({value}, 2)", f"{value} * 100", f"{value}::float8"]
+    compare(db, expressions, [f"id / 4 = {n}" for n in range(0, 100, 7)] + ["abs(a) < 1e9 AND abs(b) < 1e9"])
+
+
+def test_one_scale_at_the_edge_of_64_bits(db):
+    values = ["0.01", "-3.50", "30370004.99", "30370005.00", "-9999999999999999.99", None]
+    rows = list(itertools.product(values, repeat=2))
+    make_numbered(db, "a numeric(18,2), b numeric(18,2)", rows)
+    compare(db, ["a * b", "a + b * 9", "a - 0.001", "a * 9 - b", "1 - a"], ["true", *one_by_one(rows)])
+
+
+def test_conditionals_on_computed_operands(db):
+    pairs = itertools.product(["1.0", "1.00", "-2", "NaN", None], repeat=2)
+    make_numbered(db, "a numeric, b numeric, s text", [(a, b, b) for a, b in pairs])
+    operands = ("a, b", "a * 2, 2", "s, '1'")
+    expressions = [f"{name}({pair})" for name in ("least", "greatest") for pair in operands]
+    expressions += ["a IS DISTINCT FROM b", "a + 1 IS NOT DISTINCT FROM b", "s IS DISTINCT FROM 'NaN'"]
+    expressions += ["nullif(a - 1, 0)", "CASE lower(s) WHEN 'nan' THEN a WHEN '-2' THEN b END"]
+    compare(db, [*expressions, "a > ALL ('{-3,0}')", "a < ANY ('{0,NULL}')"])
 
 
 def test_conditions_as_values(db):

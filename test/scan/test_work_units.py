@@ -142,4 +142,5 @@ def test_damage_in_a_shared_compressed_file(db, damage):
     assert "damaged data" in serial.message_primary
     use_parallel_plans(db, 1000, max_parallel_workers_per_gather=3)
     parallel = db.error("SELECT count(*) FROM t")
-    assert (parallel.message_primary, parallel.message_detail) == (serial.message_primary, serial.message_detail)
+    assert parallel.message_primary == serial.message_primary
+    assert parallel.message_detail == serial.message_detail
