@@ -20,6 +20,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "two-cores": peers.two_cores,
     "whole-one": whole.one_core,
     "whole-two": whole.two_cores,
+    "whole-growth": whole.growth,
     "scaling": peers.scaling,
     "avx2": peers.avx2,
     "rows-out": peers.rows_out,

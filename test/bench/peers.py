@@ -10,6 +10,8 @@ from bench.harness import ALL_CORES, FILE_FDW, OURS, Bench
 from bench.timing import Result, check_agreement
 from bench.workloads import WORKLOADS, Workload
 
+MEAN_TARGET = 4
+
 
 def chosen_queries(bench: Bench) -> Iterator[tuple[Workload, Dataset, str, str]]:
     for workload in WORKLOADS:
@@ -48,14 +50,14 @@ def has_two_cores(bench: Bench, title: str) -> bool:
 
 def one_core(bench: Bench) -> None:
     """every file and query, beside the peers"""
-    race(bench, "One core", 3)
+    race(bench, "One core", MEAN_TARGET)
 
 
 def two_cores(bench: Bench) -> None:
     """the same on two cores"""
     if has_two_cores(bench, "Two cores"):
         bench.use_cores(2)
-        race(bench, "Two cores", 3)
+        race(bench, "Two cores", MEAN_TARGET)
 
 
 def scaling(bench: Bench) -> None:
