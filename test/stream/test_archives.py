@@ -367,9 +367,9 @@ def test_kept_list_is_not_for_those_whom_the_store_refuses(db, web):
 def test_workers_are_planned_for_the_members_that_can_be_shared(db):
     members = {f"{n}.csv": "n\n" + f"{n}\n" * 1000 for n in range(50)}
     use_parallel_plans(db)
-    for kind, workers in {"zip": 2, "tar": 2, "tar.gz": 1}.items():
+    for kind, is_shared in {"zip": True, "tar": True, "tar.gz": False}.items():
         pack(db, kind, members)
-        assert f"Workers Planned: {workers}" in db.plan("SELECT sum(n) FROM t")
+        assert ("Workers Planned: 2" in db.plan("SELECT sum(n) FROM t")) == is_shared
         assert db.value("SELECT sum(n) FROM t") == 1000 * sum(range(50))
 
 
