@@ -111,7 +111,11 @@ typedef struct SizeEstimate
 	double bytes;            /* on disk */
 	const char *sample_path; /* one of the files, for its extension; NULL if none was seen */
 	double latency_ms;       /* how long a remote store took to answer */
+	uint64 digest;           /* of a remote path's files, if that one request showed all; else 0 */
 } SizeEstimate;
+
+/* Adds a file's path and version to a digest, which starts at 0. */
+extern uint64 files_digest_entry(uint64 digest, const StoreEntry *entry);
 
 extern SizeEstimate files_estimate(const Settings *settings, Oid owner_id, Oid user_id);
 

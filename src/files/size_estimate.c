@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
 #include "utils/memutils.h"
 
 #include "errors/catch.h"
@@ -22,13 +23,29 @@ typedef struct Tally
 	double sized_files;
 	double bytes; /* of the sized files */
 	const char *sample_path;
+	uint64 digest;
+	bool is_partial; /* the digest misses some files, or their versions */
 } Tally;
+
+uint64
+files_digest_entry(uint64 digest, const StoreEntry *entry)
+{
+	const char *texts[] = {entry->path, entry->version};
+
+	for (size_t i = 0; i < lengthof(texts); i++)
+		digest = hash_bytes_extended((const unsigned char *) texts[i], (int) strlen(texts[i]) + 1,
+									 digest);
+	return hash_combine64(hash_combine64(digest, entry->size), entry->modified);
+}
 
 static void
 count_file(Tally *tally, const StoreEntry *entry, double weight)
 {
 	tally->files += weight;
 	tally->sample_path = entry->path;
+	tally->is_partial |= weight != 1 || entry->size == SIZE_UNKNOWN;
+	if (!tally->is_partial)
+		tally->digest = files_digest_entry(tally->digest, entry);
 	if (entry->size != SIZE_UNKNOWN)
 	{
 		tally->sized_files += weight;
@@ -42,6 +59,7 @@ sample_local(FileSource *source, const FileSelection *selection, Tally *tally)
 	ListCell *cell;
 	WalkResult walked = walk_sample(source, selection);
 
+	tally->is_partial = true;
 	foreach (cell, walked.files)
 	{
 		const FoundFile *file = lfirst(cell);
@@ -150,7 +168,8 @@ files_estimate(const Settings *settings, Oid owner_id, Oid user_id)
 	double file_size = tally.sized_files > 0 ? tally.bytes / tally.sized_files : GUESSED_FILE_SIZE;
 	SizeEstimate estimate = {files, files * file_size,
 							 tally.sample_path == NULL ? NULL : pstrdup(tally.sample_path),
-							 source == NULL ? 0 : (double) source->store->latency_ms};
+							 source == NULL ? 0 : (double) source->store->latency_ms,
+							 tally.is_partial ? 0 : tally.digest};
 
 	MemoryContextDelete(scratch);
 	return estimate;

@@ -7,6 +7,7 @@ import random
 
 import pytest
 
+from support.faulty import Answer
 from support.plans import plan_nodes, scans, use_serial_plans
 
 ROWS = 120_000
@@ -116,6 +117,35 @@ def test_they_follow_the_files_and_the_table(db):
     assert groups(db, "k") == 2
     file.write_text("1\n2\n3\n4\n5\n" * 100)
     assert groups(db, "k") == 5
+
+
+def test_a_remote_file_is_sampled_once_for_each_version(db, lines, web):
+    web.serve("".join(lines).encode())
+    db.table(COLUMNS, web.url("a.csv"), header="false")
+    use_serial_plans(db)
+    assert groups(db, "few") == 5
+    assert len(web.log) <= 8
+    web.log.clear()
+    assert rows(db, "SELECT FROM t a JOIN t b ON a.run = b.id") == pytest.approx(ROWS, rel=0.1)
+    assert len(web.log) == 1
+    web.serve("".join(lines).replace(",e,", ",a,").encode())
+    assert groups(db, "few") == 4
+
+
+def test_a_store_that_fails_in_the_sample_fails_no_plan(db, lines, web):
+    web.serve("".join(lines).encode())
+    sound = web.respond
+    web.respond = lambda asked: sound(asked) if asked.is_probe else Answer(403)
+    db.table(COLUMNS, web.url("a.csv"), header="false")
+    assert groups(db, "few") > 5
+
+
+def test_a_sessions_first_plan_is_like_its_later_ones(db, table):
+    sql = """SELECT a.few, count(*) FROM t a JOIN t b ON a.id = b.skewed
+             WHERE a.id > (SELECT avg(id) FROM t WHERE run = a.run) GROUP BY 1"""
+    plans = db.cluster.query(f"SET search_path = test; EXPLAIN {sql}; SELECT '===='; EXPLAIN {sql}")
+    first, second = plans.split("====")
+    assert first.strip() == second.strip() and "JIT" not in first
 
 
 def test_what_is_kept_changes_no_plan(db, table):

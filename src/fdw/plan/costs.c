@@ -128,8 +128,10 @@ estimate_from_size(TupleDesc desc, const Settings *settings, SizeEstimate size)
 		stream_is_compressed(settings, size.sample_path ? size.sample_path : settings->path);
 	double text_bytes = size.bytes * (compressed ? ASSUMED_COMPRESSION_RATIO : 1);
 	double page_cost = SPLIT_PAGE_COST + (compressed ? DECOMPRESS_PAGE_COST : 0);
-	ReadEstimate read = {
-		.files = size.files, .bytes = size.bytes, .has_files = size.sample_path != NULL};
+	ReadEstimate read = {.files = size.files,
+						 .bytes = size.bytes,
+						 .has_files = size.sample_path != NULL,
+						 .digest = size.digest};
 
 	read.pages = (BlockNumber) Max(1, Min(ceil(size.bytes / BLCKSZ), PG_INT32_MAX));
 	read.records = clamp_row_est(text_bytes / typical_record_width(desc, settings));

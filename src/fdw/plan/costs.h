@@ -23,6 +23,7 @@ typedef struct ReadEstimate
 	Cost sharing_cost; /* what a parallel scan takes on top */
 	bool has_files;    /* the store has shown some; otherwise all this is a guess */
 	bool is_analyzed;
+	uint64 digest;                      /* as in SizeEstimate */
 	struct TableStatistics *statistics; /* from a sample; NULL if none was taken */
 } ReadEstimate;
 

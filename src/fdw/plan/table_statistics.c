@@ -33,6 +33,9 @@
 /* A plan does not wait for more than this to be fetched or decompressed, to find members. */
 #define MAX_UNPACKED_BYTES (4 * 1024 * 1024)
 
+/* Of a remote table with no more columns, all are sampled at once, to spare later requests. */
+#define FEW_COLUMNS 64
+
 typedef struct KeptStatistics
 {
 	Oid table_id;      /* whose row type the columns are; InvalidOid for a list of them */
@@ -139,12 +142,7 @@ digest_files(const FileList *files)
 	uint64 digest = 0;
 
 	for (int i = 0; i < files->count; i++)
-	{
-		const StoreEntry *entry = &files->files[i].entry;
-
-		digest = digest_text(digest_text(digest, entry->path), entry->version);
-		digest = hash_combine64(hash_combine64(digest, entry->size), entry->modified);
-	}
+		digest = files_digest_entry(digest, &files->files[i].entry);
 	return digest;
 }
 
@@ -249,6 +247,12 @@ sample_columns(KeptStatistics *kept, const Table *table, const SampleListing *li
 	}
 }
 
+static bool
+has_columns(const KeptStatistics *kept, const Bitmapset *wanted)
+{
+	return kept->statistics.records > 0 && bms_is_subset(wanted, kept->sampled);
+}
+
 static KeptStatistics *
 look_at_files(const Table *table, Oid user_id, const Bitmapset *wanted, const ReadEstimate *read)
 {
@@ -256,22 +260,25 @@ look_at_files(const Table *table, Oid user_id, const Bitmapset *wanted, const Re
 	SampleListing listing = {
 		file_source_try(table->settings, table->settings->path, owner_id, user_id),
 		read->files > MAX_UNTHINNED_FILES};
-	KeptStatistics *kept;
-	Bitmapset *missing;
+	KeptStatistics *kept = read->digest != 0 ? find_kept(table, user_id, read->digest) : NULL;
 
-	if (listing.source == NULL || !try_to_list(list_for_sample, &listing) ||
+	if (listing.source == NULL)
+		return NULL;
+	if (kept != NULL && has_columns(kept, wanted))
+		return kept;
+	if (!try_to_list(list_for_sample, &listing) ||
 		members_listing_bytes(listing.source, listing.stored) > MAX_UNPACKED_BYTES)
 		return NULL;
 
-	kept = find_kept(table, user_id, digest_files(listing.stored));
-	missing = bms_difference(wanted, kept->sampled);
-	if (kept->statistics.records == 0 || !bms_is_empty(missing))
-	{
-		if (!try_to_list(list_members, &listing))
-			return NULL;
-		sample_columns(kept, table, &listing, missing, read);
-	}
-	return kept->statistics.records > 0 ? kept : NULL;
+	if (kept == NULL)
+		kept = find_kept(table, user_id, digest_files(listing.stored));
+	if (has_columns(kept, wanted))
+		return kept;
+	if (store_is_remote(listing.source->store) && table->column_count <= FEW_COLUMNS)
+		wanted = bms_add_range(NULL, 0, table->column_count - 1);
+	if (try_to_list(list_members, &listing))
+		sample_columns(kept, table, &listing, bms_difference(wanted, kept->sampled), read);
+	return has_columns(kept, wanted) ? kept : NULL;
 }
 
 TableStatistics *
