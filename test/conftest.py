@@ -88,6 +88,6 @@ def other_web():
         yield server
 
 
-@pytest.fixture(params=["auto", "baseline"])
+@pytest.fixture(params=["auto", "avx2", "baseline"])
 def each_kernel(db, request):
     db.run(f"SET csv_spark_fdw.simd = '{request.param}'")

@@ -15,6 +15,9 @@
 #include "values/invariants.h"
 #include "values/text.h"
 
+/* One field in so many. */
+#define MANY_BLANKS 16
+
 static TypeFamily
 family_of(Oid type)
 {
@@ -248,6 +251,12 @@ status_of(Outcome failure)
 	}
 }
 
+static inline bool
+is_blank(CsvField field)
+{
+	return (field.len | (field.flags & CSV_FIELD_QUOTED)) == 0;
+}
+
 /* Reads a row that the plain loop declined. */
 static Outcome
 convert_declined_row(Converter *converter, const ConvertInput *input, ValueVector *out, int row)
@@ -255,7 +264,7 @@ convert_declined_row(Converter *converter, const ConvertInput *input, ValueVecto
 	CsvField field = input->fields[row];
 	Outcome outcome = OUTCOME_NULL;
 
-	if (field.len > 0 || (field.flags & CSV_FIELD_QUOTED))
+	if (!is_blank(field))
 		outcome = read_field(converter, field, input->spelling, input->may_be_invalid, out, row);
 	out->nulls[row] = (outcome != OUTCOME_VALUE);
 	return outcome;
@@ -271,6 +280,7 @@ convert_remaining_rows(Converter *converter, const ConvertInput *input, ValueVec
 	uint16 rows[MAX_BATCH_ROWS];
 	int count = 0;
 	int failure_count = 0;
+	int blank_count = 0;
 
 	for (int i = 0; i < selection->count; i++)
 	{
@@ -283,6 +293,7 @@ convert_remaining_rows(Converter *converter, const ConvertInput *input, ValueVec
 		Outcome outcome =
 			out->nulls[row] ? convert_declined_row(converter, input, out, row) : OUTCOME_VALUE;
 
+		blank_count += is_blank(input->fields[row]);
 		if (has_domain && outcome <= OUTCOME_NULL &&
 			check_domain(converter, out, row) != OUTCOME_VALUE)
 			outcome = OUTCOME_CONSTRAINT;
@@ -293,13 +304,48 @@ convert_remaining_rows(Converter *converter, const ConvertInput *input, ValueVec
 		if (outcome == OUTCOME_NEEDS_SPELLING)
 			break;
 	}
+	converter->expects_blanks |= !has_domain && blank_count > selection->count / MANY_BLANKS;
 	return failure_count;
+}
+
+/* Saves both passes a branch that cannot be guessed. */
+static void
+split_off_blanks(Converter *converter, const ConvertInput *input, Selection *blanks,
+				 Selection *others)
+{
+	const Selection *selection = input->selection;
+	const CsvField *fields = input->fields;
+	int count = 0;
+
+	for (int i = 0; i < selection->count; i++)
+	{
+		uint16 row = selection->rows[i];
+
+		blanks->rows[count] = others->rows[i - count] = row;
+		count += is_blank(fields[row]);
+	}
+	blanks->count = count;
+	others->count = selection->count - count;
+	converter->expects_blanks = count > selection->count / MANY_BLANKS;
+}
+
+/* A file's first number mostly needs its decimal mark, and then a pass over the rest is wasted. */
+static bool
+starts_with_need_of_spelling(Converter *converter, const ConvertInput *input, ValueVector *out)
+{
+	return input->spelling == SPELLING_UNSETTLED &&
+		   (converter->family == FAMILY_FLOAT || converter->family == FAMILY_DECIMAL) &&
+		   convert_declined_row(converter, input, out, input->selection->rows[0]) ==
+			   OUTCOME_NEEDS_SPELLING;
 }
 
 int
 convert_fields(Converter *converter, const ConvertInput *input, ValueVector *out,
 			   ConvertFailure *failures)
 {
+	ConvertInput rest = *input;
+	Selection blanks;
+	Selection others;
 	int failure_count = 0;
 	bool declined;
 
@@ -309,10 +355,22 @@ convert_fields(Converter *converter, const ConvertInput *input, ValueVector *out
 	converter->current_row = -1;
 	if (input->selection->count == 0)
 		return 0;
+	if (input->selection->count > 1 && starts_with_need_of_spelling(converter, input, out))
+	{
+		failures[0] = (ConvertFailure){input->selection->rows[0], CONVERT_NEEDS_SPELLING};
+		return 1;
+	}
+	blanks.count = 0;
+	if (converter->expects_blanks)
+	{
+		split_off_blanks(converter, input, &blanks, &others);
+		rest.selection = &others;
+	}
 
-	declined = convert_plain_values(converter, input, out);
+	declined = rest.selection->count > 0 && convert_plain_values(converter, &rest, out);
 	if (declined || converter->domain)
-		failure_count = convert_remaining_rows(converter, input, out, failures);
+		failure_count = convert_remaining_rows(converter, &rest, out, failures);
+	vector_store_nulls(out, &blanks);
 	if (converter->family == FAMILY_DECIMAL)
 		out->common_scale = declined || converter->shape.typmod < 0
 								? vector_common_scale(out, input->selection)

@@ -85,6 +85,7 @@ struct Converter
 	InputFunction *input_function;
 	DomainCheck *domain; /* NULL if there is nothing to check */
 
+	bool expects_blanks; /* the last batch had many empty fields */
 	int current_row;
 	int refusal;            /* the SQLSTATE of the last OUTCOME_REFUSED or OUTCOME_CONSTRAINT */
 	const char *constraint; /* the name that goes with the latter */
@@ -106,11 +107,13 @@ typedef struct FieldBatch
 } FieldBatch;
 
 /*
- * plain_avx2.c: where the processor allows, takes the short numbers of a batch, and cuts the batch
- * down to the rows that are worth another look, which it lists in left.  False if it declined any.
+ * plain_groups.h: each takes the short numbers of a batch, and cuts the batch down to the rows that
+ * are worth another look, which it lists in left.  False if it declined any.
  */
-extern bool take_short_numbers(const Converter *converter, FieldBatch *batch, int mark,
-							   CsvSimd simd, ValueVector *out, uint16 *left);
+extern bool take_numbers_with_avx2(const Converter *converter, FieldBatch *batch, int mark,
+								   ValueVector *out, uint16 *left);
+extern bool take_numbers_with_avx512(const Converter *converter, FieldBatch *batch, int mark,
+									 ValueVector *out, uint16 *left);
 
 /* plain_loops.c: sets nulls[row] for the rows that it declines; false if there are none. */
 extern bool convert_plain_values(Converter *converter, const ConvertInput *input, ValueVector *out);

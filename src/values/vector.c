@@ -378,6 +378,19 @@ store_null(ValueVector *vector, int row)
 }
 
 void
+vector_store_nulls(ValueVector *vector, const Selection *selection)
+{
+	ValueVector copy = *vector;
+
+	for (int i = 0, count = selection->count; i < count; i++)
+	{
+		copy.nulls[selection->rows[i]] = true;
+		store_null(&copy, selection->rows[i]);
+	}
+	vector->has_nulls = copy.has_nulls;
+}
+
+void
 vector_store(ValueVector *vector, int row, Datum value, bool isnull)
 {
 	vector->nulls[row] = isnull;

@@ -72,6 +72,8 @@ extern void vector_store(ValueVector *vector, int row, Datum value, bool isnull)
 /* Fills the first rows with one row of a vector of the same kind, which may be this one. */
 extern void vector_repeat(ValueVector *vector, int count, const ValueVector *from, int row);
 
+extern void vector_store_nulls(ValueVector *vector, const Selection *selection);
+
 /* Prepares a vector for vector_store calls on a new batch. */
 extern void vector_reset(ValueVector *vector);
 

@@ -13,6 +13,7 @@
 #include "utils/uuid.h"
 
 #include "values/convert.h"
+#include "values/avx2.h"
 #include "values/converter.h"
 #include "values/datetime/time_of_day.h"
 #include "values/number/amount.h"
@@ -290,6 +291,19 @@ certain_mark(const Converter *converter, Spelling spelling)
 		spelling == SPELLING_POINT_ASSUMED)
 		return '.';
 	return spelling == SPELLING_DECIMAL_COMMA ? ',' : NO_MARK;
+}
+
+static bool
+take_short_numbers(const Converter *converter, FieldBatch *batch, int mark, CsvSimd simd,
+				   ValueVector *out, uint16 *left)
+{
+#ifdef __x86_64__
+	if (may_use_avx512(simd))
+		return take_numbers_with_avx512(converter, batch, mark, out, left);
+	if (may_use_avx2(simd))
+		return take_numbers_with_avx2(converter, batch, mark, out, left);
+#endif
+	return true;
 }
 
 static bool
