@@ -161,7 +161,7 @@ typedef struct Padding
 {
 	int before; /* separators with a space before them */
 	int after;
-	int bare; /* with none, between two fields that are not empty */
+	int bare; /* with none, and not before a quote, which some writers never pad */
 } Padding;
 
 static void
@@ -184,7 +184,8 @@ count_padding(const HeadRecord *record, Mark quote, Padding *padding)
 		after = i + 1 < len && text[i + 1] == ' ';
 		padding->before += before;
 		padding->after += after;
-		padding->bare += !before && !after && i > 0 && i + 1 < len && text[i + 1] != sep;
+		padding->bare += !before && !after && i > 0 && i + 1 < len && text[i + 1] != sep &&
+						 (padding->after == 0 || quote.len == 0 || text[i + 1] != quote.text[0]);
 	}
 }
 

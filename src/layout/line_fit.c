@@ -364,6 +364,21 @@ line_fit(const ExcerptLine *line, const Body *body)
 	return fit;
 }
 
+bool
+line_starts_as_row(const ExcerptLine *line, const Body *body)
+{
+	const BodyColumn *column = &body->columns[0];
+	const char *text = line_cell(line, 0)->text;
+	size_t len = strcspn(text, " \t,;|");
+	Cell start = cell_describe(pnstrdup(text, len), &(ValueSettings){0});
+
+	/* "1)" and "1." number footnotes. */
+	if (len == 0 || strchr(").:", text[len - 1]))
+		return false;
+	return start.kind == CELL_STAMP ? column->stamps > 0
+									: start.kind == CELL_NUMBER && column->numbers > 0;
+}
+
 LineRole
 line_fit_under_header(const ExcerptLine *line, const Body *body, bool follows_labels)
 {

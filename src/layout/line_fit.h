@@ -41,6 +41,9 @@ fit_is_units(LineFit fit)
 	return fit.units * 2 > fit.misfits;
 }
 
+/* Does a phrase start with a value of the first column, as a row that lost its separators does? */
+extern bool line_starts_as_row(const ExcerptLine *line, const Body *body);
+
 /*
  * For a line between the header and this body: ROLE_NAMES if it holds units or more names.  Less is
  * asked of one that follows another such line.

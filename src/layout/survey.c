@@ -101,7 +101,7 @@ role_under_header(const Excerpt *excerpt, int at, int body_from, bool follows_la
 		return line_fit_under_header(line, body, follows_labels);
 
 	/* A phrase of another width is a remark, unless it may be the start of a row. */
-	return line->values == 0 && line->words > 0 && body->count > 0 &&
+	return line->values == 0 && line->words > 0 && body->count > 0 && !line_starts_as_row(line, body) &&
 				   (line->cells[0].text[0] == '#' || column_holds_values(&body->columns[0]))
 			   ? ROLE_NAMES
 			   : ROLE_ROW;

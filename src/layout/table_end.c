@@ -287,7 +287,7 @@ role_of_slight_line(const ExcerptLine *line, const Body *body, bool is_set_off)
 	bool has_colon = memchr(first->text, ':', first->len) != NULL;
 	WordShare footer = is_called(line, body, WORDS_OF_FOOTERS);
 
-	if (head_is_underline(line->record))
+	if (head_is_underline(line->record) || strcmp(first->text, "```") == 0)
 		return END_FOOTER;
 	if (first->kind != CELL_WORDS)
 		return is_padded || (fit.in_place > 0 && fit.misfits == 0) ? END_ROW : END_FOOTER_PART;
@@ -297,6 +297,9 @@ role_of_slight_line(const ExcerptLine *line, const Body *body, bool is_set_off)
 	if (footer != SHARE_NONE && (!is_padded || has_colon || is_set_off) &&
 		(fit.in_place <= 1 || fit.misfits > 0))
 		return END_FOOTER;
+
+	if (line_starts_as_row(line, body) && !is_set_off)
+		return END_FOOTER_PART;
 
 	/* Among numbers, A102 is a code. */
 	if (column_holds_values(column) && column->words == 0)

@@ -115,10 +115,12 @@ def test_needs_no_option(db, text, names, rows):
         ("| id | name |\n|---:|------|\n| 1  | bolt |\n", ",id,name", ",1,bolt"),
         ("\nID NAME N\n-- ---- -\n 1 a    3\n 2 b    4\n\n2 rows selected.\n", "ID,NAME,N", "1,a,3 / 2,b,4"),
         ('zip,name\n="00417",Ada\n="01002",Bo\n', "zip,name", "00417,Ada / 01002,Bo"),
+        ('id, name, city\n1,"Ada", Rome\n2, Bo, Oslo\n', "id,name,city", "1,Ada,Rome / 2,Bo,Oslo"),
+        ("```\nname,team\nAda,core\n```\n", "name,team", "Ada,core"),
         ("1\x01bolt\n2\x01nut\n", ",", "1,bolt / 2,nut"),
         ("1\ta\\tb\t\\N\n2\tc\\\\d\t4\n", ",,", "1,a\tb, / 2,c\\d,4"),
     ],
-    ids=["r", "r-text", "iis", "psql", "markdown", "sqlplus", "excel", "hive", "copy"],
+    ids=["r", "r-text", "iis", "psql", "markdown", "sqlplus", "excel", "padded", "chat", "hive", "copy"],
 )
 def test_what_programs_write(db, text, names, rows):
     db.table("", db.write("t.csv", text))
@@ -169,3 +171,11 @@ def test_rest_of_an_escaped_line_is_no_footer(db):
     db.table("", db.write("t.csv", "1\ta\n2\tb\\\nand a second line, which is long enough for a footer.\n"))
     db.follow_hint(db.error())
     assert db.rows("SELECT _c1 FROM t")[1][0].endswith("footer.")
+
+
+@pytest.mark.parametrize("place", [0, 3])
+def test_row_with_another_separator_is_neither_units_nor_footer(db, place):
+    rows = ["2024-01-13,bolt,3\n"] * 3
+    rows.insert(place, "2024-01-14 a long nut 4\n")
+    db.table("", db.write("t.csv", "day,item,qty\n" + "".join(rows)))
+    assert f"line {place + 2}" in db.error().message_primary
