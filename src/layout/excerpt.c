@@ -176,11 +176,23 @@ add_cell(const Body *body, int row, int field)
 	column->fractions += cell->has_fraction_mark;
 }
 
+/* The copy of a header may be quoted in another way. */
+static bool
+repeats_names(const ExcerptLine *names, const ExcerptLine *line)
+{
+	int field = 0;
+
+	if (line->values > 0 || line->record->count != names->record->count)
+		return false;
+	while (field < line->record->count && cells_equal(&names->cells[field], &line->cells[field]))
+		field++;
+	return field == line->record->count || head_is_copy(names->record, line->record);
+}
+
 Body *
 excerpt_body(const Excerpt *excerpt, int from, int to)
 {
 	Body *body = palloc0(sizeof(Body));
-	const HeadRecord *above = from > 0 ? excerpt->lines[from - 1].record : NULL;
 
 	CHECK_FOR_INTERRUPTS();
 	body->width = excerpt->width;
@@ -191,7 +203,7 @@ excerpt_body(const Excerpt *excerpt, int from, int to)
 		const ExcerptLine *line = &excerpt->lines[i];
 
 		if (!excerpt_fits(excerpt, line) ||
-			(above != NULL && line->values == 0 && head_is_copy(above, line->record)))
+			(from > 0 && repeats_names(&excerpt->lines[from - 1], line)))
 			continue;
 		body->rows[body->count] = line;
 		for (int field = 0; field < body->width; field++)

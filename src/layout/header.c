@@ -233,9 +233,22 @@ find_by_names(Head *head, const ExpectedColumns *expected, Mark known_sep)
 	return best.record;
 }
 
+static char *
+partial_header_hint(Head *head, const HeadRecord *record, NameMatch match)
+{
+	const Excerpt *excerpt = excerpt_read(head, record->sep, FEW_LINES);
+
+	if (match.matched > 1 ||
+		table_start_find(excerpt, head_settings(head), false).role == ROLE_NAMES)
+		return option_hint(head_settings(head), "header", "true",
+						   "if the record is a header, or 'false' if it is data");
+	return option_hint(head_settings(head), "header", "false",
+					   "if the record is data, or 'true' if it is a header");
+}
+
 /* Without a header option, a record that spells a few of the names is neither header nor data. */
 static void
-refuse_partial_header(const Head *head, const ExpectedColumns *expected, const HeadRecord *record)
+refuse_partial_header(Head *head, const ExpectedColumns *expected, const HeadRecord *record)
 {
 	NameMatch match = expected_columns_match(expected, record->fields, record->count);
 	const Settings *settings = head_settings(head);
@@ -249,14 +262,11 @@ refuse_partial_header(const Head *head, const ExpectedColumns *expected, const H
 		if (match.fields[i] != FIELD_MISSING || entry->optional || entry->from_folder ||
 			entry->position > 0)
 			continue;
-		raise_file_fault(
-			head->window->file, head_line_of(head, record), ERRCODE_BAD_COPY_FILE_FORMAT,
-			"unclear whether there is a header",
-			psprintf("The first record spells %d of the column names, but not \"%s\".",
-					 match.matched, entry->column_name),
-			with_spark_advice(settings,
-							  option_hint(settings, "header", "false",
-										  "if the record is data, or 'true' if it is a header")));
+		raise_file_fault(head->window->file, head_line_of(head, record),
+						 ERRCODE_BAD_COPY_FILE_FORMAT, "unclear whether there is a header",
+						 psprintf("The first record spells %d of the column names, but not \"%s\".",
+								  match.matched, entry->column_name),
+						 with_spark_advice(settings, partial_header_hint(head, record, match)));
 	}
 }
 

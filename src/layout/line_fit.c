@@ -409,7 +409,8 @@ line_fit_under_header(const ExcerptLine *line, const Body *body, bool follows_la
 		if (cell->kind != CELL_WORDS)
 			continue;
 		if (!column_holds_values(column))
-			labels += !is_bracketed(cell) && !(cell->len > 3 && is_unit(cell));
+			labels += (column->words > 0 || !lacks_key) && !is_bracketed(cell) &&
+					  !(cell->len > 3 && is_unit(cell));
 		else if (column->words * 10 > column->filled && column->words > 1)
 			return ROLE_ROW; /* its column has other words too */
 	}

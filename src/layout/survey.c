@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
+
 #include "csv/recognize.h"
 #include "layout/footer_pattern.h"
 #include "layout/header.h"
@@ -18,6 +20,9 @@
 #include "layout/table_end.h"
 
 #define MAX_LABEL_LINES 10
+#define MAX_LABEL_LEN 40
+
+#define FOOTER_ADVICE "Set the option footer if it is not data, or skipFooter '0' if it is."
 
 /* A scan looks for the names among no more titles than this. */
 #define MAX_FOUND_TITLES 40
@@ -32,7 +37,8 @@ typedef struct Surveyor
 	bool raises; /* at a doubt; otherwise the likelier reading is taken */
 	Excerpt *excerpt;
 	FirstRows rows;
-	int next_table; /* the index of its header in the excerpt, or -1 */
+	int next_table;                /* the index of its header in the excerpt, or -1 */
+	const HeadRecord *sure_footer; /* its first line, if there is no doubt of it */
 	Survey survey;
 } Surveyor;
 
@@ -101,7 +107,8 @@ role_under_header(const Excerpt *excerpt, int at, int body_from, bool follows_la
 		return line_fit_under_header(line, body, follows_labels);
 
 	/* A phrase of another width is a remark, unless it may be the start of a row. */
-	return line->values == 0 && line->words > 0 && body->count > 0 && !line_starts_as_row(line, body) &&
+	return line->values == 0 && line->words > 0 && body->count > 0 &&
+				   !line_starts_as_row(line, body) &&
 				   (line->cells[0].text[0] == '#' || column_holds_values(&body->columns[0]))
 			   ? ROLE_NAMES
 			   : ROLE_ROW;
@@ -268,6 +275,13 @@ read_tail(Surveyor *surveyor)
 	return excerpt_read(head, sep, EXCERPT_MAX_LINES);
 }
 
+static char *
+footer_hint(const Surveyor *surveyor)
+{
+	return option_hint(surveyor->settings, "footer", surveyor->survey.footer,
+					   "if it is not data, or skipFooter '0' if it is");
+}
+
 static void
 survey_tail(Surveyor *surveyor)
 {
@@ -291,6 +305,7 @@ survey_tail(Surveyor *surveyor)
 		return;
 
 	record = tail->lines[end.footer].record;
+	surveyor->sure_footer = end.is_unclear ? NULL : record;
 	survey->footer = footer_pattern_for(&surveyor->head, record,
 										is_whole ? end.footer - surveyor->rows.from : -1);
 	survey->footer_line = is_whole ? line_number(surveyor, end.footer) : 0;
@@ -299,15 +314,11 @@ survey_tail(Surveyor *surveyor)
 		view.len = csv_last_line(&surveyor->head.shape.dialect, view.text, view.len);
 
 	if (surveyor->raises && (end.is_unclear || survey->footer == NULL))
-		raise_file_fault(
-			surveyor->head.window->file, survey->footer_line, ERRCODE_BAD_COPY_FILE_FORMAT,
-			"unclear end of the table",
-			psprintf("This line may be a row, or the start of a footer: %s",
-					 clip_text(record->text.text, record->text.len)),
-			survey->footer != NULL
-				? option_hint(surveyor->settings, "footer", survey->footer,
-							  "if it is not data, or skipFooter '0' if it is")
-				: "Set the option footer if it is not data, or skipFooter '0' if it is.");
+		raise_file_fault(surveyor->head.window->file, survey->footer_line,
+						 ERRCODE_BAD_COPY_FILE_FORMAT, "unclear end of the table",
+						 psprintf("This line may be a row, or the start of a footer: %s",
+								  clip_text(record->text.text, record->text.len)),
+						 survey->footer != NULL ? footer_hint(surveyor) : FOOTER_ADVICE);
 }
 
 Survey
@@ -370,21 +381,30 @@ advice_on_end(Surveyor *surveyor, int64 line, int64 lines_to_end)
 					   "if the file ends in a footer");
 }
 
+/* Surveys the head of a file that a scan has open, through a window that the caller closes. */
+static bool
+survey_again(Surveyor *surveyor, Window *window, const Window *other, CsvSplitter *splitter,
+			 Mark sep, bool has_header)
+{
+	*surveyor = (Surveyor){.settings = other->source->settings};
+	window_init(window, other->source);
+	window_open_again(window, other);
+	preamble_pass(&surveyor->head, window, splitter, NULL);
+	return survey_head(surveyor, sep, has_header ? CHOICE_TRUE : CHOICE_UNSET);
+}
+
 char *
 survey_advise(const Window *other, CsvSplitter *splitter, Mark sep, bool has_header, int64 line,
 			  int64 lines_to_end)
 {
-	Surveyor surveyor = {.settings = other->source->settings};
+	Surveyor surveyor;
 	Window window;
 	char *hint = NULL;
 
-	if (!surveyor.settings->recognize_layout || other->is_cut_short ||
+	if (!other->source->settings->recognize_layout || other->is_cut_short ||
 		(line > MAX_ADVISED_LINE && lines_to_end == 0))
 		return NULL;
-	window_init(&window, other->source);
-	window_open_again(&window, other);
-	preamble_pass(&surveyor.head, &window, splitter, NULL);
-	if (survey_head(&surveyor, sep, has_header ? CHOICE_TRUE : CHOICE_UNSET))
+	if (survey_again(&surveyor, &window, other, splitter, sep, has_header))
 	{
 		hint = advice_on_head(surveyor.settings, &surveyor.survey, has_header, line);
 		if (hint == NULL)
@@ -392,4 +412,66 @@ survey_advise(const Window *other, CsvSplitter *splitter, Mark sep, bool has_hea
 	}
 	window_close(&window);
 	return hint;
+}
+
+/* Is its first word one of totals, or has it none and no first field? */
+static bool
+starts_as_total(CsvField record, char sep)
+{
+	uint32 start = 0;
+	uint32 end;
+
+	while (start < record.len && !isalpha((unsigned char) record.text[start]) &&
+		   !IS_HIGHBIT_SET(record.text[start]))
+		start++;
+	if (start == record.len)
+		return record.len > 0 && record.text[0] == sep;
+	for (end = start; end < Min(record.len, start + MAX_LABEL_LEN) && record.text[end] != sep;)
+		end++;
+	return vocabulary_share(WORDS_OF_TOTALS, record.text + start, (int) (end - start)) !=
+		   SHARE_NONE;
+}
+
+static bool
+is_valid_row(const HeadRecord *record, const Layout *layout, const ExpectedColumns *expected)
+{
+	NameMatch match = {0};
+
+	if (layout->has_header)
+		match = expected_columns_match(expected, layout->names, layout->field_count);
+	return record->count >= layout->min_fields &&
+		   expected_columns_likeness(expected, match.matched > 0 ? &match : NULL, record->fields,
+									 record->count) != LIKE_WORDS;
+}
+
+bool
+survey_may_end_in_totals(const Window *window, const Layout *layout, CsvField before, CsvField last)
+{
+	const Settings *settings = window->source->settings;
+	char sep = layout->shape.dialect.sep.text[0];
+
+	return settings->recognize_layout && settings->footer == NULL && !window->is_cut_short &&
+		   starts_as_total(last, sep) && !starts_as_total(before, sep) &&
+		   !settings_has_option(settings, "skipFooter");
+}
+
+void
+survey_refuse_totals(const Window *other, CsvSplitter *splitter, const Layout *layout,
+					 const ExpectedColumns *expected)
+{
+	const Settings *settings = other->source->settings;
+	Surveyor surveyor;
+	Window window;
+
+	if (survey_again(&surveyor, &window, other, splitter, layout->shape.dialect.sep,
+					 layout->has_header))
+		survey_tail(&surveyor);
+	window_close(&window);
+	if (surveyor.sure_footer != NULL && is_valid_row(surveyor.sure_footer, layout, expected))
+		raise_file_fault(other->file, surveyor.survey.footer_line, ERRCODE_BAD_COPY_FILE_FORMAT,
+						 "line of totals", "The last line is a valid row, but adds up the others.",
+						 surveyor.survey.footer != NULL &&
+								 may_see_records(settings->table_id, GetUserId())
+							 ? footer_hint(&surveyor)
+							 : FOOTER_ADVICE);
 }

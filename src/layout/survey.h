@@ -5,6 +5,7 @@
 #ifndef LAYOUT_SURVEY_H
 #define LAYOUT_SURVEY_H
 
+#include "layout/layout.h"
 #include "layout/line_fit.h"
 
 /* Lines count from 1.  An empty file gives all zeros. */
@@ -32,5 +33,13 @@ extern Survey survey_file(Window *window, CsvSplitter *splitter);
  */
 extern char *survey_advise(const Window *window, CsvSplitter *splitter, Mark sep, bool has_header,
 						   int64 line, int64 lines_to_end);
+
+/* Cheap enough for every file: does its last record, unlike the one before, start as totals do? */
+extern bool survey_may_end_in_totals(const Window *window, const Layout *layout, CsvField before,
+									 CsvField last);
+
+/* Fails if the file ends in a line of totals that the table would take as a row. */
+extern void survey_refuse_totals(const Window *window, CsvSplitter *splitter, const Layout *layout,
+								 const ExpectedColumns *expected);
 
 #endif

@@ -127,7 +127,9 @@ header_below_block(const Excerpt *excerpt, int at)
 
 	/* A header may be set off from its units, or from a first row that is odd. */
 	if (!is_plain && below == at + 1 && first->values == 0 &&
-		line_fit(first, body).for_names >= fit_at(excerpt, below).for_names)
+		(line_fit(first, body).for_names >= fit_at(excerpt, below).for_names ||
+		 (first->record->filled > excerpt->lines[below].record->filled &&
+		  excerpt->lines[below].cells[0].kind == CELL_EMPTY)))
 		return -1;
 	return below;
 }

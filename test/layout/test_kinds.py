@@ -58,6 +58,8 @@ LINES_AROUND = {
     "units": kind("time,temp", "0,20.5\n1,20.6\n", under="s,°C\n"),
     "types": kind("id,name,price", "1,bolt,2.5\n2,nut,1.5\n", under="int,string,float\n"),
     "second-header": kind("Region,Sales,Costs", "North,1,2\nSouth,5,6\n", under=",Q1,Q2\n"),
+    "headings-of-a-group": kind("day,air,rail,note", "1,2,3,\n4,5,6,\n", under=",Out,Back,Why\n"),
+    "requoted-header": kind("item,qty,price", STOCK, under='"item","qty","price"\n'),
     "remark-under-header": kind("item,qty,price", STOCK, under="# checked by Ada\n"),
     "dashes-and-count": kind("name,city", "Ada,Rome\n", under="----,----\n", below="\n(1 row affected)\n"),
     "count-in-one-column": kind("name", "bolt\nnut\n", below="(2 rows)\n"),
