@@ -173,6 +173,16 @@ is_missing(const Cell *cell, const ValueSettings *values)
 	return looks_like_missing_value((CsvField){cell->text, cell->len});
 }
 
+/* It belongs in a column of numbers, but says as little of their range as NaN does. */
+static bool
+is_infinite(const Cell *cell)
+{
+	bool has_sign = cell->text[0] == '-' || cell->text[0] == '+';
+	Cell bare = {cell->text + has_sign, cell->len - has_sign};
+
+	return is_text(&bare, "inf") || is_text(&bare, "infinity");
+}
+
 Cell
 cell_describe(const char *field, const ValueSettings *values)
 {
@@ -189,7 +199,7 @@ cell_describe(const char *field, const ValueSettings *values)
 	cell.kind = CELL_WORDS;
 	if (cell.len > MAX_VALUE)
 		return cell;
-	if (is_missing(&cell, values))
+	if (is_missing(&cell, values) || is_infinite(&cell))
 		cell.kind = CELL_MISSING;
 	else if (read_number(&cell))
 		cell.kind = CELL_NUMBER;

@@ -65,6 +65,12 @@ cell_is_value(const Cell *cell)
 }
 
 static inline bool
+cell_is_label(const Cell *cell)
+{
+	return cell->kind == CELL_WORDS && strchr(":=", cell->text[cell->len - 1]);
+}
+
+static inline bool
 cells_equal(const Cell *one, const Cell *other)
 {
 	return one->hash == other->hash && one->len == other->len &&

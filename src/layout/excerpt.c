@@ -128,6 +128,17 @@ excerpt_read(Head *head, Mark sep, int max_lines)
 	return excerpt;
 }
 
+int
+excerpt_find(const Excerpt *excerpt, const HeadRecord *record)
+{
+	for (int at = 0; at < excerpt->count; at++)
+	{
+		if (excerpt->lines[at].record->end == record->end)
+			return at;
+	}
+	return -1;
+}
+
 bool
 excerpt_fits(const Excerpt *excerpt, const ExcerptLine *line)
 {

@@ -62,6 +62,9 @@ typedef struct Body
 /* Reads at most so many lines, from the end of the head's remarks. */
 extern Excerpt *excerpt_read(Head *head, Mark sep, int max_lines);
 
+/* The index of a record that was read from the same head; -1 if it lies beyond the excerpt. */
+extern int excerpt_find(const Excerpt *excerpt, const HeadRecord *record);
+
 /* Has the line the body's width, but for empty fields at the end? */
 extern bool excerpt_fits(const Excerpt *excerpt, const ExcerptLine *line);
 

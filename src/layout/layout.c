@@ -66,11 +66,9 @@ static bool
 has_row_names(Head *head, const ExpectedColumns *expected, const HeadRecord *header)
 {
 	const Excerpt *excerpt = excerpt_read(head, header->sep, FEW_LINES);
-	int at = 0;
+	int at = excerpt_find(excerpt, header);
 
-	while (at < excerpt->count && excerpt->lines[at].record->end != header->end)
-		at++;
-	if (at == excerpt->count || !table_has_row_names(excerpt, at))
+	if (at < 0 || !table_has_row_names(excerpt, at))
 		return false;
 	if (expected == NULL || expected->has_positions || header->text.text[0] == '"')
 		return true;
@@ -178,6 +176,23 @@ apply_choice(Head *head, const ExpectedColumns *expected, const HeaderChoice *ch
 	layout->shape.max_width = settings->recognize_layout ? layout->max_fields : 0;
 }
 
+/* For the few lines of labels that their types do not give away. */
+static bool
+fits_as_labels(Head *head, const HeadRecord *record)
+{
+	Cell first = cell_describe(record->fields[0], &head_settings(head)->values);
+	const Excerpt *excerpt;
+	int at;
+
+	if (first.kind != CELL_EMPTY && !cell_is_label(&first))
+		return false;
+	excerpt = excerpt_read(head, record->sep, EXCERPT_MAX_LINES);
+	at = excerpt_find(excerpt, record);
+	return at >= 0 &&
+		   line_fit_under_header(&excerpt->lines[at], excerpt_body(excerpt, at + 1, excerpt->count),
+								 true) == ROLE_NAMES;
+}
+
 /* Has it no value, and a word where one of the next few records has a value? */
 static bool
 holds_labels(Head *head, const HeadRecord *record)
@@ -215,7 +230,7 @@ count_label_lines(Head *head, const HeadRecord *header)
 	while ((record = head_next_record(head, header->sep, record)) != NULL &&
 		   record->lines_through - header->lines_through <=
 			   head_settings(head)->skip_after_header &&
-		   holds_labels(head, record))
+		   (holds_labels(head, record) || fits_as_labels(head, record)))
 		lines = record->lines_through - header->lines_through;
 	return lines;
 }

@@ -44,15 +44,15 @@ is_usual(const BodyColumn *column, CellTrait trait)
 	return column->words > 0 && column->traits[trait] * 10 >= column->words * 9;
 }
 
-/* How much the cell sounds like a name, in a column whose values do not. */
+/* How much the cell is made of these words, in a column whose values are not. */
 static WordShare
-name_share(const Cell *cell, const Body *body, int field)
+own_share(const Cell *cell, const Body *body, int field, Vocabulary vocabulary)
 {
-	WordShare share = cell->len <= MAX_NAME_LEN / 3 ? cell_share(cell, WORDS_OF_NAMES) : SHARE_NONE;
+	WordShare share = cell->len <= MAX_NAME_LEN / 3 ? cell_share(cell, vocabulary) : SHARE_NONE;
 	int alike = 0;
 
 	for (int row = 0; share != SHARE_NONE && row < body->count; row++)
-		alike += cell_share(line_cell(body->rows[row], field), WORDS_OF_NAMES) >= share;
+		alike += cell_share(line_cell(body->rows[row], field), vocabulary) >= share;
 	return alike * 3 <= body->count ? share : SHARE_NONE;
 }
 
@@ -123,13 +123,14 @@ static void
 weigh_text(const Cell *cell, const Body *body, int field, LineFit *fit)
 {
 	const BodyColumn *column = &body->columns[field];
-	WordShare share = name_share(cell, body, field);
-	int for_names = share == SHARE_SOME ? HINT : 0;
+	WordShare share = own_share(cell, body, field, WORDS_OF_NAMES);
+	WordShare thing = own_share(cell, body, field, WORDS_OF_THINGS);
+	int for_names = thing == SHARE_ALL ? 2 * HINT : Max(share, thing) == SHARE_SOME ? HINT : 0;
 	int for_row = weigh_shares(cell, body, field);
 
 	if (repeats_below(cell, body, field))
 		fit->for_row += SIGN;
-	else if (share == SHARE_ALL)
+	else if (share == SHARE_ALL || (thing == SHARE_ALL && body->width == 1))
 	{
 		fit->for_names += SIGN;
 		fit->named++;
@@ -276,7 +277,8 @@ role_of_numbers(const ExcerptLine *line, const Body *body)
 	if (body->count == 0 || even_rows * 2 > body->count)
 		return ROLE_ROW;
 	if (run.is_even && fabs(run.step) == 1 &&
-		(run.count > 4 || (run.count > 2 && run.outliers == run.count && body->count > 2)))
+		((run.count > 4 && (run.count < body->width || line->cells[0].number == 0)) ||
+		 run.count > 9 || (run.count > 2 && run.outliers == run.count && body->count > 2)))
 		return ROLE_NAMES;
 	if (run.count == 2)
 		return run.step == 1 && (run.years == 2 || (run.outliers == 2 && body->count > 2))
@@ -395,6 +397,8 @@ line_fit_under_header(const ExcerptLine *line, const Body *body, bool follows_la
 			return ROLE_ROW;
 		return lacks_key ? ROLE_NAMES : ROLE_UNCLEAR;
 	}
+	if (cell_is_label(line->cells) && column_holds_values(&body->columns[0]))
+		return ROLE_NAMES;
 	if (line->values > 0)
 		return (distinct > 1 && fit.in_place < fit.misfits) ||
 					   (follows_labels && fit.in_place <= fit.misfits)
@@ -416,9 +420,12 @@ line_fit_under_header(const ExcerptLine *line, const Body *body, bool follows_la
 	}
 
 	if (labels == 0)
-		return follows_labels || fit_is_units(fit) || distinct > 1 || lacks_key ? ROLE_NAMES
-			   : fit.misfits > 1                                                ? ROLE_UNCLEAR
-																				: ROLE_ROW;
+	{
+		if (follows_labels || lacks_key || fit_is_units(fit) || distinct > 2 ||
+			cell_share(line->cells, WORDS_OF_NAMES) == SHARE_ALL)
+			return ROLE_NAMES;
+		return fit.misfits > 1 ? ROLE_UNCLEAR : ROLE_ROW;
+	}
 
 	/* "blank,ND,<LOD" is a row, so it takes more than misfits to drop a line that has a label. */
 	if (fit.for_row < SIGN && (fit.named > 0 || (follows_labels && distinct > 2)))

@@ -48,6 +48,23 @@ line_number(const Surveyor *surveyor, int at)
 	return head_line_of(&surveyor->head, surveyor->excerpt->lines[at].record);
 }
 
+/* A long file's lines are counted only for an error, since that means reading all of it. */
+static int64
+line_for_error(const Surveyor *surveyor, const HeadRecord *record)
+{
+	const Window *other = surveyor->head.window;
+	Window window;
+
+	if (!surveyor->head.is_tail)
+		return head_line_of(&surveyor->head, record);
+	window_init(&window, other->source);
+	window_open_again(&window, other);
+	while (window.offset < other->offset && window_view(&window, 1).len > 0)
+		window_skip_lines(&window, 1);
+	window_close(&window);
+	return window.line + record->lines_before;
+}
+
 static void
 survey_titles(Surveyor *surveyor, int header)
 {
@@ -201,7 +218,7 @@ seek_next_table(const Surveyor *surveyor, const Excerpt *excerpt, int from)
 		return -1;
 	if (surveyor->raises)
 		raise_several_tables(&surveyor->head, surveyor->survey.first_line,
-							 excerpt == surveyor->excerpt ? line_number(surveyor, next) : 0,
+							 line_for_error(surveyor, excerpt->lines[next].record),
 							 hint_at_first_table(surveyor, excerpt, next));
 	return next;
 }
@@ -314,7 +331,7 @@ survey_tail(Surveyor *surveyor)
 		view.len = csv_last_line(&surveyor->head.shape.dialect, view.text, view.len);
 
 	if (surveyor->raises && (end.is_unclear || survey->footer == NULL))
-		raise_file_fault(surveyor->head.window->file, survey->footer_line,
+		raise_file_fault(surveyor->head.window->file, line_for_error(surveyor, record),
 						 ERRCODE_BAD_COPY_FILE_FORMAT, "unclear end of the table",
 						 psprintf("This line may be a row, or the start of a footer: %s",
 								  clip_text(record->text.text, record->text.len)),
@@ -466,12 +483,13 @@ survey_refuse_totals(const Window *other, CsvSplitter *splitter, const Layout *l
 	if (survey_again(&surveyor, &window, other, splitter, layout->shape.dialect.sep,
 					 layout->has_header))
 		survey_tail(&surveyor);
-	window_close(&window);
 	if (surveyor.sure_footer != NULL && is_valid_row(surveyor.sure_footer, layout, expected))
-		raise_file_fault(other->file, surveyor.survey.footer_line, ERRCODE_BAD_COPY_FILE_FORMAT,
-						 "line of totals", "The last line is a valid row, but adds up the others.",
+		raise_file_fault(other->file, line_for_error(&surveyor, surveyor.sure_footer),
+						 ERRCODE_BAD_COPY_FILE_FORMAT, "line of totals",
+						 "This line is a valid row, but adds up those above it.",
 						 surveyor.survey.footer != NULL &&
 								 may_see_records(settings->table_id, GetUserId())
 							 ? footer_hint(&surveyor)
 							 : FOOTER_ADVICE);
+	window_close(&window);
 }

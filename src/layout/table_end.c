@@ -192,7 +192,7 @@ role_of_total(const ExcerptLine *line, WordShare share, Sums sums, const Body *b
 
 	/* No customer is called "Grand Total" or "Total:". */
 	if (breaks_type(line, label, body) ||
-		(is_bare && (cell_has_trait(label, TRAIT_SPACE) || label->text[label->len - 1] == ':')))
+		(is_bare && (cell_has_trait(label, TRAIT_SPACE) || cell_is_label(label))))
 		return END_FOOTER;
 
 	if (is_bare && sums.exact == sums.compared && sums.rows > 2 && !has_more_than_label(line))
@@ -236,7 +236,7 @@ role_of_full_line(const SureRows *rows, const ExcerptLine *line, bool is_set_off
 	{
 		if (blanks > 0 && adds_up)
 			return mostly_adds_up ? END_FOOTER : END_UNCLEAR;
-		return (blanks > 0 && sums.exact > 0 && sums.rows > 1) ||
+		return (blanks > 0 && sums.digits > 1 && sums.rows > 1) ||
 					   (blanks > 1 && !rows->are_all && sums.compared > 0)
 				   ? END_UNCLEAR
 				   : END_ROW;
@@ -255,6 +255,8 @@ role_of_full_line(const SureRows *rows, const ExcerptLine *line, bool is_set_off
 		return END_FOOTER;
 	if (average == SHARE_ALL && sums.means * 2 > sums.compared && sums.rows > 1)
 		return label == line->cells && line->words == 1 ? END_FOOTER : END_UNCLEAR;
+	if (blanks > 0 && adds_up && rows->are_all)
+		return END_UNCLEAR;
 	return rows->are_all && sums.exact * 2 > sums.compared && sums.rows > 1 &&
 				   sums.digits >= 2 * MIN_TELLING_DIGITS - 1
 			   ? END_UNCLEAR

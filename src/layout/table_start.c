@@ -52,12 +52,6 @@ has_gap_within(const Excerpt *excerpt, int above, int below)
 	return below > above;
 }
 
-static bool
-is_label(const Cell *cell)
-{
-	return cell->kind == CELL_WORDS && strchr(":=", cell->text[cell->len - 1]);
-}
-
 /* The mark with which other programs start a remark; else 0. */
 static char
 remark_mark(const ExcerptLine *line)
@@ -87,7 +81,7 @@ gives_way(const Excerpt *excerpt, int at, int below)
 
 	if (next->values > 0)
 		return false;
-	if (is_label(line_cell(line, 0)) || remark_mark(line) != remark_mark(next))
+	if (cell_is_label(line_cell(line, 0)) || remark_mark(line) != remark_mark(next))
 		return remark_mark(next) == '\0';
 	if (fit_is_units(fit_at(excerpt, below)))
 		return false;
@@ -120,7 +114,7 @@ header_below_block(const Excerpt *excerpt, int at)
 	{
 		const ExcerptLine *line = &excerpt->lines[i];
 
-		if (!is_slight(excerpt, i) && !is_label(line_cell(line, 0)) &&
+		if (!is_slight(excerpt, i) && !cell_is_label(line_cell(line, 0)) &&
 			line_fit(line, body).role == ROLE_ROW)
 			return -1;
 	}
@@ -143,14 +137,14 @@ starts_other_table(const Excerpt *excerpt, int at, int end)
 	int rows_with_values = 0;
 
 	if (names->record->filled < 2 || names->values * 2 > names->record->filled ||
-		is_label(line_cell(names, 0)) || remark_mark(names))
+		cell_is_label(line_cell(names, 0)) || remark_mark(names))
 		return false;
 	for (int i = at + 1; i < end && !excerpt_has_gap(excerpt, i); i++)
 	{
 		const ExcerptLine *line = &excerpt->lines[i];
 
 		if (line->record->count != names->record->count || line->record->filled_width > width ||
-			line->record->filled * 2 <= names->record->filled || is_label(line_cell(line, 0)))
+			line->record->filled * 2 <= names->record->filled || cell_is_label(line_cell(line, 0)))
 			break;
 		rows++;
 		rows_with_values += line->values > names->values;
@@ -336,7 +330,7 @@ has_only_rows_above(const Excerpt *excerpt, int at)
 		const ExcerptLine *line = &excerpt->lines[i];
 
 		if (line->record->oddity == CSV_OTHER_WIDTH &&
-			(line_fit(line, body).role != ROLE_ROW || is_label(line_cell(line, 0))))
+			(line_fit(line, body).role != ROLE_ROW || cell_is_label(line_cell(line, 0))))
 			return false;
 	}
 	return !has_gap_within(excerpt, excerpt->remarks, at);
@@ -414,9 +408,8 @@ void
 raise_several_tables(const Head *head, int64 line, int64 other_line, const char *hint)
 {
 	raise_file_fault(head->window->file, 0, ERRCODE_BAD_COPY_FILE_FORMAT, "several tables",
-					 psprintf("One starts at line %lld, and another %s.", (long long) line,
-							  other_line > 0 ? psprintf("at line %lld", (long long) other_line)
-											 : "near the end"),
+					 psprintf("One starts at line %lld, and another at line %lld.",
+							  (long long) line, (long long) other_line),
 					 psprintf("%s To read the file as it is, declare the columns.", hint));
 }
 

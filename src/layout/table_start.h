@@ -38,7 +38,7 @@ extern bool table_has_row_names(const Excerpt *excerpt, int header);
 extern void raise_unclear_titles(const Head *head, const HeadRecord *header, const char *detail,
 								 const char *other_way) __attribute__((noreturn));
 
-/* Fails because tables start at both lines; the second is 0 if its number is unknown. */
+/* Fails because tables start at both lines. */
 extern void raise_several_tables(const Head *head, int64 line, int64 other_line, const char *hint)
 	__attribute__((noreturn));
 

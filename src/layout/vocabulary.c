@@ -29,30 +29,33 @@ static const WordList lists[] = {
 		{" t z am pm utc gmt cet cest est edt pst pdt st nd rd th mon tue wed thu fri sat sun "},
 	[WORDS_OF_NAMES] =
 		{" id uuid guid name surname forename firstname lastname nickname username filename code key"
-		 " title label type kind category subcategory class group status description desc text"
-		 " comment note value date time timestamp year month email mail phone address street url"
-		 " link website city town country county region state province district continent capital"
-		 " location place site language locale currency amount price quantity qty count number"
-		 " author artist director publisher owner manager customer client supplier vendor employee"
-		 " company organization organisation product brand model item user account source target"
-		 " from to parent question answer response word term definition meaning translation column"
-		 " col field variable parameter attribute property abbreviation abbr acronym symbol ticker"
-		 " team gender sex department office role position purpose subject topic tag message path"
-		 " file version sku iso iata icao isbn gene species genus family sample color colour unit"
+		 " title label type category subcategory description desc text comment value date timestamp"
+		 " email phone address url city country county region state province district continent"
+		 " location language locale currency amount price quantity qty number author company"
+		 " organization organisation product item question answer definition translation column col"
+		 " field variable parameter attribute abbreviation abbr acronym symbol ticker gender sex"
+		 " department status sku iso iata icao isbn gene species genus sample unit response"
 		 " nom prénom ville pays libellé nombre apellido ciudad país código descripción nome"
 		 " cognome città cidade descrição naam voornaam plaats omschrijving namn navn nazwa imię"
 		 " vorname nachname ort stadt land datum bezeichnung beschreibung kategorie nummer"
 		 " имя Имя название Название город Город код Код 名称 姓名 名前 氏名 住所 地址 ",
 		 " a b of the no nr first last full short long given middle home main primary job old new"
-		 " start end zip postal post area geographic open ended ",
+		 " start end zip postal post area geographic open ended user file customer account parent ",
 		 true},
+	[WORDS_OF_THINGS] =
+		{" kind class group note time year month mail street link website town capital place site"
+		 " count artist director publisher owner manager customer client supplier vendor employee"
+		 " brand model user account source target from to parent word term meaning property team"
+		 " office role position purpose subject topic tag message path file version family color"
+		 " colour film movie book album song ",
+		 NULL, true},
 	[WORDS_OF_UNITS] =
 		{" unit m mm cm km ft s ms sec second min minute mn h hr hour dy mo yr hz g mg ug µg kg t l ml k c"
 		 " f deg degc degf degree pa hpa kpa mbar bar v mv volt a ma w kw kwh mw mwh j n mol mmol umol ppm ppb"
 		 " psu usd eur gbp pct percent yyyy hh utc int integer float double string ",
 		 NULL, true},
 	[WORDS_OF_TOTALS] =
-		{" total totale totali totaux totaal totalt subtotal sum summe summen zwischensumme endsumme"
+		{" total aggregated totale totali totaux totaal totalt subtotal sum summe summen zwischensumme endsumme"
 		 " gesamt gesamtsumme gesamtbetrag gesamtergebnis insgesamt suma somme summa razem celkem"
 		 " toplam összesen yhteensä итого Итого всего Всего 合计 合計 总计 総計 합계 ",
 		 " grand sub net overall general général geral generale of all ", true},

@@ -10,6 +10,7 @@ typedef enum Vocabulary
 	WORDS_OF_DATES,
 	WORDS_OF_CLOCKS,
 	WORDS_OF_NAMES,
+	WORDS_OF_THINGS, /* names that are often values too */
 	WORDS_OF_UNITS,
 	WORDS_OF_TOTALS,
 	WORDS_OF_AVERAGES,

@@ -56,6 +56,7 @@ LINES_AROUND = {
         "TIMESTAMP,BattV,AirT", READINGS * 6, above="TOA5,Site,1234\n", under="TS,Volts,Deg C\n,Min,Avg\n"
     ),
     "units": kind("time,temp", "0,20.5\n1,20.6\n", under="s,°C\n"),
+    "labels-under-header": kind("day,a,b", READINGS, under="Unit:,V,C\nFactor:,1,1\n"),
     "types": kind("id,name,price", "1,bolt,2.5\n2,nut,1.5\n", under="int,string,float\n"),
     "second-header": kind("Region,Sales,Costs", "North,1,2\nSouth,5,6\n", under=",Q1,Q2\n"),
     "headings-of-a-group": kind("day,air,rail,note", "1,2,3,\n4,5,6,\n", under=",Out,Back,Why\n"),
@@ -89,6 +90,7 @@ LOOK_ALIKES = {
     "tag-alone": kind("tag,uses", "foo,5\nbar,6\n#baz,\n"),
     "first-row-of-nulls": kind("id,qty,price", "NULL,NULL,NULL\n2,3,4.5\n3,4,5.5\n"),
     "first-row-undecided": kind("name,start,budget", "Apollo,TBD,TBD\nGemini,2024-01-13,100\n"),
+    "first-row-infinite": kind("low,high", "-inf,inf\n1.5,2.5\n3.5,4.5\n"),
     "opening-balance": kind("Date,Text,Amount,Balance", ",Opening balance,,100.00\n" + LEDGER),
 }
 
@@ -132,6 +134,8 @@ def test_what_programs_write(db, text, names, rows):
 
 UNCLEAR = {
     "text-with-a-word-of-names": ("Mexico City,Mexico\nLima,Peru\nQuito,Ecuador\n", "header"),
+    "text-with-a-job": ("Ada,Manager\nBo,Clerk\nCy,Driver\n", "header"),
+    "numbers-in-order": ("1,2,3,4,5\n9,2,7,1,3\n4,4,8,0,2\n", "header"),
     "words-in-the-first-row": ("sample,lead,zinc\nblank,ND,<LOD\ns1,1.5,2.5\ns2,1.7,2.9\n", "line 2"),
     "total-with-a-key": ("id,customer,amount\n1,Shell,100\n2,BP,250\n3,Total,350\n", "line 4"),
     "nearly-a-total": ("company,sales\nShell,100\nBP,250\nEni,50\nTotal Wine,401\n", "line 5"),
@@ -139,6 +143,7 @@ UNCLEAR = {
     "remark-or-row": ("# 1,old,2.5\n2,new,3.5\n3,newer,4.5\n", "comment"),
     "table-below": ("name,qty\nbolt,3\nnut,4\n\ncity,people\nRome,100\n", "line 1, and another at line 5"),
     "table-above": ("Page,Views\n/,12\n/a,3\n\nDay,Views\n1/13/24,7\n1/14/24,8\n", "another at line 5"),
+    "table-below-a-long-one": ("a,b,c\n" + many(9000) + "\nx,y\n1,2\n3,4\n5,6\n", "another at line 9003"),
     "titled-twins": ("Sales,\nitem,qty\nbolt,3\n,\nReturns,\nitem,qty\nnut,1\n", "another at line 6"),
 }
 
