@@ -131,7 +131,11 @@ is_better(const Sighting *one, const Sighting *other)
 		return one->record != NULL;
 	if (one->record->start != other->record->start)
 		return one->record->start < other->record->start;
-	return one->match.matched > other->match.matched;
+	if (one->match.matched != other->match.matched)
+		return one->match.matched > other->match.matched;
+
+	/* Under a comma, the tab before a lone name passes for padding. */
+	return other->record->count == 1 && one->record->count > 1 && one->record->sep.text[0] == '\t';
 }
 
 /* A lone phrase is a title even where a spreadsheet has padded it with separators. */
@@ -224,7 +228,8 @@ find_by_names(Head *head, const ExpectedColumns *expected, Mark known_sep)
 		if (is_better(&sighting, &best))
 			best = sighting;
 		if (best.record != NULL && best.record->start == 0 &&
-			best.match.matched == expected->named_count)
+			best.match.matched == expected->named_count &&
+			best.record->count >= expected->min_width)
 			break;
 	}
 

@@ -421,7 +421,7 @@ line_fit_under_header(const ExcerptLine *line, const Body *body, bool follows_la
 
 	if (labels == 0)
 	{
-		if (follows_labels || lacks_key || fit_is_units(fit) || distinct > 2 ||
+		if (follows_labels || lacks_key || fit_is_units(fit) || distinct > 2 - (fit.units > 0) ||
 			cell_share(line->cells, WORDS_OF_NAMES) == SHARE_ALL)
 			return ROLE_NAMES;
 		return fit.misfits > 1 ? ROLE_UNCLEAR : ROLE_ROW;

@@ -234,9 +234,11 @@ role_of_full_line(const SureRows *rows, const ExcerptLine *line, bool is_set_off
 	/* With no word to go by, a line has to lack its key and hold sums. */
 	if (label == NULL)
 	{
-		if (blanks > 0 && adds_up)
-			return mostly_adds_up ? END_FOOTER : END_UNCLEAR;
-		return (blanks > 0 && sums.digits > 1 && sums.rows > 1) ||
+		if (blanks > 0 && mostly_adds_up)
+			return END_FOOTER;
+		if (blanks == 0 || has_more_than_label(line))
+			return END_ROW;
+		return (sums.digits > 1 && sums.rows > 1) ||
 					   (blanks > 1 && !rows->are_all && sums.compared > 0)
 				   ? END_UNCLEAR
 				   : END_ROW;
@@ -252,10 +254,10 @@ role_of_full_line(const SureRows *rows, const ExcerptLine *line, bool is_set_off
 			return END_UNCLEAR;
 	}
 	if (summary != SHARE_NONE && label == line->cells && mostly_adds_up)
-		return END_FOOTER;
+		return summary == SHARE_ALL || sums.exact == sums.compared ? END_FOOTER : END_UNCLEAR;
 	if (average == SHARE_ALL && sums.means * 2 > sums.compared && sums.rows > 1)
 		return label == line->cells && line->words == 1 ? END_FOOTER : END_UNCLEAR;
-	if (blanks > 0 && adds_up && rows->are_all)
+	if (blanks > 0 && mostly_adds_up && rows->are_all)
 		return END_UNCLEAR;
 	return rows->are_all && sums.exact * 2 > sums.compared && sums.rows > 1 &&
 				   sums.digits >= 2 * MIN_TELLING_DIGITS - 1

@@ -52,7 +52,7 @@ static const WordList lists[] = {
 	[WORDS_OF_UNITS] =
 		{" unit m mm cm km ft s ms sec second min minute mn h hr hour dy mo yr hz g mg ug µg kg t l ml k c"
 		 " f deg degc degf degree pa hpa kpa mbar bar v mv volt a ma w kw kwh mw mwh j n mol mmol umol ppm ppb"
-		 " psu usd eur gbp pct percent yyyy hh utc int integer float double string ",
+		 " psu pcs usd eur gbp pct percent yyyy hh utc int integer float double string ",
 		 NULL, true},
 	[WORDS_OF_TOTALS] =
 		{" total aggregated totale totali totaux totaal totalt subtotal sum summe summen zwischensumme endsumme"

@@ -359,6 +359,30 @@ refuse_stray_pairs(const RecordScan *scan)
 	}
 }
 
+/* For the batch that ends a file, once it is used up, so that any fault in its values comes first. */
+static void
+refuse_totals(RecordScan *scan)
+{
+	const Cursor *cursor = scan->cursor;
+	const Selection *rows = &scan->batch.rows;
+	CsvField before = {"", 0};
+	MemoryContext context;
+	MemoryContext caller;
+
+	if (rows->count > 1)
+		before = records_text(scan, rows->rows[rows->count - 2]);
+	if (rows->count == 0 ||
+		!survey_may_end_in_totals(&cursor->window, cursor->layout, before,
+								  records_text(scan, rows->rows[rows->count - 1])))
+		return;
+	context = AllocSetContextCreate(scan->context, "csv_spark_fdw survey", ALLOCSET_DEFAULT_SIZES);
+	caller = MemoryContextSwitchTo(context);
+	survey_refuse_totals(&cursor->window, csv_splitter_create(allocator_for(context), CSV_SIMD_OFF),
+						 cursor->layout, scan->expected);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(context);
+}
+
 static bool
 next_block(RecordScan *scan)
 {
@@ -366,6 +390,9 @@ next_block(RecordScan *scan)
 
 	if (!scan->has_more_blocks)
 		return false;
+	if (scan->expected != NULL && cursor->block != NULL && cursor->block_ends_file &&
+		scan->next > 0)
+		refuse_totals(scan);
 	scan->next = scan->next_odd = 0;
 	scan->has_more_blocks = cursor_next_block(cursor);
 

@@ -34,6 +34,7 @@ HEADERS = {
     "months": kind("store,2024-01,2024-02", "A,1,2\nB,4,5\n"),
     "wavelengths": kind("sample,400,410,420", "s1,0.1,0.2,0.3\ns2,0.2,0.1,0.4\n"),
     "unnamed-series": kind(",0", "0,1.5\n1,2.5\n2,3.5\n"),
+    "unnamed-index-before-a-tab": kind("\thosts", "viewer\t1\nflood\t2\n", sep="\t"),
     "no-rows": kind("id,name,amount", ""),
     "last-remark": kind("# time,volts", "0.0,1.5\n0.1,1.6\n", above="# made by sim, v2\n"),
     "remark-above-units": kind("#day,speed", "1,5.0\n2,6.0\n", above="## buoy\n", under="#dy,m/s\n"),
@@ -186,3 +187,22 @@ def test_row_with_another_separator_is_neither_units_nor_footer(db, place):
     rows.insert(place, "2024-01-14 a long nut 4\n")
     db.table("", db.write("t.csv", "day,item,qty\n" + "".join(rows)))
     assert f"line {place + 2}" in db.error().message_primary
+
+
+@pytest.mark.parametrize("count, workers", [(3, 0), (9000, 0), (9000, 2)])
+def test_declared_columns_refuse_a_line_of_totals(db, count, workers):
+    total = sum(i % 7 + 0.25 for i in range(count))
+    file = db.write("t.csv", "day,what,amount\n" + many(count) + f",Total,{total}\n")
+    db.table("day date, what text, amount numeric", file)
+    db.run(f"SET max_parallel_workers_per_gather = {workers}; SET parallel_setup_cost = 0")
+    db.run("SET csv_spark_fdw.work_unit_size = 20000")
+    db.follow_hint(db.error("SELECT count(*) FROM t"))
+    assert db.value("SELECT sum(amount) FROM t") == total
+    db.table("day date, what text, amount numeric", file, skipFooter=0)
+    assert db.value("SELECT sum(amount) FROM t") == 2 * total
+
+
+@pytest.mark.parametrize("text, names, rows", LOOK_ALIKES.values(), ids=LOOK_ALIKES)
+def test_declared_columns_keep_rows_that_look_like_other_lines(db, text, names, rows):
+    db.table(", ".join(f'"{name}" text' for name in names), db.write("t.csv", text))
+    assert db.rows() == rows

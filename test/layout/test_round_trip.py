@@ -188,7 +188,7 @@ def test_inference_finds_the_table_or_says_so(db):
 
 
 def test_declared_columns_lose_no_row_to_a_layout(db):
-    """A line of totals that is a valid row stays one; the others are settled by their hints."""
+    """Hints settle all other lines, except notes and doubtful totals that are valid rows."""
     rng = random.Random("declared")
     for _ in range(200):
         names, rows, text = random_report(rng)
