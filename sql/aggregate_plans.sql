@@ -1,4 +1,4 @@
--- The plans of queries that aggregate inside the scan, and their results.
+-- The plans of queries that aggregate on vectors, and their results.
 \i sql/include/setup.sql
 
 -- Each sale occurs 1,000 times.
@@ -12,18 +12,18 @@ CREATE FOREIGN TABLE sales (day date, country text, quantity integer, price nume
 \pset format unaligned
 \pset tuples_only on
 
--- The scan gives partial states, and the server finishes them.
+-- The scan hands its vectors to the operator above it.
 \set query 'SELECT count(*), sum(price * quantity) FROM sales WHERE quantity > 1'
 SELECT plan(:'query'); :query;
 
--- HAVING waits for the finished groups.
+-- HAVING is the operator's filter.
 \set query 'SELECT extract(year FROM day), avg(price) FILTER (WHERE country = ''DE'') FROM sales GROUP BY 1 HAVING count(*) > 1000'
 SELECT plan(:'query'); :query;
 
 SELECT plan('SELECT DISTINCT country FROM sales');
 SELECT DISTINCT country FROM sales ORDER BY 1;
 
--- One aggregate that the scan cannot run leaves them all to the server.
+-- One aggregate that has no vector form leaves them all to the server.
 \set query 'SELECT count(*), length(string_agg(country, '','')) FROM sales'
 SELECT plan(:'query'); :query;
 

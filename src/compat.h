@@ -11,8 +11,8 @@
 #include "fmgr.h"
 
 /*
- * Aggregate states and plan nodes are written in forms that the server keeps private, and a wrong
- * guess about them gives wrong answers.  So widen this only together with the versions in .ci/run.
+ * The operators rely on how the server's aggregates compute and how its nodes run, which it keeps
+ * private, and a wrong guess gives wrong answers.  So widen this only with the versions in .ci/run.
  */
 #if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 190000
 #error "csv_spark_fdw supports PostgreSQL 15 to 18"
@@ -43,14 +43,26 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #endif
 }
 
-/* The keys of GROUP BY and of DISTINCT.  From 16 on, the planner drops the redundant ones. */
-#if PG_VERSION_NUM >= 160000
-#define compat_group_clauses(root) ((root)->processed_groupClause)
-#define compat_distinct_clauses(root) ((root)->processed_distinctClause)
+/* A key of GROUP BY, as it is before a grouping set makes it NULL.  Needs rewrite/rewriteManip.h. */
+#if PG_VERSION_NUM >= 180000
+#define compat_before_grouping(root, key)                                                          \
+	((root)->parse->hasGroupRTE                                                                    \
+		 ? remove_nulling_relids(key, bms_make_singleton((root)->group_rtindex), NULL)             \
+		 : (key))
 #else
-#define compat_group_clauses(root) ((root)->parse->groupClause)
-#define compat_distinct_clauses(root) ((root)->parse->distinctClause)
+#define compat_before_grouping(root, key) (key)
 #endif
+
+#if PG_VERSION_NUM >= 180000
+#define compat_add_disabled_nodes(path, input) ((path)->disabled_nodes += (input)->disabled_nodes)
+#define compat_explain_names_tables(es) ((es)->rtable_size > 1 || (es)->verbose)
+#else
+#define compat_add_disabled_nodes(path, input) ((void) 0)
+#define compat_explain_names_tables(es) (list_length((es)->rtable) > 1 || (es)->verbose)
+#endif
+
+/* From 17 on, the conditions at which a window stops are kept with its functions, in another form. */
+#define HAVE_FUNCTION_RUN_CONDITIONS (PG_VERSION_NUM >= 170000)
 
 /* Is it C, or one that orders as C does?  Needs utils/pg_locale.h, and a valid collation. */
 #if PG_VERSION_NUM >= 180000
@@ -72,23 +84,14 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 
 /* Paths without an order or an outer plan.  Needs optimizer/pathnode.h. */
 #if PG_VERSION_NUM >= 180000
-#define compat_scan_path(root, rel, rows, startup, total, outer)                                          \
-	create_foreignscan_path(root, rel, NULL, rows, 0, startup, total, NIL, outer,  \
-							NULL, NIL, NIL)
-#define compat_upper_path(root, rel, target, rows, startup, total, private)                        \
-	create_foreign_upper_path(root, rel, target, rows, 0, startup, total, NIL, NULL, NIL, private)
+#define compat_scan_path(root, rel, rows, startup, total, outer)                                   \
+	create_foreignscan_path(root, rel, NULL, rows, 0, startup, total, NIL, outer, NULL, NIL, NIL)
 #elif PG_VERSION_NUM >= 170000
-#define compat_scan_path(root, rel, rows, startup, total, outer)                                          \
-	create_foreignscan_path(root, rel, NULL, rows, startup, total, NIL, outer,     \
-							NULL, NIL, NIL)
-#define compat_upper_path(root, rel, target, rows, startup, total, private)                        \
-	create_foreign_upper_path(root, rel, target, rows, startup, total, NIL, NULL, NIL, private)
+#define compat_scan_path(root, rel, rows, startup, total, outer)                                   \
+	create_foreignscan_path(root, rel, NULL, rows, startup, total, NIL, outer, NULL, NIL, NIL)
 #else
-#define compat_scan_path(root, rel, rows, startup, total, outer)                                          \
-	create_foreignscan_path(root, rel, NULL, rows, startup, total, NIL, outer,     \
-							NULL, NIL)
-#define compat_upper_path(root, rel, target, rows, startup, total, private)                        \
-	create_foreign_upper_path(root, rel, target, rows, startup, total, NIL, NULL, private)
+#define compat_scan_path(root, rel, rows, startup, total, outer)                                   \
+	create_foreignscan_path(root, rel, NULL, rows, startup, total, NIL, outer, NULL, NIL)
 #endif
 
 #if PG_VERSION_NUM >= 180000

@@ -17,6 +17,7 @@
 
 #include "compat.h"
 #include "fdw/call_scan.h"
+#include "query/row_program.h"
 
 struct CallScan
 {
@@ -62,12 +63,8 @@ CallScan *
 call_scan_begin(FuncExpr *expr, const RangeTblFunction *columns, PlanState *parent)
 {
 	CallScan *call = palloc(sizeof(CallScan));
-	AclResult right = compat_function_aclcheck(expr->funcid, GetUserId(), ACL_EXECUTE);
 
-	if (right != ACLCHECK_OK)
-		aclcheck_error(right, OBJECT_FUNCTION, get_func_name(expr->funcid));
-	InvokeFunctionExecuteHook(expr->funcid);
-
+	check_right_to_execute(expr->funcid, OBJECT_FUNCTION);
 	call->expr = expr;
 	call->form = read_form_of(expr->funcid);
 	if (call->form == READ_NONE)

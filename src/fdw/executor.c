@@ -70,11 +70,10 @@ column_types(const Table *table, TupleDesc desc)
 
 	for (int i = 0; i < table->column_count; i++)
 	{
-		Form_pg_attribute attribute = i < desc->natts ? TupleDescAttr(desc, i) : NULL;
+		Form_pg_attribute attribute = TupleDescAttr(desc, i);
 
-		types = lappend_oid(types, !attribute || attribute->attisdropped
-									   ? InvalidOid
-									   : getBaseType(attribute->atttypid));
+		types = lappend_oid(types, attribute->attisdropped ? InvalidOid
+														   : getBaseType(attribute->atttypid));
 	}
 	return types;
 }
@@ -103,10 +102,7 @@ scan_begin(ForeignScanState *node, int eflags)
 			node->ss.ss_ScanTupleSlot->tts_tupleDescriptor->natts > scan->table->column_count;
 	}
 	else
-	{
-		/* For an aggregating scan, the server has opened no relation. */
 		scan->table = table_describe(table_open(scan->plan.table_id, AccessShareLock));
-	}
 	scan->shows_counts = scan->call != NULL || may_select_directly(scan->plan.table_id);
 	scan->scope.node = parent;
 	source_init(&scan->batches, &scan_methods,
@@ -117,8 +113,6 @@ scan_begin(ForeignScanState *node, int eflags)
 		return;
 
 	scan->pruner = pruner_create(&scan->plan, parent);
-	if (scan->plan.aggregates)
-		scan->aggregation = aggregation_create(scan->plan.group_outputs, &scan->scope);
 	if (scan->plan.top.keys != NIL)
 	{
 		scan->top_n = top_n_create(&scan->plan.top, &scan->scope);
@@ -448,51 +442,12 @@ batch_column(Source *source, int column)
 	return reader_column(scan->reader, column);
 }
 
-/* Adds batches until the input ends or there are groups to emit. */
-static void
-fill_aggregation(ForeignScanState *node)
-{
-	ScanExecution *scan = node->fdw_state;
-	MemoryContext caller = CurrentMemoryContext;
-	const Selection *rows;
-
-	while ((rows = source_next(&scan->batches)) != NULL)
-	{
-		MemoryContextSwitchTo(scan->batches.batch.memory);
-		convert_columns(scan, scan->plan.needed);
-		if (!aggregation_add_batch(scan->aggregation, &scan->batches.batch, rows))
-			break;
-	}
-	if (rows == NULL)
-		aggregation_end_input(scan->aggregation);
-	MemoryContextSwitchTo(caller);
-}
-
-static pg_noinline TupleTableSlot *
-next_group(ForeignScanState *node, TupleTableSlot *slot)
-{
-	ScanExecution *scan = node->fdw_state;
-
-	while (scan->has_groups || scan->phase != SCAN_FINISHED)
-	{
-		if (!scan->has_groups)
-			fill_aggregation(node);
-		scan->has_groups =
-			aggregation_next_group(scan->aggregation, slot->tts_values, slot->tts_isnull);
-		if (scan->has_groups)
-			return ExecStoreVirtualTuple(slot);
-	}
-	return slot;
-}
-
 TupleTableSlot *
 scan_iterate(ForeignScanState *node)
 {
 	ScanExecution *scan = node->fdw_state;
 	TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
 
-	if (scan->aggregation != NULL)
-		return next_group(node, slot);
 	if (!row_output_next(&scan->output, slot))
 		return slot;
 	if (unlikely(scan->forms_rows))
@@ -525,15 +480,12 @@ scan_rescan(ForeignScanState *node)
 		scan->phase = SCAN_IDLE;
 	row_output_restart(&scan->output);
 	scan->key_filters = key_filter_uses_clear(scan->key_filters);
-	scan->has_groups = false;
 	if (scan->plan.call_varies && scan->reader != NULL && call_scan_is_outdated(scan->call))
 		close_reader_of_call(scan);
 
 	restart_conditions(scan);
 	if (scan->top_n != NULL)
 		top_n_restart(scan->top_n);
-	if (scan->aggregation != NULL)
-		aggregation_restart(scan->aggregation);
 }
 
 /* Also called after each FETCH from a cursor, so the reader must stay as it is. */

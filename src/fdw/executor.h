@@ -14,7 +14,6 @@
 #include "fdw/prune.h"
 #include "fdw/rescan.h"
 #include "fdw/row_output.h"
-#include "query/aggregate.h"
 #include "query/expression.h"
 
 typedef struct ScanCondition
@@ -50,8 +49,6 @@ typedef struct ScanExecution
 	List *key_filters; /* KeyFilterUses, of the joins above, for this run */
 	TopN *top_n;       /* NULL if there is none, as is the next */
 	Bitmapset *top_columns;
-	Aggregation *aggregation;
-	bool has_groups; /* the aggregation is giving out its groups */
 	FilePruner *pruner;
 	ScanProgress progress;
 	ScanPhase phase;

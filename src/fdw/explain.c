@@ -37,13 +37,6 @@ expression_text(ForeignScanState *node, Node *expr, ExplainState *es)
 }
 
 static void
-explain_list(const char *label, List *texts, ExplainState *es)
-{
-	if (texts != NIL)
-		ExplainPropertyList(label, texts, es);
-}
-
-static void
 explain_columns(const ScanExecution *scan, ExplainState *es)
 {
 	List *names = NIL;
@@ -78,28 +71,8 @@ explain_conditions(ForeignScanState *node, const char *label, bool vectorized, E
 							expression_text(node, (Node *) make_ands_explicit(conditions), es), es);
 }
 
-static void
-explain_aggregation(ForeignScanState *node, List *outputs, ExplainState *es)
-{
-	List *keys = NIL;
-	List *aggregates = NIL;
-	ListCell *cell;
-
-	foreach (cell, outputs)
-	{
-		Node *expr = (Node *) lfirst_node(TargetEntry, cell)->expr;
-
-		if (IsA(expr, Aggref))
-			aggregates = lappend(aggregates, expression_text(node, expr, es));
-		else
-			keys = lappend(keys, expression_text(node, expr, es));
-	}
-	explain_list("Vector Group Key", keys, es);
-	explain_list("Vector Aggregates", aggregates, es);
-}
-
 static char *
-sort_key_text(ForeignScanState *node, Node *key, const SortGroupClause *clause, ExplainState *es)
+sort_key_text(const char *key, const SortGroupClause *clause)
 {
 	bool descending = false;
 	const char *nulls = "";
@@ -107,22 +80,33 @@ sort_key_text(ForeignScanState *node, Node *key, const SortGroupClause *clause, 
 	get_equality_op_for_ordering_op(clause->sortop, &descending);
 	if (clause->nulls_first != descending)
 		nulls = clause->nulls_first ? " NULLS FIRST" : " NULLS LAST";
-	return psprintf("%s%s%s", expression_text(node, key, es), descending ? " DESC" : "", nulls);
+	return psprintf("%s%s%s", key, descending ? " DESC" : "", nulls);
 }
 
-static void
-explain_top_n(ForeignScanState *node, const TopOrder *top, ExplainState *es)
+void
+explain_top_n(List *keys, List *clauses, int bound, ExplainState *es)
 {
-	List *keys = NIL;
+	List *texts = NIL;
 	ListCell *key;
 	ListCell *clause;
 
-	if (top->keys == NIL)
+	if (keys == NIL)
 		return;
-	forboth (key, top->keys, clause, top->clauses)
-		keys = lappend(keys, sort_key_text(node, lfirst(key), lfirst(clause), es));
-	ExplainPropertyList("Top-N Key", keys, es);
-	ExplainPropertyInteger("Top-N Rows", NULL, top->bound, es);
+	forboth (key, keys, clause, clauses)
+		texts = lappend(texts, sort_key_text(lfirst(key), lfirst(clause)));
+	ExplainPropertyList("Top-N Key", texts, es);
+	ExplainPropertyInteger("Top-N Rows", NULL, bound, es);
+}
+
+static void
+explain_own_top_n(ForeignScanState *node, const TopOrder *top, ExplainState *es)
+{
+	List *keys = NIL;
+	ListCell *cell;
+
+	foreach (cell, top->keys)
+		keys = lappend(keys, expression_text(node, lfirst(cell), es));
+	explain_top_n(keys, top->clauses, top->bound, es);
 }
 
 /* As the server does with its own counts, the text format leaves out a zero. */
@@ -164,8 +148,10 @@ explain_lookup_key(ForeignScanState *node, ExplainState *es)
 	ListCell *cell;
 
 	foreach (cell, scan->plan.vectorize ? scan->rescan.correlations : NIL)
-		keys = lappend(keys, expression_text(node, (Node *) ((Correlation *) lfirst(cell))->own, es));
-	explain_list("Lookup Key", keys, es);
+		keys =
+			lappend(keys, expression_text(node, (Node *) ((Correlation *) lfirst(cell))->own, es));
+	if (keys != NIL)
+		ExplainPropertyList("Lookup Key", keys, es);
 }
 
 void
@@ -174,9 +160,11 @@ explain_kept_rows(const KeyedRows *kept, ExplainState *es)
 	if (kept == NULL || kept->lookup == NULL)
 		return;
 	ExplainPropertyUInteger("Rows Kept", NULL, kept->row_count, es);
-	ExplainPropertyUInteger("Memory Usage", "kB", (kept->workspace->usage.memory + 1023) / 1024, es);
+	ExplainPropertyUInteger("Memory Usage", "kB", (kept->workspace->usage.memory + 1023) / 1024,
+							es);
 	if (kept->workspace->usage.disk > 0 || es->format != EXPLAIN_FORMAT_TEXT)
-		ExplainPropertyUInteger("Disk Usage", "kB", (kept->workspace->usage.disk + 1023) / 1024, es);
+		ExplainPropertyUInteger("Disk Usage", "kB", (kept->workspace->usage.disk + 1023) / 1024,
+								es);
 }
 
 void
@@ -197,8 +185,7 @@ scan_explain(ForeignScanState *node, ExplainState *es)
 	explain_conditions(node, "Vector Filter", true, es);
 	explain_conditions(node, "Row Filter", false, es);
 	explain_lookup_key(node, es);
-	explain_aggregation(node, scan->plan.group_outputs, es);
-	explain_top_n(node, &scan->plan.top, es);
+	explain_own_top_n(node, &scan->plan.top, es);
 	if (es->analyze && scan->shows_counts)
 	{
 		explain_counts(node, es);

@@ -13,7 +13,8 @@
 
 extern void scan_explain(ForeignScanState *node, struct ExplainState *es);
 
-/* Says nothing if there are none. */
+/* The keys are given as text.  Says nothing if there are none, nor does the next. */
+extern void explain_top_n(List *keys, List *clauses, int bound, struct ExplainState *es);
 extern void explain_kept_rows(const KeyedRows *kept, struct ExplainState *es);
 
 #endif

@@ -12,11 +12,14 @@
 #include "fdw/executor.h"
 #include "fdw/explain.h"
 #include "fdw/import.h"
+#include "fdw/operator/operator_node.h"
 #include "fdw/plan/function_support.h"
 #include "fdw/plan/jit.h"
 #include "fdw/plan/parallel_safety.h"
 #include "fdw/plan/plan.h"
-#include "fdw/plan/plan_aggregate.h"
+#include "fdw/plan/plan_first_rows.h"
+#include "fdw/plan/plan_grouping.h"
+#include "fdw/plan/plan_join.h"
 #include "fdw/plan/plan_rescans.h"
 #include "fdw/plan/planner.h"
 #include "fdw/plan/statistics.h"
@@ -45,7 +48,7 @@ _PG_init(void)
 		"csv_spark_fdw.simd", "Sets the widest vector instructions used to split records.", NULL,
 		&scan_simd, CSV_SIMD_AUTO, simd_choices, PGC_USERSET, 0, NULL, NULL, NULL);
 	DefineCustomBoolVariable("csv_spark_fdw.enable_pushdown",
-							 "Enables vector filters, aggregates and top-N inside CSV scans.", NULL,
+							 "Enables filters, joins, aggregates and top-N on vectors.", NULL,
 							 &enable_pushdown, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
 	DefineCustomIntVariable("csv_spark_fdw.work_unit_size",
 							"Sets how much of a file a parallel process takes at a time.", NULL,
@@ -60,6 +63,12 @@ _PG_init(void)
 	statistics_install();
 	plan_rescans_install();
 	function_support_install();
+	operator_nodes_register();
+	grouping_paths_install();
+	join_paths_install();
+
+	/* This builds on the paths that the others give a rel, so it comes after them. */
+	first_rows_paths_install();
 	server_guard_install();
 }
 
@@ -71,7 +80,6 @@ csv_spark_fdw_handler(PG_FUNCTION_ARGS)
 	routine->IsForeignScanParallelSafe = scan_is_parallel_safe;
 	routine->GetForeignRelSize = scan_estimate_size;
 	routine->GetForeignPaths = scan_add_paths;
-	routine->GetForeignUpperPaths = plan_aggregate_paths;
 	routine->GetForeignPlan = scan_plan_create;
 
 	routine->BeginForeignScan = scan_begin;

@@ -119,7 +119,7 @@ static Bitmapset *
 columns_to_keep(const Rescan *rescan)
 {
 	const ScanPlan *plan = rescan->plan;
-	Bitmapset *columns = bms_copy(plan->aggregates ? plan->needed : plan->outputs);
+	Bitmapset *columns = bms_copy(plan->outputs);
 	ListCell *cell;
 
 	foreach (cell, plan->conditions)
@@ -152,10 +152,10 @@ prepare_keeping(Rescan *rescan, const Table *table, Source *rows)
 	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
 	{
 		rescan->places[i] = list_length(expressions);
-		expressions = lappend(
-			expressions, makeVar(0, (AttrNumber) (i + 1), table->columns[i].type, -1, InvalidOid, 0));
+		expressions = lappend(expressions, makeVar(0, (AttrNumber) (i + 1), table->columns[i].type,
+												   -1, InvalidOid, 0));
 	}
-	rescan->to_keep = projection_create(rows, expressions, rescan->scope);
+	rescan->to_keep = projection_create(rows, &(Projection){.columns = expressions}, rescan->scope);
 	rescan->kept = keyed_rows_create(rescan->correlations, rescan->scope->node);
 }
 

@@ -7,12 +7,11 @@
  */
 #include "postgres.h"
 
-#include "nodes/nodeFuncs.h"
-#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
-#include "query/groups.h"
 #include "query/memo.h"
+#include "query/records/group_table.h"
+#include "query/source.h"
 
 /* A plan node's memos get equal shares of its budget.  Too small a share would not hold one batch. */
 #define NODE_BUDGET_BYTES ((Size) 8 * 1024 * 1024)
@@ -41,8 +40,8 @@ struct Memo
 {
 	const ExprScope *scope;
 	RowProgram *program;
-	int input_count;
-	Oid *input_types;
+	Keys *keys;
+	const RecordLayout *layout;
 	MemoryContext context;
 	GroupTable *results; /* NULL while there are none */
 	int64 rows;          /* that results has served */
@@ -61,10 +60,8 @@ memo_create(RowProgram *program, List *inputs, ExprScope *scope)
 	memo = palloc0(sizeof(Memo));
 	memo->scope = scope;
 	memo->program = program;
-	memo->input_count = list_length(inputs);
-	memo->input_types = palloc(memo->input_count * sizeof(Oid));
-	for (int i = 0; i < memo->input_count; i++)
-		memo->input_types[i] = getBaseType(exprType(list_nth(inputs, i)));
+	memo->layout = record_layout_create(base_types_of(inputs), sizeof(Answer));
+	memo->keys = keys_by_bytes(memo->layout->types);
 	memo->context = AllocSetContextCreate(CurrentMemoryContext, "csv memo", ALLOCSET_SMALL_MINSIZE,
 										  ALLOCSET_SMALL_INITSIZE, MEMO_BLOCK_SIZE);
 	return memo;
@@ -152,6 +149,7 @@ void
 memo_run(Memo *memo, const ValueVector *const *inputs, const Selection *rows, ValueVector *out)
 {
 	char *results[MAX_BATCH_ROWS];
+	uint64 hashes[MAX_BATCH_ROWS];
 	MemoryContext caller;
 
 	if (memo->results)
@@ -164,8 +162,11 @@ memo_run(Memo *memo, const ValueVector *const *inputs, const Selection *rows, Va
 
 	caller = MemoryContextSwitchTo(memo->context);
 	if (memo->results == NULL)
-		memo->results = groups_create(memo->input_count, memo->input_types, sizeof(Answer));
-	groups_find(memo->results, inputs, rows, results);
+		memo->results = groups_create(memo->keys, memo->layout, 0, memo->context);
+	keys_hash(memo->keys, KEYS_SOUGHT, inputs, rows, hashes);
+	groups_find(memo->results, inputs, hashes, rows, results);
+	for (int i = 0; i < rows->count; i++)
+		results[rows->rows[i]] += memo->layout->state_at;
 	compute_new_results(memo, inputs, rows, results, out);
 	copy_results(results, rows, out);
 	memo->rows += rows->count;

@@ -7,13 +7,17 @@
  */
 #include "postgres.h"
 
+#include "catalog/objectaccess.h"
+#include "catalog/pg_proc.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/acl.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
+#include "compat.h"
 #include "query/row_program.h"
 
 struct RowProgram
@@ -91,4 +95,14 @@ row_program_run(RowProgram *program, const ValueVector *const *inputs, const Sel
 			result = datumCopy(result, false, program->result_length);
 		vector_store(out, rows->rows[i], result, isnull);
 	}
+}
+
+void
+check_right_to_execute(Oid function, ObjectType kind)
+{
+	AclResult right = compat_function_aclcheck(function, GetUserId(), ACL_EXECUTE);
+
+	if (right != ACLCHECK_OK)
+		aclcheck_error(right, kind, get_func_name(function));
+	InvokeFunctionExecuteHook(function);
 }

@@ -21,4 +21,7 @@ extern RowProgram *row_program_create(Expr *expr, List *inputs, PlanState *paren
 extern void row_program_run(RowProgram *program, const ValueVector *const *inputs,
 							const Selection *rows, ValueVector *out);
 
+/* What the executor does before it runs a function or an aggregate, for those that it never sees. */
+extern void check_right_to_execute(Oid function, ObjectType kind);
+
 #endif

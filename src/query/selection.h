@@ -16,23 +16,35 @@ select_first_rows(Selection *rows, int count)
 	return rows;
 }
 
-/* The rows whose value is not NULL: rows itself, or room, which may be the same. */
-static inline const Selection *
-rows_with_values(const ValueVector *vector, const Selection *rows, Selection *room)
+static inline void
+copy_selection(Selection *to, const Selection *from)
 {
-	const bool *nulls = vector->nulls;
+	memmove(to, from, offsetof(Selection, rows) + from->count * sizeof(uint16));
+}
+
+/* The two selections may be the same. */
+static inline void
+keep_unmarked_rows(const bool *marks, const Selection *rows, Selection *out)
+{
 	int kept = 0;
 
-	if (!vector->has_nulls)
-		return rows;
 	for (int i = 0, count = rows->count; i < count; i++)
 	{
 		uint16 row = rows->rows[i];
 
-		room->rows[kept] = row;
-		kept += !nulls[row];
+		out->rows[kept] = row;
+		kept += !marks[row];
 	}
-	room->count = kept;
+	out->count = kept;
+}
+
+/* The rows whose value is not NULL: rows itself, or room, which may be the same. */
+static inline const Selection *
+rows_with_values(const ValueVector *vector, const Selection *rows, Selection *room)
+{
+	if (!vector->has_nulls)
+		return rows;
+	keep_unmarked_rows(vector->nulls, rows, room);
 	return room;
 }
 
@@ -41,11 +53,10 @@ static inline void
 remove_rows(Selection *rows, const Selection *part)
 {
 	bool removed[MAX_BATCH_ROWS] = {0};
-	ValueVector marks = {.nulls = removed, .has_nulls = true};
 
 	for (int i = 0; i < part->count; i++)
 		removed[part->rows[i]] = true;
-	rows_with_values(&marks, rows, rows);
+	keep_unmarked_rows(removed, rows, rows);
 }
 
 #endif

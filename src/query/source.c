@@ -86,6 +86,13 @@ source_offer_filter(Source *source, const struct KeyFilter *filter, List *column
 	return source->methods->take_filter && source->methods->take_filter(source, filter, columns);
 }
 
+void
+source_reset(Source *source)
+{
+	if (source->methods->reset)
+		source->methods->reset(source);
+}
+
 ValueVector *
 source_vector(Source *source, int column)
 {
@@ -98,6 +105,16 @@ source_vector(Source *source, int column)
 		MemoryContextSwitchTo(caller);
 	}
 	return source->vectors[column];
+}
+
+const ValueVector *
+vector_of_nulls(Oid base_type)
+{
+	ValueVector *vector = vector_create(base_type, MAX_BATCH_ROWS);
+
+	for (int row = 0; row < MAX_BATCH_ROWS; row++)
+		vector_store(vector, row, (Datum) 0, true);
+	return vector;
 }
 
 List *

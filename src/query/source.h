@@ -20,8 +20,9 @@ typedef struct SourceMethods
 	Selection *(*next)(Source *source);
 	const ValueVector *(*column)(Source *source, int column);
 
-	/* Optional.  See source_offer_filter. */
+	/* Optional.  See source_offer_filter and source_reset. */
 	bool (*take_filter)(Source *source, const struct KeyFilter *filter, List *columns);
+	void (*reset)(Source *source);
 } SourceMethods;
 
 struct Source
@@ -32,6 +33,7 @@ struct Source
 	Selection *rows;
 	Batch batch;           /* a column is NULL until it is asked for */
 	ValueVector **vectors; /* see source_vector */
+	bool is_unchanged;     /* at a reset: the next run is known to give the same rows */
 };
 
 extern void source_init(Source *source, const SourceMethods *methods, List *types);
@@ -56,8 +58,16 @@ extern const ValueVector *const *source_first_columns(Source *source, int count)
  */
 extern bool source_offer_filter(Source *source, const struct KeyFilter *filter, List *columns);
 
+/*
+ * Ends the run, of the source's inputs too, and closes their files.  The next batch is the first of a
+ * new run, which evaluates parameters afresh.
+ */
+extern void source_reset(Source *source);
+
 /* For a source's own methods: a vector in which to make a column. */
 extern ValueVector *source_vector(Source *source, int column);
+
+extern const ValueVector *vector_of_nulls(Oid base_type);
 
 /* The base types of expressions or TargetEntries. */
 extern List *base_types_of(List *expressions);

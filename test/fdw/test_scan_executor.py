@@ -7,7 +7,7 @@ import pytest
 
 from support.compressors import COMPRESSORS
 from support.database import Database
-from support.plans import executed_scan, plan_nodes, planned_scan, scans
+from support.plans import executed_scan, groupings, plan_nodes, planned_scan, scans
 
 ROWS = 5000
 
@@ -66,7 +66,7 @@ def test_a_scan_that_never_runs_needs_no_files(db):
 def test_a_bare_parameter_as_condition_of_an_aggregate(db, numbers):
     sql = "SELECT (SELECT count(*) FROM t WHERE b) FROM unnest(ARRAY[true, false, true]) b"
     assert db.rows(sql) == [(ROWS,), (0,), (ROWS,)]
-    assert "Vector Aggregates" in planned_scan(db, sql)
+    assert groupings(db, sql)
 
 
 def test_lateral_reference_in_the_target(db, numbers):
@@ -106,7 +106,7 @@ def test_partitions_have_their_own_column_numbers(db, partitionwise):
     assert db.rows("SELECT k, sum(n) FROM parent WHERE n > 10 GROUP BY k ORDER BY k") == [(1, 40), (2, 50)]
     by_word = "SELECT word, sum(n) FROM parent GROUP BY word ORDER BY word"
     assert db.rows(by_word) == [("x", 30), ("y", 70), ("z", 0)]
-    assert ["Vector Aggregates" in scan for scan in scans(db, by_word)] == [partitionwise == "on"] * 2
+    assert len(groupings(db, by_word)) == 1
 
 
 def rows_after_waiting(db, cluster, change, sql):
@@ -144,7 +144,7 @@ def test_a_concurrent_update_runs_an_aggregating_subquery_again(db, cluster):
     db.table("n int, amount int", db.write("a.csv", "1,10\n2,20\n2,30\n" + "3,0\n" * 3000))
     db.run("CREATE TABLE target (n int, total int); INSERT INTO target VALUES (1, 0); SET cpu_tuple_cost = 1")
     sql = "UPDATE target SET total = (SELECT sum(amount) FROM t WHERE t.n = target.n) RETURNING *"
-    assert "Vector Aggregates" in planned_scan(db, sql)
+    assert groupings(db, sql)
     assert rows_after_waiting(db, cluster, "UPDATE test.target SET n = 2", sql) == [(2, 50)]
 
 

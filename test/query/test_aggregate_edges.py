@@ -9,7 +9,8 @@ import pytest
 from psycopg.errors import AmbiguousFunction, UndefinedFunction, WrongObjectType
 
 from support.database import Database
-from support.twins import aggregating_scans, check, create_caseless_collation, make_twins, use_plans
+from support.plans import groupings
+from support.twins import check, create_caseless_collation, make_twins, use_plans
 
 EDGES = {
     "smallint": [0, -1, 7, 32767, -32768, None],
@@ -41,7 +42,7 @@ def check_outcomes(db, aggregates, cases):
     """Each case is aggregated alone, so that an odd value in one cannot send another the slow way."""
     for aggregate in aggregates:
         query = f"SELECT {aggregate}::text FROM %s WHERE abs(id - %s) < 1"
-        assert aggregating_scans(db, query % ("t", 0)), query
+        assert groupings(db, query % ("t", 0)), query
         outcomes = db.rows(
             """SELECT id, outcome(format(%(query)s, 't', id)), outcome(format(%(query)s, 'twin', id))
                FROM generate_series(0, %(last)s) id""",
@@ -135,7 +136,7 @@ def test_every_built_in_aggregate_of_one_argument(db):
     for (function,), number in itertools.product(functions, range(len(samples))):
         query = f"SELECT {function}(c{number}) FROM {{t}}"
         with contextlib.suppress(UndefinedFunction, AmbiguousFunction, WrongObjectType):
-            if aggregating_scans(db, query.format(t="t")):
+            if groupings(db, query.format(t="t")):
                 check(db, query)
                 pushed += 1
     assert pushed > 90
@@ -148,7 +149,6 @@ def test_infinite_dates_and_times(db):
     check(db, "SELECT min(CASE WHEN a < '2000-01-01' THEN '-infinity' ELSE a END) FROM {t}")
 
 
-@pytest.mark.parametrize("hashed", ["on", "off"])
 @pytest.mark.parametrize(
     "type, spellings, counts",
     [
@@ -159,13 +159,12 @@ def test_infinite_dates_and_times(db):
         ("bpchar", ["a", "a  ", "b"], [1, 2]),
     ],
 )
-def test_equal_keys_that_are_spelled_differently_share_a_group(db, type, spellings, counts, hashed):
+def test_equal_keys_that_are_spelled_differently_share_a_group(db, type, spellings, counts):
     if "caseless" in type:
         create_caseless_collation(db)
     make_twins(db, f"id integer, k {type}", list(enumerate(spellings * 100)))
-    db.run(f"SET enable_hashagg = {hashed}")
     query = "SELECT count(*) / 100 FROM t GROUP BY k ORDER BY 1"
-    assert aggregating_scans(db, query)
+    assert groupings(db, query)
     assert [count for (count,) in db.rows(query)] == counts
 
 
@@ -194,7 +193,7 @@ def test_length_counts_the_characters_of_the_databases_encoding(db, encoding, to
     try:
         other.run("CREATE EXTENSION csv_spark_fdw; CREATE SERVER csv FOREIGN DATA WRAPPER csv_spark_fdw")
         other.table("a text", other.write("a.csv", "a°c\n" * 100), header="false")
-        assert aggregating_scans(other, "SELECT sum(length(a)) FROM t")
+        assert groupings(other, "SELECT sum(length(a)) FROM t")
         assert other.value("SELECT sum(length(a)) FROM t") == total
     finally:
         other.connection.close()

@@ -7,8 +7,8 @@ from random import Random
 import psycopg
 import pytest
 
-from support.plans import planned_scan
-from support.twins import aggregating_scans, make_twins, require_icu, use_plans
+from support.plans import groupings, planned_scan
+from support.twins import make_twins, require_icu, use_plans
 
 ZONES = ["UTC", "Europe/Berlin", "America/Sao_Paulo", "Australia/Lord_Howe", "Pacific/Apia", "<+0530>-05:30"]
 UNITS = ["year", "quarter", "month", "week", "day", "hour", "minute", "second", "Days", "decade"]
@@ -45,7 +45,7 @@ def compare(db, expressions, conditions=("true",), on_vectors=True):
                 f" WHERE {condition} GROUP BY 1, 2) g ORDER BY id"
                 for name in ("t", "twin")
             )
-            assert aggregating_scans(db, ours), (expression, condition)
+            assert groupings(db, ours), (expression, condition)
             assert outcome(db, ours) == outcome(db, theirs), (expression, condition)
 
 

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from support import random_queries
-from support.plans import is_parallel, scans, use_parallel_plans, use_serial_plans
+from support.plans import is_parallel, plan_nodes, use_parallel_plans, use_serial_plans
 
 ROUNDS = int(os.environ.get("DIFFERENTIAL_ROUNDS", 1))
 KERNELS = ["auto", "avx512", "avx2", "baseline", "off"]
@@ -65,7 +65,7 @@ def test_every_plan_gives_the_same_rows(db, table, kind, seed):
 
         db.run(f"SET csv_spark_fdw.enable_pushdown = on; SET csv_spark_fdw.simd = {kernel}")
         assert rows_of(db, sql) == expected, sql
-        seen["pushed"] += any(sign in scan for scan in scans(db, sql))
+        seen["pushed"] += any(sign in node for node in plan_nodes(db, sql))
         seen["rows"] += bool(expected)
 
         if number % 4 == 0:

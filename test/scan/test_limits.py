@@ -86,7 +86,7 @@ def test_expressions_share_the_memory_for_their_results(warm):
     db.table("id integer", db.write("t.csv", "".join(f"{number}\n" for number in numbers)), header="false")
     masks = range(1, 81)
     query = f"SELECT {', '.join(f'max(id # {mask})' for mask in masks)} FROM t"
-    assert "PARTIAL max" in db.plan(query)
+    assert "Vector Aggregates: max" in db.plan(query)
 
     def scan():
         assert db.rows(query) == [tuple(max(number ^ mask for number in numbers[-500:]) for mask in masks)]

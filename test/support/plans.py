@@ -33,6 +33,18 @@ def scans(db, sql, analyze=False):
     return [node for node in plan_nodes(db, sql, analyze) if node["Node Type"] == "Foreign Scan"]
 
 
+def operators(db, sql, name, analyze=False):
+    return [node for node in plan_nodes(db, sql, analyze) if node.get("Custom Plan Provider") == name]
+
+
+def groupings(db, sql, analyze=False):
+    return operators(db, sql, "Vector Aggregate", analyze)
+
+
+def joins(db, sql, analyze=False):
+    return operators(db, sql, "Vector Hash Join", analyze)
+
+
 def planned_scan(db, sql):
     (scan,) = scans(db, sql)
     return scan

@@ -7,10 +7,7 @@ from collections import Counter
 import pytest
 
 from support.cluster import literal
-from support.plans import scans, use_parallel_plans, use_serial_plans
-
-# Puts aggregation in the scan even where few rows are expected, and the plans cost much the same.
-COSTLY_ROWS = "SET cpu_tuple_cost = 1"
+from support.plans import groupings, use_parallel_plans, use_serial_plans
 
 
 def has_icu(db):
@@ -44,11 +41,6 @@ def use_plans(db, parallel):
         use_serial_plans(db)
 
 
-def aggregating_scans(db, query):
-    """A scan that aggregates belongs to no one relation."""
-    return [scan for scan in scans(db, query) if "Relation Name" not in scan]
-
-
 def printed_rows(db, query):
     """As the server prints them, so that a scale or the sign of a zero counts."""
     result = db.run(query).pgresult
@@ -63,7 +55,7 @@ def rows_as_text(db, query):
 def check(db, query, pushed=True, parallel=False):
     """The query, which names its table {t}, gives the same rows on both, by the expected plan."""
     foreign = query.replace("{t}", "t")
-    found = aggregating_scans(db, foreign)
+    found = groupings(db, foreign)
     assert bool(found) == pushed, db.plan(foreign)
-    assert all(scan["Parallel Aware"] == parallel for scan in found), db.plan(foreign)
+    assert all(node["Parallel Aware"] == parallel for node in found), db.plan(foreign)
     assert rows_as_text(db, foreign) == rows_as_text(db, query.replace("{t}", "twin")), foreign

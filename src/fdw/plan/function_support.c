@@ -114,9 +114,6 @@ adopt_rel(PlannerInfo *root, RelOptInfo *rel)
 	rel->consider_parallel = call->settings != NULL && may_run_in_workers(root, rel, call);
 	scan_set_size(root, rel, info);
 	call->rows = rel->rows;
-
-	/* In an aggregating scan, the server would not see which Params a subquery depends on. */
-	info->decides_rows &= !contain_subplans((Node *) expr);
 	return true;
 }
 

@@ -4,24 +4,20 @@
  *
  * Plans are copied and sent to workers, so everything travels as Nodes.  Expressions must also pass
  * through the planner's last steps, which number their Vars and Params and note what the plan
- * depends on.  A scan of rows has fdw_exprs for that.  In an aggregating scan, Vars there would be
- * made to refer to the groups, so its expressions ride in a junk entry of fdw_scan_tlist.
+ * depends on; so they are in fdw_exprs.
  */
 #include "postgres.h"
 
-#include "catalog/pg_type_d.h"
 #include "nodes/makefuncs.h"
-#include "nodes/nodeFuncs.h"
-#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/planmain.h"
 #include "optimizer/restrictinfo.h"
-#include "optimizer/tlist.h"
 
 #include "fdw/plan/plan.h"
 #include "fdw/plan/plan_top_n.h"
 #include "fdw/plan/planner.h"
+#include "query/correlation.h"
 #include "query/expression.h"
 #include "scan/table.h"
 
@@ -37,7 +33,6 @@ enum
 	PRIVATE_VARYING,   /* integers */
 	PRIVATE_TOP_BOUND, /* Integer */
 	PRIVATE_TOP_CLAUSES,
-	PRIVATE_AGGREGATES, /* Boolean */
 	PRIVATE_CALL_COLUMNS,
 	PRIVATE_CALL_VARIES /* Boolean */
 };
@@ -85,7 +80,6 @@ pack_private(const ScanPlan *plan)
 	slots = lappend(slots, list_of_members(plan->varying));
 	slots = lappend(slots, makeInteger(plan->top.bound));
 	slots = lappend(slots, plan->top.clauses);
-	slots = lappend(slots, makeBoolean(plan->aggregates));
 	slots = lappend(slots, plan->call_columns);
 	return lappend(slots, makeBoolean(plan->call_varies));
 }
@@ -112,16 +106,10 @@ scan_plan_unpack(const ForeignScan *node)
 		.varying = set_of_members(list_nth(slots, PRIVATE_VARYING)),
 		.top.bound = intVal(list_nth(slots, PRIVATE_TOP_BOUND)),
 		.top.clauses = list_nth(slots, PRIVATE_TOP_CLAUSES),
-		.aggregates = boolVal(list_nth(slots, PRIVATE_AGGREGATES)),
 		.call_columns = list_nth(slots, PRIVATE_CALL_COLUMNS),
 		.call_varies = boolVal(list_nth(slots, PRIVATE_CALL_VARIES)),
 	};
 
-	if (plan.aggregates)
-	{
-		expressions = castNode(RowExpr, llast_node(TargetEntry, node->fdw_scan_tlist)->expr)->args;
-		plan.group_outputs = list_delete_last(list_copy(node->fdw_scan_tlist));
-	}
 	plan.conditions = list_nth(expressions, EXPRESSIONS_CONDITIONS);
 	plan.file_conditions = list_nth(expressions, EXPRESSIONS_FILE_CONDITIONS);
 	plan.top.keys = list_nth(expressions, EXPRESSIONS_TOP_KEYS);
@@ -129,40 +117,12 @@ scan_plan_unpack(const ForeignScan *node)
 	return plan;
 }
 
-/*
- * Collects a stand-in for each Param that the executor sets.  It has no type, so that it equals
- * nothing in fdw_scan_tlist and is not replaced by a reference to that.
- */
-static bool
-collect_executor_params(Node *node, void *params)
-{
-	if (node == NULL)
-		return false;
-	if (IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXEC)
-	{
-		Param *stand_in = (Param *) copyObjectImpl(node);
-
-		stand_in->paramtype = VOIDOID;
-		*(List **) params = lappend(*(List **) params, stand_in);
-	}
-	return expression_tree_walker(node, collect_executor_params, params);
-}
-
-static List *
-executor_params_in(Node *node)
-{
-	List *params = NIL;
-
-	collect_executor_params(node, &params);
-	return params;
-}
-
 /* At the top query level, a Param is the result of a subquery that runs only once. */
 static bool
 may_vary_between_rescans(PlannerInfo *root, RelOptInfo *rel, RestrictInfo *restriction)
 {
 	return !bms_is_subset(restriction->clause_relids, rel->relids) ||
-		   (root->parent_root != NULL && executor_params_in((Node *) restriction->clause) != NIL);
+		   (root->parent_root != NULL && has_executor_params((Node *) restriction->clause));
 }
 
 /* restrictions are RestrictInfos, in the order in which they are to run. */
@@ -232,75 +192,10 @@ create_row_plan(PlannerInfo *root, RelOptInfo *rel, const Path *path, List *tlis
 							pack_private(&plan), NIL, plan.conditions, NULL);
 }
 
-/* The order that the server gives a scan's conditions: by security level, then by cost. */
-static bool
-runs_before(PlannerInfo *root, RestrictInfo *restrictions[2])
-{
-	Index levels[2];
-	QualCost costs[2];
-
-	if (restrictions[0]->pseudoconstant != restrictions[1]->pseudoconstant)
-		return restrictions[0]->pseudoconstant;
-	for (int i = 0; i < 2; i++)
-	{
-		cost_qual_eval_node(&costs[i], (Node *) restrictions[i], root);
-		levels[i] = restrictions[i]->leakproof && costs[i].per_tuple < 10 * cpu_operator_cost
-						? 0
-						: restrictions[i]->security_level;
-	}
-	return levels[0] != levels[1] ? levels[0] < levels[1] : costs[0].per_tuple < costs[1].per_tuple;
-}
-
-static List *
-ordered_restrictions(PlannerInfo *root, RelOptInfo *rel)
-{
-	List *ordered = NIL;
-	ListCell *cell;
-
-	foreach (cell, rel->baserestrictinfo)
-	{
-		int position = list_length(ordered);
-
-		while (position > 0 &&
-			   runs_before(root, (RestrictInfo *[]){lfirst(cell), list_nth(ordered, position - 1)}))
-			position--;
-		ordered = list_insert_nth(ordered, position, lfirst(cell));
-	}
-	return ordered;
-}
-
-static ForeignScan *
-create_aggregate_plan(PlannerInfo *root, ForeignPath *path, List *tlist)
-{
-	RelOptInfo *rel = find_base_rel(root, intVal(linitial(path->fdw_private)));
-	List *restrictions = ordered_restrictions(root, rel);
-	ScanPlan plan = start_plan(root, rel, restrictions);
-	List *scan_tlist = make_tlist_from_pathtarget(path->path.pathtarget);
-	RowExpr *carrier = makeNode(RowExpr);
-	ListCell *cell;
-
-	foreach (cell, restrictions)
-		plan.conditions = lappend(plan.conditions, lfirst_node(RestrictInfo, cell)->clause);
-
-	plan.aggregates = true;
-	carrier->row_typeid = RECORDOID;
-	carrier->args = pack_expressions(&plan);
-	scan_tlist = lappend(
-		scan_tlist,
-		makeTargetEntry((Expr *) carrier, (AttrNumber) (list_length(scan_tlist) + 1), NULL, true));
-
-	/* The server looks for the Params that call for a rescan in fdw_exprs only. */
-	return make_foreignscan(tlist, NIL, 0, executor_params_in((Node *) scan_tlist),
-							pack_private(&plan), scan_tlist, NIL, NULL);
-}
-
 ForeignScan *
 scan_plan_create(PlannerInfo *root, RelOptInfo *rel, Oid table_id, ForeignPath *path, List *tlist,
 				 List *clauses, Plan *outer_plan)
 {
-	if (IS_UPPER_REL(rel))
-		return create_aggregate_plan(root, path, tlist);
-
 	/* For a call, rel is the stand-in of function_scan_wrap_path. */
 	rel = find_base_rel(root, bms_singleton_member(rel->relids));
 	return create_row_plan(root, rel, &path->path, tlist, clauses);

@@ -18,7 +18,7 @@ typedef struct ScanPlan
 	double estimated_files;
 	double estimated_bytes;
 	Bitmapset *needed;  /* columns, numbered from 0 */
-	Bitmapset *outputs; /* those that a returned row must hold; none if aggregating */
+	Bitmapset *outputs; /* those that a returned row must hold */
 
 	/* The call that the scan stands for, as in CallInfo; NULL for a foreign table */
 	FuncExpr *call;
@@ -33,9 +33,6 @@ typedef struct ScanPlan
 	Bitmapset *varying; /* the positions of those that may change between rescans */
 
 	TopOrder top;
-
-	bool aggregates;
-	List *group_outputs; /* TargetEntries, for aggregation_create */
 } ScanPlan;
 
 extern ForeignScan *scan_plan_create(PlannerInfo *root, RelOptInfo *rel, Oid table_id,

@@ -1,6 +1,6 @@
 /*
  * planner.c
- *		The columns that a scan needs, and its serial, parallel and aggregating paths.
+ *		The columns that a scan needs, and its serial and parallel paths.
  */
 #include "postgres.h"
 
@@ -70,7 +70,8 @@ scan_set_size(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
 	rel->rows = Max(rel->rows, Min(rel->tuples, LEAST_EXPECTED_ROWS));
 }
 
-bool
+/* May the scan do the work of a later step? */
+static bool
 scan_can_absorb(RelOptInfo *rel)
 {
 	return enable_pushdown && IS_SIMPLE_REL(rel) && rel->fdw_private != NULL &&
@@ -132,7 +133,8 @@ count_useful_processes(RelOptInfo *rel)
 	return parallel_setup_cost > 0 ? Min(info->read.pieces, info->processors) : info->read.pieces;
 }
 
-int
+/* The workers of the table's partial paths; 0 if it can have none. */
+static int
 scan_parallel_workers(RelOptInfo *rel)
 {
 	ScanInfo *info = rel->fdw_private;
@@ -153,7 +155,8 @@ scan_parallel_workers(RelOptInfo *rel)
 	return (int) Max(1, Min(workers, helpers));
 }
 
-double
+/* Into how many shares that many workers and their leader divide the scan; 1 for no workers. */
+static double
 scan_parallel_divisor(RelOptInfo *rel, int workers)
 {
 	/* As in the server's own costs, a leader has less time to scan the more workers it serves. */
@@ -173,17 +176,6 @@ with_workers(ForeignPath *path, int workers)
 	path->path.parallel_safe = workers > 0;
 	path->path.parallel_workers = workers;
 	return &path->path;
-}
-
-/* Of rows in random order, the k-th is among the best N so far with a chance of N / k. */
-static double
-rows_after_top_n(const TopOrder *top, double rows)
-{
-	double bound = (double) top->bound;
-
-	if (top->keys == NIL || rows <= bound)
-		return rows;
-	return bound * (1 + log(rows / bound));
 }
 
 /* params is NULL for a path that takes no join conditions but those of LATERAL. */
@@ -225,7 +217,7 @@ scan_add_paths(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
 	ListCell *cell;
 
 	if (scan_can_absorb(rel))
-		((ScanInfo *) rel->fdw_private)->top = plan_top_n(root, rel);
+		((ScanInfo *) rel->fdw_private)->top = top_n_of_scan(root, rel);
 
 	add_path(rel, create_row_path(root, rel, 0, NULL));
 	if (workers > 0)
@@ -234,18 +226,4 @@ scan_add_paths(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
 		return;
 	foreach (cell, lookup_parameterizations(root, rel))
 		add_path(rel, create_row_path(root, rel, 0, lfirst(cell)));
-}
-
-Path *
-scan_create_aggregate_path(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *upper_rel,
-						   PathTarget *target, double groups, Cost row_cost, int workers)
-{
-	Cost startup =
-		startup_cost(rel) + sharing_cost(rel, workers) +
-		(reading_cost(rel, rel->rows) + row_cost * rel->rows) / scan_parallel_divisor(rel, workers);
-	Cost total = startup + cpu_tuple_cost * groups;
-
-	return with_workers(compat_upper_path(root, upper_rel, target, groups, startup, total,
-										  list_make1(makeInteger((int) rel->relid))),
-						workers);
 }

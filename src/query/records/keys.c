@@ -20,6 +20,7 @@
 #include "compat.h"
 #include "query/compare.h"
 #include "query/records/keys.h"
+#include "query/row_program.h"
 #include "query/text_words.h"
 
 /* Any numbers whose bits have no pattern would do.  These are the golden ratio and pi. */
@@ -87,6 +88,7 @@ prepare_key(Key *key, Oid operator_id, Oid collation, Oid sought_type, Oid kept_
 	Oid function = get_opcode(operator_id);
 	Oid hash_functions[2];
 
+	check_right_to_execute(function, OBJECT_FUNCTION);
 	key->method = choose_method(function, collation, sought_type, kept_type);
 	key->has_one_type = key->method != KEY_FUNCTIONS || sought_type == kept_type;
 	if (key->method == KEY_BYTES)
@@ -230,10 +232,8 @@ boxed_word(Datum numeric)
 static inline uint64
 decimal_word(const ValueVector *values, int row)
 {
-	/* The least integer is boxed or not, depending on where it comes from. */
-	if (unlikely(values->scales[row] == SCALE_BOXED || values->integers[row] == PG_INT64_MIN) &&
-		!values->nulls[row])
-		return boxed_word(vector_datum(values, row));
+	if (unlikely(values->scales[row] == SCALE_BOXED) && !values->nulls[row])
+		return boxed_word(values->datums[row]);
 	return unboxed_word(values->integers[row], values->scales[row]);
 }
 
@@ -285,7 +285,7 @@ keys_hash(Keys *keys, KeySide side, const ValueVector *const *columns, const Sel
 		  uint64 *hashes)
 {
 	if (keys->count == 0)
-		memset(hashes, 0, MAX_BATCH_ROWS * sizeof(uint64));
+		memset(hashes, 0, (rows->rows[rows->count - 1] + 1) * sizeof(uint64));
 	else
 		hash_column(&keys->each[0], side, true, *columns[0], rows, hashes);
 	for (int i = 1; i < keys->count; i++)

@@ -585,3 +585,12 @@ spool_reset(Spool *spool)
 	MemoryContextReset(spool->memory);
 	*run = (SpoolRun){0};
 }
+
+Spool *
+spool_unwind(Spool *spool)
+{
+	while (spool->parent != NULL)
+		spool = spool_pop(spool);
+	spool_reset(spool);
+	return spool;
+}

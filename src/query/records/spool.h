@@ -76,6 +76,9 @@ extern Spool *spool_split(Spool *spool, int partition);
 /* Frees a spool that spool_split made, and returns the one it came from.  For any other, NULL. */
 extern Spool *spool_pop(Spool *spool);
 
+/* Pops all that can be popped, and returns the outermost spool, reset. */
+extern Spool *spool_unwind(Spool *spool);
+
 /* Empties the spool and closes its files.  It touches no shared memory. */
 extern void spool_reset(Spool *spool);
 

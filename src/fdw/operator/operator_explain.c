@@ -1,0 +1,143 @@
+/*
+ * operator_explain.c
+ *		What EXPLAIN says of an operator: its keys and expressions, its memory and its spills.
+ */
+#include "postgres.h"
+
+#include "nodes/makefuncs.h"
+#include "utils/builtins.h"
+#include "utils/ruleutils.h"
+
+#include "compat.h"
+#include "fdw/explain.h"
+#include "fdw/operator/operator_explain.h"
+#include "fdw/operator/operator_state.h"
+#include "query/join/join_plan.h"
+
+typedef struct Explainer
+{
+	const OperatorPlan *plan;
+	ExplainState *es;
+	List *context;
+	bool names_tables;
+} Explainer;
+
+static List *
+texts_of(const Explainer *explainer, List *expressions)
+{
+	List *texts = NIL;
+	ListCell *cell;
+
+	foreach (cell, expressions)
+		texts = lappend(texts, deparse_expression(lfirst(cell), explainer->context,
+												  explainer->names_tables, false));
+	return texts;
+}
+
+static void
+explain_expressions(const Explainer *explainer, const char *label, List *expressions)
+{
+	if (expressions != NIL)
+		ExplainPropertyList(label, texts_of(explainer, expressions), explainer->es);
+}
+
+static void
+explain_conditions(const Explainer *explainer, const char *label, List *conditions)
+{
+	if (conditions != NIL)
+		ExplainPropertyText(
+			label, linitial(texts_of(explainer, list_make1(make_ands_explicit(conditions)))),
+			explainer->es);
+}
+
+static char *
+set_text(List *set, List *key_texts)
+{
+	StringInfoData text;
+	ListCell *cell;
+
+	initStringInfo(&text);
+	foreach (cell, set)
+		appendStringInfo(&text, "%s%s", text.len > 0 ? ", " : "",
+						 (char *) list_nth(key_texts, lfirst_int(cell)));
+	return psprintf("(%s)", text.data);
+}
+
+static void
+explain_grouping(const Explainer *explainer)
+{
+	const OperatorPlan *plan = explainer->plan;
+	List *keys = texts_of(explainer, plan->shown_keys);
+	List *sets = NIL;
+	ListCell *cell;
+
+	foreach (cell, plan->sets)
+		sets = lappend(sets, set_text(lfirst(cell), keys));
+	explain_expressions(explainer, "Vector Group Key", plan->shown_keys);
+	if (sets != NIL)
+		ExplainPropertyList("Grouping Sets", sets, explainer->es);
+	explain_expressions(explainer, "Vector Aggregates",
+						list_copy_tail(plan->columns, list_length(keys)));
+}
+
+/* In the server's words, with the probe side as the outer one. */
+static const char *
+join_type_name(int flags)
+{
+	if (flags & JOIN_PROBE_ROW_ONCE)
+		return flags & JOIN_GIVES_PAIRS ? "Semi" : "Anti";
+	if (flags & JOIN_BUILD_ROW_ONCE)
+		return flags & JOIN_GIVES_PAIRS ? "Right Semi" : "Right Anti";
+	if (flags & JOIN_GIVES_PROBE_MISSES)
+		return flags & JOIN_GIVES_BUILD_MISSES ? "Full" : "Left";
+	return flags & JOIN_GIVES_BUILD_MISSES ? "Right" : "Inner";
+}
+
+static void
+explain_join(const Explainer *explainer)
+{
+	ExplainPropertyText("Join Type", join_type_name(explainer->plan->join_flags), explainer->es);
+	explain_conditions(explainer, "Hash Cond", explainer->plan->shown_keys);
+	explain_conditions(explainer, "Join Filter", explainer->plan->conditions);
+}
+
+static void
+explain_first_rows(const Explainer *explainer)
+{
+	const OperatorPlan *plan = explainer->plan;
+	List *order = texts_of(explainer, list_make1(llast(plan->shown_keys)));
+
+	explain_expressions(explainer, "Vector Group Key",
+						list_delete_last(list_copy(plan->shown_keys)));
+	explain_top_n(order, list_make1(plan->order), plan->bound, explainer->es);
+}
+
+static void
+explain_kilobytes(const char *label, uint64 bytes, ExplainState *es)
+{
+	if (bytes > 0 || es->format != EXPLAIN_FORMAT_TEXT)
+		ExplainPropertyUInteger(label, "kB", (bytes + 1023) / 1024, es);
+}
+
+void
+operator_explain(CustomScanState *node, List *ancestors, ExplainState *es)
+{
+	const OperatorState *state = (OperatorState *) node;
+	const OperatorPlan *plan = &state->plan;
+	Explainer explainer = {plan, es,
+						   set_deparse_context_plan(es->deparse_cxt, node->ss.ps.plan, ancestors),
+						   compat_explain_names_tables(es)};
+
+	if (plan->kind == OPERATOR_GROUPING)
+		explain_grouping(&explainer);
+	else if (plan->kind == OPERATOR_JOIN)
+		explain_join(&explainer);
+	else
+		explain_first_rows(&explainer);
+	explain_top_n(texts_of(&explainer, plan->top.keys), plan->top.clauses, plan->top.bound, es);
+	if (!es->analyze)
+		return;
+	workspace_note_memory(state->workspace);
+	explain_kilobytes("Peak Memory Usage", state->workspace->usage.memory, es);
+	explain_kilobytes("Disk Usage", state->workspace->usage.disk, es);
+}

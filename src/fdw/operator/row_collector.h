@@ -1,0 +1,13 @@
+/*
+ * row_collector.h
+ *		Makes batches of the rows of any plan node.
+ */
+#ifndef FDW_OPERATOR_ROW_COLLECTOR_H
+#define FDW_OPERATOR_ROW_COLLECTOR_H
+
+#include "query/source.h"
+
+/* Its columns are the node's target list.  To reset it does not rescan the node. */
+extern Source *row_collector_create(PlanState *node);
+
+#endif

@@ -1,0 +1,128 @@
+/*
+ * join_columns.c
+ *		Makes the node of a join that has been chosen: which columns each side gives, and in what order.
+ *
+ * From PostgreSQL 16 on, a Var says which outer joins may have made it NULL, and so looks different
+ * below a join, in its conditions and above it.  A scan node knows each column by one look, so the
+ * others are restated.
+ */
+#include "postgres.h"
+
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/restrictinfo.h"
+#include "utils/lsyscache.h"
+
+#include "fdw/plan/join_columns.h"
+
+Node *
+find_same_column(List *columns, const Node *column)
+{
+	ListCell *cell;
+
+	foreach (cell, columns)
+	{
+		Node *other = lfirst(cell);
+
+		if (nodeTag(other) != nodeTag(column))
+			continue;
+		if (IsA(column, Var)
+				? ((Var *) other)->varno == ((const Var *) column)->varno &&
+					  ((Var *) other)->varattno == ((const Var *) column)->varattno
+				: IsA(column, PlaceHolderVar) &&
+					  ((PlaceHolderVar *) other)->phid == ((const PlaceHolderVar *) column)->phid)
+			return other;
+	}
+	return NULL;
+}
+
+static Node *
+restate(Node *node, void *columns)
+{
+	Node *same = node != NULL ? find_same_column(columns, node) : NULL;
+
+	return same != NULL ? copyObjectImpl(same) : expression_tree_mutator(node, restate, columns);
+}
+
+/* Those that the join gives, and then those that only its own conditions need. */
+static List *
+needed_columns(const JoinChoice *choice, List *expressions)
+{
+	List *needed = list_copy(choice->outputs);
+	ListCell *cell;
+
+	foreach (cell, pull_var_clause((Node *) expressions, PVC_INCLUDE_PLACEHOLDERS))
+		if (find_same_column(needed, lfirst(cell)) == NULL)
+			needed = lappend(needed, lfirst(cell));
+	return needed;
+}
+
+/* Adds one side's columns to the plan's.  Returns them as that side's input computes them. */
+static List *
+add_side(OperatorPlan *plan, List *keys, List *provided, List *needed)
+{
+	List *computed = (List *) restate((Node *) keys, provided);
+	ListCell *cell;
+
+	/* Any other key is computed before an outer join makes NULLs, so nothing above may refer to it. */
+	foreach (cell, keys)
+	{
+		Node *key = lfirst(cell);
+		Node *column = find_same_column(needed, key);
+
+		plan->columns =
+			lappend(plan->columns, column ? column
+										  : (Node *) makeNullConst(exprType(key), exprTypmod(key),
+																   exprCollation(key)));
+	}
+	foreach (cell, needed)
+	{
+		Node *below = find_same_column(provided, lfirst(cell));
+
+		if (below != NULL && find_same_column(keys, below) == NULL)
+		{
+			computed = lappend(computed, below);
+			plan->columns = lappend(plan->columns, lfirst(cell));
+		}
+	}
+	return computed;
+}
+
+CustomScan *
+plan_join(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist)
+{
+	const JoinChoice *choice = path->details;
+	List *conditions = get_actual_clauses(choice->clauses.conditions);
+	List *filters = get_actual_clauses(choice->clauses.filters);
+	List *needed = needed_columns(choice, list_make2(conditions, filters));
+	OperatorPlan plan = {
+		.kind = OPERATOR_JOIN,
+		.join_flags = choice->flags,
+		.expected_rows = choice->build_rows,
+		.shown_keys = get_actual_clauses(choice->clauses.equalities),
+		.conditions = (List *) restate((Node *) conditions, needed),
+		.top = path->top,
+	};
+	List *keys[2] = {NIL, NIL};
+	List *sides = NIL;
+	ListCell *cell;
+
+	foreach (cell, choice->clauses.equalities)
+	{
+		RestrictInfo *clause = lfirst_node(RestrictInfo, cell);
+		OpExpr *equality = castNode(OpExpr, clause->clause);
+		bool is_turned = !bms_is_subset(clause->left_relids, choice->probe_relids);
+
+		keys[is_turned] = lappend(keys[is_turned], linitial(equality->args));
+		keys[!is_turned] = lappend(keys[!is_turned], lsecond(equality->args));
+		plan.operators = lappend_oid(plan.operators,
+									 is_turned ? get_commutator(equality->opno) : equality->opno);
+		plan.collations = lappend_oid(plan.collations, equality->inputcollid);
+	}
+	for (int side = 0; side < 2; side++)
+		sides = lappend(
+			sides, input_with_columns(root, list_nth(inputs, side),
+									  add_side(&plan, keys[side], choice->provided[side], needed)));
+	return operator_plan_pack(&plan, sides, tlist, (List *) restate((Node *) filters, needed));
+}

@@ -1,0 +1,54 @@
+/*
+ * operator_path.h
+ *		What the paths of all operators have in common.
+ */
+#ifndef FDW_PLAN_OPERATOR_PATH_H
+#define FDW_PLAN_OPERATOR_PATH_H
+
+#include "nodes/pathnodes.h"
+
+#include "fdw/plan/operator_plan.h"
+
+typedef struct OperatorPath OperatorPath;
+
+/* Makes the node of a path that has been chosen.  Few are, so the work is left until then. */
+typedef CustomScan *(*OperatorPlanner)(PlannerInfo *root, const OperatorPath *path, List *inputs,
+									   List *tlist);
+
+struct OperatorPath
+{
+	CustomPath custom;
+	OperatorPlanner planner;
+	const void *details; /* the planner's own */
+	TopOrder top;
+};
+
+/* The work of one process, beyond that of its inputs. */
+typedef struct OperatorCost
+{
+	Cost startup; /* with all of the inputs that it needs before its first row */
+	Cost run;     /* with the rest of them */
+	double rows;  /* of all processes together */
+} OperatorCost;
+
+/* Do any of the rel's rows come from our files, through whatever subqueries and parents? */
+extern bool rel_reads_files(PlannerInfo *root, const RelOptInfo *rel);
+
+/* What an operator pays for all of an input's rows, which it may take as vectors. */
+extern Cost cost_as_input(const Path *input);
+
+/* What it costs to do so many simple things to so many rows on vectors. */
+extern Cost vector_cost(double steps, double rows);
+
+/* If the first input is partial, so is the path; and parallel-aware, if the last is too. */
+extern OperatorPath *operator_path_create(PlannerInfo *root, RelOptInfo *rel, PathTarget *target,
+										  List *inputs, OperatorCost cost, TopOrder top,
+										  OperatorPlanner planner, const void *details);
+
+/* Into how many shares the processes of a scan's or a join's path divide its work. */
+extern double path_divisor(const Path *path);
+
+/* The input, made to give these expressions. */
+extern Plan *input_with_columns(PlannerInfo *root, Plan *input, List *expressions);
+
+#endif

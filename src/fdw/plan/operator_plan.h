@@ -1,0 +1,53 @@
+/*
+ * operator_plan.h
+ *		What the planner hands to the executor in the CustomScan node of an operator.
+ */
+#ifndef FDW_PLAN_OPERATOR_PLAN_H
+#define FDW_PLAN_OPERATOR_PLAN_H
+
+#include "nodes/plannodes.h"
+
+#include "query/top_n.h"
+
+typedef enum OperatorKind
+{
+	OPERATOR_GROUPING,
+	OPERATOR_JOIN,
+	OPERATOR_FIRST_ROWS
+} OperatorKind;
+
+#define OPERATOR_KIND_COUNT (OPERATOR_FIRST_ROWS + 1)
+
+/* The names under which the nodes are registered, and that EXPLAIN shows. */
+extern const char *const operator_names[OPERATOR_KIND_COUNT];
+
+/* The keys are the first columns of each input.  grouping.h, join.h and first_rows.h say more. */
+typedef struct OperatorPlan
+{
+	OperatorKind kind;
+	List *operators;
+	List *collations;
+	double expected_rows; /* of the input; for a join, of its build side */
+	double expected_keys;
+
+	List *sets; /* of a grouping, as is the next */
+	List *outputs;
+	int join_flags;
+	SortGroupClause *order; /* of first rows, as is the next */
+	int bound;
+
+	/* These are on the operator's columns. */
+	List *columns;    /* what each stands for in the query */
+	List *shown_keys; /* for EXPLAIN: the keys, or a join's equalities */
+	List *conditions; /* of a join */
+	TopOrder top;
+} OperatorPlan;
+
+/* The qual is applied to the operator's rows.  Its inputs must have their target lists. */
+extern CustomScan *operator_plan_pack(const OperatorPlan *plan, List *inputs, List *tlist,
+									  List *qual);
+extern OperatorPlan operator_plan_unpack(const CustomScan *node);
+
+extern bool is_operator_plan(const Plan *plan);
+
+#endif

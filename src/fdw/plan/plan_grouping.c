@@ -1,0 +1,384 @@
+/*
+ * plan_grouping.c
+ *		Paths on vectors for GROUP BY, DISTINCT and aggregates.
+ *
+ * The operator copes with any number of groups, so wherever it can do the work, its paths replace the
+ * server's: no estimate can then lead to a slow plan.  Each process finishes some of the groups, so
+ * the path is a partial path of the grouped rel itself, with nothing above the Gather.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type_d.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/planner.h"
+#include "optimizer/tlist.h"
+#include "rewrite/rewriteManip.h"
+#include "utils/selfuncs.h"
+#include "utils/typcache.h"
+
+#include "compat.h"
+#include "fdw/plan/operator_path.h"
+#include "fdw/plan/plan_grouping.h"
+#include "fdw/plan/plan_top_n.h"
+#include "fdw/plan/scan_info.h"
+#include "query/group/aggregates.h"
+#include "query/projection.h"
+
+/* The finest groups are added to each set in turn, where the server can share one sort among many. */
+#define MAX_SETS 256
+
+/* For each row or group, in steps on vectors */
+#define HASHING_STEPS 4
+#define SPOOLING_STEPS 12
+#define GROUP_BYTES 64
+
+/* The server's guess that a third of the groups pass would keep most such queries from a Gather. */
+#define HAVING_DISCOUNT 0.1
+
+typedef struct GroupingChoice
+{
+	OperatorPlan plan; /* its columns are the keys, and then the aggregates and GROUPING calls */
+	List *inputs;      /* the keys, and then the aggregates' arguments */
+	List *having;
+} GroupingChoice;
+
+static create_upper_paths_hook_type next_upper_paths = NULL;
+
+static int
+place_in(List *expressions, const void *expr)
+{
+	ListCell *cell;
+
+	foreach (cell, expressions)
+		if (equal(lfirst(cell), expr))
+			return foreach_current_index(cell);
+	return -1;
+}
+
+static Expr *
+var_for_input(GroupingChoice *choice, Expr *expr)
+{
+	choice->inputs = list_append_unique(choice->inputs, expr);
+	return column_var(place_in(choice->inputs, expr), exprType((Node *) expr),
+					  exprCollation((Node *) expr));
+}
+
+static void
+add_key(PlannerInfo *root, GroupingChoice *choice, Expr *expr, Oid equality)
+{
+	OperatorPlan *plan = &choice->plan;
+
+	plan->outputs =
+		lappend(plan->outputs, column_var(list_length(choice->inputs), exprType((Node *) expr),
+										  exprCollation((Node *) expr)));
+	plan->columns = lappend(plan->columns, expr);
+	plan->shown_keys = lappend(plan->shown_keys, expr);
+	plan->operators = lappend_oid(plan->operators, equality);
+	plan->collations = lappend_oid(plan->collations, exprCollation((Node *) expr));
+	choice->inputs = lappend(choice->inputs, compat_before_grouping(root, (Node *) expr));
+}
+
+static bool
+add_keys(PlannerInfo *root, GroupingChoice *choice, List *clauses)
+{
+	ListCell *cell;
+
+	foreach (cell, clauses)
+	{
+		SortGroupClause *clause = lfirst_node(SortGroupClause, cell);
+		Node *key = get_sortgroupclause_expr(clause, root->processed_tlist);
+
+		/* The planner finds a key in the target list by its looks, which must tell it from all else. */
+		if (!clause->hashable || (root->parse->groupingSets != NIL &&
+								  (IsA(key, Const) || list_member(choice->plan.columns, key))))
+			return false;
+		add_key(root, choice, (Expr *) key, clause->eqop);
+	}
+	return true;
+}
+
+/* Collects the aggregates, GROUPING calls and columns that are not within a key. */
+static bool
+collect_beyond_keys(Node *node, void *context)
+{
+	List **found = context;
+
+	if (node == NULL || list_member(*found, node))
+		return false;
+	if (!IsA(node, Aggref) && !IsA(node, GroupingFunc) && !IsA(node, Var) &&
+		!IsA(node, PlaceHolderVar))
+		return expression_tree_walker(node, collect_beyond_keys, context);
+	*found = lappend(*found, node);
+	return false;
+}
+
+/* A column that is neither grouped nor aggregated depends on the keys, and so may be one more. */
+static bool
+add_dependent_key(PlannerInfo *root, GroupingChoice *choice, Expr *column)
+{
+	const TypeCacheEntry *type =
+		lookup_type_cache(exprType((Node *) column), TYPECACHE_EQ_OPR | TYPECACHE_HASH_PROC);
+
+	if (root->parse->groupingSets != NIL || !OidIsValid(type->eq_opr) ||
+		!OidIsValid(type->hash_proc))
+		return false;
+	add_key(root, choice, column, type->eq_opr);
+	return true;
+}
+
+/* Every supported aggregate ignores a row with a NULL, so that is what FILTER makes of an argument. */
+static Expr *
+only_where(Expr *condition, Expr *value)
+{
+	CaseExpr *choice = makeNode(CaseExpr);
+	CaseWhen *branch = makeNode(CaseWhen);
+
+	if (condition == NULL)
+		return value;
+	branch->expr = condition;
+	branch->result = value;
+	choice->casetype = exprType((Node *) value);
+	choice->casecollid = exprCollation((Node *) value);
+	choice->args = list_make1(branch);
+	choice->defresult =
+		(Expr *) makeNullConst(choice->casetype, exprTypmod((Node *) value), choice->casecollid);
+	return (Expr *) choice;
+}
+
+static Expr *
+aggregate_over_inputs(GroupingChoice *choice, const Aggref *original)
+{
+	Aggref *aggregate = copyObjectImpl(original);
+	ListCell *cell;
+
+	if (!aggregate_is_supported(aggregate))
+		return NULL;
+	if (aggregate->args == NIL && aggregate->aggfilter != NULL)
+		aggregate->args =
+			list_make1(makeTargetEntry((Expr *) makeBoolConst(true, false), 1, NULL, false));
+	foreach (cell, aggregate->args)
+	{
+		TargetEntry *argument = lfirst_node(TargetEntry, cell);
+
+		argument->expr = var_for_input(choice, only_where(aggregate->aggfilter, argument->expr));
+	}
+	aggregate->aggfilter = NULL;
+	return (Expr *) aggregate;
+}
+
+static int
+key_of_reference(PlannerInfo *root, Index reference)
+{
+	List *clauses = root->parse->groupClause;
+
+	return place_in(clauses, get_sortgroupref_clause(reference, clauses));
+}
+
+static Expr *
+grouping_over_inputs(PlannerInfo *root, const GroupingChoice *choice, const GroupingFunc *original)
+{
+	GroupingFunc *function = makeNode(GroupingFunc);
+	ListCell *cell;
+
+	/* Without sets, no key is ever left out, and the planner may have dropped some. */
+	foreach (cell, choice->plan.sets != NIL ? original->refs : NIL)
+		function->args =
+			lappend(function->args,
+					list_nth(choice->plan.outputs, key_of_reference(root, lfirst_int(cell))));
+	return (Expr *) function;
+}
+
+/* By now the planner has spelled them out, as lists of references. */
+static List *
+sets_of_keys(PlannerInfo *root)
+{
+	List *sets = NIL;
+	ListCell *set;
+
+	foreach (set, root->parse->groupingSets)
+	{
+		List *keys = NIL;
+		ListCell *cell;
+
+		foreach (cell, (List *) lfirst(set))
+			keys = lappend_int(keys, key_of_reference(root, lfirst_int(cell)));
+		sets = lappend(sets, keys);
+	}
+	return sets;
+}
+
+static bool
+describe_grouping(PlannerInfo *root, GroupingChoice *choice, List *clauses, PathTarget *target)
+{
+	OperatorPlan *plan = &choice->plan;
+	List *others;
+	ListCell *cell;
+
+	if (!add_keys(root, choice, clauses) || list_length(root->parse->groupingSets) > MAX_SETS)
+		return false;
+	plan->sets = sets_of_keys(root);
+	others = list_copy(plan->columns);
+	collect_beyond_keys((Node *) list_make2(target->exprs, choice->having), &others);
+	others = list_copy_tail(others, list_length(plan->columns));
+
+	foreach (cell, others)
+		if (!IsA(lfirst(cell), Aggref) && !IsA(lfirst(cell), GroupingFunc))
+		{
+			if (!add_dependent_key(root, choice, lfirst(cell)))
+				return false;
+			others = foreach_delete_current(others, cell);
+		}
+	foreach (cell, others)
+		plan->outputs =
+			lappend(plan->outputs, IsA(lfirst(cell), Aggref)
+									   ? aggregate_over_inputs(choice, lfirst(cell))
+									   : grouping_over_inputs(root, choice, lfirst(cell)));
+	plan->columns = list_concat(plan->columns, others);
+
+	/* Columns that look alike are computed once, which must come to the same. */
+	return !list_member_ptr(plan->outputs, NULL) &&
+		   !contain_volatile_functions((Node *) plan->columns) &&
+		   !expression_returns_set((Node *) choice->inputs);
+}
+
+static CustomScan *
+plan_grouping(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist)
+{
+	const GroupingChoice *choice = path->details;
+	OperatorPlan plan = choice->plan;
+
+	plan.top = path->top;
+	return operator_plan_pack(
+		&plan, list_make1(input_with_columns(root, linitial(inputs), choice->inputs)), tlist,
+		choice->having);
+}
+
+static double
+count_groups(PlannerInfo *root, const GroupingChoice *choice, double rows)
+{
+	List *keys = list_truncate(list_copy(choice->inputs), list_length(choice->plan.operators));
+	double groups = 0;
+	ListCell *cell;
+
+	if (choice->plan.sets == NIL)
+		return estimate_num_groups(root, keys, rows, NULL, NULL);
+	foreach (cell, choice->plan.sets)
+		groups += estimate_num_groups(root, keys, rows, (List **) &lfirst(cell), NULL);
+	return groups;
+}
+
+static int
+count_distinct_aggregates(const OperatorPlan *plan)
+{
+	int count = 0;
+	ListCell *cell;
+
+	foreach (cell, plan->outputs)
+		count += IsA(lfirst(cell), Aggref) && lfirst_node(Aggref, cell)->aggdistinct != NIL;
+	return count;
+}
+
+static Path *
+create_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target, Path *input,
+			const GroupingChoice *choice, TopOrder top)
+{
+	const OperatorPlan *plan = &choice->plan;
+	double groups = plan->expected_keys;
+	bool spills = groups * GROUP_BYTES > (double) get_hash_memory_limit();
+	double steps = list_length(plan->outputs) + HASHING_STEPS * list_length(plan->operators) +
+				   SPOOLING_STEPS * (spills + count_distinct_aggregates(plan));
+	OperatorCost cost = {.rows = groups};
+	QualCost arguments;
+
+	cost_qual_eval(&arguments, list_copy_tail(choice->inputs, list_length(plan->operators)), root);
+	cost.startup =
+		cost_as_input(input) + arguments.startup +
+		vector_cost(steps + arguments.per_tuple / Max(cpu_operator_cost, 1e-9), input->rows);
+	cost.run =
+		vector_cost(SPOOLING_STEPS + list_length(plan->outputs), groups / path_divisor(input));
+	if (choice->having != NIL)
+		cost.rows *=
+			HAVING_DISCOUNT * clauselist_selectivity(root, choice->having, 0, JOIN_INNER, NULL);
+	return (Path *) operator_path_create(root, rel, target, list_make1(input), cost, top,
+										 plan_grouping, choice);
+}
+
+static bool
+is_gathered(const Path *path)
+{
+	return IsA(path, ProjectionPath) ? is_gathered(((const ProjectionPath *) path)->subpath)
+									 : IsA(path, GatherPath);
+}
+
+static void
+replace_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel, PathTarget *target,
+			  List *clauses, List *having, bool is_last_step)
+{
+	GroupingChoice *choice = palloc0(sizeof(GroupingChoice));
+	TopOrder top = is_last_step ? top_n_of_query(root) : (TopOrder){0};
+	bool can_share = rel->consider_parallel && input_rel->partial_pathlist != NIL &&
+					 is_parallel_safe(root, (Node *) target->exprs);
+	Path *partial;
+
+	choice->plan.kind = OPERATOR_GROUPING;
+	choice->having = having;
+	if (!describe_grouping(root, choice, clauses, target))
+		return;
+	choice->plan.expected_rows = input_rel->rows;
+	choice->plan.expected_keys = count_groups(root, choice, input_rel->rows);
+
+	rel->pathlist = rel->partial_pathlist = NIL;
+
+	/* To gather the rows and group them in one process is slow, should they be more than expected. */
+	if (!can_share || !is_gathered(input_rel->cheapest_total_path))
+		add_path(rel, create_path(root, rel, target, input_rel->cheapest_total_path, choice, top));
+	if (!can_share)
+		return;
+	partial = create_path(root, rel, target, linitial(input_rel->partial_pathlist), choice, top);
+	add_path(rel, (Path *) create_gather_path(
+					  root, rel, partial, target, NULL,
+					  &(double){clamp_row_est(
+						  partial->rows * path_divisor(linitial(input_rel->partial_pathlist)))}));
+
+	/* One group is not worth sharing out among the steps above. */
+	if (choice->plan.operators != NIL)
+		add_partial_path(rel, partial);
+}
+
+static void
+add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input_rel, RelOptInfo *rel,
+				void *extra)
+{
+	Query *query = root->parse;
+
+	/* The input of DISTINCT is such a rel only if nothing was grouped or numbered before it. */
+	if ((stage == UPPERREL_GROUP_AGG ||
+		 (stage == UPPERREL_DISTINCT && !query->hasDistinctOn && !query->hasTargetSRFs)) &&
+		enable_pushdown && enable_hashagg &&
+		(input_rel->reloptkind == RELOPT_BASEREL || input_rel->reloptkind == RELOPT_JOINREL) &&
+		!IS_DUMMY_REL(input_rel) && rel_reads_files(root, input_rel))
+	{
+		if (stage == UPPERREL_GROUP_AGG)
+			replace_paths(root, input_rel, rel, rel->reltarget, query->groupClause,
+						  (List *) ((GroupPathExtraData *) extra)->havingQual,
+						  !query->hasWindowFuncs && query->distinctClause == NIL);
+		else
+			replace_paths(root, input_rel, rel, root->upper_targets[UPPERREL_DISTINCT],
+						  query->distinctClause, NIL, true);
+	}
+	if (next_upper_paths != NULL)
+		next_upper_paths(root, stage, input_rel, rel, extra);
+}
+
+void
+grouping_paths_install(void)
+{
+	next_upper_paths = create_upper_paths_hook;
+	create_upper_paths_hook = add_upper_paths;
+}

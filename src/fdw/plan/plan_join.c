@@ -1,0 +1,318 @@
+/*
+ * plan_join.c
+ *		Paths on vectors for hash joins.
+ *
+ * The server offers each pair of rels that it has just made paths for.  If the operator can join them,
+ * its paths replace those: it is never much slower than any of them, however wrong the estimates are,
+ * and a nested loop can be slower without bound.  Only a loop that need not read its table is left to
+ * compete: one that looks up an index, or the rows that a scan in a repeated subquery has kept.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "utils/lsyscache.h"
+
+#include "fdw/plan/join_columns.h"
+#include "fdw/plan/plan_join.h"
+#include "fdw/plan/plan_rescans.h"
+#include "fdw/plan/plan_top_n.h"
+#include "fdw/plan/scan_info.h"
+#include "query/expression.h"
+#include "query/join/join_plan.h"
+
+/* For each row or pair, in steps on vectors; each column that is copied takes one more. */
+#define PROBING_STEPS 3
+#define INDEXING_STEPS 6
+#define SPOOLING_STEPS 8
+#define PAIRING_STEPS 2
+#define ENTRY_BYTES 24
+
+/* One pair of rels, with the one whose rows an outer or semi join keeps on the left. */
+typedef struct JoinProblem
+{
+	PlannerInfo *root;
+	RelOptInfo *rel;
+	RelOptInfo *left;
+	RelOptInfo *right;
+	JoinType type;
+	JoinClauses clauses;
+	double pairs; /* with equal keys */
+} JoinProblem;
+
+static set_join_pathlist_hook_type next_join_pathlist = NULL;
+
+static bool
+find_sides(JoinProblem *problem, RelOptInfo *outer, RelOptInfo *inner,
+		   const SpecialJoinInfo *special)
+{
+	bool is_turned =
+		special->jointype != JOIN_INNER && !bms_is_subset(special->min_lefthand, outer->relids);
+
+	problem->type = special->jointype;
+	problem->left = is_turned ? inner : outer;
+	problem->right = is_turned ? outer : inner;
+
+	/* A semi join with only a part of its left side is an inner join to unique rows, the server's job. */
+	return special->jointype == JOIN_INNER ||
+		   (bms_is_subset(special->min_lefthand, problem->left->relids) &&
+			bms_is_subset(special->min_righthand, problem->right->relids));
+}
+
+static bool
+is_key_equality(const JoinProblem *problem, const RestrictInfo *clause)
+{
+	Relids left = problem->left->relids;
+	Relids right = problem->right->relids;
+
+	return clause->can_join && OidIsValid(clause->hashjoinoperator) &&
+		   ((bms_is_subset(clause->left_relids, left) &&
+			 bms_is_subset(clause->right_relids, right)) ||
+			(bms_is_subset(clause->left_relids, right) &&
+			 bms_is_subset(clause->right_relids, left))) &&
+		   op_strict(clause->hashjoinoperator) &&
+		   OidIsValid(get_commutator(clause->hashjoinoperator));
+}
+
+/* The order that the server gives a node's conditions: by security level, then by cost. */
+static List *
+insert_in_order(PlannerInfo *root, List *clauses, RestrictInfo *clause)
+{
+	int place = list_length(clauses);
+	QualCost cost;
+
+	cost_qual_eval_node(&cost, (Node *) clause, root);
+	for (; place > 0; place--)
+	{
+		const RestrictInfo *before = list_nth(clauses, place - 1);
+
+		if (before->security_level != clause->security_level
+				? before->security_level < clause->security_level
+				: before->eval_cost.per_tuple <= cost.per_tuple)
+			break;
+	}
+	return list_insert_nth(clauses, place, clause);
+}
+
+static bool
+sort_clauses(JoinProblem *problem, List *restrictions)
+{
+	JoinClauses *clauses = &problem->clauses;
+	List *others = NIL;
+	ListCell *cell;
+
+	foreach (cell, restrictions)
+	{
+		RestrictInfo *clause = lfirst_node(RestrictInfo, cell);
+
+		/* That needs a gate above the node, which the server puts only above its own joins. */
+		if (clause->pseudoconstant)
+			return false;
+		if (IS_OUTER_JOIN(problem->type) && RINFO_IS_PUSHED_DOWN(clause, problem->rel->relids))
+			clauses->filters = insert_in_order(problem->root, clauses->filters, clause);
+		else if (is_key_equality(problem, clause))
+			clauses->equalities = lappend(clauses->equalities, clause);
+		else
+			others = insert_in_order(problem->root, others, clause);
+	}
+	while (others != NIL && vector_expr_is_supported(linitial_node(RestrictInfo, others)->clause))
+	{
+		clauses->conditions = lappend(clauses->conditions, linitial(others));
+		others = list_delete_first(others);
+	}
+
+	/* Only in an inner join is it the same to apply the rest afterwards, row by row. */
+	clauses->filters = list_concat(clauses->filters, others);
+	return clauses->equalities != NIL && (others == NIL || problem->type == JOIN_INNER);
+}
+
+/* False if the join itself would have to compute a placeholder, before it makes any NULLs. */
+static bool
+sides_give_all_columns(const JoinProblem *problem)
+{
+	ListCell *cell;
+
+	foreach (cell, problem->rel->reltarget->exprs)
+		if (!IsA(lfirst(cell), Var) &&
+			find_same_column(problem->left->reltarget->exprs, lfirst(cell)) == NULL &&
+			find_same_column(problem->right->reltarget->exprs, lfirst(cell)) == NULL)
+			return false;
+	return true;
+}
+
+static double
+count_pairs(const JoinProblem *problem, SpecialJoinInfo *special)
+{
+	if (problem->type == JOIN_SEMI || problem->type == JOIN_ANTI)
+		return problem->left->rows;
+	if (problem->clauses.conditions == NIL && problem->clauses.filters == NIL)
+		return problem->rel->rows;
+	return problem->left->rows * problem->right->rows *
+		   clauselist_selectivity(problem->root, problem->clauses.equalities, 0, problem->type,
+								  special);
+}
+
+static int
+flags_for(JoinType type, bool builds_left)
+{
+	int left_misses = builds_left ? JOIN_GIVES_BUILD_MISSES : JOIN_GIVES_PROBE_MISSES;
+	int left_once = builds_left ? JOIN_BUILD_ROW_ONCE : JOIN_PROBE_ROW_ONCE;
+
+	switch (type)
+	{
+		case JOIN_LEFT:
+			return JOIN_GIVES_PAIRS | left_misses;
+		case JOIN_FULL:
+			return JOIN_GIVES_PAIRS | JOIN_GIVES_PROBE_MISSES | JOIN_GIVES_BUILD_MISSES;
+		case JOIN_SEMI:
+			return JOIN_GIVES_PAIRS | left_once;
+		case JOIN_ANTI:
+			return left_misses | left_once;
+		default:
+			return JOIN_GIVES_PAIRS;
+	}
+}
+
+static OperatorCost
+cost_join(const JoinProblem *problem, const JoinChoice *choice, const Path *probe,
+		  const Path *build)
+{
+	double pairs = problem->pairs / path_divisor(probe);
+	double bytes = choice->build_rows * (build->pathtarget->width + ENTRY_BYTES);
+	bool has_partitions = bytes > (double) get_hash_memory_limit() ||
+						  (build->parallel_workers > 0 && (choice->flags & JOIN_MARKS_BUILD_ROWS));
+	OperatorCost cost = {.rows = problem->rel->rows};
+	QualCost others;
+
+	cost_qual_eval(&others, list_concat_copy(problem->clauses.conditions, problem->clauses.filters),
+				   problem->root);
+	cost.startup =
+		cost_as_input(build) + probe->startup_cost + others.startup +
+		vector_cost(SPOOLING_STEPS + list_length(build->pathtarget->exprs), build->rows) +
+		vector_cost(INDEXING_STEPS, has_partitions ? build->rows : choice->build_rows);
+	cost.run =
+		cost_as_input(probe) - probe->startup_cost + vector_cost(PROBING_STEPS, probe->rows) +
+		vector_cost(PAIRING_STEPS + list_length(choice->outputs), pairs) + others.per_tuple * pairs;
+	if (has_partitions)
+	{
+		/* The filter on the keys keeps most rows without a partner out of the spool. */
+		cost.startup +=
+			cost.run + vector_cost(SPOOLING_STEPS + 2 * list_length(probe->pathtarget->exprs),
+								   choice->flags & JOIN_GIVES_PROBE_MISSES
+									   ? probe->rows
+									   : Min(probe->rows, pairs));
+		cost.run = 0;
+	}
+	return cost;
+}
+
+static Path *
+create_path(const JoinProblem *problem, const JoinChoice *choice, Path *probe, Path *build)
+{
+	PlannerInfo *root = problem->root;
+	RelOptInfo *rel = problem->rel;
+
+	return (Path *) operator_path_create(root, rel, rel->reltarget, list_make2(probe, build),
+										 cost_join(problem, choice, probe, build),
+										 top_n_of_join(root, rel), plan_join, choice);
+}
+
+static void
+add_paths(const JoinProblem *problem, RelOptInfo *probe, RelOptInfo *build)
+{
+	RelOptInfo *rel = problem->rel;
+	JoinChoice *choice = palloc(sizeof(JoinChoice));
+	Path *whole_build = get_cheapest_parallel_safe_total_inner(build->pathlist);
+
+	*choice = (JoinChoice){
+		.clauses = problem->clauses,
+		.flags = flags_for(problem->type, build == problem->left),
+		.outputs = rel->reltarget->exprs,
+		.provided = {probe->reltarget->exprs, build->reltarget->exprs},
+		.probe_relids = probe->relids,
+		.build_rows = build->rows,
+	};
+	add_path(rel,
+			 create_path(problem, choice, probe->cheapest_total_path, build->cheapest_total_path));
+	if (!rel->consider_parallel || probe->partial_pathlist == NIL)
+		return;
+	if (build->partial_pathlist != NIL)
+		add_partial_path(rel, create_path(problem, choice, linitial(probe->partial_pathlist),
+										  linitial(build->partial_pathlist)));
+
+	/* Each process has its own copy of such a side, and so cannot tell what the others have matched. */
+	if (whole_build != NULL && !(choice->flags & JOIN_MARKS_BUILD_ROWS))
+		add_partial_path(
+			rel, create_path(problem, choice, linitial(probe->partial_pathlist), whole_build));
+}
+
+static bool
+is_replaced(const JoinProblem *problem, const Path *path)
+{
+	const Path *inner;
+
+	if (path->param_info != NULL ||
+		!(IsA(path, NestPath) || IsA(path, MergePath) || IsA(path, HashPath)))
+		return false;
+	inner = ((const JoinPath *) path)->innerjoinpath;
+	return (bms_equal(inner->parent->relids, problem->left->relids) ||
+			bms_equal(inner->parent->relids, problem->right->relids)) &&
+		   (inner->param_info == NULL ||
+			(rel_reads_files(problem->root, inner->parent) && !level_is_repeated(problem->root)));
+}
+
+static List *
+without_replaced(const JoinProblem *problem, List *paths)
+{
+	ListCell *cell;
+
+	foreach (cell, paths)
+		if (is_replaced(problem, lfirst(cell)))
+			paths = foreach_delete_current(paths, cell);
+	return paths;
+}
+
+static bool
+may_take_over(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *outer, RelOptInfo *inner)
+{
+	/*
+	 * To recheck a row that was changed meanwhile, FOR UPDATE and its kin run the plan on single rows,
+	 * which batches would not heed.  A side that refers to another rel needs a nested loop.
+	 */
+	return enable_pushdown && enable_hashjoin && rel->reloptkind == RELOPT_JOINREL &&
+		   root->rowMarks == NIL && outer->cheapest_total_path->param_info == NULL &&
+		   inner->cheapest_total_path->param_info == NULL && bms_is_empty(rel->lateral_relids) &&
+		   rel_reads_files(root, rel);
+}
+
+static void
+add_join_paths(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *outer, RelOptInfo *inner,
+			   JoinType type, JoinPathExtraData *extra)
+{
+	JoinProblem problem = {.root = root, .rel = rel};
+
+	if (may_take_over(root, rel, outer, inner) &&
+		find_sides(&problem, outer, inner, extra->sjinfo) &&
+		sort_clauses(&problem, extra->restrictlist) && sides_give_all_columns(&problem))
+	{
+		problem.pairs = count_pairs(&problem, extra->sjinfo);
+		rel->pathlist = without_replaced(&problem, rel->pathlist);
+		rel->partial_pathlist = without_replaced(&problem, rel->partial_pathlist);
+
+		/* Both ways each time, since a path that has just gone may have pushed one of them out. */
+		add_paths(&problem, outer, inner);
+		add_paths(&problem, inner, outer);
+	}
+	if (next_join_pathlist != NULL)
+		next_join_pathlist(root, rel, outer, inner, type, extra);
+}
+
+void
+join_paths_install(void)
+{
+	next_join_pathlist = set_join_pathlist_hook;
+	set_join_pathlist_hook = add_join_paths;
+}

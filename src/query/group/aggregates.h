@@ -1,0 +1,26 @@
+/*
+ * aggregates.h
+ *		The server's aggregates, as expressions over measures.
+ */
+#ifndef QUERY_GROUP_AGGREGATES_H
+#define QUERY_GROUP_AGGREGATES_H
+
+#include "nodes/primnodes.h"
+
+#include "query/group/measure.h"
+
+/* The measures of one grouping.  Aggregates that need the same one share it. */
+typedef struct MeasureSet
+{
+	List *measures;
+	List *distinct_of; /* for each, the Aggref whose DISTINCT values it is to take, or NULL */
+	int column_count;  /* starts as the number of columns that come before the measures' */
+} MeasureSet;
+
+/* Its FILTER is not looked at: the caller must make the arguments NULL where that is not true. */
+extern bool aggregate_is_supported(const Aggref *aggregate);
+
+/* Adds the measures that it needs, and returns its value as an expression over their columns. */
+extern Expr *aggregate_over_measures(const Aggref *aggregate, MeasureSet *set);
+
+#endif
