@@ -67,6 +67,18 @@ chunk_is_ascii_text(Chunk chunk)
 	return _mm256_movemask_epi8(_mm256_cmpgt_epi8(least, _mm256_setzero_si256())) == -1;
 }
 
+KERNEL_INLINE Lanes
+least_bytes(Lanes left, Lanes right)
+{
+	return (Lanes) _mm256_min_epu8((__m256i) left, (__m256i) right);
+}
+
+KERNEL_INLINE Mask
+top_bits(Words words)
+{
+	return _mm256_movemask_pd((__m256d) words);
+}
+
 KERNEL_INLINE CsvField
 unescape_field(Index *index, CsvField field)
 {

@@ -49,6 +49,18 @@ chunk_is_ascii_text(Chunk chunk)
 	return chunk_below(chunk, 1) == 0;
 }
 
+KERNEL_INLINE Lanes
+least_bytes(Lanes left, Lanes right)
+{
+	return (Lanes) _mm512_min_epu8((__m512i) left, (__m512i) right);
+}
+
+KERNEL_INLINE Mask
+top_bits(Words words)
+{
+	return _mm512_test_epi64_mask((__m512i) words, _mm512_set1_epi64(INT64_MIN));
+}
+
 KERNEL_INLINE CsvField
 unescape_field(Index *index, CsvField field)
 {

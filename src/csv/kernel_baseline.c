@@ -126,6 +126,22 @@ nth_bit(Mask mask, int n)
 	return __builtin_ctzll(mask);
 }
 
+KERNEL_INLINE Lanes
+least_bytes(Lanes left, Lanes right)
+{
+#if defined(__SSE2__)
+	return (Lanes) _mm_min_epu8((__m128i) left, (__m128i) right);
+#else
+	return left ^ ((left ^ right) & ((UnsignedLanes) right < (UnsignedLanes) left));
+#endif
+}
+
+KERNEL_INLINE Mask
+top_bits(Words words)
+{
+	return words[0] >> 63 | words[1] >> 63 << 1;
+}
+
 KERNEL_INLINE CsvField
 unescape_field(Index *index, CsvField field)
 {

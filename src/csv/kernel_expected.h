@@ -17,7 +17,6 @@ typedef struct StrideMasks
 	Mask lfs[1 + MAX_STRIDE_CHUNKS + WORD_COUNT];
 	Mask crs[1 + MAX_STRIDE_CHUNKS + WORD_COUNT];
 	Mask quotes[1 + MAX_STRIDE_CHUNKS + WORD_COUNT];
-	Mask starts_inside[1 + MAX_STRIDE_CHUNKS + WORD_COUNT]; /* all ones or all zeros */
 	Mask breaks[1 + MAX_STRIDE_CHUNKS + WORD_COUNT];
 } StrideMasks;
 
@@ -59,9 +58,27 @@ prefix_xor_of_words(Words words)
 	return words;
 }
 
+/* All ones in each word that starts inside quotes, given the words' parities in their top bits. */
+KERNEL_INLINE Words
+find_starts_inside(Words parities, Mask *inside)
+{
+	Mask odd = top_bits(parities);
+	Words places;
+
+#pragma GCC unroll 8
+	for (size_t i = 0; i < WORD_COUNT; i++)
+		places[i] = (Mask) 1 << i;
+#pragma GCC unroll 3
+	for (size_t shift = 1; shift < WORD_COUNT; shift *= 2)
+		odd ^= odd << shift;
+	odd = odd << 1 ^ *inside;
+	*inside = -(odd >> WORD_COUNT & 1);
+	return (Words) ((places & odd) != 0);
+}
+
 /* The first pass.  False if it meets an escape, or a CR that it does not expect. */
 KERNEL_INLINE bool
-mark_bytes(const KernelRules *rules, const char *text, size_t count, bool has_crs, Mask *carry,
+mark_bytes(const KernelRules *rules, const char *text, size_t count, bool has_crs,
 		   StrideMasks *masks, bool *is_ascii)
 {
 	const Mask high_bits = UINT64_C(0x8080808080808080);
@@ -70,10 +87,10 @@ mark_bytes(const KernelRules *rules, const char *text, size_t count, bool has_cr
 	const char cr = rules->cr;
 	const char quote = rules->quote;
 	const int8_t escape = (int8_t) (rules->has_escape ? rules->escape : 0);
-	Mask inside = *carry;
-	Words surprises = {0};
+	Lanes surprises = ~(Lanes){0}; /* a byte becomes 0 at one */
 	Words unusual = {0};
 
+#pragma GCC unroll 2
 	for (size_t i = 1; i <= count; i++, text += CHUNK_SIZE)
 	{
 		Chunk chunk = chunk_load(text);
@@ -83,24 +100,23 @@ mark_bytes(const KernelRules *rules, const char *text, size_t count, bool has_cr
 		if (has_crs)
 			masks->crs[i] = chunk_equal(chunk, cr);
 		masks->quotes[i] = chunk_equal(chunk, quote);
-		masks->starts_inside[i] = inside;
-		inside ^= -(Mask) __builtin_parityll(masks->quotes[i]);
 
 #pragma GCC unroll 4
 		for (size_t at = 0; at < CHUNK_SIZE; at += sizeof(Lanes))
 		{
 			Lanes bytes;
+			Lanes differences;
 
 			memcpy(&bytes, text + at, sizeof(bytes));
 			unusual |= (Words) bytes | (Words) ((UnsignedLanes) bytes - 1);
-			surprises |= (Words) (bytes == escape);
+			differences = bytes ^ escape;
 			if (!has_crs)
-				surprises |= (Words) (bytes == (int8_t) cr);
+				differences = least_bytes(differences, bytes ^ (int8_t) cr);
+			surprises = least_bytes(surprises, differences);
 		}
 	}
-	*carry = inside;
 	*is_ascii = (or_of_words(unusual) & high_bits) == 0;
-	return or_of_words(surprises) == 0;
+	return or_of_words((Words) (surprises == 0)) == 0;
 }
 
 KERNEL_INLINE void
@@ -113,20 +129,21 @@ mark_both_ends(const Carries *carries, size_t count, StrideMasks *masks)
 	for (size_t i = count + 1; (i - 1) % WORD_COUNT != 0; i++)
 	{
 		masks->seps[i] = ALL_BITS;
-		masks->lfs[i] = masks->crs[i] = masks->quotes[i] = masks->starts_inside[i] = 0;
+		masks->lfs[i] = masks->crs[i] = masks->quotes[i] = 0;
 	}
 }
 
 /* The second pass, which writes the two bitmaps.  False if a quote or line end is out of place. */
 KERNEL_INLINE bool
-mark_bounds(const KernelRules *rules, size_t count, bool has_crs, StrideMasks *masks, Mask *bounds,
-			Mask *escaped)
+mark_bounds(const KernelRules *rules, size_t count, bool has_crs, Mask *carry, StrideMasks *masks,
+			Mask *bounds, Mask *escaped, bool *has_quoted_breaks)
 {
 	const Words none = {0};
 	const Mask doubles = rules->doubles;
 	const Mask crlf_becomes_lf = rules->crlf_becomes_lf;
-	const Mask break_is_trouble = rules->break_is_trouble;
+	Mask ends_inside = *carry;
 	Words trouble = none;
+	Words quoted_breaks = none;
 
 	for (size_t i = 0; i < count; i += WORD_COUNT)
 	{
@@ -134,8 +151,9 @@ mark_bounds(const KernelRules *rules, size_t count, bool has_crs, StrideMasks *m
 		Words lfs = load_words(masks->lfs + i + 1);
 		Words crs = has_crs ? load_words(masks->crs + i + 1) : none;
 		Words quotes = load_words(masks->quotes + i + 1);
-		Words starts_inside = load_words(masks->starts_inside + i + 1);
-		Words inside = prefix_xor_of_words(quotes) ^ starts_inside;
+		Words parities = prefix_xor_of_words(quotes);
+		Words starts_inside = find_starts_inside(parities, &ends_inside);
+		Words inside = parities ^ starts_inside;
 		Words crs_before = has_crs ? load_words(masks->crs + i) : none;
 		Words edges_before = load_words(masks->seps + i) | load_words(masks->lfs + i) | crs_before;
 		Words closes_before = load_words(masks->quotes + i) & ~starts_inside;
@@ -149,12 +167,21 @@ mark_bounds(const KernelRules *rules, size_t count, bool has_crs, StrideMasks *m
 
 		trouble |= quotes & inside & ~(starts | after_close);
 		trouble |= after_close & ~(doubled | edges);
-		trouble |= breaks & inside & break_is_trouble;
+		quoted_breaks |= breaks & inside;
 		store_words(masks->breaks + i + 1, breaks, WORD_COUNT);
 		store_words(bounds + i, (seps | breaks) & ~inside, count - i);
 		store_words(escaped + i, doubled | (crlfs & inside & crlf_becomes_lf), count - i);
 	}
-	return or_of_words(trouble) == 0;
+	*carry = ends_inside;
+	*has_quoted_breaks = or_of_words(quoted_breaks) != 0;
+	return or_of_words(trouble) == 0 && !(*has_quoted_breaks && rules->break_is_trouble);
+}
+
+KERNEL_INLINE RecordEnd
+first_end(RecordEnd before, Mask ends, Mask bounds, uint32_t lines)
+{
+	return (RecordEnd){before.offset + __builtin_ctzll(ends),
+					   before.fields + __builtin_popcountll(bounds & (ends ^ (ends - 1))), lines};
 }
 
 /* Appends the line ends of a chunk that end records. */
@@ -162,52 +189,72 @@ KERNEL_INLINE RecordEnd *
 list_ends(RecordEnd *out, RecordEnd before, Mask ends, Mask bounds, Mask breaks)
 {
 	for (; ends != 0; ends &= ends - 1)
-	{
-		Mask through = ends ^ (ends - 1);
-
-		*out++ = (RecordEnd){before.offset + __builtin_ctzll(ends),
-							 before.fields + __builtin_popcountll(bounds & through),
-							 before.lines + __builtin_popcountll(breaks & through)};
-	}
+		*out++ = first_end(before, ends, bounds,
+						   before.lines + __builtin_popcountll(breaks & (ends ^ (ends - 1))));
 	return out;
 }
 
-/* The third pass.  It first picks out the chunks that end a record, as a branch could not guess them. */
+/* Counts within a stride, side by side in a word so that one addition and one store keep them. */
+#define COUNT_BITS 16
+#define ONE_LINE ((uint64_t) 1 << COUNT_BITS)
+#define ONE_CHUNK (ONE_LINE << COUNT_BITS)
+
+_Static_assert(ONE_LINE / CHUNK_SIZE > MAX_STRIDE_CHUNKS, "a stride's counts fit");
+
+/*
+ * The third pass.  It first picks out the chunks that end a record, as a branch could not guess them.
+ * Without line ends inside quotes, each record is one line, and lines need no counting.
+ */
 KERNEL_INLINE RecordEnd *
-list_stride_ends(const Mask *bounds, const Mask *breaks, size_t count, RecordEnd *at,
-				 RecordEnd *out)
+pick_and_list_ends(const Mask *bounds, const Mask *breaks, size_t count, bool counts_lines,
+				   RecordEnd *at, RecordEnd *out)
 {
-	struct
-	{
-		uint32_t chunk;
-		uint32_t fields;
-		uint32_t lines;
-		uint32_t unused; /* makes the size a power of two */
-	} picked[MAX_STRIDE_CHUNKS], *last = picked;
-	const uint32_t offset = at->offset;
-	uint32_t fields = at->fields;
-	uint32_t lines = at->lines;
+	const RecordEnd first = *at;
+	uint64_t picked[MAX_STRIDE_CHUNKS];
+	size_t picked_count = 0;
+	uint64_t counts = 0;
+	uint32_t lines = first.lines;
 
 #pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++)
 	{
-		last->chunk = i;
-		last->fields = fields;
-		last->lines = lines;
-		last += (bounds[i] & breaks[i]) != 0;
-		fields += __builtin_popcountll(bounds[i]);
-		lines += __builtin_popcountll(breaks[i]);
+		picked[picked_count] = counts;
+		picked_count += (counts_lines ? bounds[i] & breaks[i] : breaks[i]) != 0;
+		counts += ONE_CHUNK + __builtin_popcountll(bounds[i]) +
+				  (counts_lines ? __builtin_popcountll(breaks[i]) * ONE_LINE : 0);
 	}
-	*at = (RecordEnd){offset + count * CHUNK_SIZE, fields, lines};
 
-	for (__typeof__(last) next = picked; next < last; next++)
+	for (const uint64_t *next = picked; next < picked + picked_count; next++)
 	{
-		size_t i = next->chunk;
+		size_t i = *next / ONE_CHUNK;
+		RecordEnd before = {first.offset + i * CHUNK_SIZE, first.fields + (uint16_t) *next,
+							first.lines + (uint16_t) (*next / ONE_LINE)};
+		const Mask chunk_bounds = bounds[i];
+		Mask ends = breaks[i];
 
-		out = list_ends(out, (RecordEnd){offset + i * CHUNK_SIZE, next->fields, next->lines},
-						bounds[i] & breaks[i], bounds[i], breaks[i]);
+		if (counts_lines)
+		{
+			out = list_ends(out, before, chunk_bounds & ends, chunk_bounds, ends);
+			continue;
+		}
+
+		/* Most chunks have just one, and need not set up a loop. */
+		*out++ = first_end(before, ends, chunk_bounds, ++lines);
+		while ((ends &= ends - 1) != 0)
+			*out++ = first_end(before, ends, chunk_bounds, ++lines);
 	}
+	*at = (RecordEnd){first.offset + count * CHUNK_SIZE, first.fields + (uint16_t) counts,
+					  lines + (uint16_t) (counts / ONE_LINE)};
 	return out;
+}
+
+static KERNEL_TARGET __attribute__((noinline)) RecordEnd *
+list_stride_ends(const Mask *bounds, const Mask *breaks, size_t count, bool has_quoted_breaks,
+				 RecordEnd *at, RecordEnd *out)
+{
+	if (has_quoted_breaks)
+		return pick_and_list_ends(bounds, breaks, count, true, at, out);
+	return pick_and_list_ends(bounds, breaks, count, false, at, out);
 }
 
 KERNEL_INLINE RecordEnd *
@@ -217,14 +264,14 @@ index_stride(Index *index, KernelScan *scan, size_t count, bool has_crs, RecordE
 	Mask *bounds = index->bounds + offset / CHUNK_SIZE;
 	StrideMasks masks;
 	bool is_ascii;
+	bool has_quoted_breaks;
 	Mask inside = scan->carries.inside;
 	Mask last_crs;
 
 	mark_both_ends(&scan->carries, count, &masks);
-	if (!mark_bytes(&index->rules, index->text + offset, count, has_crs, &inside, &masks,
-					&is_ascii) ||
-		!mark_bounds(&index->rules, count, has_crs, &masks, bounds,
-					 index->escaped + offset / CHUNK_SIZE))
+	if (!mark_bytes(&index->rules, index->text + offset, count, has_crs, &masks, &is_ascii) ||
+		!mark_bounds(&index->rules, count, has_crs, &inside, &masks, bounds,
+					 index->escaped + offset / CHUNK_SIZE, &has_quoted_breaks))
 		return NULL;
 
 	last_crs = has_crs ? masks.crs[count] : 0;
@@ -233,7 +280,7 @@ index_stride(Index *index, KernelScan *scan, size_t count, bool has_crs, RecordE
 				  .field_start = (masks.seps[count] | masks.lfs[count] | last_crs) >> 63,
 				  .after_close = (masks.quotes[count] & ~inside) >> 63,
 				  .after_cr = last_crs >> 63};
-	out = list_stride_ends(bounds, masks.breaks + 1, count, &scan->at, out);
+	out = list_stride_ends(bounds, masks.breaks + 1, count, has_quoted_breaks, &scan->at, out);
 	if (is_ascii && offset <= index->ascii_len && scan->at.offset > index->ascii_len)
 		index->ascii_len = scan->at.offset;
 	return out;

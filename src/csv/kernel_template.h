@@ -26,6 +26,12 @@ KERNEL_INLINE bool chunk_has(Chunk chunk, char byte);
 /* Whether every byte is from 1 to 127. */
 KERNEL_INLINE bool chunk_is_ascii_text(Chunk chunk);
 
+/* Compares unsigned bytes. */
+KERNEL_INLINE Lanes least_bytes(Lanes left, Lanes right);
+
+/* The highest bit of each word, the first word's lowest. */
+KERNEL_INLINE Mask top_bits(Words words);
+
 /* Each bit becomes the parity of the bits up to and including it. */
 KERNEL_INLINE Mask prefix_xor(Mask mask);
 

@@ -241,10 +241,12 @@ verdict_on_oddity(const RecordScan *scan, const CsvOddRecord *odd)
 static void
 select_range(Selection *selection, int from, int to)
 {
-	uint16 *out = selection->rows + selection->count - from;
+	static uint16 every_row[MAX_BATCH_ROWS];
 
-	for (int row = from; row < to; row++)
-		out[row] = (uint16) row;
+	if (unlikely(every_row[1] == 0))
+		for (int row = 0; row < MAX_BATCH_ROWS; row++)
+			every_row[row] = (uint16) row;
+	memcpy(selection->rows + selection->count, every_row + from, (to - from) * sizeof(uint16));
 	selection->count += to - from;
 }
 

@@ -8,10 +8,12 @@
 #include <simde/x86/avx512/cmpeq.h>
 #include <simde/x86/avx512/cmpgt.h>
 #include <simde/x86/avx512/loadu.h>
+#include <simde/x86/avx512/min.h>
 #include <simde/x86/avx512/mov.h>
 #include <simde/x86/avx512/permutex2var.h>
 #include <simde/x86/avx512/set1.h>
 #include <simde/x86/avx512/storeu.h>
+#include <simde/x86/avx512/test.h>
 #include <simde/x86/clmul.h>
 
 /* The rest is what SIMDe lacks. */
