@@ -208,7 +208,7 @@ excerpt_body(const Excerpt *excerpt, int from, int to)
 	CHECK_FOR_INTERRUPTS();
 	body->width = excerpt->width;
 	body->rows = palloc(FEW_LINES * sizeof(ExcerptLine *));
-	body->columns = palloc0(body->width * sizeof(BodyColumn));
+	body->columns = palloc0(Max(body->width, 1) * sizeof(BodyColumn));
 	for (int i = Max(from, excerpt->remarks); i < to && body->count < FEW_LINES; i++)
 	{
 		const ExcerptLine *line = &excerpt->lines[i];

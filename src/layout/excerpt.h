@@ -55,7 +55,7 @@ typedef struct Body
 {
 	const ExcerptLine **rows;
 	int count;
-	BodyColumn *columns;
+	BodyColumn *columns; /* at least one, even where no line is sound */
 	int width;
 } Body;
 

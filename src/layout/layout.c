@@ -9,6 +9,7 @@
 
 #include "layout/conventions.h"
 #include "layout/layout.h"
+#include "layout/names.h"
 #include "layout/preamble.h"
 #include "layout/separator.h"
 #include "layout/table_start.h"
@@ -176,48 +177,42 @@ apply_choice(Head *head, const ExpectedColumns *expected, const HeaderChoice *ch
 	layout->shape.max_width = settings->recognize_layout ? layout->max_fields : 0;
 }
 
-/* For the few lines of labels that their types do not give away. */
+/* As units do, has it only words, and each above a value?  This spares most files an excerpt. */
 static bool
-fits_as_labels(Head *head, const HeadRecord *record)
-{
-	Cell first = cell_describe(record->fields[0], &head_settings(head)->values);
-	const Excerpt *excerpt;
-	int at;
-
-	if (first.kind != CELL_EMPTY && !cell_is_label(&first))
-		return false;
-	excerpt = excerpt_read(head, record->sep, EXCERPT_MAX_LINES);
-	at = excerpt_find(excerpt, record);
-	return at >= 0 &&
-		   line_fit_under_header(&excerpt->lines[at], excerpt_body(excerpt, at + 1, excerpt->count),
-								 true) == ROLE_NAMES;
-}
-
-/* Has it no value, and a word where one of the next few records has a value? */
-static bool
-holds_labels(Head *head, const HeadRecord *record)
+stands_above_values(Head *head, const HeadRecord *record)
 {
 	const ValueSettings *values = &head_settings(head)->values;
 	const HeadRecord *below = record;
 
-	if (head_is_underline(record) || record->text.text[0] == '#')
-		return true;
-	for (int field = 0; field < record->count; field++)
+	for (int i = 0;
+		 i < MAX_LABEL_LINES && (below = head_next_record(head, record->sep, below)) != NULL; i++)
 	{
-		if (cell_describe(record->fields[field], values).kind >= CELL_NUMBER)
-			return false;
-	}
-	for (int i = 0; i < FEW_LINES && (below = head_next_record(head, record->sep, below)) != NULL;
-		 i++)
-	{
+		int words = 0;
+
 		for (int field = 0; field < Min(record->count, below->count); field++)
-		{
-			if (cell_describe(record->fields[field], values).kind == CELL_WORDS &&
-				cell_describe(below->fields[field], values).kind >= CELL_NUMBER)
-				return true;
-		}
+			words += cell_describe(record->fields[field], values).kind == CELL_WORDS &&
+					 cell_describe(below->fields[field], values).kind >= CELL_NUMBER;
+		if (words == record->filled)
+			return true;
 	}
 	return false;
+}
+
+static bool
+holds_labels(Head *head, const HeadRecord *record, bool follows_labels)
+{
+	const Excerpt *excerpt;
+	int at;
+
+	if (head_is_underline(record) || stands_above_values(head, record))
+		return true;
+	if (looks_like_value(record->fields[0]))
+		return false;
+	excerpt = excerpt_read(
+		head, record->sep,
+		(int) Min(record->lines_through + MAX_LABEL_LINES + FEW_LINES, EXCERPT_MAX_LINES));
+	at = excerpt_find(excerpt, record);
+	return at >= 0 && table_role_under_header(excerpt, at, follows_labels) == ROLE_NAMES;
 }
 
 /* The lines of skipRowsAfterHeader that skipOnlyLabels lets go. */
@@ -230,7 +225,7 @@ count_label_lines(Head *head, const HeadRecord *header)
 	while ((record = head_next_record(head, header->sep, record)) != NULL &&
 		   record->lines_through - header->lines_through <=
 			   head_settings(head)->skip_after_header &&
-		   (holds_labels(head, record) || fits_as_labels(head, record)))
+		   holds_labels(head, record, lines > 0))
 		lines = record->lines_through - header->lines_through;
 	return lines;
 }
@@ -241,20 +236,20 @@ pass_to_data(Head *head, Layout *layout)
 {
 	const Settings *settings = head_settings(head);
 	Window *window = head->window;
-	int64 label_lines = layout->has_header ? settings->skip_after_header : 0;
+	const HeadRecord *header = layout->has_header ? layout->choice.record : NULL;
+	int64 label_lines = header != NULL ? settings->skip_after_header : 0;
 	const HeadRecord *next;
 
 	if (label_lines > 0 && settings->skip_only_labels)
-		label_lines = count_label_lines(head, layout->choice.record);
+		label_lines = count_label_lines(head, header);
 	layout->title_lines += window->line - 1;
 	window_advance(window, layout->data_offset, layout->data_line);
 	window_skip_lines(window, label_lines);
 	head->remarks = head->before_last_remarks = (HeadRecord){0};
 
-	if (layout->has_header && settings->recognize_layout &&
+	if (header != NULL && settings->recognize_layout &&
 		strchr("-=_+|\" ", window_view(window, 1).text[0]) &&
-		(next = head_next_record(head, layout->choice.record->sep, NULL)) != NULL &&
-		head_is_underline(next))
+		(next = head_next_record(head, header->sep, NULL)) != NULL && head_is_underline(next))
 		window_advance(window, next->end, next->lines_through);
 }
 

@@ -19,7 +19,6 @@
 #include "layout/survey.h"
 #include "layout/table_end.h"
 
-#define MAX_LABEL_LINES 10
 #define MAX_LABEL_LEN 40
 
 #define FOOTER_ADVICE "Set the option footer if it is not data, or skipFooter '0' if it is."
@@ -100,37 +99,6 @@ raise_unclear_labels(const Surveyor *surveyor, int at, int64 lines)
 								 "if it is not data, or '0' if it is"));
 }
 
-/* The first line under the header that may start the rows, going by types alone. */
-static int
-first_line_of_values(const Excerpt *excerpt, int header)
-{
-	int last = Min(header + 1 + MAX_LABEL_LINES, excerpt->count - 1);
-	int at = header + 1;
-
-	while (at < last && excerpt->lines[at].values == 0)
-		at++;
-	return at;
-}
-
-static LineRole
-role_under_header(const Excerpt *excerpt, int at, int body_from, bool follows_labels)
-{
-	const ExcerptLine *line = &excerpt->lines[at];
-	const Body *body = excerpt_body(excerpt, Max(body_from, at + 1), excerpt->count);
-
-	if (at < excerpt->remarks)
-		return ROLE_NAMES;
-	if (excerpt_fits(excerpt, line) || (line->record->filled > 1 && line->cells[0].text[0] != '#'))
-		return line_fit_under_header(line, body, follows_labels);
-
-	/* A phrase of another width is a remark, unless it may be the start of a row. */
-	return line->values == 0 && line->words > 0 && body->count > 0 &&
-				   !line_starts_as_row(line, body) &&
-				   (line->cells[0].text[0] == '#' || column_holds_values(&body->columns[0]))
-			   ? ROLE_NAMES
-			   : ROLE_ROW;
-}
-
 /* Returns the index of the first row. */
 static int
 survey_labels(Surveyor *surveyor, int header)
@@ -139,7 +107,6 @@ survey_labels(Surveyor *surveyor, int header)
 	Survey *survey = &surveyor->survey;
 	int64 header_end = excerpt->lines[header].record->lines_through;
 	bool is_given = settings_has_option(surveyor->settings, "skipRowsAfterHeader");
-	int body_from = first_line_of_values(excerpt, header);
 	int unclear = -1;
 	int at = header + 1;
 
@@ -156,7 +123,7 @@ survey_labels(Surveyor *surveyor, int header)
 			continue;
 		}
 		if (is_given || at > header + MAX_LABEL_LINES ||
-			(role = role_under_header(excerpt, at, body_from, survey->label_lines > 0)) == ROLE_ROW)
+			(role = table_role_under_header(excerpt, at, survey->label_lines > 0)) == ROLE_ROW)
 			break;
 		if (role == ROLE_UNCLEAR && unclear < 0)
 			unclear = at;

@@ -385,6 +385,32 @@ table_start_find(const Excerpt *excerpt, const Settings *settings, bool is_promi
 	return (TableStart){at, fit.role, DOUBT_TITLES};
 }
 
+LineRole
+table_role_under_header(const Excerpt *excerpt, int at, bool follows_labels)
+{
+	const ExcerptLine *line = &excerpt->lines[at];
+	bool is_remark = line_cell(line, 0)->text[0] == '#';
+	int from = at;
+	const Body *body;
+
+	if (at < excerpt->remarks)
+		return ROLE_NAMES;
+
+	/* More such lines may follow, and must not count as rows. */
+	while (from < Min(at + MAX_LABEL_LINES, excerpt->count - 1) && excerpt->lines[from].values == 0)
+		from++;
+	body = excerpt_body(excerpt, Max(from, at + 1), excerpt->count);
+	if (excerpt_fits(excerpt, line) || (line->record->filled > 1 && !is_remark))
+		return line_fit_under_header(line, body, follows_labels);
+
+	/* A phrase of another width is a remark, unless it may be the start of a row. */
+	return line->values == 0 && line->words > 0 && body->count > 0 &&
+				   !line_starts_as_row(line, body) &&
+				   (is_remark || column_holds_values(&body->columns[0]))
+			   ? ROLE_NAMES
+			   : ROLE_ROW;
+}
+
 static char *
 skip_hint(const Head *head, int64 lines, const char *purpose)
 {

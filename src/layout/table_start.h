@@ -7,6 +7,9 @@
 
 #include "layout/line_fit.h"
 
+/* Of units and the like, under a header. */
+#define MAX_LABEL_LINES 10
+
 typedef enum StartDoubt
 {
 	DOUBT_NONE,
@@ -30,6 +33,9 @@ extern TableStart table_start_find(const Excerpt *excerpt, const Settings *setti
 
 /* Fails if there is a doubt. */
 extern void table_start_check(const Head *head, const Excerpt *excerpt, TableStart start);
+
+/* For a line with only the header and such lines above it: ROLE_NAMES if it is no row. */
+extern LineRole table_role_under_header(const Excerpt *excerpt, int at, bool follows_labels);
 
 /* Does R's unnamed column of row names explain why this header is one field short? */
 extern bool table_has_row_names(const Excerpt *excerpt, int header);

@@ -171,6 +171,10 @@ def test_stored_options_cost_a_later_file_no_row(db):
     db.table("", db.write("t.csv", "Shop,north,\nitem,qty,price\n,pcs,EUR\n" + STOCK + "Total,7,3.75\n"))
     db.write("t.csv", "item,qty,price\nTotal,1,2\nnut,4,2.25\nTotal,5,4.25\n")
     assert db.rows("SELECT item FROM t") == [("Total",), ("nut",)]
+    db.write("t.csv", "item,qty,price\ncap,TBD,TBD\n" + STOCK + "Total,7,3.75\n")
+    assert db.rows("SELECT item FROM t") == [("cap",), ("bolt",), ("nut",)]
+    db.write("t.csv", "item,qty,price\n,pcs,EUR\nTotal,0,0\n")
+    assert db.rows() == []
     db.write("t.csv", "item,qty,price\n" + STOCK)
     assert "missing footer" in db.error().message_primary
 
