@@ -21,6 +21,7 @@
 #define MAX_EMPTY_RUN ((size_t) 1024 * 1024)
 
 #define MAX_READ_SIZE ((size_t) 4 * 1024 * 1024)
+#define CACHE_LINE 64
 #define MIN_CAPACITY ((size_t) 65536)
 
 void
@@ -127,27 +128,31 @@ meet_stream_fault(Window *window, const StreamFault *fault)
 	window->is_cut_short = true;
 }
 
+/* Bytes lie at the same place in a cache line as in the file, since a copy is quickest so. */
 static void
 make_room(Window *window, size_t size)
 {
 	size_t unread = window->end - window->start;
-
-	if (window->start > 0)
-		memmove(window->buffer, window->buffer + window->start, unread);
-	window->start = 0;
-	window->end = unread;
+	size_t place = window->memory ? window->buffer + window->start - window->memory : 0;
 
 	if (size > window->capacity)
 	{
 		size_t capacity = Max(size, MIN_CAPACITY);
-		size_t padded = CSV_PADDING + capacity + CSV_PADDING;
-		char *memory = window->buffer ? repalloc_huge(window->buffer - CSV_PADDING, padded)
-									  : MemoryContextAllocHuge(window->context, padded);
+		size_t padded = CSV_PADDING + CACHE_LINE + capacity + CSV_PADDING;
 
-		memset(memory, 0, CSV_PADDING);
-		window->buffer = memory + CSV_PADDING;
+		if (window->memory == NULL)
+			window->memory = memset(MemoryContextAllocHuge(window->context, padded), 0,
+									CSV_PADDING + CACHE_LINE);
+		else
+			window->memory = repalloc_huge(window->memory, padded);
 		window->capacity = capacity;
 	}
+	window->buffer = window->memory + CSV_PADDING;
+	window->buffer += ((uint64) window->offset - (uintptr_t) window->buffer) % CACHE_LINE;
+	if (window->buffer != window->memory + place)
+		memmove(window->buffer, window->memory + place, unread);
+	window->start = 0;
+	window->end = unread;
 }
 
 static void
@@ -334,7 +339,7 @@ window_view(Window *window, size_t size)
 	view.start_limit = view.len;
 
 	Assert(window->start + view.len <= window->end);
-	Assert(GetMemoryChunkSpace(window->buffer - CSV_PADDING) >= window->end + 2 * CSV_PADDING);
+	Assert(GetMemoryChunkSpace(window->memory) >= window->end + 2 * CSV_PADDING);
 	return view;
 }
 

@@ -18,7 +18,8 @@ typedef struct Window
 	const SourceFile *file;
 	Stream *stream;        /* NULL when no file is open */
 	MemoryContext context; /* of the buffer, which serves file after file */
-	char *buffer;          /* with CSV_PADDING bytes on either side */
+	char *memory;
+	char *buffer; /* in that, with CSV_PADDING bytes on either side */
 	size_t capacity;
 	size_t start; /* buffer[start] to buffer[end] is unread text */
 	size_t end;

@@ -179,6 +179,13 @@ first_day_of(int unit, int64 day)
 	return day_number(date.year, unit == DTK_YEAR ? 1 : (date.month - 1) / 3 * 3 + 1, 1);
 }
 
+static pg_attribute_always_inline void
+truncate_to_days(int unit, const Selection *rows, int64 *times)
+{
+	for (int i = 0, count = rows->count; i < count; i++)
+		times[rows->rows[i]] = first_day_of(unit, day_of(times[rows->rows[i]])) * USECS_PER_DAY;
+}
+
 static bool
 truncate_moments(KernelCall *call, const Selection *rows, ValueVector *out)
 {
@@ -191,15 +198,22 @@ truncate_moments(KernelCall *call, const Selection *rows, ValueVector *out)
 		!read_local_times(call, call->args[1], rows, times))
 		return false;
 
-	/* Within a day, the server keeps the offset that the value had. */
-	for (int i = 0, count = rows->count; i < count; i++)
+	if (length > 0)
 	{
-		int row = rows->rows[i];
+		/* Within a day, the server keeps the offset that the value had. */
+		for (int i = 0, count = rows->count; i < count; i++)
+		{
+			int row = rows->rows[i];
 
-		times[row] = length > 0 ? call->args[1]->integers[row] - time_of_day(times[row]) % length
-								: first_day_of(unit, day_of(times[row])) * USECS_PER_DAY;
+			times[row] = call->args[1]->integers[row] - time_of_day(times[row]) % length;
+		}
+		return true;
 	}
-	return length > 0 || finish_local_times(call, rows, out);
+	if (unit == DTK_MONTH)
+		truncate_to_days(DTK_MONTH, rows, times);
+	else
+		truncate_to_days(unit, rows, times);
+	return finish_local_times(call, rows, out);
 }
 
 /* Seconds and the epoch are in microseconds.  False for a unit that is left to the server. */
@@ -268,20 +282,9 @@ store_field(ValueVector *out, int row, int64 whole, int64 microseconds, int scal
 	}
 }
 
-static bool
-extract_fields(KernelCall *call, const Selection *rows, ValueVector *out)
+static pg_attribute_always_inline bool
+store_fields(int unit, int scale, const int64 *times, const Selection *rows, ValueVector results)
 {
-	const ValueVector *in = call->args[1];
-	int unit = unit_of(call, rows, true);
-	int scale =
-		unit == DTK_SECOND || (unit == DTK_EPOCH && in->type != DATEOID) ? MICROSECOND_SCALE : 0;
-	ValueVector results = *out;
-	int64 times[MAX_BATCH_ROWS];
-
-	if ((in->type == DATEOID && clock_unit_length(unit) > 0) ||
-		!(unit == DTK_EPOCH ? read_times(in, rows, times)
-							: read_local_times(call, in, rows, times)))
-		return false;
 	for (int i = 0, count = rows->count; i < count; i++)
 	{
 		int row = rows->rows[i];
@@ -296,8 +299,32 @@ extract_fields(KernelCall *call, const Selection *rows, ValueVector *out)
 		else
 			store_field(&results, row, field, 0, 0);
 	}
-	out->common_scale = scale;
 	return true;
+}
+
+static bool
+extract_fields(KernelCall *call, const Selection *rows, ValueVector *out)
+{
+	const ValueVector *in = call->args[1];
+	int unit = unit_of(call, rows, true);
+	int scale =
+		unit == DTK_SECOND || (unit == DTK_EPOCH && in->type != DATEOID) ? MICROSECOND_SCALE : 0;
+	int64 times[MAX_BATCH_ROWS];
+
+	if ((in->type == DATEOID && clock_unit_length(unit) > 0) ||
+		!(unit == DTK_EPOCH ? read_times(in, rows, times)
+							: read_local_times(call, in, rows, times)))
+		return false;
+	out->common_scale = scale;
+
+	/* The commonest have loops of their own. */
+	if (unit == DTK_YEAR)
+		return store_fields(DTK_YEAR, 0, times, rows, *out);
+	if (unit == DTK_MONTH)
+		return store_fields(DTK_MONTH, 0, times, rows, *out);
+	if (unit == DTK_HOUR)
+		return store_fields(DTK_HOUR, 0, times, rows, *out);
+	return store_fields(unit, scale, times, rows, *out);
 }
 
 static inline bool

@@ -112,8 +112,8 @@ vector_of_nulls(Oid base_type)
 {
 	ValueVector *vector = vector_create(base_type, MAX_BATCH_ROWS);
 
-	for (int row = 0; row < MAX_BATCH_ROWS; row++)
-		vector_store(vector, row, (Datum) 0, true);
+	vector_store(vector, 0, (Datum) 0, true);
+	vector_repeat(vector, MAX_BATCH_ROWS, vector, 0);
 	return vector;
 }
 

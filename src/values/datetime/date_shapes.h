@@ -38,6 +38,7 @@ typedef struct DigitPair
 typedef struct ShapeLanes
 {
 	uint32 len; /* the shape's, or one that no field has if the kernel cannot read this shape */
+	bool has_fine_parts;               /* a fraction or an offset */
 	uint8 picks[2][SHAPE_VECTORS][16]; /* for each digit, its byte in each vector of the text */
 	uint16 lowest[8];
 	uint16 range[8];

@@ -102,6 +102,7 @@ date_shape_prepare_lanes(DateShape *shape, const MomentTarget *target)
 		fill_months_table();
 	*lanes = (ShapeLanes){
 		.len = is_unusual ? NO_LENGTH : shape->len,
+		.has_fine_parts = shape->has_fraction || shape->has_offset,
 		.lowest = {[LANE_MONTH] = shape->base_month == 0},
 		.range = {99, 99, MONTHS_PER_YEAR - 1, 99, 0, MINS_PER_HOUR - 1, SECS_PER_MINUTE - 1},
 		.wraps = {[0 ... 7] = NO_WRAP},
@@ -202,7 +203,7 @@ read_field(const DateShape *shape, const char *text, int vectors, bool is_date,
 	Zone zone = shape->zone;
 	int64 micros = 0;
 
-	if ((shape->has_fraction || shape->has_offset) &&
+	if (lanes->has_fine_parts &&
 		!read_fine_parts(shape, gather_pairs(&digits, lanes->picks[1], vectors), &micros,
 						 &zone.offset))
 		return false;
@@ -213,12 +214,12 @@ read_field(const DateShape *shape, const char *text, int vectors, bool is_date,
 }
 
 static AVX2_INLINE int
-read_rows(DateShapes shapes, bool is_varied, bool is_date, const MomentTarget *target,
-		  ShapeRows batch, uint16 *left)
+read_varied_rows(DateShapes shapes, bool is_date, const MomentTarget *target, ShapeRows batch,
+				 uint16 *left)
 {
 	int left_count = 0;
 
-	shapes.is_varied = is_varied;
+	shapes.is_varied = true;
 	for (int i = 0; i < batch.count; i++)
 	{
 		int row = batch.rows[i];
@@ -237,16 +238,45 @@ read_rows(DateShapes shapes, bool is_varied, bool is_date, const MomentTarget *t
 	return left_count;
 }
 
-/* A loop of its own for each combination. */
+/* The shape and the target are copies, which no store can change, and so stay in registers. */
+static AVX2_INLINE int
+read_uniform_rows(DateShape shape, int vectors, bool is_date, MomentTarget target, ShapeRows batch,
+				  uint16 *left)
+{
+	const uint16 *end = batch.rows + batch.count;
+	int left_count = 0;
+
+	memset(batch.declined + batch.rows[0], false, end[-1] - batch.rows[0] + 1);
+	for (const uint16 *row = batch.rows; row < end; row++)
+	{
+		const CsvField *field = &batch.fields[*row];
+
+		if (unlikely(
+				field->len != shape.lanes.len ||
+				!read_field(&shape, field->text, vectors, is_date, &target, &batch.results[*row])))
+			left[left_count++] = *row;
+	}
+	return left_count;
+}
+
+/* A loop of its own for each common combination. */
 AVX2 int
 date_shapes_read_with_avx2(const DateShapes *shapes, const MomentTarget *target, ShapeRows batch,
 						   uint16 *left)
 {
-	if (target->type == DATEOID)
-		return shapes->is_varied ? read_rows(*shapes, true, true, target, batch, left)
-								 : read_rows(*shapes, false, true, target, batch, left);
-	return shapes->is_varied ? read_rows(*shapes, true, false, target, batch, left)
-							 : read_rows(*shapes, false, false, target, batch, left);
+	const DateShape *shape = shapes->known;
+	bool is_date = target->type == DATEOID;
+
+	if (batch.count == 0)
+		return 0;
+	if (shapes->is_varied)
+		return is_date ? read_varied_rows(*shapes, true, target, batch, left)
+					   : read_varied_rows(*shapes, false, target, batch, left);
+	if (is_date && shape->len <= sizeof(__m128i))
+		return read_uniform_rows(*shape, 1, true, *target, batch, left);
+	if (!is_date && shape->len <= 2 * sizeof(__m128i))
+		return read_uniform_rows(*shape, 2, false, *target, batch, left);
+	return read_uniform_rows(*shape, SHAPE_VECTORS, is_date, *target, batch, left);
 }
 
 #endif

@@ -224,27 +224,35 @@ take_texts(FieldBatch batch, uint32 max_len, CsvField *out)
 }
 
 /* For char(n), whose values are filled up with spaces.  Only in ASCII is a byte a character. */
-static bool
-take_filled_texts(FieldBatch batch, uint32 width, bool is_ascii, CsvField *out)
+static pg_attribute_always_inline bool
+fill_texts(FieldBatch batch, uint32 width, size_t block, bool is_ascii, CsvField *out)
 {
 	char *filled;
 	bool all = true;
 
-	if (width > MAX_FILLED_WIDTH)
-		return take_none(batch);
-	filled = allocate_padded((size_t) batch.count * width + MAX_FILLED_WIDTH);
+	filled = allocate_padded((size_t) batch.count * width + block);
 	for (int i = 0; i < batch.count; i++, filled += width)
 	{
 		int row = batch.rows[i];
 		CsvField field = batch.fields[row];
 
 		/* Blocks of one size are quickest.  The next value overwrites what is too much. */
-		memcpy(filled, field.text, MAX_FILLED_WIDTH);
-		memset(filled + Min(field.len, width), ' ', MAX_FILLED_WIDTH);
+		memcpy(filled, field.text, block);
+		memset(filled + Min(field.len, width), ' ', block);
 		out[row] = (CsvField){.text = filled, .len = width};
 		all &= note_row(batch, row, field.len - 1 < width && (is_ascii || text_is_ascii(field)));
 	}
 	return all;
+}
+
+static bool
+take_filled_texts(FieldBatch batch, uint32 width, bool is_ascii, CsvField *out)
+{
+	if (width > MAX_FILLED_WIDTH)
+		return take_none(batch);
+	if (is_ascii && width <= MAX_FILLED_WIDTH / 2)
+		return fill_texts(batch, width, MAX_FILLED_WIDTH / 2, true, out);
+	return fill_texts(batch, width, MAX_FILLED_WIDTH, is_ascii, out);
 }
 
 static bool
