@@ -50,14 +50,13 @@ typedef struct Joiner
 static bool
 fits_in_one_table(const Joiner *join, SpoolSize size)
 {
-	Size limit = join->workspace->limit;
-
 	/* Only a process that sees all probe rows of a key knows which build rows have no partner. */
 	if (join->workspace->shared != NULL && (join->flags & JOIN_MARKS_BUILD_ROWS))
 		return false;
-	return size.bytes_in_files + Min(size.bytes_in_memory, BUILD_SPOOL_SHARE(limit)) +
-			   join_table_bytes(size.rows) <=
-		   limit - FILTER_SHARE(limit);
+	return size.bytes_in_files + size.bytes_in_memory / join->workspace->participant_count +
+			   join_table_bytes(size.rows) +
+			   MemoryContextMemAllocated(join->filter_memory, false) <=
+		   join->workspace->limit;
 }
 
 static void

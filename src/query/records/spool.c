@@ -27,6 +27,9 @@
 #define MIN_BLOCK_SIZE 2048
 #define MAX_BLOCK_SIZE 65536
 
+/* Large, aligned writes get large pages of the system's cache, and take a third of the time. */
+#define MAX_CHUNK_SIZE (128 * 1024)
+
 /* What an allocation takes beyond its records. */
 #define BLOCK_OVERHEAD (2 * CSV_PADDING + 64)
 
@@ -74,6 +77,8 @@ typedef struct SpoolRun
 	Size memory_bytes; /* of buffers and blocks */
 	File file;         /* 0 while all blocks are in memory */
 	off_t file_size;
+	char *chunk; /* the file's end, which is yet to be written */
+	uint32 chunk_used;
 
 	ShareAccess *shares; /* by participant, once it is finished */
 	int share_count;
@@ -100,6 +105,7 @@ struct Spool
 	int shift; /* the bits of the hash that the parents have used */
 	int bits;
 	uint32 block_size;
+	uint32 chunk_size;
 	MemoryContext memory;
 	SpoolRun run;
 	Selection rows;
@@ -127,6 +133,7 @@ create(Workspace *workspace, const SpoolShape *shape)
 			   Max(WANTED_PARTITION_BYTES, (double) (buffer_bytes >> spool->bits) * 32))
 		spool->bits++;
 	spool->block_size = Min(pg_prevpower2_64(buffer_bytes >> spool->bits), MAX_BLOCK_SIZE);
+	spool->chunk_size = Min(pg_prevpower2_64(workspace->limit / 32), MAX_CHUNK_SIZE);
 	spool->memory = AllocSetContextCreate(workspace->memory, "CSV spool", ALLOCSET_SMALL_SIZES);
 	return spool;
 }
@@ -154,14 +161,31 @@ spool_enter(Spool *spool)
 }
 
 static void
-write_block(Spool *spool, SpoolBlock *block)
+write_chunk(Spool *spool)
 {
 	SpoolRun *run = &spool->run;
 
-	workspace_write(spool->workspace, run->file, (char *) (uintptr_t) block->place, block->size,
-					run->file_size);
+	workspace_write(spool->workspace, run->file, run->chunk, run->chunk_used,
+					run->file_size - run->chunk_used);
+	run->chunk_used = 0;
+}
+
+static void
+write_block(Spool *spool, SpoolBlock *block)
+{
+	SpoolRun *run = &spool->run;
+	const char *records = (const char *) (uintptr_t) block->place;
+
 	block->place = run->file_size;
-	run->file_size += block->size;
+	for (uint32 done = 0, size; done < block->size; done += size)
+	{
+		size = Min(block->size - done, spool->chunk_size - run->chunk_used);
+		memcpy(run->chunk + run->chunk_used, records + done, size);
+		run->chunk_used += size;
+		run->file_size += size;
+		if (run->chunk_used == spool->chunk_size)
+			write_chunk(spool);
+	}
 }
 
 static void
@@ -171,6 +195,7 @@ move_blocks_to_file(Spool *spool)
 
 	workspace_note_memory(spool->workspace);
 	run->file = workspace_create_file(spool->workspace, run->meeting ? spool->meeting_number : -1);
+	run->chunk = MemoryContextAlloc(spool->memory, spool->chunk_size);
 	for (int i = 0; i < run->block_count; i++)
 	{
 		char *records = (char *) (uintptr_t) run->blocks[i].place;
@@ -300,6 +325,8 @@ seal_all_buffers(Spool *spool)
 		if (run->buffers[partition].records != NULL)
 			record_block_free(run->buffers[partition].records);
 	}
+	if (run->chunk_used > 0)
+		write_chunk(spool);
 }
 
 static Size
