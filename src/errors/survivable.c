@@ -47,7 +47,7 @@ may_hold_resources(Node *node, void *context)
 {
 	if (node == NULL)
 		return false;
-	return IsA(node, CoerceToDomain) || brings_user_type(node) ||
+	return IsA(node, CoerceToDomain) || IsA(node, SubPlan) || brings_user_type(node) ||
 		   check_functions_in_node(node, function_may_hold_resources, NULL) ||
 		   expression_tree_walker(node, may_hold_resources, context);
 }

@@ -9,7 +9,7 @@
 
 /*
  * True for a data exception from an expression that calls only the server's own C functions, since
- * that leaves nothing to clean up.  User code may.  Subqueries are for the caller to rule out.
+ * that leaves nothing to clean up.  User code may.  A Param's subquery is for the caller to rule out.
  */
 extern bool error_is_survivable(const ErrorData *error, Node *expr);
 

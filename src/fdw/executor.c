@@ -12,7 +12,9 @@
 
 #include "access/table.h"
 #include "executor/executor.h"
+#include "foreign/fdwapi.h"
 #include "miscadmin.h"
+#include "optimizer/clauses.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -60,6 +62,9 @@ prepare_conditions(ScanExecution *scan)
 			.filter = filter_create(lfirst(cell), scan->plan.vectorize, &scan->scope),
 			.columns = columns_of(lfirst(cell)),
 		};
+		if (scan->cheap_condition_count == foreach_current_index(cell) &&
+			!contain_subplans(lfirst(cell)))
+			scan->cheap_condition_count++;
 	}
 }
 
@@ -277,17 +282,29 @@ condition_applies(const ScanExecution *scan, int i)
 		   (scan->phase == SCAN_SPECULATING ? CONDITION_FIXED : CONDITION_LATE);
 }
 
-/* Removes the rows that the joins above, or a top-N, have no use for in this run. */
 static void
-drop_useless_rows(ScanExecution *scan, Selection *rows)
+apply_conditions(ForeignScanState *node, int first, int end, Selection *rows)
 {
-	ListCell *cell;
+	ScanExecution *scan = node->fdw_state;
+	bool is_from_reader = scan->phase != SCAN_LOOKING_UP;
 
-	foreach (cell, scan->key_filters)
-		if (rows->count > 0 && key_filter_is_due(lfirst(cell)))
-			apply_key_filter(scan, lfirst(cell), rows);
-	if (scan->top_n == NULL || rows->count == 0)
-		return;
+	for (int i = first; i < end && rows->count > 0; i++)
+	{
+		if (!condition_applies(scan, i))
+			continue;
+		if (is_from_reader)
+			reader_begin_condition(scan->reader, scan->conditions[i].columns);
+		convert_columns(scan, scan->conditions[i].columns);
+		if (rows->count > 0)
+			apply_condition(node, i, rows);
+		if (is_from_reader)
+			reader_end_condition(scan->reader);
+	}
+}
+
+static void
+apply_top_n(ScanExecution *scan, Selection *rows)
+{
 	convert_columns(scan, scan->top_columns);
 	top_n_screen(scan->top_n, &scan->batches.batch, rows);
 
@@ -302,25 +319,20 @@ static void
 narrow_batch(ForeignScanState *node, Selection *rows)
 {
 	ScanExecution *scan = node->fdw_state;
-	bool is_from_reader = scan->phase != SCAN_LOOKING_UP;
+	bool is_for_one_run = scan->phase != SCAN_SPECULATING;
 	int offered = rows->count;
+	ListCell *cell;
 
-	for (int i = 0; i < list_length(scan->plan.conditions) && rows->count > 0; i++)
-	{
-		if (!condition_applies(scan, i))
-			continue;
-		if (is_from_reader)
-			reader_begin_condition(scan->reader, scan->conditions[i].columns);
-		convert_columns(scan, scan->conditions[i].columns);
-		if (rows->count > 0)
-			apply_condition(node, i, rows);
-		if (is_from_reader)
-			reader_end_condition(scan->reader);
-	}
-	if (scan->phase != SCAN_SPECULATING)
-		drop_useless_rows(scan, rows);
-	if (is_from_reader)
+	apply_conditions(node, 0, scan->cheap_condition_count, rows);
+	foreach (cell, scan->key_filters)
+		if (is_for_one_run && rows->count > 0 && key_filter_is_due(lfirst(cell)))
+			apply_key_filter(scan, lfirst(cell), rows);
+	apply_conditions(node, scan->cheap_condition_count, list_length(scan->plan.conditions), rows);
+	if (is_for_one_run && scan->top_n != NULL && rows->count > 0)
+		apply_top_n(scan, rows);
+	if (scan->phase != SCAN_LOOKING_UP)
 		reader_complete_batch(scan->reader);
+	scan->rows_given += rows->count;
 
 	/* The first of the two counters belongs to the node's own qual. */
 	InstrCountFiltered2(node, offered - rows->count);
@@ -332,6 +344,29 @@ restart_conditions(ScanExecution *scan)
 	scan->held_error = NULL;
 	for (int i = 0; i < list_length(scan->plan.conditions); i++)
 		filter_restart(scan->conditions[i].filter);
+}
+
+ScanExecution *
+scan_execution_of(PlanState *node)
+{
+	ForeignScanState *scan = (ForeignScanState *) node;
+
+	return IsA(node, ForeignScanState) && scan->fdwroutine->IterateForeignScan == scan_iterate
+			   ? scan->fdw_state
+			   : NULL;
+}
+
+bool
+scan_should_speculate(ScanExecution *scan, int runs)
+{
+	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+	bool pays;
+
+	ensure_listing(scan);
+	pays = (runs > 1 && !pruner_choice_varies(scan->pruner, scan->listing)) ||
+		   rescan_is_due(&scan->rescan, scan->pruner, scan->listing, reader_counts(scan->reader));
+	MemoryContextSwitchTo(caller);
+	return pays;
 }
 
 ErrorData *
@@ -365,8 +400,7 @@ start_run(ScanExecution *scan)
 {
 	Rescan *rescan = &scan->rescan;
 
-	if (!rescan_has_rows(rescan) && scan->listing != NULL &&
-		rescan_is_due(rescan, scan->pruner, scan->listing, reader_counts(scan->reader)))
+	if (!rescan_has_rows(rescan) && scan_should_speculate(scan, 1))
 	{
 		rescan->passes.failure = scan_speculate(scan, keep_rows, scan);
 		if (rescan->passes.failure != NULL)

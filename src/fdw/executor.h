@@ -46,14 +46,16 @@ typedef struct ScanExecution
 	bool shows_counts; /* they reveal rows and files that a view or a policy may hide */
 	ExprScope scope;
 	ScanCondition *conditions;
-	List *key_filters; /* KeyFilterUses, of the joins above, for this run */
-	TopN *top_n;       /* NULL if there is none, as is the next */
+	int cheap_condition_count; /* those before the first with a subquery */
+	List *key_filters;         /* KeyFilterUses, of the joins above, for this run */
+	TopN *top_n;               /* NULL if there is none, as is the next */
 	Bitmapset *top_columns;
 	FilePruner *pruner;
 	ScanProgress progress;
 	ScanPhase phase;
 	Rescan rescan;
 	Source *found; /* the kept rows that this run has looked up */
+	uint64 rows_given;
 
 	/* Of a call's earlier readers, which had other arguments */
 	ReaderCounts earlier_counts;
@@ -75,6 +77,12 @@ extern bool scan_recheck(ForeignScanState *node, TupleTableSlot *slot);
 extern void scan_rescan(ForeignScanState *node);
 extern void scan_shutdown(ForeignScanState *node);
 extern void scan_end(ForeignScanState *node);
+
+/* NULL for any other node than a scan of ours. */
+extern ScanExecution *scan_execution_of(PlanState *node);
+
+/* Would one pass for all runs now pay, given that so many more are certain? */
+extern bool scan_should_speculate(ScanExecution *scan, int runs);
 
 /*
  * Between runs, lets consume take from the scan's batches all the rows that pass its fixed

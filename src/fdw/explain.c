@@ -154,17 +154,24 @@ explain_lookup_key(ForeignScanState *node, ExplainState *es)
 		ExplainPropertyList("Lookup Key", keys, es);
 }
 
-void
-explain_kept_rows(const KeyedRows *kept, ExplainState *es)
+static void
+explain_kilobytes(const char *label, uint64 bytes, ExplainState *es)
 {
-	if (kept == NULL || kept->lookup == NULL)
-		return;
-	ExplainPropertyUInteger("Rows Kept", NULL, kept->row_count, es);
-	ExplainPropertyUInteger("Memory Usage", "kB", (kept->workspace->usage.memory + 1023) / 1024,
-							es);
-	if (kept->workspace->usage.disk > 0 || es->format != EXPLAIN_FORMAT_TEXT)
-		ExplainPropertyUInteger("Disk Usage", "kB", (kept->workspace->usage.disk + 1023) / 1024,
-								es);
+	if (bytes > 0 || es->format != EXPLAIN_FORMAT_TEXT)
+		ExplainPropertyUInteger(label, "kB", (bytes + 1023) / 1024, es);
+}
+
+void
+explain_usage(WorkspaceUsage usage, const KeyedRows *kept, ExplainState *es)
+{
+	if (kept != NULL)
+	{
+		ExplainPropertyUInteger("Rows Kept", NULL, kept->row_count, es);
+		usage.memory = Max(usage.memory, kept->workspace->usage.memory);
+		usage.disk += kept->workspace->usage.disk;
+	}
+	explain_kilobytes("Peak Memory Usage", usage.memory, es);
+	explain_kilobytes("Disk Usage", usage.disk, es);
 }
 
 void
@@ -189,6 +196,7 @@ scan_explain(ForeignScanState *node, ExplainState *es)
 	if (es->analyze && scan->shows_counts)
 	{
 		explain_counts(node, es);
-		explain_kept_rows(scan->rescan.kept, es);
+		if (rescan_has_rows(&scan->rescan))
+			explain_usage((WorkspaceUsage){0}, scan->rescan.kept, es);
 	}
 }

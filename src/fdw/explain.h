@@ -7,14 +7,14 @@
 
 #include "foreign/fdwapi.h"
 
-#include "commands/explain.h"
-
 #include "query/keyed_rows.h"
 
 extern void scan_explain(ForeignScanState *node, struct ExplainState *es);
 
-/* The keys are given as text.  Says nothing if there are none, nor does the next. */
+/* The keys are given as text.  Says nothing if there are none. */
 extern void explain_top_n(List *keys, List *clauses, int bound, struct ExplainState *es);
-extern void explain_kept_rows(const KeyedRows *kept, struct ExplainState *es);
+
+/* A node's memory and temporary files, with those of the rows that it keeps, unless that is NULL. */
+extern void explain_usage(WorkspaceUsage usage, const KeyedRows *kept, struct ExplainState *es);
 
 #endif

@@ -196,15 +196,11 @@ table_may_run_user_code(const Table *table)
 	return false;
 }
 
-/* A lack of memory or of disk is the query's own trouble. */
 bool
-rescan_may_survive(const Rescan *rescan, const Table *table, const ErrorData *error)
+rescan_can_recover(const Rescan *rescan, const Table *table)
 {
 	ListCell *cell;
 
-	if (error->sqlerrcode == ERRCODE_INTERNAL_ERROR ||
-		ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_INSUFFICIENT_RESOURCES)
-		return false;
 	foreach (cell, rescan->plan->conditions)
 	{
 		if (rescan->stages[foreach_current_index(cell)] != CONDITION_LATE &&
@@ -212,6 +208,15 @@ rescan_may_survive(const Rescan *rescan, const Table *table, const ErrorData *er
 			return false;
 	}
 	return !table_may_run_user_code(table);
+}
+
+/* A lack of memory or of disk is the query's own trouble. */
+bool
+rescan_may_survive(const Rescan *rescan, const Table *table, const ErrorData *error)
+{
+	return error->sqlerrcode != ERRCODE_INTERNAL_ERROR &&
+		   ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_INSUFFICIENT_RESOURCES &&
+		   rescan_can_recover(rescan, table);
 }
 
 void

@@ -54,7 +54,10 @@ extern bool rescan_is_due(Rescan *rescan, FilePruner *pruner, const FileList *li
 /* rows has the table's columns, and the rows that pass the fixed conditions. */
 extern void rescan_keep(Rescan *rescan, const Table *table, Source *rows);
 
-/* For an error of a pass that was made on speculation: can the query go on without that pass? */
+/* If a pass that is made on speculation fails, can the query go on?  Not after user code. */
+extern bool rescan_can_recover(const Rescan *rescan, const Table *table);
+
+/* The same for this error. */
 extern bool rescan_may_survive(const Rescan *rescan, const Table *table, const ErrorData *error);
 
 static inline bool

@@ -17,7 +17,7 @@ find_executor_param(Node *node, void *context)
 		return false;
 	if (IsA(node, Param))
 		return ((Param *) node)->paramkind == PARAM_EXEC;
-	return expression_tree_walker(node, find_executor_param, context);
+	return IsA(node, SubPlan) || expression_tree_walker(node, find_executor_param, context);
 }
 
 bool

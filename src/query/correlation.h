@@ -16,7 +16,10 @@ typedef struct Correlation
 	Oid collation;
 } Correlation;
 
-/* Those bring the values of an outer query, of a nested loop's outer row, or of a subquery. */
+/*
+ * Those bring the values of an outer query, of a nested loop's outer row, or of a subquery.  A
+ * SubPlan counts too, since it does not show all that it takes.
+ */
 extern bool has_executor_params(Node *node);
 
 /* NULL if the condition is of another form. */

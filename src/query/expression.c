@@ -9,6 +9,7 @@
 
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "nodes/extensible.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
@@ -23,6 +24,7 @@
 #include "query/restatements.h"
 #include "query/row_program.h"
 #include "query/selection.h"
+#include "query/subquery_kernel.h"
 #include "values/text.h"
 
 /* A condition that gives a value is compiled twice, and so is each one within it. */
@@ -47,17 +49,27 @@ struct VectorExpr
 	List *conditions;           /* the branches' Filters, NULL for one without */
 	FunctionKernel kernel;      /* a call's, if it has one */
 	KernelCall kernel_call;
-	RowProgram *program; /* of a call or a constant */
-	Memo *memo;          /* of a call, made when it first runs its program */
-	List *input_exprs;   /* for that, as is the scope */
+	SubqueryKernel *subquery; /* likewise, if it is a subquery */
+	RowProgram *program;      /* of a call or a constant */
+	Memo *memo;               /* of a call, made when it first runs its program */
+	List *input_exprs;        /* for that, as is the scope */
 	ExprScope *scope;
 
 	MemoryContext memory; /* holds a constant's value, or a call's memo */
-	bool is_evaluated;
+	int filled_rows;      /* of a constant; 0 until it is evaluated */
 };
 
 static bool
-has_unsupported_node(Node *node, void *context)
+subplan_has_kernel(const SubPlan *call, List *subplans)
+{
+	const Plan *plan = subplans != NIL ? list_nth(subplans, call->plan_id - 1) : NULL;
+
+	return call->subLinkType == EXPR_SUBLINK && plan != NULL && IsA(plan, CustomScan) &&
+		   strcmp(((const CustomScan *) plan)->methods->CustomName, GROUP_LOOKUP_NAME) == 0;
+}
+
+static bool
+has_unsupported_node(Node *node, void *subplans)
 {
 	if (node == NULL)
 		return false;
@@ -70,21 +82,29 @@ has_unsupported_node(Node *node, void *context)
 		case T_GroupingFunc:
 		case T_PlaceHolderVar:
 		case T_SubLink:
-		case T_SubPlan:
 		case T_WindowFunc:
 			return true;
+		case T_SubPlan:
+			return !subplan_has_kernel((SubPlan *) node, subplans) ||
+				   expression_tree_walker(node, has_unsupported_node, subplans);
 		default:
-			return expression_tree_walker(node, has_unsupported_node, context);
+			return expression_tree_walker(node, has_unsupported_node, subplans);
 	}
+}
+
+bool
+vector_expr_is_supported_with(Expr *expr, List *subplans)
+{
+	Node *node = (Node *) expr;
+
+	return !has_unsupported_node(node, subplans) && !contain_volatile_functions(node) &&
+		   !expression_returns_set(node);
 }
 
 bool
 vector_expr_is_supported(Expr *expr)
 {
-	Node *node = (Node *) expr;
-
-	return !has_unsupported_node(node, NULL) && !contain_volatile_functions(node) &&
-		   !expression_returns_set(node);
+	return vector_expr_is_supported_with(expr, NIL);
 }
 
 static Oid
@@ -131,9 +151,9 @@ collect_inputs(Node *node, void *context)
 		return false;
 	function = called_function(node, &arguments);
 	if (!OidIsValid(function) && !IsA(node, RelabelType) && !IsA(node, CoerceViaIO) &&
-		!IsA(node, List))
+		!IsA(node, List) && !IsA(node, SubPlan))
 		return collect_columns(node, context);
-	if (kernel_for_function(function) == NULL)
+	if (kernel_for_function(function) == NULL && !IsA(node, SubPlan))
 		return expression_tree_walker(node, collect_inputs, context);
 	if (contain_var_clause(node))
 		*inputs = list_append_unique(*inputs, node);
@@ -179,6 +199,15 @@ prepare_call(VectorExpr *call, Expr *expr, ExprScope *scope)
 				!contain_var_clause(lfirst(cell));
 	}
 	prepare_program(call, expr, inputs, scope);
+}
+
+static void
+prepare_subquery(VectorExpr *call, SubPlan *subplan, ExprScope *scope)
+{
+	KernelMakerState *maker = list_nth(scope->node->state->es_subplanstates, subplan->plan_id - 1);
+
+	call->subquery = maker->make_kernel(&maker->node, subplan, scope);
+	prepare_program(call, (Expr *) subplan, subplan->args, scope);
 }
 
 static bool
@@ -249,6 +278,8 @@ vector_expr_create(Expr *expr, ExprScope *scope)
 		result->memory =
 			AllocSetContextCreate(CurrentMemoryContext, "csv constant", ALLOCSET_SMALL_SIZES);
 	}
+	else if (IsA(expr, SubPlan))
+		prepare_subquery(result, (SubPlan *) expr, scope);
 	else if ((branches = conditional_branches(expr)) != NIL)
 		prepare_conditional(result, branches, scope);
 	else if (!prepare_condition(result, expr, scope))
@@ -274,7 +305,7 @@ vector_expr_by_rows(Expr *expr, ExprScope *scope)
 bool
 vector_expr_is_vectorized(const VectorExpr *expr)
 {
-	bool is_vectorized = expr->kind != EXPR_CALL || expr->kernel != NULL;
+	bool is_vectorized = expr->kind != EXPR_CALL || expr->kernel != NULL || expr->subquery != NULL;
 	ListCell *cell;
 
 	foreach (cell, expr->inputs)
@@ -289,7 +320,7 @@ vector_expr_restart(VectorExpr *expr)
 {
 	ListCell *cell;
 
-	expr->is_evaluated = false;
+	expr->filled_rows = 0;
 	if (expr->memo)
 		memo_forget(expr->memo);
 	foreach (cell, expr->inputs)
@@ -319,17 +350,21 @@ copy_rows(ValueVector to, ValueVector from, const Selection *rows)
 		copy_value(to, rows->rows[i], from, rows->rows[i]);
 }
 
+/* A scan that looks rows up is restarted for a few of them, so no more are filled than needed. */
 static void
-evaluate_constant(VectorExpr *constant)
+evaluate_constant(VectorExpr *constant, int row_count)
 {
-	MemoryContext caller = MemoryContextSwitchTo(constant->memory);
+	if (constant->filled_rows == 0)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(constant->memory);
 
-	MemoryContextReset(constant->memory);
-	vector_reset(constant->out);
-	row_program_run(constant->program, NULL, &first_row_only, constant->out);
-	vector_repeat(constant->out, MAX_BATCH_ROWS, constant->out, 0);
-	constant->is_evaluated = true;
-	MemoryContextSwitchTo(caller);
+		MemoryContextReset(constant->memory);
+		vector_reset(constant->out);
+		row_program_run(constant->program, NULL, &first_row_only, constant->out);
+		MemoryContextSwitchTo(caller);
+	}
+	constant->filled_rows = constant->filled_rows == 0 ? row_count : MAX_BATCH_ROWS;
+	vector_repeat(constant->out, constant->filled_rows, constant->out, 0);
 }
 
 /* Every kernel is strict, so it sees only the rows that have all their operands. */
@@ -366,6 +401,20 @@ run_kernel(VectorExpr *call, const Selection *rows)
 	return complete->count == 0 || call->kernel(&call->kernel_call, complete, out);
 }
 
+static bool
+run_subquery(VectorExpr *call, const Selection *rows)
+{
+	Batch arguments = {call->values, CurrentMemoryContext};
+	const ValueVector *result = call->subquery->run(call->subquery, &arguments, rows);
+
+	if (result == NULL)
+		return false;
+	copy_rows(*call->out, *result, rows);
+	call->out->has_nulls = result->has_nulls;
+	call->out->common_scale = result->common_scale;
+	return true;
+}
+
 static void
 run_program(VectorExpr *call, const Selection *rows)
 {
@@ -393,7 +442,8 @@ evaluate_call(VectorExpr *call, const Batch *batch, const Selection *rows)
 		call->values[foreach_current_index(cell)] = vector_expr_evaluate(lfirst(cell), batch, rows);
 
 	caller = MemoryContextSwitchTo(batch->memory);
-	if (call->kernel == NULL || !run_kernel(call, rows))
+	if (call->subquery != NULL ? !run_subquery(call, rows)
+							   : call->kernel == NULL || !run_kernel(call, rows))
 		run_program(call, rows);
 	MemoryContextSwitchTo(caller);
 }
@@ -444,8 +494,8 @@ vector_expr_evaluate(VectorExpr *expr, const Batch *batch, const Selection *rows
 		evaluate_call(expr, batch, rows);
 	else if (expr->kind == EXPR_CONDITIONAL)
 		evaluate_conditional(expr, batch, rows);
-	else if (!expr->is_evaluated)
-		evaluate_constant(expr);
+	else if (expr->filled_rows <= rows->rows[rows->count - 1])
+		evaluate_constant(expr, rows->rows[rows->count - 1] + 1);
 	if (expr->out->kind == VECTOR_DECIMAL && expr->out->common_scale == SCALE_MIXED &&
 		expr->kind != EXPR_CONSTANT)
 		expr->out->common_scale = vector_common_scale(expr->out, rows);

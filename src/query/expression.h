@@ -18,6 +18,9 @@ typedef struct Filter Filter;
  */
 extern bool vector_expr_is_supported(Expr *expr);
 
+/* The same, but a subquery is allowed if its plan, among these, has a kernel (subquery_kernel.h). */
+extern bool vector_expr_is_supported_with(Expr *expr, List *subplans);
+
 /* Parts without columns (constants, parameters, stable calls) are run by the node's executor. */
 extern VectorExpr *vector_expr_create(Expr *expr, ExprScope *scope);
 

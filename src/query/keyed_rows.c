@@ -64,16 +64,16 @@ keyed_rows_fill(KeyedRows *rows, Source *source, double expected_bytes)
 		lookup_add(rows->lookup, source_first_columns(source, list_length(source->types)),
 				   source->rows);
 	MemoryContextSwitchTo(rows->memory);
+	source_reset(source);
 	lookup_finish(rows->lookup);
 	rows->row_count = lookup_row_count(rows->lookup);
 	MemoryContextSwitchTo(caller);
 }
 
-Source *
-keyed_rows_find(KeyedRows *rows)
+const ValueVector *const *
+keyed_rows_sought(KeyedRows *rows)
 {
 	MemoryContext caller = MemoryContextSwitchTo(rows->econtext->ecxt_per_tuple_memory);
-	Source *found;
 	ListCell *cell;
 
 	ResetExprContext(rows->econtext);
@@ -89,7 +89,16 @@ keyed_rows_find(KeyedRows *rows)
 		vector_reset(sought);
 		vector_store(sought, 0, value, isnull);
 	}
-	found = lookup_find(rows->lookup, (const ValueVector *const *) rows->sought, 0);
+	MemoryContextSwitchTo(caller);
+	return (const ValueVector *const *) rows->sought;
+}
+
+Source *
+keyed_rows_find(KeyedRows *rows)
+{
+	MemoryContext caller = MemoryContextSwitchTo(rows->econtext->ecxt_per_tuple_memory);
+	Source *found = lookup_find(rows->lookup, keyed_rows_sought(rows), 0);
+
 	MemoryContextSwitchTo(caller);
 	return found;
 }

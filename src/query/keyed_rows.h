@@ -24,10 +24,16 @@ typedef struct KeyedRows
 /* Must be in a context that lasts as long as the node. */
 extern KeyedRows *keyed_rows_create(List *correlations, PlanState *node);
 
-/* Takes all of a source's rows, whose first columns are the correlations' own sides. */
+/*
+ * Takes all of a source's rows, whose first columns are the correlations' own sides.  It needs only a
+ * quarter of its memory until then, and resets the source before it uses the rest.
+ */
 extern void keyed_rows_fill(KeyedRows *rows, Source *source, double expected_bytes);
 
-/* Those for which the correlations hold, by the present values of the Params. */
+/* The outer sides, by the present values of the Params, until the next call. */
+extern const ValueVector *const *keyed_rows_sought(KeyedRows *rows);
+
+/* The rows that have those keys. */
 extern Source *keyed_rows_find(KeyedRows *rows);
 
 /* Frees the rows and their files, also after an error in keyed_rows_fill. */

@@ -106,7 +106,7 @@ def test_fixed_conditions_narrow_what_is_kept(db, twins):
 def test_memory_is_bounded(db, twins):
     db.run("SET work_mem = '256kB'")
     scan = check(db, lateral("t.k = o.k"), ["k"])
-    assert scan["Memory Usage"] <= 512 * 1.1 and scan["Disk Usage"] > 1000
+    assert scan["Peak Memory Usage"] <= 512 * 1.1 and scan["Disk Usage"] > 1000
     db.run("SET temp_file_limit = '200kB'")
     assert db.error(lateral("t.k = o.k").replace("{t}", "t")).sqlstate == "53400"
 
@@ -135,7 +135,7 @@ def test_a_join_whose_outer_side_was_thought_to_be_one_row(db, twins):
     use_parallel_plans(db)
     sql = f"SELECT n FROM {few} LEFT JOIN (SELECT count(*) n FROM t) s ON n > o.id"
     assert db.rows(sql) == [(ROWS,)] * 40
-    assert [scan["Records Read"] for scan in scans(db, sql, analyze=True)] == [ROWS]
+    assert {node["Actual Loops"] for node in plan_nodes(db, sql, True) if "Workers Planned" in node} == {1}
 
 
 def test_a_join_within_a_subquery(db, twins):

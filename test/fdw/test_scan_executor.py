@@ -7,7 +7,7 @@ import pytest
 
 from support.compressors import COMPRESSORS
 from support.database import Database
-from support.plans import executed_scan, groupings, plan_nodes, planned_scan, scans
+from support.plans import executed_scan, operators, plan_nodes, planned_scan, scans
 
 ROWS = 5000
 
@@ -144,7 +144,7 @@ def test_a_concurrent_update_runs_an_aggregating_subquery_again(db, cluster):
     db.table("n int, amount int", db.write("a.csv", "1,10\n2,20\n2,30\n" + "3,0\n" * 3000))
     db.run("CREATE TABLE target (n int, total int); INSERT INTO target VALUES (1, 0); SET cpu_tuple_cost = 1")
     sql = "UPDATE target SET total = (SELECT sum(amount) FROM t WHERE t.n = target.n) RETURNING *"
-    assert groupings(db, sql)
+    assert operators(db, sql, "Vector Group Lookup")
     assert rows_after_waiting(db, cluster, "UPDATE test.target SET n = 2", sql) == [(2, 50)]
 
 

@@ -114,6 +114,39 @@ def subquery_of_own_key(random):
     return f"SELECT a_id FROM accounts o WHERE a_id % 7 = $1 AND a_account {operator} ({own})"
 
 
+def looked_up_rows(random):
+    """The facts of one row of accounts."""
+    keys = [" = ".join(random.choice(JOIN_KEYS)), random.choice(SECOND_JOIN_KEYS)]
+    return f"FROM facts WHERE {' AND '.join(some(random, [*keys, some_filter(random)], 3, 3))}"
+
+
+@shape
+def subquery_for_each_row(random):
+    aggregate = random.choice([*AGGREGATES, *SORTING_AGGREGATES[:3], "a_id + 2 * avg(price)"])
+    having = random.choice(["", "", "", "HAVING count(*) > 1"])
+    subquery = f"(SELECT {aggregate} {looked_up_rows(random)} {having})"
+    places = [
+        f"SELECT a_id, {subquery} FROM accounts WHERE a_id % 7 = $1",
+        f"SELECT a_id FROM accounts WHERE a_id % 7 = $1 AND {subquery}::text > '2'",
+        f"SELECT a_region, max({subquery}::text) FROM accounts WHERE a_id % 7 = $1 GROUP BY 1",
+        f"SELECT a_id FROM accounts JOIN picks ON p_id = a_id % 17 AND {subquery}::text > p_id::text",
+        f"SELECT a_id, l.* FROM accounts LEFT JOIN LATERAL {subquery} l ON true WHERE a_id % 7 = $1",
+    ]
+    return random.choice(places)
+
+
+@shape
+def rows_for_each_row(random):
+    rows = looked_up_rows(random)
+    subqueries = [
+        f"(SELECT tag {rows} ORDER BY {total_order(random)} LIMIT 1)",
+        f"ARRAY(SELECT id {rows} ORDER BY 1)",
+        f"EXISTS (SELECT {rows} AND id > a_id * 50)",
+        f"(SELECT max(b.a_tag) FROM (SELECT id {rows}) f JOIN accounts b ON b.a_id = id % 500)",
+    ]
+    return f"SELECT a_id, {random.choice(subqueries)} FROM accounts WHERE a_id % 7 = $1"
+
+
 @shape
 def joined_rows(random):
     facts = f"(SELECT * FROM facts WHERE id % 7 = $1 AND {some_filter(random)}) f"

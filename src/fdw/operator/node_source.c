@@ -9,7 +9,6 @@
 #include "postgres.h"
 
 #include "executor/executor.h"
-#include "foreign/fdwapi.h"
 #include "miscadmin.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/tlist.h"
@@ -46,10 +45,7 @@ own_batches(PlanState *node)
 {
 	if (is_operator_plan(node->plan))
 		return ((OperatorState *) node)->batches;
-	if (IsA(node, ForeignScanState) &&
-		((ForeignScanState *) node)->fdwroutine->IterateForeignScan == scan_iterate)
-		return &((ScanExecution *) ((ForeignScanState *) node)->fdw_state)->batches;
-	return NULL;
+	return scan_execution_of(node) != NULL ? &scan_execution_of(node)->batches : NULL;
 }
 
 /* The child of a node that only projects and filters that child's rows; NULL for any other. */
@@ -83,10 +79,10 @@ has_vectors(PlanState *node)
 		return false;
 
 	/* A call's whole row is formed only in its slot. */
-	if (IsA(node, ForeignScanState) &&
-		((ScanExecution *) ((ForeignScanState *) node)->fdw_state)->forms_rows)
+	if (scan_execution_of(node) != NULL && scan_execution_of(node)->forms_rows)
 		return false;
-	return vector_expr_is_supported((Expr *) list_make2(plan->targetlist, plan->qual));
+	return vector_expr_is_supported_with((Expr *) list_make2(plan->targetlist, plan->qual),
+										 node->state->es_plannedstmt->subplans);
 }
 
 static Selection *

@@ -112,13 +112,6 @@ explain_first_rows(const Explainer *explainer)
 	explain_top_n(order, list_make1(plan->order), plan->bound, explainer->es);
 }
 
-static void
-explain_kilobytes(const char *label, uint64 bytes, ExplainState *es)
-{
-	if (bytes > 0 || es->format != EXPLAIN_FORMAT_TEXT)
-		ExplainPropertyUInteger(label, "kB", (bytes + 1023) / 1024, es);
-}
-
 void
 operator_explain(CustomScanState *node, List *ancestors, ExplainState *es)
 {
@@ -128,7 +121,7 @@ operator_explain(CustomScanState *node, List *ancestors, ExplainState *es)
 						   set_deparse_context_plan(es->deparse_cxt, node->ss.ps.plan, ancestors),
 						   compat_explain_names_tables(es)};
 
-	if (plan->kind == OPERATOR_GROUPING)
+	if (plan->kind == OPERATOR_GROUPING || plan->kind == OPERATOR_GROUP_LOOKUP)
 		explain_grouping(&explainer);
 	else if (plan->kind == OPERATOR_JOIN)
 		explain_join(&explainer);
@@ -138,6 +131,6 @@ operator_explain(CustomScanState *node, List *ancestors, ExplainState *es)
 	if (!es->analyze)
 		return;
 	workspace_note_memory(state->workspace);
-	explain_kilobytes("Peak Memory Usage", state->workspace->usage.memory, es);
-	explain_kilobytes("Disk Usage", state->workspace->usage.disk, es);
+	explain_usage(state->workspace->usage,
+				  state->lookup != NULL ? group_lookup_groups(state->lookup) : NULL, es);
 }

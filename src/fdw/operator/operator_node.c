@@ -27,15 +27,17 @@ create_operator(OperatorState *state)
 {
 	const OperatorPlan *plan = &state->plan;
 	Source *input = linitial(state->inputs);
+	GroupingPlan grouping = {plan->operators, plan->collations,    plan->sets,
+							 plan->outputs,   plan->expected_rows, plan->expected_keys};
 
 	switch (plan->kind)
 	{
 		case OPERATOR_GROUPING:
-			return grouping_create(input,
-								   &(GroupingPlan){plan->operators, plan->collations, plan->sets,
-												   plan->outputs, plan->expected_rows,
-												   plan->expected_keys},
-								   state->workspace, &state->scope);
+			return grouping_create(input, &grouping, state->workspace, &state->scope);
+		case OPERATOR_GROUP_LOOKUP:
+			state->lookup = group_lookup_create(&state->node, input, &grouping, state->workspace,
+												&state->scope);
+			return group_lookup_source(state->lookup);
 		case OPERATOR_JOIN:
 			return join_create(input, lsecond(state->inputs),
 							   &(JoinPlan){plan->join_flags, plan->operators, plan->collations,
@@ -89,7 +91,9 @@ begin_operator(CustomScanState *node, EState *estate, int eflags)
 		node->custom_ps =
 			lappend(node->custom_ps, ExecInitNode(lfirst(cell), estate,
 												  eflags & ~(EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK)));
-	if (eflags & EXEC_FLAG_EXPLAIN_ONLY)
+
+	/* EXPLAIN asks a group lookup whether the expression around it runs on vectors. */
+	if ((eflags & EXEC_FLAG_EXPLAIN_ONLY) && state->plan.kind != OPERATOR_GROUP_LOOKUP)
 		return;
 
 	foreach (cell, node->custom_ps)
@@ -164,6 +168,8 @@ end_operator(CustomScanState *node)
 	ListCell *cell;
 
 	end_run((OperatorState *) node, false);
+	if (((OperatorState *) node)->lookup != NULL)
+		group_lookup_end(((OperatorState *) node)->lookup);
 	foreach (cell, node->custom_ps)
 		ExecEndNode(lfirst(cell));
 }
@@ -195,6 +201,12 @@ attach(CustomScanState *node, shm_toc *toc, void *shared)
 	workspace_attach(((OperatorState *) node)->workspace, node->ss.ps.state->es_query_dsa, shared);
 }
 
+static SubqueryKernel *
+make_kernel(CustomScanState *node, const SubPlan *call, ExprScope *scope)
+{
+	return group_lookup_kernel(((OperatorState *) node)->lookup, call, scope);
+}
+
 static Node *
 create_state(CustomScan *plan)
 {
@@ -215,6 +227,7 @@ create_state(CustomScan *plan)
 
 	NodeSetTag(state, T_CustomScanState);
 	state->node.methods = &methods;
+	state->maker.make_kernel = make_kernel;
 	return (Node *) state;
 }
 

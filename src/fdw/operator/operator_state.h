@@ -5,13 +5,18 @@
 #ifndef FDW_OPERATOR_OPERATOR_STATE_H
 #define FDW_OPERATOR_OPERATOR_STATE_H
 
+#include "fdw/operator/group_lookup.h"
 #include "fdw/plan/operator_plan.h"
 #include "fdw/row_output.h"
 #include "query/records/workspace.h"
 
 typedef struct OperatorState
 {
-	CustomScanState node;
+	union
+	{
+		CustomScanState node;
+		KernelMakerState maker;
+	};
 	OperatorPlan plan;
 	ExprScope scope;
 	Workspace *workspace;
@@ -19,6 +24,7 @@ typedef struct OperatorState
 	Source *batches;   /* has the operator's columns; NULL if the plan is only explained */
 	bool has_row_qual; /* the node's qual cannot run on vectors, and is left to ExecQual */
 	RowOutput output;
+	GroupLookup *lookup; /* NULL for any other operator */
 } OperatorState;
 
 #endif

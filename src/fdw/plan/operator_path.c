@@ -26,7 +26,7 @@ static Plan *plan_operator(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 
 static const CustomPathMethods operator_path_methods = {"Vector Operator", plan_operator};
 
-static bool
+bool
 query_reads_files(PlannerInfo *root)
 {
 	check_stack_depth();

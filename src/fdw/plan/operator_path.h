@@ -33,6 +33,7 @@ typedef struct OperatorCost
 
 /* Do any of the rel's rows come from our files, through whatever subqueries and parents? */
 extern bool rel_reads_files(PlannerInfo *root, const RelOptInfo *rel);
+extern bool query_reads_files(PlannerInfo *root);
 
 /* What an operator pays for all of an input's rows, which it may take as vectors. */
 extern Cost cost_as_input(const Path *input);

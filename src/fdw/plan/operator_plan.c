@@ -14,9 +14,11 @@
 #include "optimizer/tlist.h"
 
 #include "fdw/plan/operator_plan.h"
+#include "query/subquery_kernel.h"
 
 const char *const operator_names[] = {
 	[OPERATOR_GROUPING] = "Vector Aggregate",
+	[OPERATOR_GROUP_LOOKUP] = GROUP_LOOKUP_NAME,
 	[OPERATOR_JOIN] = "Vector Hash Join",
 	[OPERATOR_FIRST_ROWS] = "Vector First Rows",
 };

@@ -12,6 +12,7 @@
 typedef enum OperatorKind
 {
 	OPERATOR_GROUPING,
+	OPERATOR_GROUP_LOOKUP, /* a grouping without keys, in a correlated subquery */
 	OPERATOR_JOIN,
 	OPERATOR_FIRST_ROWS
 } OperatorKind;

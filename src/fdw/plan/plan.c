@@ -15,6 +15,7 @@
 #include "optimizer/restrictinfo.h"
 
 #include "fdw/plan/plan.h"
+#include "fdw/plan/plan_rescans.h"
 #include "fdw/plan/plan_top_n.h"
 #include "fdw/plan/planner.h"
 #include "query/correlation.h"
@@ -176,7 +177,8 @@ create_row_plan(PlannerInfo *root, RelOptInfo *rel, const Path *path, List *tlis
 	/* A LATERAL reference brings join conditions, which are not among the table's own. */
 	plan.needed = bms_join(plan.needed, columns_in((Node *) remaining, rel->relid, rel->max_attr));
 
-	while (remaining != NIL && vector_expr_is_supported(linitial(remaining)))
+	while (remaining != NIL &&
+		   vector_expr_is_supported_with(linitial(remaining), subplans_for_batches(root)))
 	{
 		plan.conditions = lappend(plan.conditions, linitial(remaining));
 		remaining = list_delete_first(remaining);

@@ -25,8 +25,10 @@
 #include "compat.h"
 #include "fdw/plan/operator_path.h"
 #include "fdw/plan/plan_grouping.h"
+#include "fdw/plan/plan_rescans.h"
 #include "fdw/plan/plan_top_n.h"
 #include "fdw/plan/scan_info.h"
+#include "query/correlation.h"
 #include "query/group/aggregates.h"
 #include "query/projection.h"
 
@@ -302,6 +304,8 @@ create_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target, Path *input,
 		vector_cost(steps + arguments.per_tuple / Max(cpu_operator_cost, 1e-9), input->rows);
 	cost.run =
 		vector_cost(SPOOLING_STEPS + list_length(plan->outputs), groups / path_divisor(input));
+	if (plan->kind == OPERATOR_GROUP_LOOKUP)
+		cost = (OperatorCost){.run = LOOKUP_START_COST * cpu_tuple_cost, .rows = 1};
 	if (choice->having != NIL)
 		cost.rows *=
 			HAVING_DISCOUNT * clauselist_selectivity(root, choice->having, 0, JOIN_INNER, NULL);
@@ -314,6 +318,21 @@ is_gathered(const Path *path)
 {
 	return IsA(path, ProjectionPath) ? is_gathered(((const ProjectionPath *) path)->subpath)
 									 : IsA(path, GatherPath);
+}
+
+/* The aggregates of a correlated subquery, if they can be computed for all outer rows at once. */
+static void
+consider_lookup(PlannerInfo *root, RelOptInfo *input_rel, GroupingChoice *choice)
+{
+	OperatorPlan *plan = &choice->plan;
+	double groups = count_lookup_groups(root, input_rel);
+
+	if (groups == 0 || plan->operators != NIL || plan->sets != NIL || plan->columns == NIL ||
+		has_executor_params((Node *) plan->columns))
+		return;
+	plan->kind = OPERATOR_GROUP_LOOKUP;
+	plan->expected_rows = input_rel->tuples;
+	plan->expected_keys = groups;
 }
 
 static void
@@ -332,6 +351,7 @@ replace_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel, PathTar
 		return;
 	choice->plan.expected_rows = input_rel->rows;
 	choice->plan.expected_keys = count_groups(root, choice, input_rel->rows);
+	consider_lookup(root, input_rel, choice);
 
 	rel->pathlist = rel->partial_pathlist = NIL;
 

@@ -118,7 +118,9 @@ sort_clauses(JoinProblem *problem, List *restrictions)
 		else
 			others = insert_in_order(problem->root, others, clause);
 	}
-	while (others != NIL && vector_expr_is_supported(linitial_node(RestrictInfo, others)->clause))
+	while (others != NIL &&
+		   vector_expr_is_supported_with(linitial_node(RestrictInfo, others)->clause,
+										 subplans_for_batches(problem->root)))
 	{
 		clauses->conditions = lappend(clauses->conditions, linitial(others));
 		others = list_delete_first(others);

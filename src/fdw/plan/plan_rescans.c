@@ -21,12 +21,12 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/typcache.h"
 
+#include "fdw/plan/operator_path.h"
 #include "fdw/plan/plan_rescans.h"
 #include "fdw/plan/scan_info.h"
 #include "query/correlation.h"
 
 /* In units of cpu_tuple_cost. */
-#define LOOKUP_START_COST 15
 #define LEAST_CACHED_COST 50
 
 #define MAX_CACHED_ROWS 100
@@ -115,23 +115,6 @@ lookup_cost(PlannerInfo *root, RelOptInfo *rel, ParamPathInfo *params, double ro
 	return cpu_tuple_cost * (LOOKUP_START_COST + rows) + cpu_operator_cost * found;
 }
 
-/* relids is NULL for all the rels of the query level. */
-static bool
-reads_files(const PlannerInfo *root, Relids relids)
-{
-	for (int i = 1; i < root->simple_rel_array_size; i++)
-	{
-		const RelOptInfo *rel = root->simple_rel_array[i];
-
-		if (rel == NULL || (relids != NULL && !bms_is_member(i, relids) &&
-							!bms_overlap(rel->top_parent_relids, relids)))
-			continue;
-		if (scan_info_of(rel) != NULL || (rel->subroot != NULL && reads_files(rel->subroot, NULL)))
-			return true;
-	}
-	return false;
-}
-
 /* The server does not if it expects a single outer row. */
 static void
 materialize_inner_side(PlannerInfo *root, JoinPath *loop)
@@ -139,7 +122,7 @@ materialize_inner_side(PlannerInfo *root, JoinPath *loop)
 	Path *inner = loop->innerjoinpath;
 
 	if (inner->param_info == NULL && inner->pathtype != T_ForeignScan &&
-		!ExecMaterializesOutput(inner->pathtype) && reads_files(root, inner->parent->relids))
+		!ExecMaterializesOutput(inner->pathtype) && rel_reads_files(root, inner->parent))
 		loop->innerjoinpath = (Path *) create_material_path(inner->parent, inner);
 }
 
@@ -147,7 +130,7 @@ static void
 guard_nested_loops(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
 				   JoinType type, JoinPathExtraData *extra)
 {
-	bool is_least_guess = join->rows < LEAST_EXPECTED_ROWS && reads_files(root, join->relids);
+	bool is_least_guess = join->rows < LEAST_EXPECTED_ROWS && rel_reads_files(root, join);
 	ListCell *cell;
 
 	if (next_join_pathlist != NULL)
@@ -183,6 +166,39 @@ depends_on_params_alone(PlannerInfo *root)
 	return !query->hasSubLinks && query->cteList == NIL && root->init_plans == NIL &&
 		   query->rowMarks == NIL && !contain_volatile_functions((Node *) query) &&
 		   !contain_volatile_functions((Node *) root->append_rel_list);
+}
+
+double
+count_lookup_groups(PlannerInfo *root, RelOptInfo *rel)
+{
+	List *keys = NIL;
+	ListCell *cell;
+
+	if (scan_info_of(rel) == NULL || !scan_info_of(rel)->is_repeated ||
+		!depends_on_params_alone(root))
+		return 0;
+	foreach (cell, rel->baserestrictinfo)
+	{
+		Expr *condition = lfirst_node(RestrictInfo, cell)->clause;
+
+		if (correlation_of(condition) != NULL)
+			keys = lappend(keys, lfirst(cell));
+		else if (has_executor_params((Node *) condition))
+			return 0;
+	}
+	if (keys == NIL)
+		return 0;
+	return Min(1 / Max(clauselist_selectivity(root, keys, 0, JOIN_INNER, NULL), 1e-12),
+			   Max(rel->tuples, 1));
+}
+
+List *
+subplans_for_batches(const PlannerInfo *root)
+{
+	const Query *query = root->parse;
+	bool takes_all_rows = query->hasAggs || query->groupClause != NIL || query->sortClause != NIL;
+
+	return root->tuple_fraction == 0 || takes_all_rows ? root->glob->subplans : NIL;
 }
 
 /* Returns the path as it is if some value that the subquery takes cannot be hashed. */
@@ -227,7 +243,7 @@ cache_subquery_results(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *i
 	if (next_upper_paths != NULL)
 		next_upper_paths(root, stage, input, output, extra);
 	if (stage != UPPERREL_FINAL || !enable_pushdown || !enable_memoize ||
-		!is_correlated_sublink(root) || !reads_files(root, NULL) || !depends_on_params_alone(root))
+		!is_correlated_sublink(root) || !query_reads_files(root) || !depends_on_params_alone(root))
 		return;
 	foreach (cell, output->pathlist)
 	{

@@ -57,7 +57,7 @@ scan_set_size(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
 
 		info->needed =
 			bms_join(info->needed, columns_in((Node *) condition, rel->relid, rel->max_attr));
-		if (!vector_expr_is_supported(condition))
+		if (!vector_expr_is_supported_with(condition, subplans_for_batches(root)))
 			info->decides_rows = false;
 	}
 
