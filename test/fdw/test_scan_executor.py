@@ -7,7 +7,7 @@ import pytest
 
 from support.compressors import COMPRESSORS
 from support.database import Database
-from support.plans import executed_scan, operators, plan_nodes, planned_scan, scans
+from support.plans import executed_scan, groupings, operators, plan_nodes, planned_scan
 
 ROWS = 5000
 
