@@ -135,7 +135,7 @@ make_room(Window *window, size_t size)
 	size_t unread = window->end - window->start;
 	size_t place = window->memory ? window->buffer + window->start - window->memory : 0;
 
-	if (size > window->capacity)
+	if (window->memory == NULL || size > window->capacity)
 	{
 		size_t capacity = Max(size, MIN_CAPACITY);
 		size_t padded = CSV_PADDING + CACHE_LINE + capacity + CSV_PADDING;

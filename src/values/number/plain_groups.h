@@ -176,10 +176,9 @@ close_up_mark(Half *far, Half *near)
 	Register staying = spread(marks ^ LANES_OF(MARK_FLAG)); /* without a mark, all places stay */
 	Register near_moved = WIDE(slli_epi64)(near->digits, 8) | WIDE(srli_epi64)(far->digits, 56);
 
-	near->digits = blend(near_moved, near->digits,
-									  greater_bytes(staying, LANES_OF(NEAR_PLACES)));
+	near->digits = blend(near_moved, near->digits, greater_bytes(staying, LANES_OF(NEAR_PLACES)));
 	far->digits = blend(WIDE(slli_epi64)(far->digits, 8), far->digits,
-									 greater_bytes(staying, LANES_OF(FAR_PLACES)));
+						greater_bytes(staying, LANES_OF(FAR_PLACES)));
 	return marks;
 }
 
@@ -196,7 +195,9 @@ static GROUP_INLINE Numbers
 read_numbers(const Tails *tails, size_t first, bool has_far, int mark)
 {
 	Register lengths = load_lanes(&tails->lengths[first]);
-	Half far = has_far ? read_half(load_lanes(&tails->far[first]), spread(lengths), FAR_PLACES, mark) : (Half){0};
+	Half far = has_far
+				   ? read_half(load_lanes(&tails->far[first]), spread(lengths), FAR_PLACES, mark)
+				   : (Half){0};
 	Half near = read_half(load_lanes(&tails->near[first]), spread(lengths), NEAR_PLACES, mark);
 	Register digits = has_far ? WIDE(max_epu8)(far.digits, near.digits) : near.digits;
 	Register faults = WIDE(subs_epu8)(digits, BYTES_OF(9));
@@ -238,8 +239,7 @@ exact_doubles(Register integers)
 static GROUP_INLINE Register
 to_floats(Numbers *numbers, bool is_real)
 {
-	Register large_powers =
-		blend(LANES_OF(1), LANES_OF(100000000), exceeds(numbers->scale, 7));
+	Register large_powers = blend(LANES_OF(1), LANES_OF(100000000), exceeds(numbers->scale, 7));
 	Doubles values = exact_doubles(numbers->magnitude) /
 					 exact_doubles(WIDE(mul_epu32)(small_powers(numbers->scale), large_powers));
 
@@ -263,8 +263,7 @@ to_declared_scale(Numbers *numbers, DecimalShape shape)
 	numbers->valid &=
 		is_zero(WIDE(srli_epi64)(zeros, 3) |
 				exceeds(numbers->digit_count + zeros, Min(shape.precision, MAX_DECIMAL_SCALE)));
-	numbers->magnitude =
-		WIDE(mul_epu32)(numbers->magnitude, factors) + WIDE(slli_epi64)(high, 32);
+	numbers->magnitude = WIDE(mul_epu32)(numbers->magnitude, factors) + WIDE(slli_epi64)(high, 32);
 }
 
 static GROUP_INLINE Register
@@ -297,7 +296,8 @@ decline(const FieldBatch *batch, const uint16 *rows, int first, int valid_bits, 
 }
 
 static GROUP_INLINE bool
-take_groups(const Converter *converter, FieldBatch *batch, const Tails *tails, bool has_far, Target target, int mark, ValueVector *vector, uint16 *left)
+take_groups(const Converter *converter, FieldBatch *batch, const Tails *tails, bool has_far,
+			Target target, int mark, ValueVector *vector, uint16 *left)
 {
 	const uint16 *const first = batch->rows;
 	const uint16 *rows = batch->rows;
@@ -342,7 +342,8 @@ take_groups(const Converter *converter, FieldBatch *batch, const Tails *tails, b
 }
 
 static GROUP_INLINE bool
-take_as_type(const Converter *converter, FieldBatch *batch, const Tails *tails, bool has_far, int mark, ValueVector *out, uint16 *left)
+take_as_type(const Converter *converter, FieldBatch *batch, const Tails *tails, bool has_far,
+			 int mark, ValueVector *out, uint16 *left)
 {
 	if (converter->family == FAMILY_INTEGER)
 		return take_groups(converter, batch, tails, has_far, TARGET_INTEGER, NO_MARK, out, left);
@@ -355,12 +356,24 @@ take_as_type(const Converter *converter, FieldBatch *batch, const Tails *tails, 
 	return take_groups(converter, batch, tails, has_far, TARGET_SCALED_DECIMAL, mark, out, left);
 }
 
+/* As doubles that are written in full are.  A pass over those would take next to none. */
+static inline bool
+starts_with_long_fields(const FieldBatch *batch)
+{
+	size_t total = 0;
+
+	for (int i = 0; i < GROUP; i++)
+		total += batch->fields[batch->rows[i]].len;
+	return total > (size_t) GROUP * (MAX_LEN + 1);
+}
+
 static GROUP_INLINE bool
-take_numbers_in_groups(const Converter *converter, FieldBatch *batch, int mark, ValueVector *out, uint16 *left)
+take_numbers_in_groups(const Converter *converter, FieldBatch *batch, int mark, ValueVector *out,
+					   uint16 *left)
 {
 	Tails tails;
 
-	if (batch->count < GROUP)
+	if (batch->count < GROUP || starts_with_long_fields(batch))
 		return true;
 	if (gather_tails(batch, &tails))
 		return take_as_type(converter, batch, &tails, true, mark, out, left);
