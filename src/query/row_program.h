@@ -6,6 +6,7 @@
 #define QUERY_ROW_PROGRAM_H
 
 #include "nodes/execnodes.h"
+#include "nodes/parsenodes.h"
 
 #include "values/vector.h"
 
