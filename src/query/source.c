@@ -114,6 +114,7 @@ vector_of_nulls(Oid base_type)
 
 	vector_store(vector, 0, (Datum) 0, true);
 	vector_repeat(vector, MAX_BATCH_ROWS, vector, 0);
+	vector->is_all_null = true;
 	return vector;
 }
 

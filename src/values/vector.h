@@ -54,6 +54,7 @@ typedef struct ValueVector
 	int common_scale; /* that of every value that is not NULL, none boxed; else SCALE_MIXED */
 	bool *nulls;
 	bool has_nulls;        /* false only if no converted row is NULL */
+	bool is_all_null;      /* set only by vector_of_nulls */
 	bool has_stored_scale; /* vector_store has set common_scale since the last reset */
 } ValueVector;
 

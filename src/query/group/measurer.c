@@ -39,13 +39,16 @@ add_rows(Reducer *reducer, const ValueVector *const *columns, const uint64 *hash
 		MeasureInput input = {columns + measure->first_column, rows, has_keys ? groups : NULL,
 							  groups[0]};
 		Selection with_values;
+		bool has_input = !input.columns[0]->is_all_null;
 
 		if (measurer->is_repeating && measure->methods->end_pass == NULL)
 			continue;
-		for (int column = 0; column < measure->methods->column_count; column++)
+
+		/* The rows of each DISTINCT argument come with NULLs for all other measures. */
+		for (int column = 0; has_input && column < measure->methods->column_count; column++)
 			input.rows = rows_with_values(input.columns[column], input.rows, &with_values);
 		measure->context = reducer->memory;
-		if (input.rows->count > 0)
+		if (has_input && input.rows->count > 0)
 			measure->methods->add(measure, &input);
 		reducer->promised_size += measure->promised_size;
 	}
