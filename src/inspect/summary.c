@@ -20,6 +20,7 @@
 #include "utils/acl.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
@@ -29,6 +30,9 @@
 #include "scan/table_access.h"
 
 PG_FUNCTION_INFO_V1(csv_spark_summary);
+
+#define FULL_SHARES 16
+#define MIN_SHARE_KB 256
 
 static const char readable_kinds[] = {RELKIND_RELATION, RELKIND_PARTITIONED_TABLE, RELKIND_VIEW,
 									  RELKIND_MATVIEW,  RELKIND_FOREIGN_TABLE,     '\0'};
@@ -111,12 +115,15 @@ append_figures(StringInfo sql, Form_pg_attribute attribute)
 {
 	const char *column = quote_identifier(NameStr(attribute->attname));
 	Oid type = getBaseType(attribute->atttypid);
-	bool can_sort = OidIsValid(lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr);
+	TypeCacheEntry *entry = lookup_type_cache(type, TYPECACHE_LT_OPR | TYPECACHE_HASH_PROC);
+
+	/* DISTINCT needs an order, and one column without a hash would keep all off the vectors. */
+	bool can_group = OidIsValid(entry->lt_opr) && OidIsValid(entry->hash_proc);
 
 	appendStringInfo(sql,
 					 ", ARRAY[pg_catalog.count(%s)::pg_catalog.text, "
 					 "pg_catalog.count(DISTINCT %s%s)::pg_catalog.text, %s, %s]",
-					 column, column, can_sort ? "" : "::pg_catalog.text",
+					 column, column, can_group ? "" : "::pg_catalog.text",
 					 extremes_sql(type, column), mean_sql(type, column));
 }
 
@@ -125,6 +132,17 @@ text_as(PGFunction input, Datum figure, bool is_null)
 {
 	return is_null ? (Datum) 0
 				   : DirectFunctionCall1(input, CStringGetDatum(TextDatumGetCString(figure)));
+}
+
+/* Each DISTINCT may take work_mem, so in a wide table each gets less. */
+static void
+share_work_mem(int column_count)
+{
+	int64 share = Max((int64) work_mem * FULL_SHARES / Max(column_count, 1), MIN_SHARE_KB);
+
+	if (share < work_mem)
+		set_config_option("work_mem", psprintf(INT64_FORMAT, share), PGC_USERSET, PGC_S_SESSION,
+						  GUC_ACTION_SAVE, true, 0, false);
 }
 
 /* The query's one row.  SPI would quote all of its text in each error and warning about a file. */
@@ -196,6 +214,7 @@ csv_spark_summary(PG_FUNCTION_ARGS)
 	Relation relation = open_existing(PG_GETARG_OID(0));
 	List *columns = visible_columns(relation);
 	const Datum *results;
+	int settings_level;
 	StringInfoData sql;
 	ListCell *cell;
 
@@ -212,7 +231,10 @@ csv_spark_summary(PG_FUNCTION_ARGS)
 	appendStringInfo(&sql, " FROM %s", qualified_table_name(RelationGetRelid(relation)));
 	relation_close(relation, NoLock);
 
+	settings_level = NewGUCNestLevel();
+	share_work_mem(list_length(columns));
 	results = run_query(sql.data);
+	AtEOXact_GUC(true, settings_level);
 	foreach (cell, columns)
 		return_column((ReturnSetInfo *) fcinfo->resultinfo, lfirst(cell), DatumGetInt64(results[0]),
 					  results[foreach_current_index(cell) + 1]);

@@ -58,6 +58,7 @@ def exploring(bench: Bench) -> None:
     report.table("A first look, on one core, in ms", "job", OURS, "duckdb", "lead", "target")
     jobs = [
         ("summary", summarize, "mixed", bench.data.mixed),
+        ("summary", summarize, "wide", bench.data.wide),
         ("open-and-count", open_and_count, "mixed", bench.data.mixed),
         ("open-and-count", open_and_count, "wide", bench.data.wide),
         ("open-and-count", open_and_count, "100 rows", bench.data.tiny),

@@ -60,6 +60,13 @@ def test_the_widest_table(db):
     db.write("t.csv", ",".join(map(str, range(1600))) + "\n")
     db.table(", ".join(f"c{i} int" for i in range(1600)), header="false")
     assert [row[-1] for row in summary(db)] == list(range(1600))
+    assert db.value("SHOW work_mem") == "4MB"
+
+
+def test_a_type_without_a_hash(db):
+    db.write("t.csv", "m\n1.50\n1.5\n10\n")
+    db.table("m money")
+    assert summary(db) == [("m", "money", 3, 0, 2, "$1.50", "$10.00", None)]
 
 
 def test_privileges_and_row_security(db, clerk):
