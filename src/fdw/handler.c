@@ -59,6 +59,7 @@ _PG_init(void)
 							&remote_timeout_ms, REMOTE_DEFAULT_TIMEOUT_MS, 1, PG_INT32_MAX,
 							PGC_USERSET, GUC_UNIT_MS, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("csv_spark_fdw");
+	scan_info_install(scan_estimate_size);
 	jit_discount_install();
 	statistics_install();
 	plan_rescans_install();

@@ -63,6 +63,30 @@ def test_selectivities(db, table, condition):
     assert passing(db, condition) == pytest.approx(actual, rel=0.15)
 
 
+@pytest.mark.parametrize("analyzed", [False, True])
+def test_conditions_on_expressions(db, table, analyzed):
+    if analyzed:
+        db.run("ANALYZE t (id)")
+    for condition in ["extract(year FROM day) < 2005", "id % 2 = 0", "foreign_key LIKE '%7'", "run > skewed"]:
+        actual = db.value(f"SELECT count(*) FROM t WHERE {condition}")
+        assert passing(db, condition) == pytest.approx(actual, rel=0.25), condition
+    assert passing(db, "length(few) > 1") <= ROWS / 500
+    assert passing(db, "sparse <> 0 AND 1 / sparse = 0") > 0
+
+
+def test_an_or_between_tables(db, table):
+    sql = """SELECT FROM t a JOIN t b USING (id)
+             WHERE (a.few = 'a' AND b.skewed = -1) OR (a.few = 'b' AND b.sparse IS NULL)"""
+    assert rows(db, sql) == pytest.approx(ROWS / 5 * (0.5 + 0.75), rel=0.2)
+
+
+@pytest.mark.parametrize("kind", ["MATERIALIZED", "NOT MATERIALIZED"])
+def test_a_join_of_groups(db, table, kind):
+    totals = f"WITH totals AS {kind} (SELECT run, count(*) FROM t GROUP BY 1)"
+    sql = f"{totals} SELECT FROM totals a JOIN totals b USING (run)"
+    assert rows(db, sql) == pytest.approx(ROWS / 4, rel=0.1)
+
+
 def test_widths(db):
     db.table("n int, note text", db.write("a.csv", "".join(f"{n},{'x' * 99}\n" for n in range(50))))
     (scan,) = scans(db, "SELECT note FROM t, generate_series(1, 2)")
@@ -201,4 +225,7 @@ def test_values_stay_hidden_from_a_role_that_may_not_read_them(db, clerk):
     db.plan(spying.replace(" t,", " v,"))
     assert db.notices == []
     guess = "SELECT FROM v, generate_series(1, 1000) WHERE secret = '{}'"
+    assert rows(db, guess.format("yours")) == rows(db, guess.format("absent"))
+    db.run("RESET ROLE; ALTER VIEW v RESET (security_barrier); SET ROLE clerk")
+    guess = guess.replace("secret", "lower(secret)")
     assert rows(db, guess.format("yours")) == rows(db, guess.format("absent"))

@@ -317,12 +317,38 @@ looks_sorted(const Census *census, Oid collation)
 	return count < 2 || fabs(1 - 6 * squares / (pow(count, 3) - count)) > SORTED_CORRELATION;
 }
 
+static HeapTuple
+form_row(Datum *fields, bool *nulls)
+{
+	Relation catalog = table_open(StatisticRelationId, AccessShareLock);
+	HeapTuple tuple = heap_form_tuple(RelationGetDescr(catalog), fields, nulls);
+
+	table_close(catalog, AccessShareLock);
+	return tuple;
+}
+
+static void
+empty_slots(bool *nulls)
+{
+	memset(&nulls[Anum_pg_statistic_stanumbers1 - 1], true, 2 * STATISTIC_NUM_SLOTS);
+}
+
+HeapTuple
+distinct_count_statistics(double count)
+{
+	Datum fields[Natts_pg_statistic] = {0};
+	bool nulls[Natts_pg_statistic] = {0};
+
+	empty_slots(nulls);
+	fields[Anum_pg_statistic_stadistinct - 1] = Float4GetDatum((float4) count);
+	return form_row(fields, nulls);
+}
+
 HeapTuple
 column_statistics(const RowSample *sample, int column, Oid collation, double table_rows)
 {
 	Census *census = palloc0(sizeof(Census));
 	Datum *fields = census->fields;
-	Relation catalog;
 	HeapTuple tuple;
 	double distinct;
 	double width;
@@ -331,7 +357,7 @@ column_statistics(const RowSample *sample, int column, Oid collation, double tab
 	census->column = &sample->columns[column];
 	census->type = lookup_type_cache(census->column->type, TYPECACHE_EQ_OPR | TYPECACHE_LT_OPR);
 	census->table_rows = table_rows;
-	memset(&census->nulls[Anum_pg_statistic_stanumbers1 - 1], true, 2 * STATISTIC_NUM_SLOTS);
+	empty_slots(census->nulls);
 	count_values(census);
 	distinct = estimate_distinct(census);
 	width = census->bytes / Max(census->rows, 1);
@@ -351,9 +377,7 @@ column_statistics(const RowSample *sample, int column, Oid collation, double tab
 	fields[Anum_pg_statistic_stawidth - 1] = Int32GetDatum((int32) ceil(width));
 	fields[Anum_pg_statistic_stadistinct - 1] =
 		Float4GetDatum((float4) rint(Min(distinct, table_rows)));
-	catalog = table_open(StatisticRelationId, AccessShareLock);
-	tuple = heap_form_tuple(RelationGetDescr(catalog), fields, census->nulls);
-	table_close(catalog, AccessShareLock);
+	tuple = form_row(fields, census->nulls);
 	pfree(census);
 	return tuple;
 }

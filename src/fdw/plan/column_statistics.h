@@ -13,4 +13,7 @@
 extern HeapTuple column_statistics(const RowSample *sample, int column, Oid collation,
 								   double table_rows);
 
+/* One that says only how many values there are. */
+extern HeapTuple distinct_count_statistics(double count);
+
 #endif

@@ -53,6 +53,13 @@ root_of_cte(PlannerInfo *root, const RangeTblEntry *entry)
 	return NULL;
 }
 
+PlannerInfo *
+root_within(PlannerInfo *root, const RelOptInfo *rel)
+{
+	return rel->rtekind == RTE_CTE ? root_of_cte(root, root->simple_rte_array[rel->relid])
+								   : rel->subroot;
+}
+
 bool
 rel_reads_files(PlannerInfo *root, const RelOptInfo *rel)
 {
@@ -63,9 +70,7 @@ rel_reads_files(PlannerInfo *root, const RelOptInfo *rel)
 		if (part == NULL || !(bms_is_member(relid, rel->relids) ||
 							  bms_overlap(part->top_parent_relids, rel->relids)))
 			continue;
-		if (scan_info_of(part) != NULL || query_reads_files(part->subroot) ||
-			(part->rtekind == RTE_CTE &&
-			 query_reads_files(root_of_cte(root, root->simple_rte_array[relid]))))
+		if (scan_info_of(part) != NULL || query_reads_files(root_within(root, part)))
 			return true;
 	}
 	return false;

@@ -35,6 +35,9 @@ typedef struct OperatorCost
 extern bool rel_reads_files(PlannerInfo *root, const RelOptInfo *rel);
 extern bool query_reads_files(PlannerInfo *root);
 
+/* The query of a base rel that is a subquery or a WITH query, once that is planned; else NULL. */
+extern PlannerInfo *root_within(PlannerInfo *root, const RelOptInfo *rel);
+
 /* What an operator pays for all of an input's rows, which it may take as vectors. */
 extern Cost cost_as_input(const Path *input);
 

@@ -61,8 +61,8 @@ scan_set_size(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
 			info->decides_rows = false;
 	}
 
+	rel->fdw_private = info;
 	statistics_gather(root, rel, info);
-	scan_info_attach(rel, info);
 	rel->pages = info->read.pages;
 	rel->tuples = info->read.records;
 	rel->rows = clamp_row_est(

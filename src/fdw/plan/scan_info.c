@@ -4,27 +4,27 @@
  */
 #include "postgres.h"
 
-#include "foreign/fdwapi.h"
-
 #include "fdw/plan/scan_info.h"
 
 bool enable_pushdown = true;
 
-/* Each rel has a copy of the callbacks, so it is by one of them that ours are told. */
 static GetForeignRelSize_function our_callback = NULL;
 
 void
-scan_info_attach(RelOptInfo *rel, ScanInfo *info)
+scan_info_install(GetForeignRelSize_function callback)
 {
-	our_callback = rel->fdwroutine->GetForeignRelSize;
-	rel->fdw_private = info;
+	our_callback = callback;
+}
+
+bool
+is_our_rel(const RelOptInfo *rel)
+{
+	return rel != NULL && IS_SIMPLE_REL(rel) && rel->fdwroutine != NULL &&
+		   rel->fdwroutine->GetForeignRelSize == our_callback;
 }
 
 ScanInfo *
 scan_info_of(const RelOptInfo *rel)
 {
-	if (rel == NULL || !IS_SIMPLE_REL(rel) || rel->fdwroutine == NULL ||
-		rel->fdwroutine->GetForeignRelSize != our_callback)
-		return NULL;
-	return rel->fdw_private;
+	return is_our_rel(rel) ? rel->fdw_private : NULL;
 }

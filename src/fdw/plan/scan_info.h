@@ -5,6 +5,7 @@
 #ifndef FDW_PLAN_SCAN_INFO_H
 #define FDW_PLAN_SCAN_INFO_H
 
+#include "foreign/fdwapi.h"
 #include "nodes/pathnodes.h"
 
 #include "fdw/plan/costs.h"
@@ -35,8 +36,10 @@ typedef struct ScanInfo
 	bool is_repeated;
 } ScanInfo;
 
-/* The rel must have this wrapper's callbacks. */
-extern void scan_info_attach(RelOptInfo *rel, ScanInfo *info);
+/* Each rel has a copy of its wrapper's callbacks, so it is by this one that ours are told. */
+extern void scan_info_install(GetForeignRelSize_function callback);
+
+extern bool is_our_rel(const RelOptInfo *rel);
 
 /* NULL for a rel of any other kind, for one that has not been sized yet, and for NULL. */
 extern ScanInfo *scan_info_of(const RelOptInfo *rel);

@@ -1,6 +1,6 @@
 /*
  * statistics.c
- *		Gives the planner statistics of tables that nobody has analyzed.
+ *		Gives the planner the statistics that it lacks of our tables, and of subqueries over them.
  */
 #include "postgres.h"
 
@@ -8,11 +8,16 @@
 #include "access/table.h"
 #include "catalog/pg_statistic.h"
 #include "miscadmin.h"
+#include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
+#include "parser/parsetree.h"
 #include "utils/rel.h"
 #include "utils/selfuncs.h"
 
+#include "fdw/plan/column_statistics.h"
 #include "fdw/plan/compound_keys.h"
+#include "fdw/plan/operator_path.h"
+#include "fdw/plan/sampled_conditions.h"
 #include "fdw/plan/statistics.h"
 #include "fdw/plan/table_statistics.h"
 #include "inspect/read_function.h"
@@ -24,21 +29,32 @@
 static get_relation_stats_hook_type next_relation_stats = NULL;
 static set_rel_pathlist_hook_type next_rel_pathlist = NULL;
 
+/* Release 15 may not have set all_baserels yet. */
+static bool
+has_join(const PlannerInfo *root)
+{
+	int count = 0;
+
+	for (int i = 1; i < root->simple_rel_array_size; i++)
+		count += root->simple_rel_array[i] != NULL &&
+				 root->simple_rel_array[i]->reloptkind == RELOPT_BASEREL;
+	return count > 1;
+}
+
 /* Is there a choice to make, at this query level or with its result, that rests on estimates? */
 static bool
 plan_depends_on_rows(const PlannerInfo *root)
 {
 	const Query *query = root->parse;
 
-	if (bms_membership(root->all_baserels) == BMS_MULTIPLE || query->groupClause != NIL ||
-		query->distinctClause != NIL || query->hasWindowFuncs || query->setOperations != NULL ||
-		root->numOrderedAggs > 0)
+	if (has_join(root) || query->groupClause != NIL || query->distinctClause != NIL ||
+		query->hasWindowFuncs || query->setOperations != NULL || root->numOrderedAggs > 0)
 		return true;
 	if (query->hasAggs || root->parent_root == NULL)
 		return false;
 
 	/* Subqueries in expressions, and those of WITH, are planned before their parent's tables. */
-	return root->parent_root->all_baserels == NULL || plan_depends_on_rows(root->parent_root);
+	return root->parent_root->simple_rel_array == NULL || plan_depends_on_rows(root->parent_root);
 }
 
 static int
@@ -81,31 +97,43 @@ void
 statistics_gather(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
 {
 	ReadEstimate *read = &info->read;
+	TableStatistics *statistics;
 	const Table *table;
+	List *trials;
 
 	/* A store that has just failed to answer is not asked again. */
-	if (!read->has_files || read->is_analyzed || !(info->is_repeated || plan_depends_on_rows(root)) ||
+	if (!read->has_files || !(info->is_repeated || plan_depends_on_rows(root)) ||
 		count_siblings(root, rel) > MAX_SAMPLED_PARTITIONS)
 		return;
+	trials = conditions_to_try(root, rel, info->table_id);
+	if (read->is_analyzed && trials == NIL)
+		return;
+
 	table = info->call != NULL ? read_table(info->call->row_type, info->call->settings)
 							   : table_describe(table_open(info->table_id, NoLock));
-	read->statistics = table_statistics(table, OidIsValid(rel->userid) ? rel->userid : GetUserId(),
-										info->needed, read);
+	statistics = table_statistics(table, OidIsValid(rel->userid) ? rel->userid : GetUserId(),
+								  info->needed, read);
 	if (table->relation != NULL)
 		table_close(table->relation, NoLock);
-	if (read->statistics == NULL)
+	if (statistics == NULL)
 		return;
-	read->records = read->statistics->records;
-	correct_widths(rel, read->statistics);
+	if (!read->is_analyzed)
+	{
+		read->statistics = statistics;
+		read->records = statistics->records;
+		correct_widths(rel, statistics);
+	}
+	rel->tuples = read->records;
+	try_conditions(root, trials, statistics);
 }
 
-static const ScanInfo *
-find_scan(const PlannerInfo *root, const RangeTblEntry *entry)
+static RelOptInfo *
+find_rel(const PlannerInfo *root, const RangeTblEntry *entry)
 {
 	for (int i = 1; i < root->simple_rel_array_size; i++)
 	{
 		if (root->simple_rte_array[i] == entry)
-			return scan_info_of(root->simple_rel_array[i]);
+			return root->simple_rel_array[i];
 	}
 	return NULL;
 }
@@ -115,22 +143,60 @@ find_scan(const PlannerInfo *root, const RangeTblEntry *entry)
  * is.  So a role that may not select the column itself, whatever a view or a parent allows it, gets
  * the statistics without their lists.
  */
+static void
+find_in_table(PlannerInfo *root, RelOptInfo *rel, Oid table_id, int column,
+			  VariableStatData *variable)
+{
+	const ScanInfo *scan;
+
+	/* The server judges the parts of an OR between tables before it has asked for their sizes. */
+	if (rel->fdw_private == NULL && rel->reloptkind == RELOPT_BASEREL &&
+		rel->rtekind == RTE_RELATION)
+		rel->fdwroutine->GetForeignRelSize(root, rel, table_id);
+	scan = scan_info_of(rel);
+	if (scan == NULL || scan->read.statistics == NULL ||
+		scan->read.statistics->columns[column] == NULL)
+		return;
+	variable->statsTuple = heap_copytuple(scan->read.statistics->columns[column]);
+	variable->acl_ok = may_see_column(scan->table_id, column, GetUserId());
+	if (!variable->acl_ok)
+		memset(&((Form_pg_statistic) GETSTRUCT(variable->statsTuple))->stakind1, 0,
+			   STATISTIC_NUM_SLOTS * sizeof(int16));
+}
+
+/* The server looks into neither a grouped subquery nor, before release 17, a WITH query. */
+static void
+find_in_subquery(PlannerInfo *root, RelOptInfo *rel, AttrNumber attribute,
+				 VariableStatData *variable)
+{
+	PlannerInfo *inner = root_within(root, rel);
+	const TargetEntry *output =
+		inner != NULL ? get_tle_by_resno(inner->parse->targetList, attribute) : NULL;
+	const Query *query = inner != NULL ? inner->parse : NULL;
+
+	if (output == NULL || query->commandType != CMD_SELECT || query->setOperations != NULL ||
+		query->groupingSets != NIL || !query_reads_files(inner))
+		return;
+	if (query->groupClause != NIL
+			? get_sortgroupref_clause_noerr(output->ressortgroupref, query->groupClause) != NULL
+			: rel->rtekind == RTE_CTE && IsA(output->expr, Var))
+		variable->statsTuple = distinct_count_statistics(
+			estimate_num_groups(inner, list_make1(output->expr), Max(rel->tuples, 1), NULL, NULL));
+}
+
 static bool
 find_statistics(PlannerInfo *root, RangeTblEntry *entry, AttrNumber attribute,
 				VariableStatData *variable)
 {
-	const ScanInfo *scan = attribute > 0 ? find_scan(root, entry) : NULL;
+	RelOptInfo *rel = attribute > 0 ? find_rel(root, entry) : NULL;
 
-	if (scan == NULL || scan->read.statistics == NULL ||
-		scan->read.statistics->columns[attribute - 1] == NULL)
+	if (is_our_rel(rel) && !entry->inh)
+		find_in_table(root, rel, entry->relid, attribute - 1, variable);
+	else if (rel != NULL)
+		find_in_subquery(root, rel, attribute, variable);
+	if (variable->statsTuple == NULL)
 		return next_relation_stats != NULL && next_relation_stats(root, entry, attribute, variable);
-
-	variable->statsTuple = heap_copytuple(scan->read.statistics->columns[attribute - 1]);
 	variable->freefunc = heap_freetuple;
-	variable->acl_ok = may_see_column(scan->table_id, attribute - 1, GetUserId());
-	if (!variable->acl_ok)
-		memset(&((Form_pg_statistic) GETSTRUCT(variable->statsTuple))->stakind1, 0,
-			   STATISTIC_NUM_SLOTS * sizeof(int16));
 	return true;
 }
 

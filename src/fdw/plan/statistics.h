@@ -1,6 +1,6 @@
 /*
  * statistics.h
- *		Gives the planner statistics of tables that nobody has analyzed.
+ *		Gives the planner the statistics that it lacks of our tables, and of subqueries over them.
  */
 #ifndef FDW_PLAN_STATISTICS_H
 #define FDW_PLAN_STATISTICS_H

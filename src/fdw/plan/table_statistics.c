@@ -8,9 +8,11 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
+#include "catalog/pg_statistic.h"
 #include "commands/defrem.h"
 #include "common/hashfn.h"
 #include "optimizer/optimizer.h"
+#include "utils/datum.h"
 #include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -23,7 +25,11 @@
 #include "files/file_source.h"
 #include "stream/members.h"
 
-#define MAX_KEPT_TABLES 256
+#define MAX_KEPT_TABLES 128
+
+/* About so many rows are kept, to try conditions on, of the columns whose values are no wider. */
+#define KEPT_ROWS 1024
+#define MAX_KEPT_WIDTH 128
 
 /* A query may prune a larger tree to a few files, so only some folders of each level are listed. */
 #define MAX_UNTHINNED_FILES 2000
@@ -45,6 +51,7 @@ typedef struct KeptStatistics
 	bool is_stale;
 	MemoryContext context;
 	Bitmapset *sampled;
+	SampleColumn *rows;
 	TableStatistics statistics;
 } KeptStatistics;
 
@@ -201,6 +208,8 @@ find_kept(const Table *table, Oid user_id, uint64 files_digest)
 	*found = (KeptStatistics){table_id, definition, user_id, files_digest, false, context};
 	found->statistics.columns =
 		MemoryContextAllocZero(context, table->column_count * sizeof(HeapTuple));
+	found->statistics.rows = found->rows =
+		MemoryContextAllocZero(context, table->column_count * sizeof(SampleColumn));
 	caller = MemoryContextSwitchTo(CacheMemoryContext);
 	kept_tables = lappend(kept_tables, found);
 	MemoryContextSwitchTo(caller);
@@ -221,17 +230,56 @@ count_records(const RowSample *sample, const SampleListing *listing, const ReadE
 	return Max(sample->records_per_byte * bytes, sample->row_count);
 }
 
+/* Chosen by a hash, since every fourth might all be even. */
+static List *
+choose_rows(const RowSample *sample)
+{
+	List *chosen = NIL;
+
+	for (int row = 0; row < sample->row_count; row++)
+	{
+		if (murmurhash32((uint32) row) % (uint32) sample->row_count < KEPT_ROWS)
+			chosen = lappend_int(chosen, row);
+	}
+	return chosen;
+}
+
+static SampleColumn
+copy_rows(const SampleColumn *column, List *chosen)
+{
+	SampleColumn copy = {column->type, palloc0(list_length(chosen) * sizeof(Datum)),
+						 palloc(list_length(chosen) * sizeof(bool))};
+	int16 length;
+	bool by_value;
+	ListCell *cell;
+
+	get_typlenbyval(column->type, &length, &by_value);
+	foreach (cell, chosen)
+	{
+		copy.nulls[foreach_current_index(cell)] = column->nulls[lfirst_int(cell)];
+		if (!column->nulls[lfirst_int(cell)])
+			copy.values[foreach_current_index(cell)] =
+				datumCopy(column->values[lfirst_int(cell)], by_value, length);
+	}
+	return copy;
+}
+
 static void
 sample_columns(KeptStatistics *kept, const Table *table, const SampleListing *listing,
 			   const Bitmapset *columns, const ReadEstimate *read)
 {
 	RowSample *sample = sample_rows_of(table, listing->source, listing->files, columns);
 	MemoryContext caller = CurrentMemoryContext;
+	List *chosen = choose_rows(sample);
 
-	if (sample->row_count == 0)
+	/* If a file has failed this time or last, the rows would not line up with those that are kept. */
+	if (sample->row_count == 0 ||
+		(kept->sampled != NULL && list_length(chosen) != kept->statistics.row_count))
 		return;
+	kept->statistics.row_count = list_length(chosen);
 	sample->is_whole &= !listing->is_thinned;
 	sample->is_spread &= !listing->is_thinned;
+	kept->statistics.is_spread = sample->is_spread;
 	kept->statistics.records = clamp_row_est(count_records(sample, listing, read));
 	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
 	{
@@ -242,6 +290,8 @@ sample_columns(KeptStatistics *kept, const Table *table, const SampleListing *li
 
 		MemoryContextSwitchTo(kept->context);
 		kept->statistics.columns[i] = heap_copytuple(tuple);
+		if (tuple != NULL && ((Form_pg_statistic) GETSTRUCT(tuple))->stawidth <= MAX_KEPT_WIDTH)
+			kept->rows[i] = copy_rows(&sample->columns[i], chosen);
 		kept->sampled = bms_add_member(kept->sampled, i);
 		MemoryContextSwitchTo(caller);
 	}
@@ -297,8 +347,9 @@ table_statistics(const Table *table, Oid user_id, const Bitmapset *wanted, const
 		return NULL;
 
 	copy = palloc(sizeof(TableStatistics));
-	*copy = (TableStatistics){kept->statistics.records, column_count,
-							  palloc0(column_count * sizeof(HeapTuple))};
+	*copy = kept->statistics;
+	copy->column_count = column_count;
+	copy->columns = palloc0(column_count * sizeof(HeapTuple));
 	for (int i = -1; (i = bms_next_member(wanted, i)) >= 0;)
 		copy->columns[i] = heap_copytuple(kept->statistics.columns[i]);
 	return copy;

@@ -9,13 +9,18 @@
 #include "nodes/bitmapset.h"
 
 #include "fdw/plan/costs.h"
-#include "scan/table.h"
+#include "scan/sample.h"
 
 typedef struct TableStatistics
 {
 	double records;
 	int column_count;
 	HeapTuple *columns; /* rows for pg_statistic; NULL for a column of which nothing is known */
+
+	/* Some of the sample's rows, without the widest columns.  They last only until the next call. */
+	const SampleColumn *rows;
+	int row_count;
+	bool is_spread;
 } TableStatistics;
 
 /*
