@@ -97,7 +97,7 @@ select_values(Percentile *search)
 
 	for (;;)
 	{
-		uint64 pivot = values[pg_prng_uint64(&pg_global_prng_state) % count];
+		uint64 pivot = values[pg_prng_uint64_range(&pg_global_prng_state, 0, count - 1)];
 		int64 up_to = partition_values(values, count, pivot);
 		int64 below;
 

@@ -84,9 +84,8 @@ lookup_create(Workspace *workspace, Keys *keys, List *sought_types, List *kept_t
 	lookup->repeated = palloc(keys_count(keys) * sizeof(ValueVector *));
 	for (int i = 0; i < keys_count(keys); i++)
 		lookup->repeated[i] = vector_create(list_nth_oid(sought_types, i), MAX_BATCH_ROWS);
-	lookup->spool = spool_create(workspace, &(SpoolShape){layout, keys, KEYS_KEPT,
-														  expected_bytes,
-														  workspace->limit / 4});
+	lookup->spool = spool_create(
+		workspace, &(SpoolShape){layout, keys, KEYS_KEPT, expected_bytes, workspace->limit / 4});
 	spool_enter(lookup->spool);
 	return lookup;
 }
