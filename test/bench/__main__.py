@@ -32,6 +32,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "landing": landing.landing,
     "exploring": exploring.exploring,
     "remote": remote.remote,
+    "expressions": costs.expressions,
     "untuned": costs.untuned,
 }
 

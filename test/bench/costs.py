@@ -13,6 +13,22 @@ from support.cluster import literal
 # Set, these leave the reader nothing to recognise.
 EVERY_OPTION = {"sep": ",", "escape": '"', "multiLine": "true", "encoding": "UTF-8", "locale": "en-US"}
 
+EXPRESSIONS = [
+    "price * (1 - discount)",
+    "round(price / quantity, 2)",
+    "least(price, 500)",
+    "width_bucket(price, 0, 100000, 10)",
+    "ln(price + 1)",
+    "CASE WHEN status IN ('new', 'packed') THEN price ELSE 0 END",
+    "date_trunc('month', created)",
+    "extract(year FROM day)",
+    "to_char(created, 'YYYY-MM')",
+    "concat(country, '-', customer_id)",
+    "replace(lower(email), '.com', '')",
+    "(email ~ '^u1.*5@')::int",
+    "regexp_replace(email, '^u', '')",
+]
+
 
 def compare(job: str, result: Result, baseline: str, base: Result, limit: float | None = None) -> None:
     """Reports two ways to the same answer."""
@@ -121,3 +137,16 @@ def untuned(bench: Bench) -> None:
         ours = bench.time_table(mixed, sql)
         for engine in bench.engines()[1:]:
             compare("a million groups", ours, engine, bench.time_engine(engine, mixed, sql))
+
+
+def expressions(bench: Bench) -> None:
+    """everyday expressions, against the same without pushdown"""
+    report.cost_table("Expressions, on one core")
+    bench.table(bench.data.medium())
+    for expression in EXPRESSIONS:
+        if bench.wants("query", expression):
+            results = []
+            for pushdown in ("off", "on"):
+                bench.run(f"SET csv_spark_fdw.enable_pushdown = {pushdown}")
+                results.append(bench.time(f"SELECT max({expression}) FROM t"))
+            compare(f"`{expression}`", results[1], "no pushdown", results[0])

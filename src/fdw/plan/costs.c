@@ -142,6 +142,10 @@ estimate_from_size(TupleDesc desc, const Settings *settings, SizeEstimate size)
 		seq_page_cost * (OPEN_FILE_COST * Max(0, size.files - 1) + page_cost * text_bytes / BLCKSZ);
 	if (path_kind(settings->path) != PATH_LOCAL)
 		read.sharing_cost = remote_sharing_cost(size, compressed);
+
+	/* Processes that share a compressed file take turns at it, so two save none of that time. */
+	else if (read.pieces == COMPRESSED_FILE_SHARERS && size.files == 1)
+		read.sharing_cost = seq_page_cost * DECOMPRESS_PAGE_COST * text_bytes / BLCKSZ / 2;
 	return read;
 }
 
