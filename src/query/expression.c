@@ -20,6 +20,7 @@
 #include "query/date_formats.h"
 #include "query/expression.h"
 #include "query/function_kernels.h"
+#include "query/membership.h"
 #include "query/memo.h"
 #include "query/restatements.h"
 #include "query/row_program.h"
@@ -64,7 +65,11 @@ subplan_has_kernel(const SubPlan *call, List *subplans)
 {
 	const Plan *plan = subplans != NIL ? list_nth(subplans, call->plan_id - 1) : NULL;
 
-	return call->subLinkType == EXPR_SUBLINK && plan != NULL && IsA(plan, CustomScan) &&
+	if (plan == NULL)
+		return false;
+	if (call->subLinkType != EXPR_SUBLINK)
+		return membership_operand(call, plan) != NULL;
+	return IsA(plan, CustomScan) &&
 		   strcmp(((const CustomScan *) plan)->methods->CustomName, GROUP_LOOKUP_NAME) == 0;
 }
 
@@ -204,10 +209,15 @@ prepare_call(VectorExpr *call, Expr *expr, ExprScope *scope)
 static void
 prepare_subquery(VectorExpr *call, SubPlan *subplan, ExprScope *scope)
 {
-	KernelMakerState *maker = list_nth(scope->node->state->es_subplanstates, subplan->plan_id - 1);
+	PlanState *node = list_nth(scope->node->state->es_subplanstates, subplan->plan_id - 1);
+	Expr *operand = membership_operand(subplan, node->plan);
 
-	call->subquery = maker->make_kernel(&maker->node, subplan, scope);
-	prepare_program(call, (Expr *) subplan, subplan->args, scope);
+	call->subquery =
+		operand != NULL
+			? membership_kernel(subplan, node, scope)
+			: ((KernelMakerState *) node)->make_kernel((CustomScanState *) node, subplan, scope);
+	prepare_program(call, (Expr *) subplan, operand != NULL ? list_make1(operand) : subplan->args,
+					scope);
 }
 
 static bool
@@ -321,6 +331,8 @@ vector_expr_restart(VectorExpr *expr)
 	ListCell *cell;
 
 	expr->filled_rows = 0;
+	if (expr->subquery != NULL && expr->subquery->restart != NULL)
+		expr->subquery->restart(expr->subquery);
 	if (expr->memo)
 		memo_forget(expr->memo);
 	foreach (cell, expr->inputs)

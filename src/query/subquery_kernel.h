@@ -1,22 +1,25 @@
 /*
  * subquery_kernel.h
- *		How a correlated subquery is answered for a batch of outer rows at once.
+ *		How a subquery is answered for a batch of outer rows at once.
  */
 #ifndef QUERY_SUBQUERY_KERNEL_H
 #define QUERY_SUBQUERY_KERNEL_H
 
 #include "query/batch.h"
 
-/* The CustomScan that can, if it is a subquery's topmost node.  Nothing in it is volatile. */
+/* A CustomScan that can, if it is a subquery's topmost node.  Nothing in it is volatile. */
 #define GROUP_LOOKUP_NAME "Vector Group Lookup"
 
 typedef struct SubqueryKernel SubqueryKernel;
 
 struct SubqueryKernel
 {
-	/* The batch has the SubPlan's arguments.  NULL if the executor must run it for these rows. */
+	/* The batch has the call's arguments.  NULL if the executor must run it for these rows. */
 	const ValueVector *(*run)(SubqueryKernel *kernel, const Batch *arguments,
 							  const Selection *rows);
+
+	/* Optional: the Params of an outer query may have changed. */
+	void (*restart)(SubqueryKernel *kernel);
 };
 
 /* How the state of that node starts. */

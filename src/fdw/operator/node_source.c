@@ -16,7 +16,7 @@
 #include "fdw/executor.h"
 #include "fdw/operator/node_source.h"
 #include "fdw/operator/operator_state.h"
-#include "fdw/operator/row_collector.h"
+#include "query/row_collector.h"
 #include "query/projection.h"
 
 /* Does for a node what ExecProcNode would: rescan it when that is due, and count its rows. */

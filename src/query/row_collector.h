@@ -2,8 +2,8 @@
  * row_collector.h
  *		Makes batches of the rows of any plan node.
  */
-#ifndef FDW_OPERATOR_ROW_COLLECTOR_H
-#define FDW_OPERATOR_ROW_COLLECTOR_H
+#ifndef QUERY_ROW_COLLECTOR_H
+#define QUERY_ROW_COLLECTOR_H
 
 #include "query/source.h"
 

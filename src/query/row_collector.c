@@ -11,7 +11,7 @@
 #include "utils/datum.h"
 
 #include "compat.h"
-#include "fdw/operator/row_collector.h"
+#include "query/row_collector.h"
 #include "query/selection.h"
 
 /* A batch ends early where its values, once detoasted, take this much. */

@@ -1,0 +1,202 @@
+/*
+ * membership.c
+ *		IN and NOT IN with a subquery that has too many rows for the server to hash.
+ *
+ * Where such a subquery cannot become a join, as under NOT or OR, the server goes through its rows
+ * once for each outer row.  Here they are put in a lookup, which may outgrow memory.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type_d.h"
+#include "executor/executor.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "query/keyed_rows.h"
+#include "query/membership.h"
+#include "query/records/group_table.h"
+#include "query/row_collector.h"
+
+/* The subquery's values, but for most repeats, which would make some buckets long. */
+typedef struct Members
+{
+	Source source;
+	Source *all;
+	Keys *keys;
+	const RecordLayout *layout;
+	GroupTable *recent; /* NULL before the first batch */
+	MemoryContext recent_memory;
+	Size allowance; /* for that */
+	bool has_rows;
+	bool has_nulls;
+} Members;
+
+typedef struct Membership
+{
+	SubqueryKernel kernel;
+	PlanState *subquery;
+	Members members;
+	KeyedRows *kept;
+	ValueVector *result;
+} Membership;
+
+static Node *
+without_relabelling(Node *node)
+{
+	return IsA(node, RelabelType) ? (Node *) ((RelabelType *) node)->arg : node;
+}
+
+/* Since the rows are materialized, even volatile ones are the same for all who read them. */
+Expr *
+membership_operand(const SubPlan *call, const Plan *plan)
+{
+	const OpExpr *test = (OpExpr *) call->testexpr;
+
+	if (call->subLinkType != ANY_SUBLINK || call->useHashTable || call->parParam != NIL ||
+		!IsA(plan, Material) || !IsA(test, OpExpr) || list_length(test->args) != 2 ||
+		!IsA(without_relabelling(lsecond(test->args)), Param) ||
+		!op_hashjoinable(test->opno, exprType(linitial(test->args))) || !op_strict(test->opno))
+		return NULL;
+
+	/* An inlined operator may have turned its operands round. */
+	if (((Param *) without_relabelling(lsecond(test->args)))->paramid !=
+			linitial_int(call->paramIds) ||
+		has_executor_params(linitial(test->args)))
+		return NULL;
+	return linitial(test->args);
+}
+
+static Selection *
+next_members(Source *source)
+{
+	Members *members = (Members *) source;
+	Selection *rows = source_next(members->all);
+	const ValueVector *const *values;
+	uint64 hashes[MAX_BATCH_ROWS];
+	char *groups[MAX_BATCH_ROWS];
+	int kept = 0;
+
+	if (rows == NULL)
+		return NULL;
+	if (members->recent == NULL ||
+		MemoryContextMemAllocated(members->recent_memory, true) > members->allowance)
+	{
+		MemoryContextReset(members->recent_memory);
+		members->recent = groups_create(members->keys, members->layout, 0, members->recent_memory);
+	}
+	values = source_first_columns(members->all, 1);
+	keys_hash(members->keys, KEYS_KEPT, values, rows, hashes);
+	groups_find(members->recent, values, hashes, rows, groups);
+	members->has_rows = true;
+	for (int i = 0; i < rows->count; i++)
+	{
+		int row = rows->rows[i];
+		bool *is_seen = (bool *) (groups[row] + members->layout->state_at);
+
+		members->has_nulls |= values[0]->nulls[row];
+		rows->rows[kept] = (uint16) row;
+		kept += !*is_seen;
+		*is_seen = true;
+	}
+	rows->count = kept;
+	return rows;
+}
+
+static const ValueVector *
+member_values(Source *source, int column)
+{
+	return source_column(((Members *) source)->all, column);
+}
+
+static void
+reset_members(Source *source)
+{
+	Members *members = (Members *) source;
+
+	source_reset(members->all);
+	MemoryContextReset(members->recent_memory);
+	members->recent = NULL;
+}
+
+static void
+keep_members(Membership *membership)
+{
+	MemoryContext caller = MemoryContextSwitchTo(membership->subquery->state->es_query_cxt);
+	const Plan *plan = membership->subquery->plan;
+
+	ExecReScan(membership->subquery);
+	membership->members.has_rows = membership->members.has_nulls = false;
+	keyed_rows_fill(membership->kept, &membership->members.source,
+					plan->plan_rows * (plan->plan_width + (double) sizeof(Datum)));
+	MemoryContextSwitchTo(caller);
+}
+
+/* A value that is not found might be the same as a NULL, on either side, if there is any row. */
+static const ValueVector *
+test_membership(SubqueryKernel *kernel, const Batch *arguments, const Selection *rows)
+{
+	Membership *membership = (Membership *) kernel;
+	const Members *members = &membership->members;
+	ValueVector *result = membership->result;
+	char *records[MAX_BATCH_ROWS];
+
+	if (membership->kept->lookup == NULL)
+		keep_members(membership);
+	lookup_find_first(membership->kept->lookup, arguments->columns, rows, NULL, records);
+	result->has_nulls = false;
+	for (int i = 0; i < rows->count; i++)
+	{
+		int row = rows->rows[i];
+
+		result->integers[row] = records[row] != NULL;
+		result->nulls[row] = records[row] == NULL && members->has_rows &&
+							 (members->has_nulls || arguments->columns[0]->nulls[row]);
+		result->has_nulls |= result->nulls[row];
+	}
+	return result;
+}
+
+static void
+forget_members(Datum membership)
+{
+	keyed_rows_clear(((Membership *) DatumGetPointer(membership))->kept);
+}
+
+static void
+restart_membership(SubqueryKernel *kernel)
+{
+	if (!bms_is_empty(((Membership *) kernel)->subquery->plan->extParam))
+		forget_members(PointerGetDatum(kernel));
+}
+
+SubqueryKernel *
+membership_kernel(const SubPlan *call, PlanState *subquery, ExprScope *scope)
+{
+	static const SourceMethods methods = {next_members, member_values, NULL, reset_members};
+	const OpExpr *test = castNode(OpExpr, call->testexpr);
+	Membership *membership = palloc0(sizeof(Membership));
+	Members *members = &membership->members;
+	Correlation *key = palloc(sizeof(Correlation));
+	Node *operand = linitial(test->args);
+
+	/* The values come as vectors, so only the type of the outer side matters. */
+	*key = (Correlation){(Expr *) makeNullConst(exprType(operand), -1, InvalidOid), NULL,
+						 test->opno, test->inputcollid};
+	membership->kernel = (SubqueryKernel){test_membership, restart_membership};
+	membership->subquery = subquery;
+	membership->kept = keyed_rows_create(list_make1(key), scope->node);
+	membership->result = vector_create(BOOLOID, MAX_BATCH_ROWS);
+	RegisterExprContextCallback(membership->kept->econtext, forget_members,
+								PointerGetDatum(membership));
+
+	members->all = row_collector_create(subquery);
+	source_init(&members->source, &methods, list_make1_oid(linitial_oid(members->all->types)));
+	members->keys = keys_by_bytes(members->source.types);
+	members->layout = record_layout_create(members->source.types, sizeof(bool));
+	members->recent_memory =
+		AllocSetContextCreate(CurrentMemoryContext, "CSV subquery values", ALLOCSET_DEFAULT_SIZES);
+	members->allowance = membership->kept->workspace->limit / 4;
+	return &membership->kernel;
+}

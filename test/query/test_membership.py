@@ -1,0 +1,51 @@
+"""IN and NOT IN with a subquery that has too many rows for the server to hash."""
+
+import pytest
+
+from support.plans import plan_nodes, use_serial_plans
+from support.twins import make_twins, rows_as_text
+
+ROWS = 20_000
+
+
+@pytest.fixture
+def twins(db):
+    rows = [(n, n * 3 if n % 100 else None, f"word number {n * 2}", f"{n}.0", n % 5) for n in range(ROWS)]
+    make_twins(db, "id int, thrice bigint, word varchar(30), amount numeric, few int", rows)
+    db.run("ANALYZE twin")
+    use_serial_plans(db)
+    db.notices.clear()
+
+
+def check(db, query, runs=1):
+    """The ordinary table has memory enough to hash the subquery."""
+    db.run("SET work_mem = '64MB'")
+    expected = rows_as_text(db, query.format(t="twin"))
+    db.run("SET work_mem = '64kB'")
+    assert rows_as_text(db, query.format(t="t")) == expected
+    nodes = plan_nodes(db, query.format(t="t"), analyze=True)
+    assert [node["Actual Loops"] for node in nodes if node["Node Type"] == "Materialize"] == [runs]
+    assert db.notices == []
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "id IN (SELECT thrice FROM {t})",
+        "thrice IN (SELECT id FROM {t})",
+        "thrice IN (SELECT id FROM {t} WHERE id < (SELECT 0))",
+        "'word number ' || id IN (SELECT word FROM {t})",
+        "thrice::numeric(9,3) IN (SELECT amount FROM {t})",
+        "id % 9 IN (SELECT few FROM {t})",
+        "id IN (SELECT thrice FROM twin WHERE thrice > 0)",
+    ],
+)
+def test_true_false_and_null(db, twins, test):
+    check(db, f"SELECT id FROM {{t}} WHERE NOT ({test})")
+    check(db, f"SELECT id FROM {{t}} WHERE ({test}) IS NULL")
+    check(db, f"SELECT id FROM {{t}} WHERE few = 1 OR {test}")
+
+
+def test_a_subquery_that_changes_with_an_outer_row(db, twins):
+    inner = "SELECT sum(id) FROM {t} WHERE id NOT IN (SELECT id * n FROM twin)"
+    check(db, f"SELECT n, ({inner}) FROM generate_series(2, 4) n", runs=3)
