@@ -93,8 +93,8 @@ CustomScan *
 plan_join(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist)
 {
 	const JoinChoice *choice = path->details;
-	List *conditions = get_actual_clauses(choice->clauses.conditions);
-	List *filters = get_actual_clauses(choice->clauses.filters);
+	List *conditions = extract_actual_clauses(choice->clauses.conditions, false);
+	List *filters = extract_actual_clauses(choice->clauses.filters, false);
 	List *needed = needed_columns(choice, list_make2(conditions, filters));
 	OperatorPlan plan = {
 		.kind = OPERATOR_JOIN,

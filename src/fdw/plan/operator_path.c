@@ -26,17 +26,6 @@ static Plan *plan_operator(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 
 static const CustomPathMethods operator_path_methods = {"Vector Operator", plan_operator};
 
-bool
-query_reads_files(PlannerInfo *root)
-{
-	check_stack_depth();
-	for (int relid = 1; root != NULL && relid < root->simple_rel_array_size; relid++)
-		if (root->simple_rel_array[relid] != NULL &&
-			rel_reads_files(root, root->simple_rel_array[relid]))
-			return true;
-	return false;
-}
-
 /* NULL for the reference by which a recursive query reads itself. */
 static PlannerInfo *
 root_of_cte(PlannerInfo *root, const RangeTblEntry *entry)
@@ -60,20 +49,42 @@ root_within(PlannerInfo *root, const RelOptInfo *rel)
 								   : rel->subroot;
 }
 
-bool
-rel_reads_files(PlannerInfo *root, const RelOptInfo *rel)
+/* Without a rel, all of the query's count.  A CTE may be reached in very many ways, so it is noted. */
+static bool
+reads_files(PlannerInfo *root, const RelOptInfo *rel, List **seen_ctes)
 {
-	for (int relid = 1; relid < root->simple_rel_array_size; relid++)
+	check_stack_depth();
+	for (int relid = 1; root != NULL && relid < root->simple_rel_array_size; relid++)
 	{
 		const RelOptInfo *part = root->simple_rel_array[relid];
+		PlannerInfo *below;
 
-		if (part == NULL || !(bms_is_member(relid, rel->relids) ||
-							  bms_overlap(part->top_parent_relids, rel->relids)))
+		if (part == NULL || (rel != NULL && !bms_is_member(relid, rel->relids) &&
+							 !bms_overlap(part->top_parent_relids, rel->relids)))
 			continue;
-		if (scan_info_of(part) != NULL || query_reads_files(root_within(root, part)))
+		below = root_within(root, part);
+		if (part->rtekind == RTE_CTE)
+		{
+			if (list_member_ptr(*seen_ctes, below))
+				continue;
+			*seen_ctes = lappend(*seen_ctes, below);
+		}
+		if (scan_info_of(part) != NULL || reads_files(below, NULL, seen_ctes))
 			return true;
 	}
 	return false;
+}
+
+bool
+query_reads_files(PlannerInfo *root)
+{
+	return reads_files(root, NULL, &(List *){NIL});
+}
+
+bool
+rel_reads_files(PlannerInfo *root, const RelOptInfo *rel)
+{
+	return reads_files(root, rel, &(List *){NIL});
 }
 
 /* What a path has charged for making rows that it need not make for an operator. */

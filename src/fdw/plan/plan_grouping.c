@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_class.h"
 #include "catalog/pg_type_d.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
@@ -120,7 +121,21 @@ collect_beyond_keys(Node *node, void *context)
 	return false;
 }
 
-/* A column that is neither grouped nor aggregated depends on the keys, and so may be one more. */
+/*
+ * A column may be neither grouped nor aggregated because its table's primary key is grouped.  But it
+ * may also be what is left of a key in a simplified result, as k is where NOT (k > 5) became k <= 5.
+ * Nor does a primary key hold across inheritance children.
+ */
+static bool
+is_decided_by_keys(PlannerInfo *root, List *keys, const Var *column)
+{
+	const RangeTblEntry *table = IsA(column, Var) ? root->simple_rte_array[column->varno] : NULL;
+
+	return table != NULL && (!table->inh || table->relkind == RELKIND_PARTITIONED_TABLE) &&
+		   !list_member(pull_var_clause((Node *) keys, PVC_RECURSE_PLACEHOLDERS), column);
+}
+
+/* A column that has one value in each group may be one more key. */
 static bool
 add_dependent_key(PlannerInfo *root, GroupingChoice *choice, Expr *column)
 {
@@ -128,7 +143,8 @@ add_dependent_key(PlannerInfo *root, GroupingChoice *choice, Expr *column)
 		lookup_type_cache(exprType((Node *) column), TYPECACHE_EQ_OPR | TYPECACHE_HASH_PROC);
 
 	if (root->parse->groupingSets != NIL || !OidIsValid(type->eq_opr) ||
-		!OidIsValid(type->hash_proc))
+		!OidIsValid(type->hash_proc) ||
+		!is_decided_by_keys(root, choice->plan.columns, (Var *) column))
 		return false;
 	add_key(root, choice, column, type->eq_opr);
 	return true;

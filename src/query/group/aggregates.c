@@ -464,13 +464,27 @@ aggregate_over_measures(const Aggref *aggregate, MeasureSet *set)
 	return translate(&of);
 }
 
+static bool
+rounds_by_order(const Measure *measure)
+{
+	return measure->methods == &real_sum_measure || measure->methods == &double_sum_measure ||
+		   measure->methods == &moments_measure;
+}
+
 bool
 aggregate_is_supported(const Aggref *aggregate)
 {
-	/* DISTINCT is a grouping by the one argument. */
-	if (aggregate->aggdistinct != NIL &&
-		(list_length(aggregate->args) > 1 ||
-		 !linitial_node(SortGroupClause, aggregate->aggdistinct)->hashable))
+	MeasureSet set = {0};
+
+	if (aggregate_over_measures(aggregate, &set) == NULL)
 		return false;
-	return aggregate_over_measures(aggregate, &(MeasureSet){0}) != NULL;
+
+	/*
+	 * DISTINCT is a grouping by the one argument.  The server sorts the values, so that a sum of floats
+	 * has the same last digit in every plan, which only that order gives.
+	 */
+	return aggregate->aggdistinct == NIL ||
+		   (list_length(aggregate->args) == 1 &&
+			linitial_node(SortGroupClause, aggregate->aggdistinct)->hashable &&
+			!rounds_by_order(linitial(set.measures)));
 }

@@ -21,6 +21,7 @@
 #include "query/group/aggregates.h"
 #include "query/group/grouping.h"
 #include "query/group/measurer.h"
+#include "query/join/key_filter.h"
 #include "query/projection.h"
 
 typedef struct Feed
@@ -40,6 +41,7 @@ typedef struct Grouper
 	int key_count;
 	int first_measure_column;
 	bool takes_filters;
+	List *filters; /* KeyFilterUses, for this run */
 	Reduction *final;
 	List *feeds;
 	bool is_fed;
@@ -209,10 +211,31 @@ feed_all(Grouper *grouper)
 	start_keyless_groups(grouper);
 }
 
+/*
+ * The input need not apply a filter to every batch, and so may leave a part of a group.  No join would
+ * take that, but HAVING or a result might fail for it first.
+ */
+static void
+drop_unwanted_groups(Grouper *grouper, Source *groups)
+{
+	ListCell *cell;
+
+	foreach (cell, grouper->filters)
+	{
+		KeyFilterUse use = *(KeyFilterUse *) lfirst(cell);
+		const ValueVector **keys = palloc(list_length(use.columns) * sizeof(ValueVector *));
+
+		for (int i = 0; i < list_length(use.columns); i++)
+			keys[i] = source_column(groups, list_nth_int(use.columns, i));
+		key_filter_apply(&use, keys, groups->rows);
+	}
+}
+
 static Selection *
 next_groups(Source *source)
 {
 	Grouper *grouper = (Grouper *) source;
+	Source *groups = reduction_results(grouper->final);
 
 	if (!grouper->is_fed)
 	{
@@ -220,7 +243,9 @@ next_groups(Source *source)
 		feed_all(grouper);
 		reduction_finish(grouper->final);
 	}
-	return source_next(reduction_results(grouper->final));
+	if (source_next(groups))
+		drop_unwanted_groups(grouper, groups);
+	return groups->rows;
 }
 
 static const ValueVector *
@@ -239,7 +264,11 @@ pass_filter_on(Source *source, const struct KeyFilter *filter, List *columns)
 	foreach (cell, columns)
 		if (lfirst_int(cell) >= grouper->key_count)
 			return false;
-	return grouper->takes_filters && source_offer_filter(grouper->input, filter, columns);
+	if (!grouper->takes_filters)
+		return false;
+	grouper->filters = key_filter_uses_add(grouper->filters, filter, columns, source->context);
+	source_offer_filter(grouper->input, filter, columns);
+	return true;
 }
 
 static void
@@ -253,6 +282,7 @@ reset_grouper(Source *source)
 			source_reset(reduction_results(((Feed *) lfirst(cell))->early));
 	source_reset(reduction_results(grouper->final));
 	source_reset(grouper->input);
+	grouper->filters = key_filter_uses_clear(grouper->filters);
 	grouper->is_fed = false;
 }
 
