@@ -1,8 +1,8 @@
 """Random whole statements give the same rows on files as on ordinary tables, to the digit.
 
 support/random_statements.py has the shapes.  Each statement runs under default settings, and again in
-one of WAYS under some of SETTINGS.  STATEMENT_SEED picks other rows and statements, and STATEMENT_COUNT
-is their number for each shape.
+one of WAYS, on one of SCHEMAS, under some of SETTINGS.  STATEMENT_SEED picks other rows and statements,
+and STATEMENT_COUNT is their number for each shape.
 """
 
 import os
@@ -11,11 +11,12 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
+import psycopg
 import pytest
 
 from support.cluster import SETUP
 from support.database import Database
-from support.plans import PARALLEL, is_parallel, plan_nodes
+from support.plans import PARALLEL, is_parallel, operators, plan_nodes
 from support.random_statements import SHAPES, Ordered
 from support.statement_tables import create_tables
 from support.twins import printed_rows
@@ -26,6 +27,7 @@ DATABASE = "statements"
 
 SETTINGS = [
     {"work_mem": "64kB"},
+    {"work_mem": "64kB", **PARALLEL, "csv_spark_fdw.work_unit_size": 200000},
     {**PARALLEL, "csv_spark_fdw.work_unit_size": 20000},
     {**PARALLEL, "parallel_leader_participation": "off"},
     {"max_parallel_workers_per_gather": 0},
@@ -36,6 +38,18 @@ SETTINGS = [
     {"cpu_tuple_cost": 1},
     {"csv_spark_fdw.simd": "baseline"},
 ]
+SCHEMAS = [
+    {},
+    {"search_path": "parted, files, public"},
+    {"search_path": "guarded, files, public", "role": "reader"},
+]
+
+# The shapes that are there for an operator.  It must run in at least a third of their statements.
+OPERATORS = {
+    "Vector Aggregate": ["groups", "sorting_aggregates", "statistics", "grouping_sets", "lateral_groups"],
+    "Vector Hash Join": ["joined_rows", "joined_groups", "join_on_odd_keys", "large_join", "rescanned_join"],
+    "Vector First Rows": ["first_rows"],
+}
 
 
 def bound(sql, parameter):
@@ -61,12 +75,20 @@ def by_cursor(db, sql, parameter):
     return printed_rows(db, "FETCH 3 FROM rows") + printed_rows(db, "FETCH ALL FROM rows")
 
 
-WAYS = [directly, by_generic_plan, by_cursor]
+def after_a_cancel(db, sql, parameter):
+    """The session has been stopped at some point of the same statement, or just after it."""
+    with pytest.raises(psycopg.errors.QueryCanceled), db.connection.transaction():
+        timeout = f"SET LOCAL statement_timeout = {1 + parameter**2}"
+        db.run(f"{timeout}; {bound(sql, parameter)}; SELECT pg_sleep(60)")
+    return directly(db, sql, parameter)
+
+
+WAYS = [directly, by_generic_plan, by_cursor, after_a_cancel]
 
 
 @pytest.fixture(scope="module")
 def folder(cluster):
-    cluster.query(f"CREATE DATABASE {DATABASE}")
+    cluster.query(f"CREATE DATABASE {DATABASE}; CREATE ROLE reader")
     with tempfile.TemporaryDirectory(dir=cluster.dir) as name:
         Path(name).chmod(0o755)
         db = Database(cluster, Path(name), database=DATABASE)
@@ -74,7 +96,7 @@ def folder(cluster):
             db.run(SETUP)
             create_tables(db, SEED)
         yield db.folder
-    cluster.query(f"DROP DATABASE {DATABASE} WITH (FORCE)")
+    cluster.query(f"DROP DATABASE {DATABASE} WITH (FORCE); DROP ROLE reader")
 
 
 @pytest.fixture
@@ -107,14 +129,16 @@ def compare(db, sql, parameter, runs):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_same_rows_as_ordinary_tables(db, shape):
-    with_rows = 0
+    operator = next((name for name, shapes in OPERATORS.items() if shape in shapes), None)
+    with_rows = with_operator = 0
     for number in range(COUNT):
         random = Random(f"{SEED} {shape} {number}")
         sql = SHAPES[shape](random)
         settings = {name: value for some in random.sample(SETTINGS, 2) for name, value in some.items()}
-        runs = [(directly, {}), (WAYS[number % len(WAYS)], settings)]
+        runs = [(directly, {}), (WAYS[number % len(WAYS)], {**settings, **SCHEMAS[number % len(SCHEMAS)]})]
         with_rows += compare(db, sql, random.randrange(7), runs)
-    assert with_rows >= COUNT // 3
+        with_operator += operator is None or bool(operators(db, bound(sql, 1), operator))
+    assert min(with_rows, with_operator) >= COUNT // 3
 
 
 def test_planner_chooses_workers_by_itself(db):

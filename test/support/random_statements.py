@@ -21,10 +21,20 @@ AGGREGATES += ["stddev_pop(price)", "sum(CASE WHEN flag THEN price ELSE $1 END)"
 SORTING_AGGREGATES = [f"count(DISTINCT {name})" for name in ("account", "tag", "ratio", "d", "folded")]
 SORTING_AGGREGATES += ["sum(DISTINCT price)", "percentile_cont(0.5) WITHIN GROUP (ORDER BY account)"]
 SORTING_AGGREGATES += ["percentile_disc(0.9) WITHIN GROUP (ORDER BY amount)"]
+SORTING_AGGREGATES += ["count(DISTINCT padded) FILTER (WHERE flag)", "var_pop(DISTINCT account)"]
+SORTING_AGGREGATES += ["percentile_cont(ARRAY[0, 0.37, 1]) WITHIN GROUP (ORDER BY id DESC)"]
+SORTING_AGGREGATES += [f"percentile_disc(0.4) WITHIN GROUP (ORDER BY {name})" for name in ("ratio", "tz")]
+
+# Of floats, only those whose sums are exact in any order.
+STATISTICS = [f"{name}({x})" for name in ("variance", "stddev") for x in ("small", "big", "d", "amount")]
+STATISTICS += ["avg(ratio)", "regr_count(f, n)", "regr_avgx(f, ratio)", "regr_avgy(account, small)"]
 
 JOINS = ["JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"]
 JOIN_KEYS = [("account", "a_account"), ("tag", "a_tag"), ("id", "a_account"), ("id / 3", "a_id")]
 SECOND_JOIN_KEYS = ["true", "true", "ratio = a_ratio", "amount = a_amount", "s = a_region", "g < a_id % 7"]
+ODD_JOIN_KEYS = [("f", "a_ratio"), ("r", "a_ratio"), ("d", "a_amount"), ("small", "a_account")]
+ODD_JOIN_KEYS += [("padded", "a_padded"), ("folded", "a_folded"), ("s", "a_folded"), ("v", "a_region")]
+ODD_JOIN_KEYS += [("day", "a_day"), ("ts::date", "a_day")]
 CORRELATIONS = ["account = p_account", "tag = p_tag", "id < p_n", "g = p_id", "id % 100 = p_id + $1"]
 CORRELATED_KEYS = ["abs(id - p_n)", "tag = p_tag", "account = p_account", "(id + p_id) % 1000"]
 
@@ -163,6 +173,47 @@ def joined_groups(random):
 
 
 @shape
+def join_on_odd_keys(random):
+    keys = " AND ".join(map(" = ".join, some(random, ODD_JOIN_KEYS, 1, 2)))
+    facts = "(SELECT * FROM facts WHERE id % 70 = $1) f"
+    accounts = f"(SELECT * FROM accounts WHERE a_id % 7 = $1 {random.choice(['', 'OFFSET 0'])}) a"
+    if random.random() < 0.3:
+        partner = f"EXISTS (SELECT FROM {accounts} WHERE {keys})"
+        return f"SELECT id FROM {facts} WHERE {random.choice(['', 'NOT'])} {partner}"
+    return f"SELECT id, d, a_id, a_padded, a_folded FROM {facts} {random.choice(JOINS)} {accounts} ON {keys}"
+
+
+@shape
+def large_join(random):
+    """Neither side fits the least work_mem."""
+    keys = [("tag", "tag"), ("account", "id"), ("id", "account"), ("id / 2", "id::numeric")]
+    ours, theirs = random.choice(keys)
+    rows = f"FROM facts WHERE {some_filter(random)}"
+    other = random.choice([
+        f"SELECT {theirs}, n, s {rows}",
+        f"SELECT {theirs}, sum(n), min(s) {rows} GROUP BY 1",
+        f"SELECT DISTINCT ON (1) {theirs}, n, s {rows} ORDER BY 1, day, id",
+        f"SELECT {theirs}, n, s {rows} AND flag UNION ALL SELECT {theirs}, g, tag {rows} AND NOT flag",
+    ])
+    other = f"({other}) o (o_key, o_n, o_s)"
+    on = f"{ours} = o_key AND {random.choice(['true', 'true', 'n <= o_n', 's <> o_s'])}"
+    if random.random() < 0.3:
+        partner = f"{random.choice(['', 'NOT'])} EXISTS (SELECT FROM {other} WHERE {on})"
+        return f"SELECT g, {aggregates(random)} FROM facts WHERE {partner} GROUP BY g"
+    tables = f"facts {random.choice(JOINS)} {other} ON {on}"
+    if random.random() < 0.5:
+        tables += f" {random.choice(JOINS)} accounts ON a_id = {random.choice(['id', 'o_n'])}"
+    return f"SELECT o_s, sum(o_n), {aggregates(random)} FROM {tables} GROUP BY o_s"
+
+
+@shape
+def rescanned_join(random):
+    changing = random.choice(["g = p_id", "a_id % 3 < p_id", "n + a_id > p_account", "id % 5 <> p_id"])
+    tables = f"facts {random.choice(JOINS[:3])} accounts ON {join_condition(random)} AND {changing}"
+    return f"SELECT p_id, l.* FROM picks, LATERAL (SELECT count(a_id), {aggregates(random)} FROM {tables}) l"
+
+
+@shape
 def self_join(random):
     key = random.choice(["account", "tag"])
     totals = f"SELECT {key} AS key, avg(n) AS mean FROM facts WHERE {some_filter(random)} GROUP BY 1"
@@ -206,11 +257,19 @@ def sorting_aggregates(random):
 
 
 @shape
+def statistics(random):
+    keys = some(random, [*FEW_KEYS, "account"], 0, 1)
+    targets = ", ".join(keys + some(random, STATISTICS, 1, 3))
+    return f"SELECT {targets} FROM facts WHERE {some_filter(random)} GROUP BY {', '.join(keys) or '()'}"
+
+
+@shape
 def grouping_sets(random):
     first, second = random.sample([*FEW_KEYS, "account"], 2)
     keys = f"{first}, {second}"
     sets = random.choice([f"ROLLUP ({keys})", f"CUBE ({keys})", f"GROUPING SETS (({first}), ({second}), ())"])
-    targets = f"{keys}, grouping({keys}), {aggregates(random)}"
+    last = random.choice([*AGGREGATES, *SORTING_AGGREGATES])
+    targets = f"{keys}, grouping({keys}), {aggregates(random)}, {last}"
     return f"SELECT {targets} FROM facts WHERE {some_filter(random)} GROUP BY {sets}"
 
 
@@ -221,6 +280,18 @@ def windows(random):
     numbered = f"""SELECT id, {function} OVER w AS value, row_number() OVER w AS place
         FROM facts WHERE {some_filter(random)} WINDOW w AS ({window})"""
     return f"SELECT id, value FROM ({numbered}) s WHERE place {random.choice(['= 1', '<= 3', '<= $1 + 1'])}"
+
+
+@shape
+def first_rows(random):
+    keys = ", ".join(some(random, [*FEW_KEYS[:10], "account", "d", "f", "folded", "padded"], 1, 2))
+    order = directed(random, some(random, ["account", "tag", "d", "f", "r", "big", "tz", "id % 999"], 1, 2))
+    rows = f"FROM facts WHERE {some_filter(random)}"
+    if random.random() < 0.3:
+        return f"SELECT DISTINCT ON ({keys}) id, d {rows} ORDER BY {keys}, {order}, id"
+    function, ties = random.choice([("row_number", ", id"), ("rank", "")])
+    numbered = f"SELECT id, s, {function}() OVER (PARTITION BY {keys} ORDER BY {order}{ties}) AS place {rows}"
+    return f"SELECT * FROM ({numbered}) s WHERE place {random.choice(['= 1', '= 2', '< 4', '<= 9'])}"
 
 
 @shape

@@ -3,6 +3,12 @@
 facts     is large enough for the planner to choose workers under default settings
 accounts  is small; its keys repeat, miss those of facts, and are of other types
 picks     has a few rows to drive subqueries, and is an ordinary table in both schemas
+
+Two more schemas show the same rows in other ways, and come before "files" in a search path:
+
+parted    facts has partitions, of which one is an ordinary table; so is accounts
+guarded   the files have each row twice.  From the role "reader", a security barrier hides the copies
+          of facts, and row-level security those of accounts
 """
 
 from support import random_queries
@@ -55,6 +61,9 @@ def table_definitions(seed):
         "a_region": drawn("a_region", "text", random_queries.WORDS),
         "a_ratio": drawn("a_ratio", "real", ratios),
         "a_amount": drawn("a_amount", "numeric(10,3)", amounts),
+        "a_padded": drawn("a_padded", "char(6)", ["a", "ab  ", "b", "B"]),
+        "a_folded": drawn("a_folded", "text COLLATE caseless", random_queries.WORDS),
+        "a_day": drawn("a_day", "date", random_queries.DAYS),
     }
     picks = {
         "p_id": ("integer", "id"),
@@ -63,6 +72,42 @@ def table_definitions(seed):
         "p_tag": ("text", f"'t' || {draw(f'{seed} p_tag', 400)}"),
     }
     return {"facts": (FACT_ROWS, facts), "accounts": (ACCOUNT_ROWS, accounts), "picks": (3, picks)}
+
+
+def file_options(db, name, query):
+    """Writes the query's rows to a file, and gives the end of the statement for a table over it."""
+    file = db.write(f"{name}.csv", "")
+    file.chmod(0o666)
+    db.run(f"COPY ({query}) TO {literal(str(file))} (FORMAT csv, HEADER)")
+    return f"SERVER csv OPTIONS (path {literal(str(file))}, header 'true')"
+
+
+def create_parted(db):
+    db.run("CREATE SCHEMA parted; CREATE TABLE parted.facts (LIKE heap.facts) PARTITION BY LIST (g)")
+    for name, values in {"low": "0, 1, 2", "high": "3, 4, 5"}.items():
+        file = file_options(db, name, f"SELECT * FROM heap.facts WHERE g IN ({values})")
+        place = f"PARTITION OF parted.facts FOR VALUES IN ({values})"
+        db.run(f"CREATE FOREIGN TABLE parted.{name} {place} {file}")
+    db.run("""CREATE TABLE parted.rest PARTITION OF parted.facts DEFAULT;
+        INSERT INTO parted.rest SELECT * FROM heap.facts WHERE g = 6;
+        CREATE TABLE parted.accounts AS TABLE heap.accounts; ANALYZE parted.accounts""")
+
+
+def create_guarded(db):
+    db.run("CREATE SCHEMA guarded")
+    for name in ("facts", "accounts"):
+        rows = f"SELECT * FROM heap.{name}, (VALUES (true), (false)) v (is_copy)"
+        db.run(f"CREATE TABLE guarded.all_{name} (LIKE heap.{name}, is_copy boolean)")
+        file = file_options(db, f"{name}_twice", rows)
+        db.run(f"CREATE FOREIGN TABLE guarded.{name}_twice () INHERITS (guarded.all_{name}) {file}")
+    db.run("""
+        CREATE VIEW guarded.facts WITH (security_barrier)
+            AS SELECT * FROM guarded.facts_twice WHERE NOT is_copy;
+        ALTER TABLE guarded.all_accounts ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY originals ON guarded.all_accounts USING (NOT is_copy);
+        ALTER TABLE guarded.all_accounts RENAME TO accounts;
+        GRANT USAGE ON SCHEMA guarded, files TO reader;
+        GRANT SELECT ON guarded.facts, guarded.accounts, files.picks TO reader""")
 
 
 def create_tables(db, seed):
@@ -78,8 +123,8 @@ def create_tables(db, seed):
         if name == "picks":
             db.run("CREATE TABLE files.picks AS TABLE heap.picks; ANALYZE files.picks")
             continue
-        file = db.write(f"{name}.csv", "")
-        file.chmod(0o666)
         filler = f"repeat('x', {FILLER_BYTES if name == 'facts' else 1}) AS {name}_filler"
-        db.run(f"COPY (SELECT *, {filler} FROM heap.{name}) TO {literal(str(file))} (FORMAT csv, HEADER)")
-        db.table(f"{declaration}, {name}_filler text", file, name=f"files.{name}", header="true")
+        file = file_options(db, name, f"SELECT *, {filler} FROM heap.{name}")
+        db.run(f"CREATE FOREIGN TABLE files.{name} ({declaration}, {name}_filler text) {file}")
+    create_parted(db)
+    create_guarded(db)
