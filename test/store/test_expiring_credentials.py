@@ -103,6 +103,19 @@ def test_scan_outlives_its_keys(db, cloud, option, parallel):
     assert cloud.edition > 2 and cloud.refused > 0
 
 
+def test_worker_whose_first_keys_are_all_replaced(db, web, cloud):
+    def replace_keys_twice(asked):
+        if ".csv" in asked.target and not asked.is_probe and cloud.edition < 3:
+            cloud.rotate()
+        return cloud.respond(asked)
+
+    use_parallel_plans(db, 2**20, parallel_leader_participation="off")
+    cloud.connect(path="large.csv")
+    web.respond = replace_keys_twice
+    assert "Gather" in db.plan(SUMS) and db.rows(SUMS) == sums_of(60_000)
+    assert cloud.refused == 2
+
+
 def test_cursor_outlives_its_keys_in_mid_file(db, cloud):
     cloud.connect(path="large.csv")
     open_cursor(db)

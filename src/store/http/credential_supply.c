@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "access/parallel.h"
 #include "access/xact.h"
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
@@ -144,10 +145,10 @@ supply_discard(int64 edition)
 	TimestampTz statement = GetCurrentStatementStartTimestamp();
 	bool is_fresh =
 		!TimestampDifferenceExceeds(supply->read_at, GetCurrentTimestamp(), SUPPLY_FRESH_MS);
+	bool have_worked = supply->taken_in == statement || IsParallelWorker(); /* for its leader */
 
 	/* Where keys have worked and keep changing, these were just replaced before they could be used. */
-	if (supply->refused_in == statement && is_fresh &&
-		!(supply->has_changed && supply->taken_in == statement))
+	if (supply->refused_in == statement && is_fresh && !(supply->has_changed && have_worked))
 		return false;
 	supply->edition = 0;
 	supply->refused_in = statement;
