@@ -43,6 +43,20 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #endif
 }
 
+/*
+ * From 16 on, the planner drops redundant keys of GROUP BY, and may count on a sort by the arguments
+ * of aggregates too.
+ */
+#if PG_VERSION_NUM >= 160000
+#define compat_group_clauses(root) ((root)->processed_groupClause)
+#define compat_has_presorted_aggregates(root)                                                      \
+	((root)->numOrderedAggs > 0 &&                                                                 \
+	 list_length((root)->group_pathkeys) > (root)->num_groupby_pathkeys)
+#else
+#define compat_group_clauses(root) ((root)->parse->groupClause)
+#define compat_has_presorted_aggregates(root) false
+#endif
+
 /* A key of GROUP BY, as it is before a grouping set makes it NULL.  Needs rewrite/rewriteManip.h. */
 #if PG_VERSION_NUM >= 180000
 #define compat_before_grouping(root, key)                                                          \

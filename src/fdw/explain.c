@@ -84,7 +84,7 @@ sort_key_text(const char *key, const SortGroupClause *clause)
 }
 
 void
-explain_top_n(List *keys, List *clauses, int bound, ExplainState *es)
+explain_sort_keys(const char *label, List *keys, List *clauses, ExplainState *es)
 {
 	List *texts = NIL;
 	ListCell *key;
@@ -94,8 +94,15 @@ explain_top_n(List *keys, List *clauses, int bound, ExplainState *es)
 		return;
 	forboth (key, keys, clause, clauses)
 		texts = lappend(texts, sort_key_text(lfirst(key), lfirst(clause)));
-	ExplainPropertyList("Top-N Key", texts, es);
-	ExplainPropertyInteger("Top-N Rows", NULL, bound, es);
+	ExplainPropertyList(label, texts, es);
+}
+
+void
+explain_top_n(List *keys, List *clauses, int bound, ExplainState *es)
+{
+	explain_sort_keys("Top-N Key", keys, clauses, es);
+	if (keys != NIL)
+		ExplainPropertyInteger("Top-N Rows", NULL, bound, es);
 }
 
 static void

@@ -12,6 +12,8 @@
 extern void scan_explain(ForeignScanState *node, struct ExplainState *es);
 
 /* The keys are given as text.  Says nothing if there are none. */
+extern void explain_sort_keys(const char *label, List *keys, List *clauses,
+							  struct ExplainState *es);
 extern void explain_top_n(List *keys, List *clauses, int bound, struct ExplainState *es);
 
 /* A node's memory and temporary files, with those of the rows that it keeps, unless that is NULL. */

@@ -20,6 +20,7 @@
 #include "fdw/plan/plan_first_rows.h"
 #include "fdw/plan/plan_grouping.h"
 #include "fdw/plan/plan_join.h"
+#include "fdw/plan/plan_sort.h"
 #include "fdw/plan/plan_rescans.h"
 #include "fdw/plan/planner.h"
 #include "fdw/plan/statistics.h"
@@ -67,6 +68,7 @@ _PG_init(void)
 	operator_nodes_register();
 	grouping_paths_install();
 	join_paths_install();
+	sort_paths_install();
 
 	/* This builds on the paths that the others give a rel, so it comes after them. */
 	first_rows_paths_install();

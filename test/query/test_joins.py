@@ -99,6 +99,9 @@ def test_any_relation_as_the_other_side(operands, side):
         # Workers that come to each join at another time
         """SELECT count(*), sum(id) FROM (SELECT a.id FROM a JOIN b USING (k) UNION ALL
             SELECT b.id FROM a RIGHT JOIN b USING (word) UNION ALL SELECT k FROM a GROUP BY k) s""",
+        "SELECT a.id, h.id FROM a JOIN h ON a.id > h.id + 11990",
+        "SELECT n, count(id) FROM generate_series(1, 9) n LEFT JOIN a ON g > n GROUP BY n",
+        "SELECT id, k * 100 / total FROM a, (SELECT sum(k) AS total FROM b) s",
     ],
 )
 def test_what_a_query_does_around_a_join(operands, sql):
@@ -108,7 +111,7 @@ def test_what_a_query_does_around_a_join(operands, sql):
 @pytest.mark.parametrize(
     "sql",
     [
-        "SELECT a.id, h.id FROM a JOIN h ON a.id > h.id + 11990",
+        "SELECT a.id FROM a WHERE EXISTS (SELECT FROM h WHERE a.id > h.id + 11990)",
         "SELECT a.id, h.id FROM a LEFT JOIN h ON a.id = h.id AND random() < 2",
         "SELECT a.id, h.id FROM a JOIN h ON a.id = h.id FOR UPDATE OF h",
     ],
@@ -139,7 +142,7 @@ def test_a_rescan_changes_a_side_a_key_or_a_condition(operands, sql):
 @pytest.mark.parametrize("memory", [{}, TIGHT])
 def test_a_parallel_join_is_rescanned(operands, memory):
     joined = "SELECT a.g, count(*) FROM a FULL JOIN b USING (id) GROUP BY 1"
-    sql = f"SELECT * FROM (VALUES (1), (2), (3)) v (n) LEFT JOIN ({joined} LIMIT 99) s ON g >= n"
+    sql = f"SELECT * FROM (VALUES (1), (2), (3)) v (n) LEFT JOIN ({joined} LIMIT 99) s ON g >= n + random() * 0"
     settings = {**SHARED, **memory, "enable_material": "off"}
     (join,) = under(operands, settings, lambda: joins(operands, sql, analyze=True))
     assert join["Parallel Aware"] and join["Actual Loops"] >= 3

@@ -101,15 +101,20 @@ explain_join(const Explainer *explainer)
 	explain_conditions(explainer, "Join Filter", explainer->plan->conditions);
 }
 
+/* For first rows too. */
 static void
-explain_first_rows(const Explainer *explainer)
+explain_sort(const Explainer *explainer)
 {
 	const OperatorPlan *plan = explainer->plan;
-	List *order = texts_of(explainer, list_make1(llast(plan->shown_keys)));
+	int key_count = list_length(plan->operators);
+	List *sorted = texts_of(explainer, list_copy_tail(plan->shown_keys, key_count));
 
 	explain_expressions(explainer, "Vector Group Key",
-						list_delete_last(list_copy(plan->shown_keys)));
-	explain_top_n(order, list_make1(plan->order), plan->bound, explainer->es);
+						list_truncate(list_copy(plan->shown_keys), key_count));
+	if (plan->kind == OPERATOR_FIRST_ROWS)
+		explain_top_n(sorted, plan->orders, plan->bound, explainer->es);
+	else
+		explain_sort_keys("Sort Key", sorted, plan->orders, explainer->es);
 }
 
 void
@@ -126,7 +131,7 @@ operator_explain(CustomScanState *node, List *ancestors, ExplainState *es)
 	else if (plan->kind == OPERATOR_JOIN)
 		explain_join(&explainer);
 	else
-		explain_first_rows(&explainer);
+		explain_sort(&explainer);
 	explain_top_n(texts_of(&explainer, plan->top.keys), plan->top.clauses, plan->top.bound, es);
 	if (!es->analyze)
 		return;

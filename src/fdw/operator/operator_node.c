@@ -21,6 +21,7 @@
 #include "query/join/join.h"
 #include "query/projection.h"
 #include "query/row_program.h"
+#include "query/sort/sorter.h"
 
 static Source *
 create_operator(OperatorState *state)
@@ -46,9 +47,14 @@ create_operator(OperatorState *state)
 		case OPERATOR_FIRST_ROWS:
 			return first_rows_create(input,
 									 &(FirstRowsPlan){plan->operators, plan->collations,
-													  plan->order, plan->bound,
+													  linitial(plan->orders), plan->bound,
 													  plan->expected_keys},
 									 state->workspace);
+		case OPERATOR_SORT:
+			return sorter_create(
+				input,
+				&(SortPlan){plan->operators, plan->orders, plan->collations, plan->expected_rows},
+				state->workspace);
 	}
 	pg_unreachable();
 }

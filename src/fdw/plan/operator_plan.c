@@ -17,10 +17,9 @@
 #include "query/subquery_kernel.h"
 
 const char *const operator_names[] = {
-	[OPERATOR_GROUPING] = "Vector Aggregate",
-	[OPERATOR_GROUP_LOOKUP] = GROUP_LOOKUP_NAME,
-	[OPERATOR_JOIN] = "Vector Hash Join",
-	[OPERATOR_FIRST_ROWS] = "Vector First Rows",
+	[OPERATOR_GROUPING] = "Vector Aggregate", [OPERATOR_GROUP_LOOKUP] = GROUP_LOOKUP_NAME,
+	[OPERATOR_JOIN] = "Vector Hash Join",     [OPERATOR_FIRST_ROWS] = "Vector First Rows",
+	[OPERATOR_SORT] = "Vector Sort",
 };
 
 /* The slots of custom_private. */
@@ -33,7 +32,7 @@ enum
 	PRIVATE_KEYS, /* Float */
 	PRIVATE_SETS,
 	PRIVATE_OUTPUTS,
-	PRIVATE_ORDER,
+	PRIVATE_ORDERS,
 	PRIVATE_TOP_CLAUSES
 };
 
@@ -47,7 +46,7 @@ pack_private(const OperatorPlan *plan)
 	slots = lappend(slots, makeFloat(psprintf("%.1f", plan->expected_rows)));
 	slots = lappend(slots, makeFloat(psprintf("%.1f", plan->expected_keys)));
 	return list_concat(slots,
-					   list_make4(plan->sets, plan->outputs, plan->order, plan->top.clauses));
+					   list_make4(plan->sets, plan->outputs, plan->orders, plan->top.clauses));
 }
 
 CustomScan *
@@ -87,7 +86,7 @@ operator_plan_unpack(const CustomScan *node)
 		.sets = list_nth(slots, PRIVATE_SETS),
 		.outputs = list_nth(slots, PRIVATE_OUTPUTS),
 		.join_flags = lsecond_int(numbers),
-		.order = list_nth(slots, PRIVATE_ORDER),
+		.orders = list_nth(slots, PRIVATE_ORDERS),
 		.bound = lthird_int(numbers),
 		.columns = list_delete_last(columns),
 		.shown_keys = shown_keys,

@@ -14,15 +14,16 @@ typedef enum OperatorKind
 	OPERATOR_GROUPING,
 	OPERATOR_GROUP_LOOKUP, /* a grouping without keys, in a correlated subquery */
 	OPERATOR_JOIN,
-	OPERATOR_FIRST_ROWS
+	OPERATOR_FIRST_ROWS,
+	OPERATOR_SORT
 } OperatorKind;
 
-#define OPERATOR_KIND_COUNT (OPERATOR_FIRST_ROWS + 1)
+#define OPERATOR_KIND_COUNT (OPERATOR_SORT + 1)
 
 /* The names under which the nodes are registered, and that EXPLAIN shows. */
 extern const char *const operator_names[OPERATOR_KIND_COUNT];
 
-/* The keys are the first columns of each input.  grouping.h, join.h and first_rows.h say more. */
+/* The keys are the first columns of each input.  The operators' own headers say more. */
 typedef struct OperatorPlan
 {
 	OperatorKind kind;
@@ -34,12 +35,12 @@ typedef struct OperatorPlan
 	List *sets; /* of a grouping, as is the next */
 	List *outputs;
 	int join_flags;
-	SortGroupClause *order; /* of first rows, as is the next */
-	int bound;
+	List *orders; /* SortGroupClauses: of a sort, and the one of first rows */
+	int bound;    /* of first rows */
 
 	/* These are on the operator's columns. */
 	List *columns;    /* what each stands for in the query */
-	List *shown_keys; /* for EXPLAIN: the keys, or a join's equalities */
+	List *shown_keys; /* for EXPLAIN: the keys and what is sorted by, or a join's equalities */
 	List *conditions; /* of a join */
 	TopOrder top;
 } OperatorPlan;

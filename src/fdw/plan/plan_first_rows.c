@@ -25,6 +25,7 @@
 #include "query/compare.h"
 #include "query/expression.h"
 #include "query/group/first_rows.h"
+#include "query/sort/sort_key.h"
 
 /* Sorting a row takes about ten times as long as screening it, so even few dropped rows pay. */
 #define MAX_KEPT_SHARE 0.8
@@ -131,18 +132,20 @@ describe_first_rows(PlannerInfo *root, OperatorPlan *plan)
 		plan->shown_keys = lappend(plan->shown_keys, key);
 	}
 	foreach (cell, window ? window->orderClause : query->sortClause)
-		if (plan->order == NULL &&
+		if (plan->orders == NIL &&
 			get_sortgroupref_clause_noerr(lfirst_node(SortGroupClause, cell)->tleSortGroupRef,
 										  keys) == NULL)
-			plan->order = lfirst(cell);
-	if (plan->order == NULL)
+			plan->orders = list_make1(lfirst(cell));
+	if (plan->orders == NIL)
 		return false;
 
 	/* The server computes these once more above, so they must give the same again. */
-	plan->shown_keys =
-		lappend(plan->shown_keys, get_sortgroupclause_expr(plan->order, root->processed_tlist));
+	plan->shown_keys = lappend(
+		plan->shown_keys, get_sortgroupclause_expr(linitial(plan->orders), root->processed_tlist));
+	plan->collations = lappend_oid(plan->collations, exprCollation(llast(plan->shown_keys)));
 	return vector_expr_is_supported((Expr *) plan->shown_keys) &&
-		   first_rows_can_order(llast(plan->shown_keys), plan->order);
+		   sort_key_has_words(getBaseType(exprType(llast(plan->shown_keys))),
+							  llast_oid(plan->collations), linitial(plan->orders));
 }
 
 static CustomScan *

@@ -20,6 +20,7 @@
 #include "optimizer/planner.h"
 #include "optimizer/tlist.h"
 #include "rewrite/rewriteManip.h"
+#include "utils/fmgroids.h"
 #include "utils/selfuncs.h"
 #include "utils/typcache.h"
 
@@ -27,6 +28,7 @@
 #include "fdw/plan/operator_path.h"
 #include "fdw/plan/plan_grouping.h"
 #include "fdw/plan/plan_rescans.h"
+#include "fdw/plan/plan_sort.h"
 #include "fdw/plan/plan_top_n.h"
 #include "fdw/plan/scan_info.h"
 #include "query/correlation.h"
@@ -135,18 +137,28 @@ is_decided_by_keys(PlannerInfo *root, List *keys, const Var *column)
 		   !list_member(pull_var_clause((Node *) keys, PVC_RECURSE_PLACEHOLDERS), column);
 }
 
+/* NULL if the type has no equality that hashing can decide. */
+static SortGroupClause *
+usual_equality(Oid type)
+{
+	const TypeCacheEntry *entry = lookup_type_cache(type, TYPECACHE_EQ_OPR | TYPECACHE_HASH_PROC);
+	SortGroupClause *clause = makeNode(SortGroupClause);
+
+	clause->eqop = entry->eq_opr;
+	clause->hashable = true;
+	return OidIsValid(entry->eq_opr) && OidIsValid(entry->hash_proc) ? clause : NULL;
+}
+
 /* A column that has one value in each group may be one more key. */
 static bool
 add_dependent_key(PlannerInfo *root, GroupingChoice *choice, Expr *column)
 {
-	const TypeCacheEntry *type =
-		lookup_type_cache(exprType((Node *) column), TYPECACHE_EQ_OPR | TYPECACHE_HASH_PROC);
+	const SortGroupClause *equality = usual_equality(exprType((Node *) column));
 
-	if (root->parse->groupingSets != NIL || !OidIsValid(type->eq_opr) ||
-		!OidIsValid(type->hash_proc) ||
+	if (root->parse->groupingSets != NIL || equality == NULL ||
 		!is_decided_by_keys(root, choice->plan.columns, (Var *) column))
 		return false;
-	add_key(root, choice, column, type->eq_opr);
+	add_key(root, choice, column, equality->eqop);
 	return true;
 }
 
@@ -169,12 +181,35 @@ only_where(Expr *condition, Expr *value)
 	return (Expr *) choice;
 }
 
+/* count(DISTINCT (a, b)) need not form the rows: it counts a value that is distinct along with a and b. */
+static void
+spread_counted_row(GroupingChoice *choice, Aggref *aggregate)
+{
+	TargetEntry *argument = linitial_node(TargetEntry, aggregate->args);
+	List *fields = IsA(argument->expr, RowExpr) ? ((RowExpr *) argument->expr)->args : NIL;
+	List *clauses = list_make1(usual_equality(BOOLOID));
+	ListCell *cell;
+
+	foreach (cell, fields)
+		clauses = lappend(clauses, usual_equality(exprType(lfirst(cell))));
+	if (fields == NIL || list_member_ptr(clauses, NULL))
+		return;
+	foreach (cell, fields)
+		aggregate->aggdirectargs =
+			lappend(aggregate->aggdirectargs,
+					var_for_input(choice, only_where(aggregate->aggfilter, lfirst(cell))));
+	aggregate->aggdistinct = clauses;
+	argument->expr = (Expr *) makeBoolConst(true, false);
+}
+
 static Expr *
 aggregate_over_inputs(GroupingChoice *choice, const Aggref *original)
 {
 	Aggref *aggregate = copyObjectImpl(original);
 	ListCell *cell;
 
+	if (aggregate->aggfnoid == F_COUNT_ANY && aggregate->aggdistinct != NIL)
+		spread_counted_row(choice, aggregate);
 	if (!aggregate_is_supported(aggregate))
 		return NULL;
 	if (aggregate->args == NIL && aggregate->aggfilter != NULL)
@@ -351,7 +386,8 @@ consider_lookup(PlannerInfo *root, RelOptInfo *input_rel, GroupingChoice *choice
 	plan->expected_keys = groups;
 }
 
-static void
+/* False if the operator cannot do the work. */
+static bool
 replace_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel, PathTarget *target,
 			  List *clauses, List *having, bool is_last_step)
 {
@@ -360,11 +396,12 @@ replace_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel, PathTar
 	bool can_share = rel->consider_parallel && input_rel->partial_pathlist != NIL &&
 					 is_parallel_safe(root, (Node *) target->exprs);
 	Path *partial;
+	double gathered;
 
 	choice->plan.kind = OPERATOR_GROUPING;
 	choice->having = having;
 	if (!describe_grouping(root, choice, clauses, target))
-		return;
+		return false;
 	choice->plan.expected_rows = input_rel->rows;
 	choice->plan.expected_keys = count_groups(root, choice, input_rel->rows);
 	consider_lookup(root, input_rel, choice);
@@ -375,16 +412,14 @@ replace_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel, PathTar
 	if (!can_share || !is_gathered(input_rel->cheapest_total_path))
 		add_path(rel, create_path(root, rel, target, input_rel->cheapest_total_path, choice, top));
 	if (!can_share)
-		return;
+		return true;
 	partial = create_path(root, rel, target, linitial(input_rel->partial_pathlist), choice, top);
-	add_path(rel, (Path *) create_gather_path(
-					  root, rel, partial, target, NULL,
-					  &(double){clamp_row_est(
-						  partial->rows * path_divisor(linitial(input_rel->partial_pathlist)))}));
-
-	/* One group is not worth sharing out among the steps above. */
-	if (choice->plan.operators != NIL)
-		add_partial_path(rel, partial);
+	gathered = Min(partial->rows * path_divisor(linitial(input_rel->partial_pathlist)),
+				   choice->plan.expected_keys);
+	add_path(rel, (Path *) create_gather_path(root, rel, partial, target, NULL,
+											  &(double){clamp_row_est(gathered)}));
+	add_partial_path(rel, partial);
+	return true;
 }
 
 static void
@@ -400,13 +435,15 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input_re
 		(input_rel->reloptkind == RELOPT_BASEREL || input_rel->reloptkind == RELOPT_JOINREL) &&
 		!IS_DUMMY_REL(input_rel) && rel_reads_files(root, input_rel))
 	{
-		if (stage == UPPERREL_GROUP_AGG)
-			replace_paths(root, input_rel, rel, rel->reltarget, query->groupClause,
-						  (List *) ((GroupPathExtraData *) extra)->havingQual,
-						  !query->hasWindowFuncs && query->distinctClause == NIL);
-		else
+		List *having =
+			stage == UPPERREL_GROUP_AGG ? (List *) ((GroupPathExtraData *) extra)->havingQual : NIL;
+
+		if (stage == UPPERREL_DISTINCT)
 			replace_paths(root, input_rel, rel, root->upper_targets[UPPERREL_DISTINCT],
 						  query->distinctClause, NIL, true);
+		else if (!replace_paths(root, input_rel, rel, rel->reltarget, query->groupClause, having,
+								!query->hasWindowFuncs && query->distinctClause == NIL))
+			add_sorted_grouping_paths(root, input_rel, rel, having);
 	}
 	if (next_upper_paths != NULL)
 		next_upper_paths(root, stage, input_rel, rel, extra);

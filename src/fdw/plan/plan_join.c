@@ -31,6 +31,8 @@
 #define PAIRING_STEPS 2
 #define ENTRY_BYTES 24
 
+#define MAX_KEYLESS_ROWS 10000
+
 /* One pair of rels, with the one whose rows an outer or semi join keeps on the left. */
 typedef struct JoinProblem
 {
@@ -128,7 +130,7 @@ sort_clauses(JoinProblem *problem, List *restrictions)
 
 	/* Only in an inner join is it the same to apply the rest afterwards, row by row. */
 	clauses->filters = list_concat(clauses->filters, others);
-	return clauses->equalities != NIL && (others == NIL || problem->type == JOIN_INNER);
+	return others == NIL || problem->type == JOIN_INNER;
 }
 
 /* False if the join itself would have to compute a placeholder, before it makes any NULLs. */
@@ -143,6 +145,18 @@ sides_give_all_columns(const JoinProblem *problem)
 			find_same_column(problem->right->reltarget->exprs, lfirst(cell)) == NULL)
 			return false;
 	return true;
+}
+
+/*
+ * Without keys, each row meets all of the other side, which is then held in memory whatever it takes.  Only
+ * for conditions on vectors is that better than a nested loop, which can also stop at a first partner.
+ */
+static bool
+can_build(const JoinProblem *problem, const RelOptInfo *build)
+{
+	return problem->clauses.equalities != NIL ||
+		   (build->rows <= MAX_KEYLESS_ROWS && problem->clauses.filters == NIL &&
+			(problem->type == JOIN_INNER || problem->type == JOIN_LEFT));
 }
 
 static double
@@ -195,9 +209,12 @@ cost_join(const JoinProblem *problem, const JoinChoice *choice, const Path *prob
 		cost_as_input(build) + probe->startup_cost + others.startup +
 		vector_cost(SPOOLING_STEPS + list_length(build->pathtarget->exprs), build->rows) +
 		vector_cost(INDEXING_STEPS, has_partitions ? build->rows : choice->build_rows);
-	cost.run =
-		cost_as_input(probe) - probe->startup_cost + vector_cost(PROBING_STEPS, probe->rows) +
-		vector_cost(PAIRING_STEPS + list_length(choice->outputs), pairs) + others.per_tuple * pairs;
+	cost.run = cost_as_input(probe) - probe->startup_cost +
+			   vector_cost(PROBING_STEPS, probe->rows) +
+			   vector_cost(PAIRING_STEPS + list_length(choice->outputs), pairs) +
+			   (problem->clauses.filters != NIL
+					? others.per_tuple * pairs
+					: vector_cost(others.per_tuple / Max(cpu_operator_cost, 1e-9), pairs));
 	if (has_partitions)
 	{
 		/* The filter on the keys keeps most rows without a partner out of the spool. */
@@ -298,15 +315,18 @@ add_join_paths(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *outer, RelOptInfo
 
 	if (may_take_over(root, rel, outer, inner) &&
 		find_sides(&problem, outer, inner, extra->sjinfo) &&
-		sort_clauses(&problem, extra->restrictlist) && sides_give_all_columns(&problem))
+		sort_clauses(&problem, extra->restrictlist) && sides_give_all_columns(&problem) &&
+		(can_build(&problem, outer) || can_build(&problem, inner)))
 	{
 		problem.pairs = count_pairs(&problem, extra->sjinfo);
 		rel->pathlist = without_replaced(&problem, rel->pathlist);
 		rel->partial_pathlist = without_replaced(&problem, rel->partial_pathlist);
 
 		/* Both ways each time, since a path that has just gone may have pushed one of them out. */
-		add_paths(&problem, outer, inner);
-		add_paths(&problem, inner, outer);
+		if (can_build(&problem, inner))
+			add_paths(&problem, outer, inner);
+		if (can_build(&problem, outer))
+			add_paths(&problem, inner, outer);
 	}
 	if (next_join_pathlist != NULL)
 		next_join_pathlist(root, rel, outer, inner, type, extra);

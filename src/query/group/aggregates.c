@@ -136,7 +136,9 @@ measures_are_alike(const Measure *a, const Measure *b)
 static bool
 take_same_rows(const Aggref *a, const Aggref *b)
 {
-	return a == b || (a && b && equal(a->args, b->args) && equal(a->aggdistinct, b->aggdistinct));
+	return a == b ||
+		   (a && b && equal(a->args, b->args) && equal(a->aggdirectargs, b->aggdirectargs) &&
+			equal(a->aggdistinct, b->aggdistinct));
 }
 
 static const Measure *

@@ -8,26 +8,15 @@
  */
 #include "postgres.h"
 
-#include "nodes/nodeFuncs.h"
-#include "utils/fmgrprotos.h"
-#include "utils/lsyscache.h"
-
-#include "query/arithmetic.h"
-#include "query/compare.h"
 #include "query/group/first_rows.h"
-#include "query/group/ordinal.h"
 #include "query/group/reduction.h"
-#include "query/text_words.h"
-
-/* Decimals are cut to this scale. */
-#define WORD_SCALE 6
+#include "query/sort/sort_key.h"
 
 typedef struct Screen
 {
 	Reducer reducer;
 	int bound;
-	bool is_descending;
-	bool has_nulls_first;
+	SortKey *order;
 } Screen;
 
 typedef struct FirstRows
@@ -38,90 +27,27 @@ typedef struct FirstRows
 	bool is_fed;
 } FirstRows;
 
-bool
-first_rows_can_order(Expr *value, const SortGroupClause *order)
-{
-	Comparison comparison;
-
-	if (!OidIsValid(order->sortop) ||
-		!comparison_for_function(get_opcode(order->sortop), exprCollation((Node *) value),
-								 &comparison))
-		return false;
-
-	/* A collation's order cannot be told from a text's first bytes. */
-	return comparison.method == COMPARE_INTEGERS || comparison.method == COMPARE_FLOATS ||
-		   comparison.method == COMPARE_DECIMALS ||
-		   (comparison.method == COMPARE_BYTES &&
-			vector_kind_of(getBaseType(exprType((Node *) value))) == VECTOR_TEXT);
-}
-
-/* Cut towards zero, and held within the range of an int64. */
-static pg_noinline int64
-boxed_to_word_scale(Datum numeric)
-{
-	Datum limit = decimal_to_numeric(PG_INT64_MAX, WORD_SCALE);
-	Datum scaled;
-
-	numeric = DirectFunctionCall2(numeric_smaller, numeric, limit);
-	numeric =
-		DirectFunctionCall2(numeric_larger, numeric, DirectFunctionCall1(numeric_uminus, limit));
-	scaled =
-		DirectFunctionCall2(numeric_mul, numeric, decimal_to_numeric(ten_to_the(WORD_SCALE), 0));
-	return DatumGetInt64(DirectFunctionCall1(
-		numeric_int8, DirectFunctionCall2(numeric_trunc, scaled, Int32GetDatum(0))));
-}
-
-static inline int64
-decimal_to_word_scale(const ValueVector *values, int row)
-{
-	int64 value = values->integers[row];
-	int scale = values->scales[row];
-	int128 scaled;
-
-	if (unlikely(scale == SCALE_BOXED))
-		return boxed_to_word_scale(values->datums[row]);
-	if (scale > WORD_SCALE)
-		return value / ten_to_the(scale - WORD_SCALE);
-	scaled = (int128) value * ten_to_the(WORD_SCALE - scale);
-	return (int64) Max(Min(scaled, PG_INT64_MAX), -PG_INT64_MAX);
-}
-
-/* The greater the word, the earlier the row; so a state of zeros holds only the worst. */
-static inline uint64
-merit_of(const Screen *screen, const ValueVector *values, int row)
-{
-	uint64 ordinal;
-
-	if (values->nulls[row])
-		return screen->has_nulls_first ? PG_UINT64_MAX : 0;
-	if (values->kind == VECTOR_FLOAT)
-		ordinal = ordinal_of_float(values->floats[row] + 0.0);
-	else if (values->kind == VECTOR_DECIMAL)
-		ordinal = ordinal_of_integer(decimal_to_word_scale(values, row));
-	else if (values->kind == VECTOR_TEXT)
-		ordinal = text_prefix(values->texts[row].text, values->texts[row].len);
-	else
-		ordinal = ordinal_of_integer(values->integers[row]);
-	return screen->is_descending ? ordinal : ~ordinal;
-}
-
-/* Keeps the rows that are as good as their key's Nth.  A state is the N best words, the worst first. */
+/*
+ * Keeps the rows that are as good as their key's Nth.  A state has the N best words, the worst first;
+ * inverted, so that its zeros stand for the worst there is.
+ */
 static pg_attribute_always_inline void
 screen_rows(Screen *screen, const ValueVector *const *columns, const uint64 *hashes,
 			Selection *rows, bool competes)
 {
-	const ValueVector values = *columns[keys_count(screen->reducer.keys)];
 	Size state_at = screen->reducer.layout->state_at;
 	int bound = screen->bound;
 	char *groups[MAX_BATCH_ROWS];
+	uint64 words[MAX_BATCH_ROWS];
 	int kept = 0;
 
+	sort_key_words(screen->order, columns[keys_count(screen->reducer.keys)], rows, words);
 	groups_find(screen->reducer.table, columns, hashes, rows, groups);
 	for (int i = 0, count = rows->count; i < count; i++)
 	{
 		int row = rows->rows[i];
 		uint64 *best = (uint64 *) (groups[row] + state_at);
-		uint64 merit = merit_of(screen, &values, row);
+		uint64 merit = ~words[row];
 		int place = 0;
 
 		rows->rows[kept] = row;
@@ -178,8 +104,8 @@ screen_create(List *types, const FirstRowsPlan *plan)
 	reducer->early_work = EARLY_SCREEN;
 	reducer->add = add_rows;
 	screen->bound = plan->bound;
-	screen->has_nulls_first = plan->order->nulls_first;
-	get_equality_op_for_ordering_op(plan->order->sortop, &screen->is_descending);
+	screen->order = sort_key_create(list_nth_oid(types, list_length(plan->operators)),
+									llast_oid(plan->collations), plan->order);
 	return reducer;
 }
 

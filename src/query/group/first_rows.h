@@ -14,14 +14,12 @@
 /* The input's first columns are the keys, and the next is the first that its rows are sorted by. */
 typedef struct FirstRowsPlan
 {
-	List *operators; /* hashable equalities */
-	List *collations;
-	SortGroupClause *order;
+	List *operators;        /* hashable equalities */
+	List *collations;       /* of that column too */
+	SortGroupClause *order; /* for which sort_key_has_words holds */
 	int bound;
 	double expected_keys;
 } FirstRowsPlan;
-
-extern bool first_rows_can_order(Expr *value, const SortGroupClause *order);
 
 /* Has the input's columns.  It leaves all rows that tie with a key's Nth, and maybe a few more. */
 extern Source *first_rows_create(Source *input, const FirstRowsPlan *plan, Workspace *workspace);

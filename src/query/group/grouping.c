@@ -16,6 +16,7 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 
 #include "query/expression.h"
 #include "query/group/aggregates.h"
@@ -26,7 +27,8 @@
 
 typedef struct Feed
 {
-	int argument;     /* the input's column that is DISTINCT; -1 for plain aggregates */
+	List *
+		distinct; /* the Vars of the argument that is DISTINCT, and of what goes with it; NIL for plain aggregates */
 	Reduction *early; /* NULL if the input's rows go straight on */
 
 	/* By column of the final reduction; NULL for the keys, and for the measures of other feeds */
@@ -44,6 +46,7 @@ typedef struct Grouper
 	List *filters; /* KeyFilterUses, for this run */
 	Reduction *final;
 	List *feeds;
+	int most_distinct; /* the longest of their lists */
 	bool is_fed;
 
 	ValueVector *set_numbers;
@@ -126,9 +129,12 @@ take_input_batch(Grouper *grouper, const Feed *feed)
 	const ValueVector *const *columns = input->batch.columns;
 	const ValueVector **measures;
 
-	if (feed->argument >= 0)
+	if (feed->distinct != NIL)
 	{
-		add_to_each_set(grouper, feed->early, columns, columns + feed->argument, 1, input->rows);
+		for (int i = 0; i < list_length(feed->distinct); i++)
+			grouper->arguments[i] = columns[list_nth_node(Var, feed->distinct, i)->varattno - 1];
+		add_to_each_set(grouper, feed->early, columns, grouper->arguments,
+						list_length(feed->distinct), input->rows);
 		return;
 	}
 	measures =
@@ -152,13 +158,14 @@ take_early_results(Grouper *grouper, const Feed *feed)
 			source_first_columns(results, list_length(results->types));
 		Batch values = {grouper->arguments, results->batch.memory};
 
-		if (feed->argument < 0)
+		if (feed->distinct == NIL)
 		{
 			add_to_each_set(grouper, grouper->final, columns, columns + grouper->key_count,
 							count_measure_columns(grouper), results->rows);
 			continue;
 		}
-		values.columns[feed->argument] = columns[grouper->first_measure_column];
+		values.columns[linitial_node(Var, feed->distinct)->varattno - 1] =
+			columns[grouper->first_measure_column];
 		memcpy(grouper->columns, columns, grouper->first_measure_column * sizeof(ValueVector *));
 		compute_measure_inputs(grouper, feed, &values, results->rows,
 							   grouper->first_measure_column);
@@ -362,26 +369,29 @@ measurer_by(KeyLists keys, List *measures)
 static Feed *
 feed_for(Grouper *grouper, const Aggref *distinct_of, KeyLists keys, Workspace *workspace)
 {
-	Var *argument =
-		distinct_of ? (Var *) linitial_node(TargetEntry, distinct_of->args)->expr : NULL;
-	int column = argument ? argument->varattno - 1 : -1;
+	List *distinct = distinct_of ? lcons(linitial_node(TargetEntry, distinct_of->args)->expr,
+										 list_copy(distinct_of->aggdirectargs))
+								 : NIL;
 	Feed *feed;
 	ListCell *cell;
 
 	foreach (cell, grouper->feeds)
-		if (((Feed *) lfirst(cell))->argument == column)
+		if (equal(((Feed *) lfirst(cell))->distinct, distinct))
 			return lfirst(cell);
 
 	feed = palloc0(sizeof(Feed));
-	feed->argument = column;
+	feed->distinct = distinct;
 	feed->inputs = palloc0(list_length(grouper->source.types) * sizeof(VectorExpr *));
-	if (argument != NULL)
-	{
-		keys = with_key(keys, linitial_node(SortGroupClause, distinct_of->aggdistinct)->eqop,
-						argument->varcollid, list_nth_oid(grouper->input->types, column));
+	foreach (cell, distinct)
+		keys = with_key(
+			keys,
+			list_nth_node(SortGroupClause, distinct_of->aggdistinct, foreach_current_index(cell))
+				->eqop,
+			lfirst_node(Var, cell)->varcollid, getBaseType(lfirst_node(Var, cell)->vartype));
+	if (distinct != NIL)
 		feed->early =
 			reduction_create(measurer_by(keys, NIL), workspace, grouper->plan.expected_rows / 4);
-	}
+	grouper->most_distinct = Max(grouper->most_distinct, list_length(distinct));
 	grouper->feeds = lappend(grouper->feeds, feed);
 	return feed;
 }
@@ -433,15 +443,16 @@ grouping_create(Source *input, const GroupingPlan *plan, Workspace *workspace, E
 	grouper->takes_filters = plan->sets == NIL && keys_are_leakproof(reducer->keys);
 	prepare_feeds(grouper, &set, keys, workspace, scope);
 	foreach (cell, grouper->feeds)
-		if (((Feed *) lfirst(cell))->argument < 0 && list_length(plan->sets) > 1 &&
+		if (((Feed *) lfirst(cell))->distinct == NIL && list_length(plan->sets) > 1 &&
 			reducer->early_work == EARLY_MERGE)
 			((Feed *) lfirst(cell))->early = reduction_create(measurer_by(finest, set.measures),
 															  workspace, plan->expected_groups);
 
 	grouper->set_numbers = vector_create(INT4OID, MAX_BATCH_ROWS);
 	grouper->nulls = palloc0(set.column_count * sizeof(ValueVector *));
-	grouper->columns = palloc((set.column_count + 1) * sizeof(ValueVector *));
-	grouper->in_set = palloc((set.column_count + 1) * sizeof(ValueVector *));
-	grouper->arguments = palloc0(list_length(input->types) * sizeof(ValueVector *));
+	grouper->columns = palloc(set.column_count * sizeof(ValueVector *));
+	grouper->in_set = palloc((set.column_count + grouper->most_distinct) * sizeof(ValueVector *));
+	grouper->arguments =
+		palloc0((list_length(input->types) + grouper->most_distinct) * sizeof(ValueVector *));
 	return projection_create(&grouper->source, &finishing, scope);
 }

@@ -18,6 +18,7 @@ typedef struct GroupingPlan
 	/*
 	 * Each is the Var of a key; a GroupingFunc of such Vars; or an Aggref for which
 	 * aggregate_is_supported holds, whose arguments are Vars and which has no FILTER.
+	 * With DISTINCT, its direct arguments are further Vars that tell values apart.
 	 */
 	List *outputs;
 

@@ -12,7 +12,7 @@
 #include "port/pg_bitutils.h"
 
 #include "query/group/measure.h"
-#include "query/group/ordinal.h"
+#include "query/sort/ordinal.h"
 
 /* Every group is promised room for this many values or bars. */
 #define MIN_WORDS 1024

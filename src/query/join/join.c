@@ -53,10 +53,11 @@ fits_in_one_table(const Joiner *join, SpoolSize size)
 	/* Only a process that sees all probe rows of a key knows which build rows have no partner. */
 	if (join->workspace->shared != NULL && (join->flags & JOIN_MARKS_BUILD_ROWS))
 		return false;
-	return size.bytes_in_files + size.bytes_in_memory / join->workspace->participant_count +
-			   join_table_bytes(size.rows) +
-			   MemoryContextMemAllocated(join->filter_memory, false) <=
-		   join->workspace->limit;
+	return join->key_columns == NIL ||
+		   size.bytes_in_files + size.bytes_in_memory / join->workspace->participant_count +
+				   join_table_bytes(size.rows) +
+				   MemoryContextMemAllocated(join->filter_memory, false) <=
+			   join->workspace->limit;
 }
 
 static void
@@ -65,7 +66,8 @@ create_filter(Joiner *join, uint64 key_count)
 	MemoryContext caller = MemoryContextSwitchTo(join->filter_memory);
 
 	/* A filter runs before conditions that may be there to hide rows. */
-	if (!(join->flags & JOIN_GIVES_PROBE_MISSES) && keys_are_leakproof(join->keys))
+	if (join->key_columns != NIL && !(join->flags & JOIN_GIVES_PROBE_MISSES) &&
+		keys_are_leakproof(join->keys))
 		join->filter =
 			key_filter_create(join->keys, key_count, FILTER_SHARE(join->workspace->limit));
 	MemoryContextSwitchTo(caller);

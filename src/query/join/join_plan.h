@@ -17,7 +17,7 @@
 /* Such a join must know which build rows have found a partner, in any process. */
 #define JOIN_MARKS_BUILD_ROWS (JOIN_GIVES_BUILD_MISSES | JOIN_BUILD_ROW_ONCE)
 
-/* The keys are the first columns of each side. */
+/* The keys are the first columns of each side.  Without any, all rows are partners. */
 typedef struct JoinPlan
 {
 	int flags;

@@ -284,9 +284,9 @@ void
 keys_hash(Keys *keys, KeySide side, const ValueVector *const *columns, const Selection *rows,
 		  uint64 *hashes)
 {
-	if (keys->count == 0)
+	if (keys->count == 0 && rows->count > 0)
 		memset(hashes, 0, (rows->rows[rows->count - 1] + 1) * sizeof(uint64));
-	else
+	else if (keys->count > 0)
 		hash_column(&keys->each[0], side, true, *columns[0], rows, hashes);
 	for (int i = 1; i < keys->count; i++)
 		hash_column(&keys->each[i], side, false, *columns[i], rows, hashes);

@@ -562,23 +562,38 @@ spool_bits_after_split(const Spool *spool)
 	return spool->shift + spool->bits + MIN_PARTITION_BITS;
 }
 
+int
+spool_partition_count(const Spool *spool)
+{
+	return 1 << spool->bits;
+}
+
 Spool *
-spool_split(Spool *spool, int partition)
+spool_nest(Spool *spool, double expected_bytes)
 {
 	MemoryContext caller = MemoryContextSwitchTo(
 		AllocSetContextCreate(spool->source.context, "CSV split spool", ALLOCSET_DEFAULT_SIZES));
 	SpoolShape shape = spool->shape;
-	Source *rows = spool_read(spool, partition, NULL);
 	Spool *finer;
 
-	shape.expected_bytes = 0;
+	shape.expected_bytes = expected_bytes;
 	shape.allowance = spool->workspace->limit / 4;
 	finer = create(spool->workspace, &shape);
 	MemoryContextSwitchTo(caller);
 
 	finer->parent = spool;
-	finer->shift = spool->shift + spool->bits;
+	finer->shift = HASH_BITS;
 	finer->run.has_entered = true;
+	return finer;
+}
+
+Spool *
+spool_split(Spool *spool, int partition)
+{
+	Source *rows = spool_read(spool, partition, NULL);
+	Spool *finer = spool_nest(spool, 0);
+
+	finer->shift = spool->shift + spool->bits;
 	while (source_next(rows))
 		spool_add_batch(finer, rows);
 	spool_finish(finer);

@@ -73,7 +73,13 @@ extern int spool_bits_after_split(const Spool *spool);
 /* A finished spool of this process alone, with the partition's rows in finer partitions. */
 extern Spool *spool_split(Spool *spool, int partition);
 
-/* Frees a spool that spool_split made, and returns the one it came from.  For any other, NULL. */
+/* The same, but empty and entered, for a caller that chooses each row's partition by this "hash". */
+extern Spool *spool_nest(Spool *spool, double expected_bytes);
+#define spool_hash_for_part(partition) ((uint64) (partition) << 32)
+
+extern int spool_partition_count(const Spool *spool);
+
+/* Frees a spool that either of those made, and returns the one it came from.  For any other, NULL. */
 extern Spool *spool_pop(Spool *spool);
 
 /* Pops all that can be popped, and returns the outermost spool, reset. */

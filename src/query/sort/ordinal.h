@@ -2,8 +2,8 @@
  * ordinal.h
  *		Integers and floats as unsigned words that are in the same order.
  */
-#ifndef QUERY_GROUP_ORDINAL_H
-#define QUERY_GROUP_ORDINAL_H
+#ifndef QUERY_SORT_ORDINAL_H
+#define QUERY_SORT_ORDINAL_H
 
 #include <math.h>
 

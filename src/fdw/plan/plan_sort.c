@@ -1,0 +1,351 @@
+/*
+ * plan_sort.c
+ *		Paths on vectors for the sorts under windows, sorted aggregates and ORDER BY.
+ *
+ * WindowAgg and a sorted Agg only need the rows of each key to come together.  The operator gives each
+ * process all the rows of some keys, so those nodes can run in workers, whatever their functions are.
+ */
+#include "postgres.h"
+
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/planner.h"
+#include "optimizer/prep.h"
+#include "optimizer/tlist.h"
+#include "utils/lsyscache.h"
+#include "utils/selfuncs.h"
+
+#include "compat.h"
+#include "fdw/plan/operator_path.h"
+#include "fdw/plan/plan_sort.h"
+#include "fdw/plan/plan_top_n.h"
+#include "fdw/plan/scan_info.h"
+#include "query/sort/sort_key.h"
+
+/* For each row, in steps on vectors */
+#define GATHERING_STEPS 24
+#define SORTING_STEPS 40
+
+/* Below this, the server's Sort is over before the operator has made its vectors. */
+#define MIN_ROWS 2000
+
+/* Up to this LIMIT, the server's Sort keeps only the best rows, and is quick. */
+#define MAX_BOUNDED_SORT 20000
+
+static create_upper_paths_hook_type next_upper_paths = NULL;
+
+/* NULL unless the target's rows can be passed through, and brought together by these keys. */
+static OperatorPlan *
+describe_sort(const PathTarget *target, List *keys, List *orders)
+{
+	OperatorPlan *plan = palloc0(sizeof(OperatorPlan));
+	List *tlist = make_tlist_from_pathtarget(unconstify(PathTarget *, target));
+	ListCell *cell;
+
+	plan->kind = OPERATOR_SORT;
+	foreach (cell, list_concat_copy(keys, orders))
+	{
+		SortGroupClause *clause = lfirst_node(SortGroupClause, cell);
+		Node *column = get_sortgroupclause_expr(clause, tlist);
+
+		if (foreach_current_index(cell) >= list_length(keys))
+			plan->orders = lappend(plan->orders, clause);
+		else if (clause->hashable)
+			plan->operators = lappend_oid(plan->operators, clause->eqop);
+		else
+			return NULL;
+		plan->collations = lappend_oid(plan->collations, exprCollation(column));
+		plan->shown_keys = lappend(plan->shown_keys, column);
+	}
+	plan->columns = list_concat_unique(list_copy(plan->shown_keys), target->exprs);
+
+	/* The planner finds a column by its looks, so columns that look alike must be the same. */
+	if (contain_volatile_functions((Node *) plan->columns) ||
+		expression_returns_set((Node *) plan->columns))
+		return NULL;
+
+	/* With nothing but comparisons in full, the operator has no edge on the server. */
+	if (keys == NIL &&
+		(orders == NIL || !sort_key_has_words(getBaseType(exprType(linitial(plan->columns))),
+											  linitial_oid(plan->collations), linitial(orders))))
+		return NULL;
+	return plan;
+}
+
+static CustomScan *
+plan_sort(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist)
+{
+	const OperatorPlan *plan = path->details;
+
+	return operator_plan_pack(
+		plan, list_make1(input_with_columns(root, linitial(inputs), plan->columns)), tlist, NIL);
+}
+
+/* NULL if it cannot be done. */
+static Path *
+create_path(PlannerInfo *root, RelOptInfo *rel, Path *input, List *keys, List *orders)
+{
+	OperatorPlan *plan = describe_sort(input->pathtarget, keys, orders);
+	OperatorCost cost = {0};
+	Path *path;
+
+	if (plan == NULL)
+		return NULL;
+	plan->expected_rows = input->rows * (input->parallel_workers + 1);
+	cost.startup = cost_as_input(input) +
+				   vector_cost(GATHERING_STEPS + 2 * list_length(plan->columns), input->rows);
+	cost.run = vector_cost(orders != NIL ? SORTING_STEPS : 0, input->rows);
+	cost.rows = input->rows * path_divisor(input);
+	path = (Path *) operator_path_create(root, rel, input->pathtarget, list_make1(input), cost,
+										 (TopOrder){0}, plan_sort, plan);
+
+	/* The input has computed the target. */
+	path->total_cost -= input->pathtarget->cost.per_tuple * path->rows;
+	return path;
+}
+
+static Path *
+cheapest_partial_path(const RelOptInfo *rel)
+{
+	return rel->partial_pathlist != NIL ? linitial(rel->partial_pathlist) : NULL;
+}
+
+static Path *
+create_grouping_path(PlannerInfo *root, RelOptInfo *rel, Path *input, List *having, double groups)
+{
+	List *keys = compat_group_clauses(root);
+	Path *sorted = input != NULL ? create_path(root, rel, input, keys, NIL) : NULL;
+	AggClauseCosts costs = {0};
+
+	if (sorted == NULL)
+		return NULL;
+	get_agg_clause_costs(root, AGGSPLIT_SIMPLE, &costs);
+	return (Path *) create_agg_path(root, rel, sorted, rel->reltarget, AGG_SORTED, AGGSPLIT_SIMPLE,
+									keys, having, &costs,
+									clamp_row_est(groups / path_divisor(input)));
+}
+
+/* These compete with the server's paths, since its hashing is better for few groups. */
+void
+add_sorted_grouping_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel, List *having)
+{
+	List *keys = get_sortgrouplist_exprs(compat_group_clauses(root), root->processed_tlist);
+	double groups;
+	Path *serial;
+	Path *partial;
+
+	if (keys == NIL || root->parse->groupingSets != NIL || compat_has_presorted_aggregates(root) ||
+		input_rel->rows < MIN_ROWS)
+		return;
+	groups = estimate_num_groups(root, keys, input_rel->rows, NULL, NULL);
+	serial = create_grouping_path(root, rel, input_rel->cheapest_total_path, having, groups);
+	partial = create_grouping_path(root, rel, cheapest_partial_path(input_rel), having, groups);
+	if (partial != NULL && partial->parallel_safe)
+	{
+		add_path(rel, (Path *) create_gather_path(root, rel, partial, rel->reltarget, NULL,
+												  &(double){serial->rows}));
+		add_partial_path(rel, partial);
+	}
+	if (serial != NULL)
+		add_path(rel, serial);
+}
+
+static List *
+clauses_of(const WindowClause *window)
+{
+	return list_concat_copy(window->partitionClause, window->orderClause);
+}
+
+/* The server's WindowAggPaths, the lowest first; NIL if it has put anything else between them. */
+static List *
+windows_of(const RelOptInfo *rel)
+{
+	List *windows = NIL;
+
+	for (Path *path = linitial(rel->pathlist); path->parent == rel;)
+	{
+		if (IsA(path, WindowAggPath))
+			windows = lcons(path, windows);
+		else if (!IsA(path, SortPath) && !IsA(path, IncrementalSortPath))
+			return NIL;
+		path = IsA(path, WindowAggPath) ? ((WindowAggPath *) path)->subpath
+										: ((SortPath *) path)->subpath;
+	}
+	return windows;
+}
+
+/*
+ * How many windows from the first on one sort can serve: those whose clauses its own start with.  Sets
+ * *key_count to the number of leading clauses by which they are all partitioned.
+ */
+static int
+count_served(List *windows, int *key_count)
+{
+	const WindowClause *first = linitial_node(WindowAggPath, windows)->winclause;
+	int served = 0;
+
+	for (*key_count = list_length(first->partitionClause); served < list_length(windows); served++)
+	{
+		const WindowClause *window = list_nth_node(WindowAggPath, windows, served)->winclause;
+		List *clauses = clauses_of(window);
+
+		if (!equal(clauses, list_truncate(clauses_of(first), list_length(clauses))))
+			break;
+		*key_count = Min(*key_count, list_length(window->partitionClause));
+	}
+	return served;
+}
+
+/* The same window over other rows, at the same cost for each. */
+static Path *
+move_window(const WindowAggPath *original, Path *input)
+{
+	WindowAggPath *window = memcpy(palloc(sizeof(WindowAggPath)), original, sizeof(WindowAggPath));
+	double share = input->rows / Max(original->subpath->rows, 1);
+
+	window->subpath = input;
+	window->path.pathkeys = NIL;
+	window->path.parallel_safe = input->parallel_safe && input->parallel_workers > 0;
+	window->path.parallel_workers = input->parallel_workers;
+	window->path.rows = input->rows;
+	window->path.startup_cost = input->startup_cost;
+	window->path.total_cost =
+		input->total_cost + share * (original->path.total_cost - original->subpath->total_cost);
+	return &window->path;
+}
+
+/* NULL if it cannot be done. */
+static Path *
+stack_windows(PlannerInfo *root, RelOptInfo *rel, List *windows, Path *path)
+{
+	while (windows != NIL && path != NULL)
+	{
+		List *clauses = clauses_of(linitial_node(WindowAggPath, windows)->winclause);
+		int key_count;
+		int served = count_served(windows, &key_count);
+
+		path = create_path(root, rel, path, list_truncate(list_copy(clauses), key_count),
+						   list_copy_tail(clauses, key_count));
+		for (int i = 0; i < served && path != NULL; i++)
+			path = move_window(list_nth(windows, i), path);
+		windows = list_copy_tail(windows, served);
+	}
+	return path;
+}
+
+static Node *
+as_plain_calls(Node *node, void *context)
+{
+	const WindowFunc *function = (const WindowFunc *) node;
+
+	if (node != NULL && IsA(node, WindowFunc))
+		node = (Node *) makeFuncExpr(function->winfnoid, function->wintype,
+									 lappend(list_copy(function->args), function->aggfilter),
+									 InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL);
+	return expression_tree_mutator(node, as_plain_calls, context);
+}
+
+/*
+ * The server keeps window functions out of workers, since two that computed one row might number it
+ * differently.  Here each row is computed once, so only what they call has to be safe.
+ */
+static bool
+windows_may_be_shared(PlannerInfo *root, List *windows)
+{
+	List *parts = NIL;
+	ListCell *cell;
+
+	foreach (cell, windows)
+	{
+		const WindowAggPath *window = lfirst(cell);
+
+		parts = list_concat(
+			parts, list_make3(window->path.pathtarget->exprs, window->winclause, window->qual));
+	}
+	return is_parallel_safe(root, as_plain_calls((Node *) parts, NULL));
+}
+
+static void
+add_window_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
+{
+	List *windows = windows_of(rel);
+	Path *serial =
+		windows != NIL ? stack_windows(root, rel, windows, input_rel->cheapest_total_path) : NULL;
+	Path *partial = cheapest_partial_path(input_rel);
+
+	if (serial == NULL)
+		return;
+	rel->pathlist = list_make1(serial);
+	if (partial == NULL || !windows_may_be_shared(root, windows))
+		return;
+	rel->consider_parallel = true;
+	partial = stack_windows(root, rel, windows, partial);
+	add_path(rel, (Path *) create_gather_path(root, rel, partial, partial->pathtarget, NULL,
+											  &(double){serial->rows}));
+	add_partial_path(rel, partial);
+}
+
+/* Each process sorts its own rows.  Gather Merge needs them in order, and needs no more. */
+static Path *
+create_ordered_path(PlannerInfo *root, RelOptInfo *rel, Path *input)
+{
+	Path *path = input != NULL ? create_path(root, rel, input, NIL, root->parse->sortClause) : NULL;
+
+	if (path != NULL)
+	{
+		path->pathkeys = root->sort_pathkeys;
+		path->parallel_aware = false;
+	}
+	return path;
+}
+
+/* These compete with the server's paths, some of which may need no sort. */
+static void
+add_ordered_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
+{
+	Path *serial = create_ordered_path(root, rel, input_rel->cheapest_total_path);
+	Path *partial = create_ordered_path(root, rel, cheapest_partial_path(input_rel));
+	PathTarget *target = ((Path *) linitial(rel->pathlist))->pathtarget;
+
+	if (serial == NULL)
+		return;
+	if (partial != NULL && partial->parallel_safe)
+	{
+		Path *merged =
+			(Path *) create_gather_merge_path(root, rel, partial, partial->pathtarget,
+											  root->sort_pathkeys, NULL, &(double){serial->rows});
+
+		add_path(rel, (Path *) create_projection_path(root, rel, merged, target));
+	}
+	add_path(rel, (Path *) create_projection_path(root, rel, serial, target));
+}
+
+static void
+add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input_rel, RelOptInfo *rel,
+				void *extra)
+{
+	if ((stage == UPPERREL_WINDOW || stage == UPPERREL_ORDERED) && enable_pushdown && enable_sort &&
+		root->parse->setOperations == NULL && root->parse->rowMarks == NIL &&
+		!root->parse->hasTargetSRFs && input_rel->cheapest_total_path->rows >= MIN_ROWS &&
+		query_reads_files(root))
+	{
+		if (stage == UPPERREL_WINDOW)
+			add_window_paths(root, input_rel, rel);
+		else if (root->sort_pathkeys != NIL &&
+				 (root->parse->limitCount == NULL || root->limit_tuples > MAX_BOUNDED_SORT))
+			add_ordered_paths(root, input_rel, rel);
+	}
+	if (next_upper_paths != NULL)
+		next_upper_paths(root, stage, input_rel, rel, extra);
+}
+
+void
+sort_paths_install(void)
+{
+	next_upper_paths = create_upper_paths_hook;
+	create_upper_paths_hook = add_upper_paths;
+}

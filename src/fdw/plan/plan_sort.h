@@ -1,0 +1,16 @@
+/*
+ * plan_sort.h
+ *		Paths on vectors for the sorts under windows, sorted aggregates and ORDER BY.
+ */
+#ifndef FDW_PLAN_PLAN_SORT_H
+#define FDW_PLAN_PLAN_SORT_H
+
+#include "nodes/pathnodes.h"
+
+/* For a grouping that has to be left to the server's Agg. */
+extern void add_sorted_grouping_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel,
+									  List *having);
+
+extern void sort_paths_install(void);
+
+#endif
