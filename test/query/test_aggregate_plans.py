@@ -32,7 +32,6 @@ def twins(db):
         "SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY word) FROM {t}",
         "SELECT percentile_cont(k / 10.0) WITHIN GROUP (ORDER BY id) FROM {t} GROUP BY k",
         "SELECT percentile_cont(NULL::float8) WITHIN GROUP (ORDER BY id) FROM {t}",
-        "SELECT 'all'::text AS label, count(*) FROM {t} GROUP BY ROLLUP (1)",
         "SELECT generate_series(0, k), count(*) FROM {t} GROUP BY 1",
         "SELECT count(*) FROM {t} WHERE false",
         "SELECT count(*) FROM twin",

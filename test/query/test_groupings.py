@@ -97,9 +97,6 @@ def test_parts_of_float_statistics_are_merged(operands):
         # The server adds these in sorted order, and so always rounds alike.
         "SELECT sum(DISTINCT x / 3) FROM a",
         "SELECT var_pop(DISTINCT x / 3) FROM a",
-        # The planner rewrites the result so that the key is no longer a part of it.
-        "SELECT NOT (k > 5), count(*) FROM a GROUP BY k > 5",
-        "SELECT count(*) > 1 AND (g > 1 AND k > 5) FROM a GROUP BY g > 1 AND k > 5",
         "SELECT percentile_cont(g / 9.0) WITHIN GROUP (ORDER BY x) FROM a GROUP BY g",
         "SELECT percentile_disc(ARRAY[0.5, NULL]) WITHIN GROUP (ORDER BY x) FROM a",
         "SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY word) FROM a",
@@ -107,6 +104,20 @@ def test_parts_of_float_statistics_are_merged(operands):
 )
 def test_the_rest_is_grouped_by_the_server(operands, sql):
     assert compare_with_server(operands, sql, GROUPING, runs=False, conditions=[ALONE])
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT NOT (k > 5), count(*) FROM a GROUP BY k > 5",
+        "SELECT count(*) > 1 AND (g > 1 AND k > 5) FROM a GROUP BY g > 1 AND k > 5",
+        "SELECT 'all'::text, count(*) FROM a GROUP BY ROLLUP (1)",
+    ],
+)
+def test_a_key_that_the_planner_cannot_find_in_the_result(operands, sql):
+    """From release 18 on, it keeps track of them."""
+    runs = operands.connection.info.server_version >= 180000
+    assert compare_with_server(operands, sql, GROUPING, runs=runs, conditions=[ALONE])
 
 
 @pytest.mark.parametrize("keys", ["h.id", "h.id, h.word, h.d"])

@@ -45,16 +45,22 @@ restate(Node *node, void *columns)
 	return same != NULL ? copyObjectImpl(same) : expression_tree_mutator(node, restate, columns);
 }
 
-/* Those that the join gives, and then those that only its own conditions need. */
+/* Adds the columns that a condition needs.  A placeholder that neither side has is computed in it. */
 static List *
-needed_columns(const JoinChoice *choice, List *expressions)
+add_needed(List *needed, const JoinChoice *choice, Node *condition)
 {
-	List *needed = list_copy(choice->outputs);
 	ListCell *cell;
 
-	foreach (cell, pull_var_clause((Node *) expressions, PVC_INCLUDE_PLACEHOLDERS))
-		if (find_same_column(needed, lfirst(cell)) == NULL)
-			needed = lappend(needed, lfirst(cell));
+	foreach (cell, pull_var_clause(condition, PVC_INCLUDE_PLACEHOLDERS))
+	{
+		Node *column = lfirst(cell);
+
+		if (IsA(column, PlaceHolderVar) && find_same_column(choice->provided[0], column) == NULL &&
+			find_same_column(choice->provided[1], column) == NULL)
+			needed = add_needed(needed, choice, (Node *) ((PlaceHolderVar *) column)->phexpr);
+		else if (find_same_column(needed, column) == NULL)
+			needed = lappend(needed, column);
+	}
 	return needed;
 }
 
@@ -95,7 +101,8 @@ plan_join(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist
 	const JoinChoice *choice = path->details;
 	List *conditions = extract_actual_clauses(choice->clauses.conditions, false);
 	List *filters = extract_actual_clauses(choice->clauses.filters, false);
-	List *needed = needed_columns(choice, list_make2(conditions, filters));
+	List *needed =
+		add_needed(list_copy(choice->outputs), choice, (Node *) list_make2(conditions, filters));
 	OperatorPlan plan = {
 		.kind = OPERATOR_JOIN,
 		.join_flags = choice->flags,
