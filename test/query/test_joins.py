@@ -85,6 +85,8 @@ def test_any_relation_as_the_other_side(operands, side):
         "SELECT a.id, s.* FROM a LEFT JOIN (SELECT id, 1 AS one, k IS NULL AS lacks FROM b) s USING (id)",
         """SELECT a.id, s.* FROM a LEFT JOIN (SELECT b.id, coalesce(h.k, b.k, 0) AS key
             FROM b LEFT JOIN h USING (id)) s ON a.id = s.key""",
+        """SELECT a.id FROM a LEFT JOIN (SELECT b.id, b.k > 9 AND has AS wanted FROM b
+            LEFT JOIN (SELECT id, k IS NOT NULL AS has FROM h) h ON h.id = b.k) s USING (id) WHERE wanted""",
         # Whole rows, system columns and no columns
         "SELECT a, h, h.ctid, a.tableoid::regclass FROM a RIGHT JOIN h USING (id)",
         "SELECT p, s FROM parts p JOIN (SELECT id, k + 1 FROM b WHERE id < 99) s USING (id)",
@@ -239,6 +241,12 @@ def test_a_join_of_very_many_pairs_can_be_cancelled(operands, settings):
     error = under(operands, {**settings, "statement_timeout": "200ms"}, lambda: operands.error(sql))
     assert error.sqlstate == "57014" and time.monotonic() - started < 10
     assert operands.rows("SELECT name FROM pg_ls_tmpdir()") == []
+
+
+def test_an_index_of_an_ordinary_table_is_costed_as_ever(scratch):
+    """To weigh skipping through an index, release 18 asks for one column's statistics after another's."""
+    scratch.run("CREATE INDEX ON h (f, d, k); SET enable_seqscan = off")
+    assert scratch.value("SELECT count(*) FROM h WHERE k = 7") == 2
 
 
 def test_a_long_chain_of_ctes_is_planned_at_once(operands):
