@@ -5,6 +5,8 @@
 #ifndef QUERY_GROUP_FIRST_ROWS_H
 #define QUERY_GROUP_FIRST_ROWS_H
 
+#include "nodes/parsenodes.h"
+
 #include "query/records/workspace.h"
 #include "query/source.h"
 
