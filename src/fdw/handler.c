@@ -20,8 +20,9 @@
 #include "fdw/plan/plan_first_rows.h"
 #include "fdw/plan/plan_grouping.h"
 #include "fdw/plan/plan_join.h"
-#include "fdw/plan/plan_sort.h"
+#include "fdw/plan/plan_lookup.h"
 #include "fdw/plan/plan_rescans.h"
+#include "fdw/plan/plan_sort.h"
 #include "fdw/plan/planner.h"
 #include "fdw/plan/statistics.h"
 #include "fdw/server_guard.h"
@@ -64,6 +65,7 @@ _PG_init(void)
 	jit_discount_install();
 	statistics_install();
 	plan_rescans_install();
+	lookup_paths_install();
 	function_support_install();
 	operator_nodes_register();
 	grouping_paths_install();

@@ -27,12 +27,6 @@
 
 #define PASSES_BEFORE_WARNING 100
 
-static bool
-is_plain_column(Expr *expr)
-{
-	return IsA(IsA(expr, RelabelType) ? ((RelabelType *) expr)->arg : expr, Var);
-}
-
 /*
  * May it see rows that an earlier condition would have removed?  Not if it could reveal them, or
  * fail beyond recovery.  To hash a column with the server's own functions does neither.

@@ -26,6 +26,12 @@ has_executor_params(Node *node)
 	return find_executor_param(node, NULL);
 }
 
+bool
+is_plain_column(Expr *expr)
+{
+	return IsA(IsA(expr, RelabelType) ? ((RelabelType *) expr)->arg : expr, Var);
+}
+
 Correlation *
 correlation_of(Expr *condition)
 {

@@ -22,6 +22,9 @@ typedef struct Correlation
  */
 extern bool has_executor_params(Node *node);
 
+/* A column, perhaps relabelled as another type. */
+extern bool is_plain_column(Expr *expr);
+
 /* NULL if the condition is of another form. */
 extern Correlation *correlation_of(Expr *condition);
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from support.database import report
-from support.plans import plan_nodes, scans, use_parallel_plans
+from support.plans import operators, plan_nodes, scans, use_parallel_plans
 from support.twins import create_caseless_collation, make_twins, rows_as_text
 
 ROWS = 20_000
@@ -165,6 +165,30 @@ def test_results_are_cached_by_the_bytes_of_the_outer_values(db, twins, subquery
 def test_a_volatile_subquery_is_not_cached(db, twins, value):
     subquery = f"SELECT {value} FROM t WHERE skewed = n ORDER BY id LIMIT 1"
     assert db.value(f"SELECT count(DISTINCT ({subquery})) FROM unnest(ARRAY[7, 7, 7]) n") == 3
+
+
+@pytest.mark.parametrize(
+    "subquery",
+    [
+        "SELECT avg(id) FROM w WHERE k = o.k",
+        "SELECT max(w::text) FROM w WHERE id > 9 AND o.word = word AND code = o.code AND id < o.k * 9",
+        "SELECT id FROM w WHERE k = o.k AND id IN (SELECT id FROM w WHERE k = o.k) ORDER BY 1 LIMIT 1",
+    ],
+)
+def test_a_with_query(db, twins, subquery):
+    query = f"WITH w AS MATERIALIZED (SELECT * FROM {{t}} WHERE id < 9000) SELECT ({subquery}) FROM o"
+    assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
+    nodes = plan_nodes(db, query.format(t="t"), analyze=True)
+    assert {node["Actual Loops"] for node in nodes if node["Node Type"] == "CTE Scan"} == {1}
+
+
+def test_a_with_query_that_changes_with_an_outer_row(db, twins):
+    inner = """WITH w AS MATERIALIZED (SELECT * FROM {t} WHERE id % 3 = n)
+               SELECT sum((SELECT sum(id) FROM w WHERE k = o.k)) FROM o"""
+    query = f"SELECT ({inner}) FROM generate_series(0, 2) n"
+    assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
+    (lookup,) = operators(db, query.format(t="t"), "Vector Lookup", analyze=True)
+    assert lookup["Plans"][0]["Actual Loops"] == 3
 
 
 def test_recursion(db):

@@ -146,6 +146,13 @@ def subquery_for_each_row(random):
 
 
 @shape
+def with_query_for_each_row(random):
+    fewer = f"WITH facts AS MATERIALIZED (SELECT * FROM facts WHERE id % 3 > 0 AND {some_filter(random)})"
+    subquery = f"SELECT {random.choice(AGGREGATES)} {looked_up_rows(random)}"
+    return f"{fewer} SELECT a_id, ({subquery}) FROM accounts WHERE a_id % 7 = $1"
+
+
+@shape
 def rows_for_each_row(random):
     rows = looked_up_rows(random)
     subqueries = [

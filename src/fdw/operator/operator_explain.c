@@ -128,6 +128,8 @@ operator_explain(CustomScanState *node, List *ancestors, ExplainState *es)
 
 	if (plan->kind == OPERATOR_GROUPING || plan->kind == OPERATOR_GROUP_LOOKUP)
 		explain_grouping(&explainer);
+	else if (plan->kind == OPERATOR_LOOKUP)
+		explain_conditions(&explainer, "Lookup Cond", plan->shown_keys);
 	else if (plan->kind == OPERATOR_JOIN)
 		explain_join(&explainer);
 	else
@@ -137,5 +139,5 @@ operator_explain(CustomScanState *node, List *ancestors, ExplainState *es)
 		return;
 	workspace_note_memory(state->workspace);
 	explain_usage(state->workspace->usage,
-				  state->lookup != NULL ? group_lookup_groups(state->lookup) : NULL, es);
+				  state->lookup != NULL ? group_lookup_groups(state->lookup) : state->kept, es);
 }

@@ -20,8 +20,25 @@
 #include "query/group/grouping.h"
 #include "query/join/join.h"
 #include "query/projection.h"
+#include "query/row_lookup.h"
 #include "query/row_program.h"
 #include "query/sort/sorter.h"
+
+static List *
+correlations_of(const OperatorPlan *plan)
+{
+	Correlation *keys = palloc(list_length(plan->operators) * sizeof(Correlation));
+	List *list = NIL;
+
+	for (int i = 0; i < list_length(plan->operators); i++)
+	{
+		keys[i] =
+			(Correlation){list_nth(plan->conditions, i), list_nth(plan->columns, i),
+						  list_nth_oid(plan->operators, i), list_nth_oid(plan->collations, i)};
+		list = lappend(list, &keys[i]);
+	}
+	return list;
+}
 
 static Source *
 create_operator(OperatorState *state)
@@ -39,6 +56,9 @@ create_operator(OperatorState *state)
 			state->lookup = group_lookup_create(&state->node, input, &grouping, state->workspace,
 												&state->scope);
 			return group_lookup_source(state->lookup);
+		case OPERATOR_LOOKUP:
+			state->kept = keyed_rows_create(correlations_of(plan), state->scope.node);
+			return row_lookup_create(input, state->kept, plan->expected_rows);
 		case OPERATOR_JOIN:
 			return join_create(input, lsecond(state->inputs),
 							   &(JoinPlan){plan->join_flags, plan->operators, plan->collations,

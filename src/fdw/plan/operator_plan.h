@@ -13,6 +13,7 @@ typedef enum OperatorKind
 {
 	OPERATOR_GROUPING,
 	OPERATOR_GROUP_LOOKUP, /* a grouping without keys, in a correlated subquery */
+	OPERATOR_LOOKUP,
 	OPERATOR_JOIN,
 	OPERATOR_FIRST_ROWS,
 	OPERATOR_SORT
@@ -41,7 +42,7 @@ typedef struct OperatorPlan
 	/* These are on the operator's columns. */
 	List *columns;    /* what each stands for in the query */
 	List *shown_keys; /* for EXPLAIN: the keys and what is sorted by, or a join's equalities */
-	List *conditions; /* of a join */
+	List *conditions; /* of a join; for a lookup, the outer sides of its keys */
 	TopOrder top;
 } OperatorPlan;
 

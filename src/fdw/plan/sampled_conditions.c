@@ -19,6 +19,7 @@
 #include "errors/survivable.h"
 #include "fdw/plan/sampled_conditions.h"
 #include "layout/messages.h"
+#include "query/correlation.h"
 #include "query/expression.h"
 
 /* Fewer matches than this show only that a condition is rarely true. */
@@ -33,12 +34,6 @@ typedef struct Trial
 	int matches;
 } Trial;
 
-static bool
-is_column(Node *node)
-{
-	return IsA(IsA(node, RelabelType) ? (Node *) ((RelabelType *) node)->arg : node, Var);
-}
-
 /* Does it compare a column with constants? */
 static bool
 suits_statistics(Expr *condition)
@@ -47,7 +42,7 @@ suits_statistics(Expr *condition)
 	List *operands;
 
 	if (IsA(condition, NullTest))
-		return is_column((Node *) ((NullTest *) condition)->arg);
+		return is_plain_column(((NullTest *) condition)->arg);
 	if (IsA(condition, OpExpr))
 	{
 		operator_id = ((OpExpr *) condition)->opno;
@@ -59,7 +54,7 @@ suits_statistics(Expr *condition)
 		operands = ((ScalarArrayOpExpr *) condition)->args;
 	}
 	else
-		return is_column((Node *) condition);
+		return is_plain_column(condition);
 
 	switch (get_oprrest(operator_id))
 	{
@@ -69,8 +64,8 @@ suits_statistics(Expr *condition)
 		case F_SCALARLESEL:
 		case F_SCALARGTSEL:
 		case F_SCALARGESEL:
-			return (is_column(linitial(operands)) && !contain_var_clause(llast(operands))) ||
-				   (is_column(llast(operands)) && !contain_var_clause(linitial(operands)));
+			return (is_plain_column(linitial(operands)) && !contain_var_clause(llast(operands))) ||
+				   (is_plain_column(llast(operands)) && !contain_var_clause(linitial(operands)));
 		default:
 			return false;
 	}
