@@ -72,6 +72,7 @@ def test_conditions_on_expressions(db, table, analyzed):
         assert passing(db, condition) == pytest.approx(actual, rel=0.25), condition
     assert passing(db, "length(few) > 1") <= ROWS / 500
     assert passing(db, "sparse <> 0 AND 1 / sparse = 0") > 0
+    assert passing(db, "CASE WHEN id > 0 THEN few = current_setting('no.such') END") > 0
 
 
 def test_an_or_between_tables(db, table):

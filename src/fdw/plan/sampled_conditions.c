@@ -28,7 +28,7 @@
 typedef struct Trial
 {
 	RestrictInfo *restriction;
-	Expr *condition; /* with its stable parts computed */
+	Expr *condition;
 	Bitmapset *columns;
 	const TableStatistics *statistics;
 	int matches;
@@ -90,7 +90,7 @@ may_see_columns(Oid table_id, const Bitmapset *columns)
 }
 
 List *
-conditions_to_try(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
+conditions_to_try(const RelOptInfo *rel, Oid table_id)
 {
 	List *trials = NIL;
 	ListCell *cell;
@@ -106,7 +106,6 @@ conditions_to_try(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
 			!vector_expr_is_supported(restriction->clause) ||
 			expression_may_hold_resources(condition))
 			continue;
-		condition = estimate_expression_value(root, condition);
 		if (has_param(condition, NULL) || !may_see_columns(table_id, columns_of(condition)))
 			continue;
 		trial = palloc(sizeof(Trial));

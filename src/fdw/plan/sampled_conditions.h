@@ -10,7 +10,7 @@
 #include "fdw/plan/table_statistics.h"
 
 /* Which of the table's conditions are worth it, and safe to try.  table_id may be InvalidOid. */
-extern List *conditions_to_try(PlannerInfo *root, RelOptInfo *rel, Oid table_id);
+extern List *conditions_to_try(const RelOptInfo *rel, Oid table_id);
 
 /* Leaves what it finds where the server keeps each condition's selectivity.  Raises no error of theirs. */
 extern void try_conditions(PlannerInfo *root, List *trials, const TableStatistics *statistics);

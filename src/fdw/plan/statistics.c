@@ -105,7 +105,7 @@ statistics_gather(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
 	if (!read->has_files || !(info->is_repeated || plan_depends_on_rows(root)) ||
 		count_siblings(root, rel) > MAX_SAMPLED_PARTITIONS)
 		return;
-	trials = conditions_to_try(root, rel, info->table_id);
+	trials = conditions_to_try(rel, info->table_id);
 	if (read->is_analyzed && trials == NIL)
 		return;
 
@@ -150,7 +150,7 @@ find_in_table(PlannerInfo *root, RelOptInfo *rel, Oid table_id, int column,
 	const ScanInfo *scan;
 
 	/* The server judges the parts of an OR between tables before it has asked for their sizes. */
-	if (rel->fdw_private == NULL && rel->reloptkind == RELOPT_BASEREL &&
+	if (rel->fdw_private == NULL && rel->pathlist == NIL && rel->reloptkind == RELOPT_BASEREL &&
 		rel->rtekind == RTE_RELATION)
 		rel->fdwroutine->GetForeignRelSize(root, rel, table_id);
 	scan = scan_info_of(rel);
