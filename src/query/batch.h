@@ -21,6 +21,7 @@ typedef struct ExprScope
 {
 	PlanState *node; /* whose executor runs the parts that have no vector form */
 	int memo_count;
+	List *memberships; /* for membership.c */
 } ExprScope;
 
 #endif

@@ -331,8 +331,6 @@ vector_expr_restart(VectorExpr *expr)
 	ListCell *cell;
 
 	expr->filled_rows = 0;
-	if (expr->subquery != NULL && expr->subquery->restart != NULL)
-		expr->subquery->restart(expr->subquery);
 	if (expr->memo)
 		memo_forget(expr->memo);
 	foreach (cell, expr->inputs)

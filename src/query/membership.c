@@ -1,9 +1,9 @@
 /*
  * membership.c
- *		IN and NOT IN with a subquery that has too many rows for the server to hash.
+ *		IN and NOT IN with a subquery that has not become a join.
  *
- * Where such a subquery cannot become a join, as under NOT or OR, the server goes through its rows
- * once for each outer row.  Here they are put in a lookup, which may outgrow memory.
+ * The server hashes such a subquery if it expects that to fit in memory, and otherwise goes through
+ * its rows once for each outer row.  Here they are put in a lookup, which may outgrow memory.
  */
 #include "postgres.h"
 
@@ -37,6 +37,7 @@ typedef struct Membership
 {
 	SubqueryKernel kernel;
 	PlanState *subquery;
+	bool null_is_false; /* as for an EXISTS that the server has made an IN */
 	Members members;
 	KeyedRows *kept;
 	ValueVector *result;
@@ -48,15 +49,15 @@ without_relabelling(Node *node)
 	return IsA(node, RelabelType) ? (Node *) ((RelabelType *) node)->arg : node;
 }
 
-/* Since the rows are materialized, even volatile ones are the same for all who read them. */
+/* The server too would run it only once, which matters if it is volatile. */
 Expr *
 membership_operand(const SubPlan *call, const Plan *plan)
 {
 	const OpExpr *test = (OpExpr *) call->testexpr;
 
-	if (call->subLinkType != ANY_SUBLINK || call->useHashTable || call->parParam != NIL ||
-		!IsA(plan, Material) || !IsA(test, OpExpr) || list_length(test->args) != 2 ||
-		!IsA(without_relabelling(lsecond(test->args)), Param) ||
+	if (call->subLinkType != ANY_SUBLINK || call->parParam != NIL ||
+		!(call->useHashTable || IsA(plan, Material)) || !IsA(test, OpExpr) ||
+		list_length(test->args) != 2 || !IsA(without_relabelling(lsecond(test->args)), Param) ||
 		!op_hashjoinable(test->opno, exprType(linitial(test->args))) || !op_strict(test->opno))
 		return NULL;
 
@@ -126,6 +127,7 @@ keep_members(Membership *membership)
 	MemoryContext caller = MemoryContextSwitchTo(membership->subquery->state->es_query_cxt);
 	const Plan *plan = membership->subquery->plan;
 
+	keyed_rows_clear(membership->kept);
 	ExecReScan(membership->subquery);
 	membership->members.has_rows = membership->members.has_nulls = false;
 	keyed_rows_fill(membership->kept, &membership->members.source,
@@ -142,7 +144,7 @@ test_membership(SubqueryKernel *kernel, const Batch *arguments, const Selection 
 	ValueVector *result = membership->result;
 	char *records[MAX_BATCH_ROWS];
 
-	if (membership->kept->lookup == NULL)
+	if (membership->kept->lookup == NULL || membership->subquery->chgParam != NULL)
 		keep_members(membership);
 	lookup_find_first(membership->kept->lookup, arguments->columns, rows, NULL, records);
 	result->has_nulls = false;
@@ -152,6 +154,7 @@ test_membership(SubqueryKernel *kernel, const Batch *arguments, const Selection 
 
 		result->integers[row] = records[row] != NULL;
 		result->nulls[row] = records[row] == NULL && members->has_rows &&
+							 !membership->null_is_false &&
 							 (members->has_nulls || arguments->columns[0]->nulls[row]);
 		result->has_nulls |= result->nulls[row];
 	}
@@ -164,15 +167,8 @@ forget_members(Datum membership)
 	keyed_rows_clear(((Membership *) DatumGetPointer(membership))->kept);
 }
 
-static void
-restart_membership(SubqueryKernel *kernel)
-{
-	if (!bms_is_empty(((Membership *) kernel)->subquery->plan->extParam))
-		forget_members(PointerGetDatum(kernel));
-}
-
-SubqueryKernel *
-membership_kernel(const SubPlan *call, PlanState *subquery, ExprScope *scope)
+static Membership *
+create_membership(const SubPlan *call, PlanState *subquery, ExprScope *scope)
 {
 	static const SourceMethods methods = {next_members, member_values, NULL, reset_members};
 	const OpExpr *test = castNode(OpExpr, call->testexpr);
@@ -184,7 +180,8 @@ membership_kernel(const SubPlan *call, PlanState *subquery, ExprScope *scope)
 	/* The values come as vectors, so only the type of the outer side matters. */
 	*key = (Correlation){(Expr *) makeNullConst(exprType(operand), -1, InvalidOid), NULL,
 						 test->opno, test->inputcollid};
-	membership->kernel = (SubqueryKernel){test_membership, restart_membership};
+	membership->kernel = (SubqueryKernel){test_membership};
+	membership->null_is_false = call->unknownEqFalse;
 	membership->subquery = subquery;
 	membership->kept = keyed_rows_create(list_make1(key), scope->node);
 	membership->result = vector_create(BOOLOID, MAX_BATCH_ROWS);
@@ -198,5 +195,20 @@ membership_kernel(const SubPlan *call, PlanState *subquery, ExprScope *scope)
 	members->recent_memory =
 		AllocSetContextCreate(CurrentMemoryContext, "CSV subquery values", ALLOCSET_DEFAULT_SIZES);
 	members->allowance = membership->kept->workspace->limit / 4;
-	return &membership->kernel;
+	return membership;
+}
+
+/* A condition may be compiled more than once. */
+SubqueryKernel *
+membership_kernel(const SubPlan *call, PlanState *subquery, ExprScope *scope)
+{
+	ListCell *cell;
+
+	foreach (cell, scope->memberships)
+	{
+		if (((Membership *) lfirst(cell))->subquery == subquery)
+			return lfirst(cell);
+	}
+	scope->memberships = lappend(scope->memberships, create_membership(call, subquery, scope));
+	return llast(scope->memberships);
 }

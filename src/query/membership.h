@@ -1,6 +1,6 @@
 /*
  * membership.h
- *		IN and NOT IN with a subquery that has too many rows for the server to hash.
+ *		IN and NOT IN with a subquery that has not become a join.
  */
 #ifndef QUERY_MEMBERSHIP_H
 #define QUERY_MEMBERSHIP_H

@@ -17,9 +17,6 @@ struct SubqueryKernel
 	/* The batch has the call's arguments.  NULL if the executor must run it for these rows. */
 	const ValueVector *(*run)(SubqueryKernel *kernel, const Batch *arguments,
 							  const Selection *rows);
-
-	/* Optional: the Params of an outer query may have changed. */
-	void (*restart)(SubqueryKernel *kernel);
 };
 
 /* How the state of that node starts. */

@@ -1,4 +1,4 @@
-"""IN and NOT IN with a subquery that has too many rows for the server to hash."""
+"""IN and NOT IN with a subquery that has not become a join."""
 
 import pytest
 
@@ -18,13 +18,15 @@ def twins(db):
 
 
 def check(db, query, runs=1):
-    """The ordinary table has memory enough to hash the subquery."""
+    """With memory enough for the server to hash the subquery, and without."""
     db.run("SET work_mem = '64MB'")
     expected = rows_as_text(db, query.format(t="twin"))
-    db.run("SET work_mem = '64kB'")
-    assert rows_as_text(db, query.format(t="t")) == expected
-    nodes = plan_nodes(db, query.format(t="t"), analyze=True)
-    assert [node["Actual Loops"] for node in nodes if node["Node Type"] == "Materialize"] == [runs]
+    for work_mem in ("64MB", "64kB"):
+        db.run(f"SET work_mem = '{work_mem}'")
+        assert rows_as_text(db, query.format(t="t")) == expected
+        nodes = plan_nodes(db, query.format(t="t"), analyze=True)
+        (scan,) = [node for node in nodes if "SubPlan" in node.get("Vector Filter", "")]
+        assert scan["Plans"][0]["Actual Loops"] == runs
     assert db.notices == []
 
 
@@ -49,3 +51,14 @@ def test_true_false_and_null(db, twins, test):
 def test_a_subquery_that_changes_with_an_outer_row(db, twins):
     inner = "SELECT sum(id) FROM {t} WHERE id NOT IN (SELECT id * n FROM twin)"
     check(db, f"SELECT n, ({inner}) FROM generate_series(2, 4) n", runs=3)
+
+
+def test_exists_is_never_null(db, twins):
+    query = "SELECT EXISTS (SELECT FROM {t} WHERE thrice = o.thrice * 2), count(*) FROM {t} o GROUP BY 1"
+    assert "hashed SubPlan" in db.plan(query.format(t="t"), "VERBOSE")
+    assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
+
+
+def test_a_volatile_subquery_runs_once(db, twins):
+    test = "id IN (SELECT id FROM t WHERE random() < 0.5)"
+    assert db.value(f"SELECT count(NOT ({test})) FROM t") == ROWS
