@@ -190,7 +190,9 @@ find_statistics(PlannerInfo *root, RangeTblEntry *entry, AttrNumber attribute,
 {
 	RelOptInfo *rel = attribute > 0 ? find_rel(root, entry) : NULL;
 
-	if (is_our_rel(rel) && !entry->inh)
+	/* A caller may leave in it the row that it has just released. */
+	variable->statsTuple = NULL;
+	if (rel != NULL && is_our_rel(rel) && !entry->inh)
 		find_in_table(root, rel, entry->relid, attribute - 1, variable);
 	else if (rel != NULL)
 		find_in_subquery(root, rel, attribute, variable);
