@@ -59,7 +59,7 @@ def test_a_dropped_record_pushes_no_other_out(db, defaults):
     [
         "SELECT n FROM t JOIN (VALUES (5), (6), (7)) v(n) USING (n) ORDER BY n LIMIT 2",
         "SELECT n FROM t WHERE n + random() >= 5 ORDER BY n LIMIT 2",
-        "SELECT n FROM t WHERE n NOT IN (SELECT generate_series(0, 4)) ORDER BY n LIMIT 2",
+        "SELECT n FROM t WHERE n <> ALL (SELECT generate_series(0, 4)) ORDER BY n LIMIT 2",
         "SELECT DISTINCT k FROM t WHERE k > 4 ORDER BY k LIMIT 2",
         "SELECT k FROM t GROUP BY k HAVING sum(k) > 400 ORDER BY k LIMIT 2",
         "SELECT count(*) OVER () - 695 + n FROM t ORDER BY n LIMIT 2",
