@@ -8,6 +8,7 @@
 #include "common/int.h"
 
 #include "values/number/powers.h"
+#include "values/vector.h"
 
 typedef enum Operation
 {
@@ -61,6 +62,32 @@ static inline int64
 ten_to_the(int scale)
 {
 	return (int64) powers_of_ten[scale];
+}
+
+/* A numeric of up to 38 digits, boxed or not. */
+typedef struct WideDecimal
+{
+	int128 value;
+	int scale;
+} WideDecimal;
+
+static inline bool
+read_wide(const ValueVector *vector, int row, WideDecimal *decimal)
+{
+	if (vector->scales[row] == SCALE_BOXED)
+		return numeric_to_wide_decimal(vector->datums[row], &decimal->value, &decimal->scale);
+	*decimal = (WideDecimal){vector->integers[row], vector->scales[row]};
+	return true;
+}
+
+/* Multiplies by ten to the power of digits, if that is positive.  False if it overflows. */
+static inline bool
+append_zeros(int128 *value, int digits)
+{
+	for (; digits > 0; digits -= MAX_DECIMAL_SCALE)
+		if (__builtin_mul_overflow(*value, ten_to_the(Min(digits, MAX_DECIMAL_SCALE)), value))
+			return false;
+	return true;
 }
 
 #endif

@@ -19,6 +19,7 @@
 #include "utils/varlena.h"
 
 #include "compat.h"
+#include "query/arithmetic.h"
 #include "query/compare.h"
 #include "query/text_words.h"
 #include "values/number/powers.h"
@@ -129,6 +130,20 @@ compare_floats(double left, double right)
 	return THREE_WAY(left, right);
 }
 
+static pg_noinline int
+compare_boxed(const ValueVector *lefts, int left_row, const ValueVector *rights, int right_row)
+{
+	WideDecimal left;
+	WideDecimal right;
+
+	if (read_wide(lefts, left_row, &left) && read_wide(rights, right_row, &right) &&
+		append_zeros(&left.value, right.scale - left.scale) &&
+		append_zeros(&right.value, left.scale - right.scale))
+		return THREE_WAY(left.value, right.value);
+	return DatumGetInt32(DirectFunctionCall2(numeric_cmp, vector_datum(lefts, left_row),
+											 vector_datum(rights, right_row)));
+}
+
 static inline int
 compare_decimals(const ValueVector *left, int left_row, const ValueVector *right, int right_row)
 {
@@ -138,8 +153,7 @@ compare_decimals(const ValueVector *left, int left_row, const ValueVector *right
 	int128 right_value;
 
 	if (unlikely(left_scale == SCALE_BOXED || right_scale == SCALE_BOXED))
-		return DatumGetInt32(DirectFunctionCall2(numeric_cmp, vector_datum(left, left_row),
-												 vector_datum(right, right_row)));
+		return compare_boxed(left, left_row, right, right_row);
 
 	left_value = (int128) left->integers[left_row] * (int64) powers_of_ten[right_scale];
 	right_value = (int128) right->integers[right_row] * (int64) powers_of_ten[left_scale];
@@ -302,10 +316,31 @@ select_equal_texts(bool wanted, const CsvField *texts, CsvField constant, Select
 	rows->count = kept;
 }
 
+/* One with more digits, as an average has, is rounded down; what equals that is then less than it. */
+static bool
+decimal_at_scale(const ValueVector *constant, int scale, int64 *value, int *outcomes)
+{
+	WideDecimal wide;
+	int128 unit = 1;
+	int128 floor;
+
+	if (scale == SCALE_MIXED || !read_wide(constant, 0, &wide) ||
+		!append_zeros(&wide.value, scale - wide.scale) || !append_zeros(&unit, wide.scale - scale))
+		return false;
+	floor = wide.value / unit - (wide.value % unit < 0);
+	*value = (int64) floor;
+	if (*value != floor)
+		return false;
+	if (wide.value % unit != 0)
+		*outcomes = (*outcomes & OUTCOME_LESS ? OUTCOME_LESS | OUTCOME_EQUAL : 0) |
+					(*outcomes & OUTCOME_GREATER);
+	return true;
+}
+
 /* The constant as an integer that compares with those of left as they stand, if there is one. */
 static bool
 constant_as_integer(CompareMethod method, const ValueVector *left, const ValueVector *constant,
-					int64 *value)
+					int64 *value, int *outcomes)
 {
 	if (method == COMPARE_INTEGERS)
 	{
@@ -319,10 +354,8 @@ constant_as_integer(CompareMethod method, const ValueVector *left, const ValueVe
 	}
 	if (left->type == TIMESTAMPOID && constant->type == DATEOID)
 		return !pg_mul_s64_overflow(constant->integers[0], USECS_PER_DAY, value);
-	return method == COMPARE_DECIMALS && left->common_scale >= constant->scales[0] &&
-		   !pg_mul_s64_overflow(constant->integers[0],
-								(int64) powers_of_ten[left->common_scale - constant->scales[0]],
-								value);
+	return method == COMPARE_DECIMALS &&
+		   decimal_at_scale(constant, left->common_scale, value, outcomes);
 }
 
 void
@@ -333,7 +366,7 @@ compare_select(const Comparison *comparison, int outcomes, const ValueVector *le
 	int mask = right_is_constant ? 0 : ~0;
 	int64 constant;
 
-	if (right_is_constant && constant_as_integer(method, left, right, &constant))
+	if (right_is_constant && constant_as_integer(method, left, right, &constant, &outcomes))
 		select_integers(outcomes, left->integers, constant, rows);
 	else if (right_is_constant && method == COMPARE_BYTES &&
 			 (outcomes == OUTCOME_EQUAL || outcomes == (OUTCOME_LESS | OUTCOME_GREATER)))

@@ -34,22 +34,6 @@ set_scales(ValueVector *out, const Selection *rows, int scale)
 	out->common_scale = scale;
 }
 
-/* A numeric of up to 38 digits, boxed or not. */
-typedef struct WideDecimal
-{
-	int128 value;
-	int scale;
-} WideDecimal;
-
-static inline bool
-read_wide(const ValueVector *vector, int row, WideDecimal *decimal)
-{
-	if (vector->scales[row] == SCALE_BOXED)
-		return numeric_to_wide_decimal(vector->datums[row], &decimal->value, &decimal->scale);
-	*decimal = (WideDecimal){vector->integers[row], vector->scales[row]};
-	return true;
-}
-
 static inline void
 store_wide(ValueVector *out, int row, int128 value, int scale)
 {
@@ -57,16 +41,6 @@ store_wide(ValueVector *out, int row, int128 value, int scale)
 
 	out->scales[row] = fits ? scale : SCALE_BOXED;
 	out->datums[row] = fits ? Int64GetDatum((int64) value) : decimal_to_numeric(value, scale);
-}
-
-/* Multiplies by ten to the power of digits, if that is positive.  False if it overflows. */
-static inline bool
-append_zeros(int128 *value, int digits)
-{
-	for (; digits > 0; digits -= MAX_DECIMAL_SCALE)
-		if (__builtin_mul_overflow(*value, ten_to_the(Min(digits, MAX_DECIMAL_SCALE)), value))
-			return false;
-	return true;
 }
 
 /* For a row whose operands or result are too large for 64 bits.  False if 128 do not do either. */

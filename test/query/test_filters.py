@@ -1,5 +1,7 @@
 """Conditions inside the scan: their answers, their order, and what they save."""
 
+import operator
+from decimal import Decimal
 from itertools import permutations, product
 
 import pytest
@@ -185,3 +187,14 @@ def test_uuids_are_compared_on_vectors(db):
     sql = f"SELECT n FROM t WHERE key >= '{keys[1]}'"
     assert db.rows(sql) == [(1,), (2,)]
     assert "Vector Filter" in planned_scan(db, sql)
+
+
+@pytest.mark.parametrize("type", ["numeric(6,2)", "numeric"])
+def test_decimals_against_constants_with_more_digits(db, type):
+    values = ["-1.51", "-1.5", "-1.49", "0", "0.01", "1.5", "1.51"]
+    db.table(f"d {type}", db.write("d.csv", "\n".join(values) + "\n"), header="false")
+    constants = ["1.505", "-1.505", "1.500", "-1.5" + "0" * 20, "1e-25", "-1e-25", "1e30", "1e50"]
+    comparisons = {"<": operator.lt, "<=": operator.le, "=": operator.eq, "<>": operator.ne, ">": operator.gt}
+    for constant, (sign, holds) in product(constants, comparisons.items()):
+        expected = [(Decimal(value),) for value in values if holds(Decimal(value), Decimal(constant))]
+        assert db.rows(f"SELECT d FROM t WHERE d {sign} {constant}") == expected, (sign, constant)

@@ -75,23 +75,13 @@ numeric_of_sum(const DecimalSum *total)
 									   : decimal_to_numeric(total->sum, total->scale);
 }
 
-static bool
-multiply_by_power_of_ten(int128 *value, int digits)
-{
-	for (; digits > 0; digits -= MAX_DECIMAL_SCALE)
-		if (__builtin_mul_overflow(*value, ten_to_the(Min(digits, MAX_DECIMAL_SCALE)), value))
-			return false;
-	return true;
-}
-
 /* False, with the total as it was, unless the sum fits. */
 static bool
 add_wide_decimal(DecimalSum *total, int128 value, int scale)
 {
 	int128 sum = total->sum;
 
-	if (!multiply_by_power_of_ten(&sum, scale - total->scale) ||
-		!multiply_by_power_of_ten(&value, total->scale - scale) ||
+	if (!append_zeros(&sum, scale - total->scale) || !append_zeros(&value, total->scale - scale) ||
 		__builtin_add_overflow(sum, value, &sum))
 		return false;
 	total->sum = sum;

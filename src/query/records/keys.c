@@ -177,12 +177,24 @@ mix_long(uint64 hash, const char *bytes, Size length)
 	return mix(hash, word_at(bytes + length - sizeof(uint64)));
 }
 
+/* Up to 16 bytes of padded text, in one multiplication and without a branch. */
+static inline uint64
+mix_short_text(uint64 hash, const char *text, Size length)
+{
+	uint64 second = load_text_word(text + sizeof(uint64), length - Min(length, sizeof(uint64)));
+	uint128 product = (uint128) (hash ^ load_text_word(text, length)) * (second ^ MULTIPLIER);
+
+	return (uint64) product ^ (uint64) (product >> 64);
+}
+
 static inline uint64
 mix_text(uint64 hash, CsvField text)
 {
-	if (text.len > sizeof(uint64))
-		return mix_long(hash, text.text, text.len);
-	return mix(hash, load_text_word(text.text, text.len));
+	if (text.len <= 16)
+		return mix_short_text(hash, text.text, text.len);
+	if (text.len <= 32)
+		return mix_short_text(mix_short_text(hash, text.text, 16), text.text + 16, text.len - 16);
+	return mix_long(hash, text.text, text.len);
 }
 
 static uint64
