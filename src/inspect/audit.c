@@ -5,15 +5,15 @@
 #include "postgres.h"
 
 #include "access/table.h"
-#include "catalog/pg_type.h"
+#include "catalog/objectaddress.h"
 #include "funcapi.h"
 #include "miscadmin.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/json.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
+#include "scan/faults.h"
 #include "scan/progress.h"
 #include "scan/reader.h"
 #include "scan/table_access.h"
@@ -102,16 +102,8 @@ return_reject(void *arg, const MalformedRecord *record)
 {
 	Audit *audit = arg;
 	MemoryContext caller = MemoryContextSwitchTo(audit->scratch);
-	bool nulls[] = {false, false, record->column_name == NULL, false, false};
-	Datum values[] = {
-		CStringGetTextDatum(store_display_path(record->file->entry.path)),
-		Int64GetDatum(record->line),
-		record->column_name != NULL ? CStringGetTextDatum(record->column_name) : (Datum) 0,
-		CStringGetTextDatum(record->reason),
-		CStringGetTextDatum(record->text),
-	};
 
-	tuplestore_putvalues(audit->result->setResult, audit->result->setDesc, values, nulls);
+	malformed_record_put(record, audit->result->setResult, audit->result->setDesc);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(audit->scratch);
 }
@@ -126,18 +118,6 @@ csv_spark_rejects(PG_FUNCTION_ARGS)
 	read_to_end(&audit);
 	audit_end(&audit);
 	return (Datum) 0;
-}
-
-static Datum
-text_array(List *names)
-{
-	ArrayBuildState *array = initArrayResult(TEXTOID, CurrentMemoryContext, false);
-	ListCell *cell;
-
-	foreach (cell, names)
-		accumArrayResult(array, CStringGetTextDatum(lfirst(cell)), false, TEXTOID,
-						 CurrentMemoryContext);
-	return makeArrayResult(array, CurrentMemoryContext);
 }
 
 static void
@@ -203,8 +183,8 @@ check_file(Audit *audit)
 		[CHECK_RECORDS] = Int64GetDatum(after->records - before.records),
 		[CHECK_MALFORMED] = Int64GetDatum(after->malformed - before.malformed),
 		[CHECK_SKIPPED] = Int64GetDatum(after->skipped - before.skipped),
-		[CHECK_MISSING_COLUMNS] = text_array(report.missing_columns),
-		[CHECK_EXTRA_COLUMNS] = text_array(report.extra_columns),
+		[CHECK_MISSING_COLUMNS] = PointerGetDatum(strlist_to_textarray(report.missing_columns)),
+		[CHECK_EXTRA_COLUMNS] = PointerGetDatum(strlist_to_textarray(report.extra_columns)),
 		[CHECK_OPTIONS] =
 			has_layout ? recognized_options(audit->table->settings, &report) : (Datum) 0,
 		[CHECK_PROBLEM] = problem != NULL ? CStringGetTextDatum(problem) : (Datum) 0,

@@ -13,27 +13,10 @@
 
 #include "layout/cell.h"
 #include "values/convert.h"
+#include "values/text.h"
 
 /* Longer text is no value. */
 #define MAX_VALUE 64
-
-static bool
-is_digit(char byte)
-{
-	return byte >= '0' && byte <= '9';
-}
-
-static bool
-is_capital(char byte)
-{
-	return byte >= 'A' && byte <= 'Z';
-}
-
-static bool
-is_small(char byte)
-{
-	return byte >= 'a' && byte <= 'z';
-}
 
 /* Passes what may stand around a number: these bytes, currency signs and no-break spaces. */
 static const char *
@@ -64,7 +47,7 @@ number_under(const char *at, const char *end, char decimal_mark)
 	{
 		if (*at == decimal_mark)
 			scale = 1;
-		else if (is_digit(*at))
+		else if (is_ascii_digit(*at))
 		{
 			number = number * 10 + (*at - '0');
 			scale *= 10;
@@ -87,12 +70,12 @@ read_number(Cell *cell)
 
 	for (; at < end; at++)
 	{
-		if (is_digit(*at))
+		if (is_ascii_digit(*at))
 		{
 			group++;
 			cell->digits += cell->digits > 0 || *at != '0';
 		}
-		else if (!strchr(".,' ", *at) || (*at == ' ' && !(end - at > 3 && is_digit(at[3]))))
+		else if (!strchr(".,' ", *at) || (*at == ' ' && !(end - at > 3 && is_ascii_digit(at[3]))))
 			break;
 		else if (points + commas > 0 && group != 3 && !(*at == ',' && group == 2))
 			return false; /* 03.04.2025 */
@@ -106,7 +89,7 @@ read_number(Cell *cell)
 	digits_end = at;
 	if (!cell_has_trait(cell, TRAIT_DIGIT) || at == start)
 		return false;
-	if (end - at >= 2 && (*at == 'e' || *at == 'E') && is_digit(end[-1]))
+	if (end - at >= 2 && (*at == 'e' || *at == 'E') && is_ascii_digit(end[-1]))
 		factor = pow(10, (double) strtol(at + 1, unconstify(char **, &at), 10));
 	if (skip_affixes(at, end, " -)$%") != end)
 		return false;
@@ -128,7 +111,7 @@ is_stamp(const Cell *cell)
 	int ignored;
 
 	for (int i = 0; i < cell->len; i++)
-		groups += is_digit(cell->text[i]) && (i == 0 || !is_digit(cell->text[i - 1]));
+		groups += is_ascii_digit(cell->text[i]) && (i == 0 || !is_ascii_digit(cell->text[i - 1]));
 	if (groups == 0)
 		return false;
 	groups += vocabulary_count(WORDS_OF_DATES, cell->text, cell->len, &others);
@@ -139,19 +122,21 @@ is_stamp(const Cell *cell)
 static uint32
 traits_of(const char *text, int len)
 {
-	uint32 traits = is_capital(text[0]) << TRAIT_CAPITAL | is_small(text[0]) << TRAIT_SMALL_START;
+	uint32 traits = is_ascii_upper(text[0]) << TRAIT_CAPITAL | is_ascii_lower(text[0])
+																   << TRAIT_SMALL_START;
 	bool has_small = false;
 
 	for (int i = 0; i < len; i++)
 	{
-		traits |= is_digit(text[i]) << TRAIT_DIGIT | (text[i] == ' ') << TRAIT_SPACE |
+		traits |= is_ascii_digit(text[i]) << TRAIT_DIGIT | (text[i] == ' ') << TRAIT_SPACE |
 				  (text[i] == '@' || text[i] == '/') << TRAIT_ADDRESS;
-		traits |= (i > 0 && is_small(text[i - 1]) && (text[i] == '_' || is_capital(text[i])))
-					  << TRAIT_JOINED |
-				  (text[i] == '?' && (i + 1 == len || text[i + 1] == ' ')) << TRAIT_QUESTION;
-		has_small |= is_small(text[i]);
+		traits |=
+			(i > 0 && is_ascii_lower(text[i - 1]) && (text[i] == '_' || is_ascii_upper(text[i])))
+				<< TRAIT_JOINED |
+			(text[i] == '?' && (i + 1 == len || text[i + 1] == ' ')) << TRAIT_QUESTION;
+		has_small |= is_ascii_lower(text[i]);
 	}
-	return traits | (is_capital(text[0]) && !has_small) << TRAIT_ALL_CAPITALS;
+	return traits | (is_ascii_upper(text[0]) && !has_small) << TRAIT_ALL_CAPITALS;
 }
 
 static bool

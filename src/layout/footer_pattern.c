@@ -29,12 +29,6 @@ append_literal(StringInfo pattern, const char *text, size_t len)
 	}
 }
 
-static bool
-is_letter(char byte)
-{
-	return isalpha((unsigned char) byte) || IS_HIGHBIT_SET(byte);
-}
-
 /* The line up to its first words, or if it has none, up to its first number. */
 static void
 append_start(StringInfo pattern, Mark text, Mark sep, int64 count)
@@ -44,7 +38,7 @@ append_start(StringInfo pattern, Mark text, Mark sep, int64 count)
 	const char *first_letter = at;
 	int words = 0;
 
-	while (first_letter < end && !is_letter(*first_letter))
+	while (first_letter < end && !is_word_byte(*first_letter))
 		first_letter++;
 	while (at < end && at - text.text < MAX_PATTERN_BYTES && *at != '\r' && *at != '\n')
 	{

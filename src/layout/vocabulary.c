@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "layout/vocabulary.h"
+#include "values/text.h"
 
 #define MAX_WORD 32
 
@@ -71,35 +72,17 @@ static const WordList lists[] = {
 	[WORDS_OF_COUNTS] = {" row record ", " s affected selected returned fetched exported count ",
 						 true}};
 
-static bool
-is_capital(char byte)
-{
-	return byte >= 'A' && byte <= 'Z';
-}
-
-static bool
-is_small(char byte)
-{
-	return byte >= 'a' && byte <= 'z';
-}
-
-static bool
-is_letter(char byte)
-{
-	return is_capital(byte) || is_small(byte) || IS_HIGHBIT_SET(byte);
-}
-
 /* Moves *at past the next word, and gives it with spaces around.  Returns its length. */
 static int
 next_word(const char **at, const char *end, char *word)
 {
 	int len = 0;
 
-	while (*at < end && !is_letter(**at))
+	while (*at < end && !is_word_byte(**at))
 		(*at)++;
-	for (; *at < end && is_letter(**at); (*at)++)
+	for (; *at < end && is_word_byte(**at); (*at)++)
 	{
-		if (len > 0 && is_capital(**at) && is_small((*at)[-1]))
+		if (len > 0 && is_ascii_upper(**at) && is_ascii_lower((*at)[-1]))
 			break;
 		if (len < MAX_WORD - 3)
 			word[++len] = (char) pg_ascii_tolower((unsigned char) **at);

@@ -4,9 +4,8 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
+#include "catalog/objectaddress.h"
 #include "miscadmin.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
@@ -29,18 +28,6 @@ enum
 	RESULT_COLUMNS
 };
 
-static Datum
-text_array(List *names)
-{
-	ArrayBuildState *array = initArrayResult(TEXTOID, CurrentMemoryContext, false);
-	ListCell *cell;
-
-	foreach (cell, names)
-		accumArrayResult(array, CStringGetTextDatum(lfirst(cell)), false, TEXTOID,
-						 CurrentMemoryContext);
-	return makeArrayResult(array, CurrentMemoryContext);
-}
-
 static void
 return_file(const NewFile *file, bool shows_headers, ReturnSetInfo *result)
 {
@@ -54,7 +41,8 @@ return_file(const NewFile *file, bool shows_headers, ReturnSetInfo *result)
 		[RESULT_PROBLEM] = is_bad ? CStringGetTextDatum(file->problem) : (Datum) 0,
 		[RESULT_REPLACED] =
 			Int64GetDatum((is_bad ? 0 : file->deleted) + (is_loaded ? file->updated : 0)),
-		[RESULT_EXTRA_COLUMNS] = text_array(is_loaded ? file->extra_columns : NIL),
+		[RESULT_EXTRA_COLUMNS] =
+			PointerGetDatum(strlist_to_textarray(is_loaded ? file->extra_columns : NIL)),
 		[RESULT_DURATION] = IntervalPGetDatum(&duration),
 	};
 	bool nulls[RESULT_COLUMNS] = {[RESULT_MALFORMED] = is_bad,

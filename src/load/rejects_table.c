@@ -14,6 +14,7 @@
 #include "utils/rel.h"
 
 #include "layout/messages.h"
+#include "scan/faults.h"
 #include "scan/table_access.h"
 #include "load/rejects_table.h"
 
@@ -96,14 +97,6 @@ void
 rejects_table_add(void *arg, const MalformedRecord *record)
 {
 	RejectsTable *rejects = arg;
-	bool nulls[] = {false, false, record->column_name == NULL, false, false};
-	Datum values[] = {
-		CStringGetTextDatum(store_display_path(record->file->entry.path)),
-		Int64GetDatum(record->line),
-		record->column_name != NULL ? CStringGetTextDatum(record->column_name) : (Datum) 0,
-		CStringGetTextDatum(record->reason),
-		CStringGetTextDatum(record->text),
-	};
 
 	if (rejects->records.reldata == NULL)
 	{
@@ -112,7 +105,7 @@ rejects_table_add(void *arg, const MalformedRecord *record)
 		rejects->records.reldata = tuplestore_begin_heap(false, false, work_mem);
 		MemoryContextSwitchTo(caller);
 	}
-	tuplestore_putvalues(rejects->records.reldata, rejects->records.md.tupdesc, values, nulls);
+	malformed_record_put(record, rejects->records.reldata, rejects->records.md.tupdesc);
 }
 
 void

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "scan/faults.h"
@@ -366,4 +367,19 @@ fault_raise(const Columns *columns, int row, Fault fault, bool over_limit)
 	hint += hint[0] == ' ';
 	raise_file_fault(columns->sequence->file, records_line(columns->sequence->records, row),
 					 account.sqlstate, account.headline, detail, hint[0] != '\0' ? hint : NULL);
+}
+
+void
+malformed_record_put(const MalformedRecord *record, Tuplestorestate *rows, TupleDesc row_type)
+{
+	bool nulls[] = {false, false, record->column_name == NULL, false, false};
+	Datum values[] = {
+		CStringGetTextDatum(store_display_path(record->file->entry.path)),
+		Int64GetDatum(record->line),
+		record->column_name != NULL ? CStringGetTextDatum(record->column_name) : (Datum) 0,
+		CStringGetTextDatum(record->reason),
+		CStringGetTextDatum(record->text),
+	};
+
+	tuplestore_putvalues(rows, row_type, values, nulls);
 }

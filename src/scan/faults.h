@@ -5,6 +5,8 @@
 #ifndef SCAN_FAULTS_H
 #define SCAN_FAULTS_H
 
+#include "utils/tuplestore.h"
+
 #include "scan/columns.h"
 #include "scan/constraints.h"
 
@@ -38,5 +40,9 @@ typedef struct Fault
 extern MalformedRecord fault_describe(const Columns *columns, int row, Fault fault);
 extern void fault_raise(const Columns *columns, int row, Fault fault, bool over_limit)
 	__attribute__((noreturn));
+
+/* Adds the record as a row of csv_spark_rejects: file, line, column, reason and text. */
+extern void malformed_record_put(const MalformedRecord *record, Tuplestorestate *rows,
+								 TupleDesc row_type);
 
 #endif

@@ -58,7 +58,8 @@ check_special_type(const TableColumn *column)
 			errdetail("A column of this name is filled by the reader, not from a field."));
 }
 
-bool
+/* Does one of the column's options say which field it takes? */
+static bool
 column_names_its_field(const TableColumn *column)
 {
 	const ColumnSettings *settings = column->settings;

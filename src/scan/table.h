@@ -70,9 +70,6 @@ extern const char *table_rejects_advice(const Table *table);
 /* The role that a column of this name would have. */
 extern ColumnRole column_role_of(const Settings *settings, const char *name);
 
-/* Does one of the column's options say which field it takes? */
-extern bool column_names_its_field(const TableColumn *column);
-
 /* A new set: these columns, and those that any of them is generated from. */
 extern Bitmapset *columns_with_inputs(const Table *table, const Bitmapset *columns);
 

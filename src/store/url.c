@@ -261,7 +261,8 @@ comparable_path(const Url *url)
 	return path;
 }
 
-bool
+/* Is the URL the root or below it, by whole segments, with no way to climb out? */
+static bool
 url_is_under(const Url *url, const Url *root)
 {
 	const char *path = comparable_path(url);

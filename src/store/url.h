@@ -35,9 +35,6 @@ extern bool url_same_origin(const Url *a, const Url *b);
 /* The text of an http(s) URL. */
 extern char *url_format(const Url *url);
 
-/* Is the URL the root or below it, by whole segments, with no way to climb out? */
-extern bool url_is_under(const Url *url, const Url *root);
-
 /*
  * Does one of the roots (C strings, local folders among them) hold this literal URL, by parsed
  * scheme, host and port, and whole segments?  Never true if the URL could climb out with "..".

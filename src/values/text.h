@@ -64,9 +64,28 @@ is_ascii_digit(char c)
 }
 
 static inline bool
+is_ascii_upper(char c)
+{
+	return c >= 'A' && c <= 'Z';
+}
+
+static inline bool
+is_ascii_lower(char c)
+{
+	return c >= 'a' && c <= 'z';
+}
+
+static inline bool
 is_ascii_letter(char c)
 {
-	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+	return is_ascii_lower(c) || is_ascii_upper(c);
+}
+
+/* A letter, or a byte of any character outside ASCII. */
+static inline bool
+is_word_byte(char c)
+{
+	return is_ascii_letter(c) || IS_HIGHBIT_SET(c);
 }
 
 static inline bool

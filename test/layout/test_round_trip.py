@@ -13,10 +13,6 @@ from support.writers import PIECES, SEPARATORS, as_spark, by_copy, by_python, ra
 ENDINGS = ["\n", "\r\n", "\r"]
 
 
-def is_blank(value):
-    return value is None or value.strip(" \t") == ""
-
-
 def kept_rows(rows):
     """Without what the reader skips: rows of only separators, and blank lines at the end."""
     if len(rows[0]) > 1:
