@@ -37,7 +37,7 @@ SELECT id, shop, count(*) FROM sales FULL JOIN shops ON id = shop GROUP BY 1, 2 
 -- A side may be an ordinary table.
 SELECT sum(price * tax) FROM sales JOIN shops ON id = shop JOIN countries USING (country);
 
--- A join without an equality is the server's.
+-- A join to a small side needs no equality.
 \set query 'SELECT count(*) FROM shops JOIN countries ON shops.country > countries.country'
 SELECT operators(:'query'); :query;
 

@@ -53,11 +53,13 @@ def test_default_settings_on_a_large_file(db, sql, parallel):
     "names, megabytes, parallel",
     [
         (["a.csv"], 1, False),
-        (["a.csv.gz"], 50, False),
+        (["a.csv.bz2"], 50, False),
+        (["a.csv.gz"], 5, False),
+        (["a.csv.gz"], 100, True),
         (["a.csv.gz", "b.csv.gz"], 5, True),
         ([f"{number}.csv" for number in range(1000)], 0.004, True),
     ],
-    ids=["small", "one compressed", "two compressed", "many small"],
+    ids=["small", "one bzip2", "one gzip", "one large gzip", "two compressed", "many small"],
 )
 @pytest.mark.default_costs
 def test_default_settings_by_kind_of_files(db, names, megabytes, parallel):
@@ -148,6 +150,7 @@ def test_limit_stops_workers_early(db, numbers):
 @pytest.mark.parametrize("inner", ["SELECT count(*) c FROM t", "SELECT count(DISTINCT n) c FROM t"])
 def test_rescan_of_a_gather(db, numbers, leader, inner):
     db.run(f"SET parallel_leader_participation = {leader}; SET enable_material = off")
+    db.run("SET enable_hashjoin = off")
     sql = f"SELECT c FROM ({inner}) s RIGHT JOIN (VALUES (1), (2), (3)) v(x) ON true"
     assert db.rows(sql) == [(ROWS,)] * 3
     assert [node["Actual Loops"] for node in plan_nodes(db, sql, True) if "Workers Planned" in node] == [3]
