@@ -78,6 +78,9 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 /* From 17 on, the conditions at which a window stops are kept with its functions, in another form. */
 #define HAVE_FUNCTION_RUN_CONDITIONS (PG_VERSION_NUM >= 170000)
 
+/* From 18 on, EXPLAIN fails for a window function that it finds in any node but its WindowAgg. */
+#define CAN_EXPLAIN_PASSED_WINDOW_FUNCTIONS (PG_VERSION_NUM < 180000)
+
 /* Is it C, or one that orders as C does?  Needs utils/pg_locale.h, and a valid collation. */
 #if PG_VERSION_NUM >= 180000
 #define compat_collation_is_c(collation) (pg_newlocale_from_collation(collation)->collate_is_c)

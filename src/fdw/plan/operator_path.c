@@ -87,6 +87,23 @@ rel_reads_files(PlannerInfo *root, const RelOptInfo *rel)
 	return reads_files(root, rel, &(List *){NIL});
 }
 
+bool
+sets_have_ambiguous_keys(PlannerInfo *root)
+{
+	List *keys = NIL;
+	ListCell *cell;
+
+	foreach (cell, root->parse->groupingSets != NIL ? root->parse->groupClause : NIL)
+	{
+		Node *key = get_sortgroupclause_expr(lfirst(cell), root->processed_tlist);
+
+		if (IsA(key, Const) || list_member(keys, key))
+			return true;
+		keys = lappend(keys, key);
+	}
+	return false;
+}
+
 /* What a path has charged for making rows that it need not make for an operator. */
 static Cost
 cost_of_making_rows(const Path *path)

@@ -38,6 +38,12 @@ extern bool query_reads_files(PlannerInfo *root);
 /* The query of a base rel that is a subquery or a WITH query, once that is planned; else NULL. */
 extern PlannerInfo *root_within(PlannerInfo *root, const RelOptInfo *rel);
 
+/*
+ * The planner finds an operator's columns in a target list by their looks.  That fails for a key of
+ * grouping sets that is a constant or looks like another, since a set may have made it NULL.
+ */
+extern bool sets_have_ambiguous_keys(PlannerInfo *root);
+
 /* What an operator pays for all of an input's rows, which it may take as vectors. */
 extern Cost cost_as_input(const Path *input);
 

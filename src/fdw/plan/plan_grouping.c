@@ -99,9 +99,7 @@ add_keys(PlannerInfo *root, GroupingChoice *choice, List *clauses)
 		SortGroupClause *clause = lfirst_node(SortGroupClause, cell);
 		Node *key = get_sortgroupclause_expr(clause, root->processed_tlist);
 
-		/* The planner finds a key in the target list by its looks, which must tell it from all else. */
-		if (!clause->hashable || (root->parse->groupingSets != NIL &&
-								  (IsA(key, Const) || list_member(choice->plan.columns, key))))
+		if (!clause->hashable)
 			return false;
 		add_key(root, choice, (Expr *) key, clause->eqop);
 	}
@@ -273,7 +271,8 @@ describe_grouping(PlannerInfo *root, GroupingChoice *choice, List *clauses, Path
 	List *others;
 	ListCell *cell;
 
-	if (!add_keys(root, choice, clauses) || list_length(root->parse->groupingSets) > MAX_SETS)
+	if (sets_have_ambiguous_keys(root) || !add_keys(root, choice, clauses) ||
+		list_length(root->parse->groupingSets) > MAX_SETS)
 		return false;
 	plan->sets = sets_of_keys(root);
 	others = list_copy(plan->columns);

@@ -65,7 +65,8 @@ describe_sort(const PathTarget *target, List *keys, List *orders)
 
 	/* The planner finds a column by its looks, so columns that look alike must be the same. */
 	if (contain_volatile_functions((Node *) plan->columns) ||
-		expression_returns_set((Node *) plan->columns))
+		expression_returns_set((Node *) plan->columns) ||
+		(!CAN_EXPLAIN_PASSED_WINDOW_FUNCTIONS && contain_window_function((Node *) plan->columns)))
 		return NULL;
 
 	/* With nothing but comparisons in full, the operator has no edge on the server. */
@@ -144,7 +145,9 @@ add_sorted_grouping_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *
 	groups = estimate_num_groups(root, keys, input_rel->rows, NULL, NULL);
 	serial = create_grouping_path(root, rel, input_rel->cheapest_total_path, having, groups);
 	partial = create_grouping_path(root, rel, cheapest_partial_path(input_rel), having, groups);
-	if (partial != NULL && partial->parallel_safe)
+
+	/* Of two partial paths one would be freed, though a Gather has it. */
+	if (partial != NULL && partial->parallel_safe && rel->partial_pathlist == NIL)
 	{
 		add_path(rel, (Path *) create_gather_path(root, rel, partial, rel->reltarget, NULL,
 												  &(double){serial->rows}));
@@ -303,25 +306,46 @@ create_ordered_path(PlannerInfo *root, RelOptInfo *rel, Path *input)
 	return path;
 }
 
+/*
+ * The input of the server's own Sort, or NULL.  The input rel's paths are not to be looked at: those
+ * that needed no sort have been offered as they are, and freed if they lost.
+ */
+static Path *
+find_unsorted_input(const RelOptInfo *rel)
+{
+	ListCell *cell;
+
+	foreach (cell, rel->pathlist)
+	{
+		Path *path = lfirst(cell);
+
+		if (IsA(path, ProjectionPath) && path->parent == rel)
+			path = ((ProjectionPath *) path)->subpath;
+		if (IsA(path, SortPath) && path->parent == rel &&
+			((SortPath *) path)->subpath->parent != rel)
+			return ((SortPath *) path)->subpath;
+	}
+	return NULL;
+}
+
 /* These compete with the server's paths, some of which may need no sort. */
 static void
 add_ordered_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
 {
-	Path *serial = create_ordered_path(root, rel, input_rel->cheapest_total_path);
+	Path *serial = create_ordered_path(root, rel, find_unsorted_input(rel));
 	Path *partial = create_ordered_path(root, rel, cheapest_partial_path(input_rel));
 	PathTarget *target = ((Path *) linitial(rel->pathlist))->pathtarget;
 
-	if (serial == NULL)
-		return;
 	if (partial != NULL && partial->parallel_safe)
 	{
-		Path *merged =
-			(Path *) create_gather_merge_path(root, rel, partial, partial->pathtarget,
-											  root->sort_pathkeys, NULL, &(double){serial->rows});
+		Path *merged = (Path *) create_gather_merge_path(
+			root, rel, partial, partial->pathtarget, root->sort_pathkeys, NULL,
+			&(double){((Path *) linitial(rel->pathlist))->rows});
 
 		add_path(rel, (Path *) create_projection_path(root, rel, merged, target));
 	}
-	add_path(rel, (Path *) create_projection_path(root, rel, serial, target));
+	if (serial != NULL)
+		add_path(rel, (Path *) create_projection_path(root, rel, serial, target));
 }
 
 static void
@@ -330,8 +354,8 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input_re
 {
 	if ((stage == UPPERREL_WINDOW || stage == UPPERREL_ORDERED) && enable_pushdown && enable_sort &&
 		root->parse->setOperations == NULL && root->parse->rowMarks == NIL &&
-		!root->parse->hasTargetSRFs && input_rel->cheapest_total_path->rows >= MIN_ROWS &&
-		query_reads_files(root))
+		!root->parse->hasTargetSRFs && ((Path *) linitial(rel->pathlist))->rows >= MIN_ROWS &&
+		!sets_have_ambiguous_keys(root) && query_reads_files(root))
 	{
 		if (stage == UPPERREL_WINDOW)
 			add_window_paths(root, input_rel, rel);
