@@ -21,6 +21,7 @@ def grouped(aggregates, keys):
         ", ".join(f"count(DISTINCT {name})" for name in ("word", "f", "d", "padded", "folded", "span")),
         "count(*), sum(DISTINCT k), avg(DISTINCT k), sum(k), stddev(DISTINCT price), max(DISTINCT word)",
         "count(DISTINCT k) FILTER (WHERE x > 0), count(DISTINCT k), count(DISTINCT ARRAY[g, k % 3])",
+        "count(DISTINCT (g, k)), count(DISTINCT (d, folded, f)) FILTER (WHERE x > 0)",
         "count(DISTINCT day), percentile_disc(0.3) WITHIN GROUP (ORDER BY day), min(day)",
     ],
 )

@@ -47,8 +47,9 @@ SCHEMAS = [
 # The shapes that are there for an operator.  It must run in at least a third of their statements.
 OPERATORS = {
     "Vector Aggregate": ["groups", "sorting_aggregates", "statistics", "grouping_sets", "lateral_groups"],
-    "Vector Hash Join": ["joined_rows", "joined_groups", "join_on_odd_keys", "large_join", "rescanned_join"],
+    "Vector Hash Join": ["join_without_keys", "join_on_odd_keys", "large_join", "rescanned_join"],
     "Vector First Rows": ["first_rows"],
+    "Vector Sort": ["window_results", "sorted_rows", "sorted_groups"],
 }
 
 

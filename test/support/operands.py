@@ -10,7 +10,6 @@ from support.cluster import literal
 from support.plans import PARALLEL, operators
 from support.random_queries import create_types
 from support.statement_tables import file_options
-from support.twins import printed_rows
 
 SHARED = {**PARALLEL, "csv_spark_fdw.work_unit_size": 20000}
 ALONE = {"max_parallel_workers_per_gather": 0}
@@ -79,12 +78,24 @@ def under(db, settings, action):
         return action()
 
 
-def compare_with_server(db, sql, operator, runs=True, conditions=CONDITIONS):
-    """In each of the conditions, the operator runs or not, and the rows are those of the server's plan."""
-    plainly = {**ALONE, "csv_spark_fdw.enable_pushdown": "off", "jit": "off"}
-    expected = under(db, plainly, lambda: Counter(printed_rows(db, sql)))
+def printed_lines(db, sql):
+    """By way of a file, which takes Python a small part of the time that fetching rows does."""
+    file = db.write("result.txt", "")
+    file.chmod(0o666)
+    db.run(f"COPY ({sql}) TO {literal(str(file))}")
+    return file.read_bytes().splitlines()
+
+
+def compare_with_server(db, sql, operator, runs=True, conditions=CONDITIONS, in_order=False):
+    """In each of the conditions, the rows are the server's; and the operator runs or not, unless None."""
+
+    def rows():
+        lines = printed_lines(db, sql)
+        return Counter(enumerate(lines) if in_order else lines)
+
+    expected = under(db, {**ALONE, "csv_spark_fdw.enable_pushdown": "off", "jit": "off"}, rows)
     for settings in conditions:
-        found = under(db, settings, lambda: Counter(printed_rows(db, sql)))
+        found = under(db, settings, rows)
         assert (list(expected - found)[:5], list(found - expected)[:5]) == ([], []), settings
-        assert bool(under(db, settings, lambda: operators(db, sql, operator))) == runs, settings
+        assert runs in (None, bool(under(db, settings, lambda: operators(db, sql, operator)))), settings
     return expected

@@ -22,6 +22,7 @@ SORTING_AGGREGATES = [f"count(DISTINCT {name})" for name in ("account", "tag", "
 SORTING_AGGREGATES += ["sum(DISTINCT price)", "percentile_cont(0.5) WITHIN GROUP (ORDER BY account)"]
 SORTING_AGGREGATES += ["percentile_disc(0.9) WITHIN GROUP (ORDER BY amount)"]
 SORTING_AGGREGATES += ["count(DISTINCT padded) FILTER (WHERE flag)", "var_pop(DISTINCT account)"]
+SORTING_AGGREGATES += ["count(DISTINCT (account, d))", "count(DISTINCT (f, folded)) FILTER (WHERE n > 0)"]
 SORTING_AGGREGATES += ["percentile_cont(ARRAY[0, 0.37, 1]) WITHIN GROUP (ORDER BY id DESC)"]
 SORTING_AGGREGATES += [f"percentile_disc(0.4) WITHIN GROUP (ORDER BY {name})" for name in ("ratio", "tz")]
 
@@ -214,6 +215,13 @@ def large_join(random):
 
 
 @shape
+def join_without_keys(random):
+    on = random.choice(["account BETWEEN a_id AND a_account", "ratio > a_ratio", "tag < a_tag OR n > a_id"])
+    tables = f"facts {random.choice(JOINS[:3])} (SELECT * FROM accounts WHERE a_id % 70 = $1) a ON {on}"
+    return f"SELECT a_id, {aggregates(random)} FROM {tables} GROUP BY a_id"
+
+
+@shape
 def rescanned_join(random):
     changing = random.choice(["g = p_id", "a_id % 3 < p_id", "n + a_id > p_account", "id % 5 <> p_id"])
     tables = f"facts {random.choice(JOINS[:3])} accounts ON {join_condition(random)} AND {changing}"
@@ -287,6 +295,36 @@ def windows(random):
     numbered = f"""SELECT id, {function} OVER w AS value, row_number() OVER w AS place
         FROM facts WHERE {some_filter(random)} WINDOW w AS ({window})"""
     return f"SELECT id, value FROM ({numbered}) s WHERE place {random.choice(['= 1', '<= 3', '<= $1 + 1'])}"
+
+
+@shape
+def window_results(random):
+    """The windows may share a sort, or not."""
+    keys = some(random, [*SORT_KEYS, "padded"], 1, 2)
+    functions = ["rank()", "dense_rank()", "sum(price)", "max(tag)", "count(ratio) FILTER (WHERE flag)"]
+    windows = [
+        f"PARTITION BY {', '.join(keys)}",
+        f"PARTITION BY {keys[0]} ORDER BY {directed(random, keys[-1:])}",
+        f"PARTITION BY {keys[-1]} ORDER BY {total_order(random)} ROWS 3 PRECEDING",
+        f"ORDER BY {directed(random, ['account', *keys])}",
+    ]
+    calls = ", ".join(f"{random.choice(functions)} OVER ({window})" for window in some(random, windows, 1, 2))
+    return f"SELECT id, {calls} FROM facts WHERE g < 3 AND {some_filter(random)}"
+
+
+@shape
+def sorted_rows(random):
+    tables = random.choice(["facts", "facts", "facts LEFT JOIN accounts ON a_id = account"])
+    order = f"{directed(random, some(random, ['account', 'tag', 'd', 'f', 'big', 'tz'], 1, 1))}, "
+    return Ordered(f"SELECT id, d, s FROM {tables} WHERE g IN ($1, 3) ORDER BY {order}{total_order(random)}")
+
+
+@shape
+def sorted_groups(random):
+    keys = ", ".join(some(random, FEW_KEYS, 0, 1) + some(random, MANY_KEYS, 1, 1))
+    others = ["mode() WITHIN GROUP (ORDER BY s)", "length(string_agg(tag, ','))", "array_agg(n ORDER BY id)"]
+    targets = f"{keys}, {random.choice(others)}, {aggregates(random)}"
+    return f"SELECT {targets} FROM facts WHERE {some_filter(random)} GROUP BY {keys}"
 
 
 @shape
