@@ -357,6 +357,14 @@ scan_execution_of(PlanState *node)
 }
 
 bool
+scan_depends_on_keys_alone(const ScanExecution *scan)
+{
+	return scan != NULL && scan->rescan.correlations != NIL && !scan->rescan.has_late_conditions &&
+		   !scan->plan.call_varies && !scan->forms_rows && scan->scope.node->plan->qual == NIL &&
+		   vector_expr_is_supported((Expr *) scan->scope.node->plan->targetlist);
+}
+
+bool
 scan_should_speculate(ScanExecution *scan, int runs)
 {
 	MemoryContext caller = MemoryContextSwitchTo(scan->context);
@@ -395,19 +403,28 @@ keep_rows(void *arg)
 	rescan_keep(&scan->rescan, scan->table, &scan->batches);
 }
 
-static void
-start_run(ScanExecution *scan)
+const KeyedRows *
+scan_kept_rows(ScanExecution *scan, int runs)
 {
 	Rescan *rescan = &scan->rescan;
 
-	if (!rescan_has_rows(rescan) && scan_should_speculate(scan, 1))
+	if (!rescan_has_rows(rescan) && rescan->passes.failure == NULL &&
+		scan_should_speculate(scan, runs))
 	{
 		rescan->passes.failure = scan_speculate(scan, keep_rows, scan);
 		if (rescan->passes.failure != NULL)
 			keyed_rows_clear(rescan->kept);
 		source_forget_batch(&scan->batches);
 	}
-	if (rescan_has_rows(rescan))
+	return rescan_has_rows(rescan) ? rescan->kept : NULL;
+}
+
+static void
+start_run(ScanExecution *scan)
+{
+	Rescan *rescan = &scan->rescan;
+
+	if (scan_kept_rows(scan, 1) != NULL)
 		scan->found = keyed_rows_find(rescan->kept);
 	else
 		start_reader(scan);

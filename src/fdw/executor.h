@@ -81,6 +81,12 @@ extern void scan_end(ForeignScanState *node);
 /* NULL for any other node than a scan of ours. */
 extern ScanExecution *scan_execution_of(PlanState *node);
 
+/* Do its runs differ only in their keys, and give their rows as vectors?  False for NULL. */
+extern bool scan_depends_on_keys_alone(const ScanExecution *scan);
+
+/* Keeps them first if scan_should_speculate.  NULL if there are none. */
+extern const KeyedRows *scan_kept_rows(ScanExecution *scan, int runs);
+
 /* Would one pass for all runs now pay, given that so many more are certain? */
 extern bool scan_should_speculate(ScanExecution *scan, int runs);
 

@@ -165,7 +165,7 @@ rescan_keep(Rescan *rescan, const Table *table, Source *rows)
 	}
 
 	/* Most of a file is usually in other columns. */
-	keyed_rows_fill(rescan->kept, rescan->to_keep, rescan->passes.whole_cost / 4);
+	keyed_rows_fill(rescan->kept, rescan->to_keep, rescan->plan->estimated_bytes / 4);
 }
 
 static bool

@@ -64,13 +64,14 @@ static bool
 subplan_has_kernel(const SubPlan *call, List *subplans)
 {
 	const Plan *plan = subplans != NIL ? list_nth(subplans, call->plan_id - 1) : NULL;
+	const char *name;
 
 	if (plan == NULL)
 		return false;
-	if (call->subLinkType != EXPR_SUBLINK)
+	if (call->subLinkType != EXPR_SUBLINK && call->subLinkType != EXISTS_SUBLINK)
 		return membership_operand(call, plan) != NULL;
-	return IsA(plan, CustomScan) &&
-		   strcmp(((const CustomScan *) plan)->methods->CustomName, GROUP_LOOKUP_NAME) == 0;
+	name = IsA(plan, CustomScan) ? ((const CustomScan *) plan)->methods->CustomName : "";
+	return strcmp(name, GROUP_LOOKUP_NAME) == 0 || strcmp(name, ROW_LOOKUP_NAME) == 0;
 }
 
 static bool
@@ -340,26 +341,6 @@ vector_expr_restart(VectorExpr *expr)
 			filter_restart(lfirst(cell));
 }
 
-/* The two vectors are of one kind. */
-static inline void
-copy_value(ValueVector to, int to_row, ValueVector from, int from_row)
-{
-	to.nulls[to_row] = from.nulls[from_row];
-	if (to.kind == VECTOR_TEXT)
-		to.texts[to_row] = from.texts[from_row];
-	else
-		to.integers[to_row] = from.integers[from_row];
-	if (to.kind == VECTOR_DECIMAL)
-		to.scales[to_row] = from.scales[from_row];
-}
-
-static void
-copy_rows(ValueVector to, ValueVector from, const Selection *rows)
-{
-	for (int i = 0, count = rows->count; i < count; i++)
-		copy_value(to, rows->rows[i], from, rows->rows[i]);
-}
-
 /* A scan that looks rows up is restarted for a few of them, so no more are filled than needed. */
 static void
 evaluate_constant(VectorExpr *constant, int row_count)
@@ -419,7 +400,7 @@ run_subquery(VectorExpr *call, const Selection *rows)
 
 	if (result == NULL)
 		return false;
-	copy_rows(*call->out, *result, rows);
+	vector_copy_rows(call->out, result, rows);
 	call->out->has_nulls = result->has_nulls;
 	call->out->common_scale = result->common_scale;
 	return true;
@@ -484,7 +465,7 @@ evaluate_conditional(VectorExpr *choice, const Batch *batch, const Selection *ro
 			rows_with_values(result, &chosen, &chosen);
 		else
 			out->has_nulls |= result->has_nulls;
-		copy_rows(*out, *result, &chosen);
+		vector_copy_rows(out, result, &chosen);
 		if (chosen.count == undecided.count)
 			break;
 		remove_rows(&undecided, &chosen);

@@ -7,8 +7,9 @@
 
 #include "query/batch.h"
 
-/* A CustomScan that can, if it is a subquery's topmost node.  Nothing in it is volatile. */
+/* The CustomScans that can, as a subquery's topmost node.  Nothing in them is volatile. */
 #define GROUP_LOOKUP_NAME "Vector Group Lookup"
+#define ROW_LOOKUP_NAME "Vector Row Lookup"
 
 typedef struct SubqueryKernel SubqueryKernel;
 
@@ -19,7 +20,7 @@ struct SubqueryKernel
 							  const Selection *rows);
 };
 
-/* How the state of that node starts. */
+/* How the state of such a node starts. */
 typedef struct KernelMakerState
 {
 	CustomScanState node;

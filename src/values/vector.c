@@ -90,6 +90,27 @@ vector_create(Oid base_type, int capacity)
 	return vector;
 }
 
+/* The vectors are copied, so that the compiler knows that no store changes them. */
+void
+vector_copy_rows(ValueVector *vector, const ValueVector *source, const Selection *rows)
+{
+	ValueVector to = *vector;
+	ValueVector from = *source;
+
+	for (int i = 0, count = rows->count; i < count; i++)
+	{
+		int row = rows->rows[i];
+
+		to.nulls[row] = from.nulls[row];
+		if (to.kind == VECTOR_TEXT)
+			to.texts[row] = from.texts[row];
+		else
+			to.integers[row] = from.integers[row];
+		if (to.kind == VECTOR_DECIMAL)
+			to.scales[row] = from.scales[row];
+	}
+}
+
 void
 vector_repeat(ValueVector *vector, int count, const ValueVector *from, int row)
 {

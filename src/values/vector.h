@@ -70,6 +70,9 @@ extern void vector_datums(const ValueVector *vector, const Selection *selection,
 /* Stores a value of the vector's type, keeping has_nulls and common_scale true.  Text is copied. */
 extern void vector_store(ValueVector *vector, int row, Datum value, bool isnull);
 
+/* From a vector of the same kind.  It leaves has_nulls and common_scale to the caller. */
+extern void vector_copy_rows(ValueVector *vector, const ValueVector *source, const Selection *rows);
+
 /* Fills the first rows with one row of a vector of the same kind, which may be this one. */
 extern void vector_repeat(ValueVector *vector, int count, const ValueVector *from, int row);
 

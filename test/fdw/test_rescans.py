@@ -191,6 +191,33 @@ def test_a_with_query_that_changes_with_an_outer_row(db, twins):
     assert lookup["Plans"][0]["Actual Loops"] == 3
 
 
+@pytest.mark.parametrize("work_mem", ["4MB", "64kB"])
+@pytest.mark.parametrize(
+    "subquery",
+    [
+        "(SELECT word || o.id FROM {t} WHERE id = o.k * 7)",
+        "(SELECT amount FROM {t} WHERE id = o.skewed AND ratio > 3)",
+        "(SELECT 1 FROM {t} WHERE id = o.k AND code = o.code)",
+        "EXISTS (SELECT FROM {t} WHERE k = o.id + 0 AND id > 10000 OFFSET 0)",
+    ],
+)
+def test_a_batch_of_outer_rows_at_once(db, twins, subquery, work_mem):
+    db.run(f"CREATE INDEX ON twin (id); CREATE INDEX ON twin (k); SET work_mem = '{work_mem}'")
+    query = f"SELECT id, max({subquery}::text) FROM {{t}} o WHERE id < 5000 GROUP BY 1"
+    assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
+    (lookup,) = operators(db, query.format(t="t"), "Vector Row Lookup", analyze=True)
+    assert (lookup["Actual Loops"], lookup["Plans"][0]["Files Read"]) == (1, 1)
+
+
+@pytest.mark.parametrize("twice", range(0, 40_000, 9_999))
+def test_a_second_row_is_an_error_only_for_its_key(db, twice):
+    db.table("k int", db.write("a.csv", "".join(f"{n}\n" for n in [*range(40_000), twice])))
+    db.run("SET work_mem = '64kB'")
+    sql = "SELECT count((SELECT k FROM t WHERE k = o.k)) FROM t o"
+    assert db.error(sql).sqlstate == "21000"
+    assert db.value(f"{sql} WHERE k <> {twice}") == 39_999
+
+
 def test_recursion(db):
     db.table("child int, parent int", db.write("a.csv", "".join(f"{n},{n - 1}\n" for n in range(1, 5000))))
     sql = """WITH RECURSIVE r(n) AS (SELECT 0 UNION ALL SELECT child FROM t, r WHERE parent = n)

@@ -17,6 +17,7 @@
 #include "errors/survivable.h"
 #include "fdw/executor.h"
 #include "fdw/operator/group_lookup.h"
+#include "query/keyed_call.h"
 #include "query/projection.h"
 #include "query/selection.h"
 
@@ -45,15 +46,7 @@ typedef struct GroupKernel
 {
 	SubqueryKernel kernel;
 	GroupLookup *lookup;
-	List *params; /* the ids of the call's arguments */
-
-	/* These are on the aggregates, and then the arguments. */
-	const ValueVector **columns;
-	List *keys; /* VectorExprs */
-	VectorExpr *result;
-
-	ValueVector **aggregates;
-	const ValueVector **key_values;
+	KeyedCall *call;
 } GroupKernel;
 
 static int
@@ -78,13 +71,9 @@ arguments_of_aggregates(const GroupLookup *lookup)
 static bool
 can_group(const GroupLookup *lookup)
 {
-	const ScanExecution *scan = lookup->scan;
 	Node *computed = (Node *) list_make2(arguments_of_aggregates(lookup), lookup->plan.outputs);
 
-	return count_keys(lookup) > 0 && !scan->rescan.has_late_conditions && !scan->plan.call_varies &&
-		   !scan->forms_rows && scan->scope.node->plan->qual == NIL &&
-		   vector_expr_is_supported((Expr *) arguments_of_aggregates(lookup)) &&
-		   !has_executor_params(computed) && !expression_may_hold_resources(computed);
+	return !has_executor_params(computed) && !expression_may_hold_resources(computed);
 }
 
 static Node *
@@ -270,7 +259,7 @@ group_lookup_create(CustomScanState *node, Source *input, const GroupingPlan *pl
 	lookup->plan = *plan;
 	lookup->workspace = workspace;
 	lookup->scope = scope;
-	lookup->has_given_up = lookup->scan == NULL || !can_group(lookup);
+	lookup->has_given_up = !scan_depends_on_keys_alone(lookup->scan) || !can_group(lookup);
 	return lookup;
 }
 
@@ -299,10 +288,8 @@ run_kernel(SubqueryKernel *base, const Batch *arguments, const Selection *rows)
 	GroupKernel *kernel = (GroupKernel *) base;
 	GroupLookup *lookup = kernel->lookup;
 	Instrumentation *instrument = lookup->node->ss.ps.instrument;
-	Batch batch = {kernel->columns, arguments->memory};
 	char *records[MAX_BATCH_ROWS];
 	bool is_grouped;
-	ListCell *cell;
 
 	if (instrument != NULL)
 		InstrStartNode(instrument);
@@ -314,64 +301,23 @@ run_kernel(SubqueryKernel *base, const Batch *arguments, const Selection *rows)
 	if (!is_grouped || lookup->groups->row_count == 0)
 		return NULL;
 
-	memcpy(kernel->columns + count_aggregates(lookup), arguments->columns,
-		   list_length(kernel->params) * sizeof(ValueVector *));
-	foreach (cell, kernel->keys)
-		kernel->key_values[foreach_current_index(cell)] =
-			vector_expr_evaluate(lfirst(cell), &batch, rows);
-	lookup_find_first(lookup->groups->lookup, kernel->key_values, rows, lookup->empty_group,
-					  records);
+	lookup_find_first(lookup->groups->lookup, keyed_call_keys(kernel->call, arguments, rows), rows,
+					  lookup->empty_group, records);
 	for (int i = 0; i < count_aggregates(lookup); i++)
-		read_aggregate(lookup, i, records, rows, kernel->aggregates[i]);
-	return vector_expr_evaluate(kernel->result, &batch, rows);
-}
-
-static Node *
-read_arguments_from_columns(Node *node, void *context)
-{
-	const GroupKernel *kernel = context;
-	ListCell *cell;
-
-	if (node == NULL || !IsA(node, Param) || ((Param *) node)->paramkind != PARAM_EXEC)
-		return expression_tree_mutator(node, read_arguments_from_columns, context);
-	foreach (cell, kernel->params)
-	{
-		if (lfirst_int(cell) == ((Param *) node)->paramid)
-			return (Node *) column_var(count_aggregates(kernel->lookup) +
-										   foreach_current_index(cell),
-									   exprType(node), exprCollation(node));
-	}
-	return node;
+		read_aggregate(lookup, i, records, rows, kernel->call->found[i]);
+	return vector_expr_evaluate(kernel->call->result, &kernel->call->batch, rows);
 }
 
 SubqueryKernel *
 group_lookup_kernel(GroupLookup *lookup, const SubPlan *call, ExprScope *scope)
 {
-	const Plan *plan = lookup->node->ss.ps.plan;
-	GroupKernel *kernel = palloc0(sizeof(GroupKernel));
-	List *expressions = list_make1(linitial_node(TargetEntry, plan->targetlist)->expr);
-	ListCell *cell;
+	GroupKernel *kernel = palloc(sizeof(GroupKernel));
 
-	/* HAVING can leave the subquery without a row. */
-	if (lookup->has_given_up || plan->qual != NIL)
+	if (lookup->has_given_up || call->subLinkType != EXPR_SUBLINK)
 		return NULL;
-	*kernel = (GroupKernel){{run_kernel}, lookup, call->parParam};
-	foreach (cell, lookup->scan->rescan.correlations)
-		expressions = lappend(expressions, ((Correlation *) lfirst(cell))->outer);
-	expressions = (List *) read_arguments_from_columns((Node *) expressions, kernel);
-
-	/* A Param that is left belongs to a query further out, and may change unseen. */
-	if (has_executor_params((Node *) expressions))
-		return NULL;
-	kernel->result = vector_expr_create(linitial(expressions), scope);
-	for_each_from (cell, expressions, 1)
-		kernel->keys = lappend(kernel->keys, vector_expr_create(lfirst(cell), scope));
-	kernel->key_values = palloc(count_keys(lookup) * sizeof(ValueVector *));
-	kernel->aggregates = palloc(count_aggregates(lookup) * sizeof(ValueVector *));
-	kernel->columns =
-		palloc((count_aggregates(lookup) + list_length(call->args)) * sizeof(ValueVector *));
-	for (int i = 0; i < count_aggregates(lookup); i++)
-		kernel->columns[i] = kernel->aggregates[i] =
-			vector_create(list_nth_oid(lookup->source.types, i), MAX_BATCH_ROWS);
-	return &kernel->kernel;
+	*kernel = (GroupKernel){{run_kernel},
+							lookup,
+							keyed_call_create(call, lookup->node->ss.ps.plan, lookup->source.types,
+											  lookup->scan->rescan.correlations, scope)};
+	return kernel->call != NULL ? &kernel->kernel : NULL;
 }

@@ -126,6 +126,8 @@ operator_explain(CustomScanState *node, List *ancestors, ExplainState *es)
 						   set_deparse_context_plan(es->deparse_cxt, node->ss.ps.plan, ancestors),
 						   compat_explain_names_tables(es)};
 
+	if (plan->kind == OPERATOR_ROW_LOOKUP)
+		return;
 	if (plan->kind == OPERATOR_GROUPING || plan->kind == OPERATOR_GROUP_LOOKUP)
 		explain_grouping(&explainer);
 	else if (plan->kind == OPERATOR_LOOKUP)

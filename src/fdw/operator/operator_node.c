@@ -15,6 +15,7 @@
 #include "fdw/operator/operator_explain.h"
 #include "fdw/operator/operator_node.h"
 #include "fdw/operator/operator_state.h"
+#include "fdw/operator/row_kernel.h"
 #include "query/expression.h"
 #include "query/group/first_rows.h"
 #include "query/group/grouping.h"
@@ -56,6 +57,8 @@ create_operator(OperatorState *state)
 			state->lookup = group_lookup_create(&state->node, input, &grouping, state->workspace,
 												&state->scope);
 			return group_lookup_source(state->lookup);
+		case OPERATOR_ROW_LOOKUP:
+			return input;
 		case OPERATOR_LOOKUP:
 			state->kept = keyed_rows_create(correlations_of(plan), state->scope.node);
 			return row_lookup_create(input, state->kept, plan->expected_rows);
@@ -230,7 +233,10 @@ attach(CustomScanState *node, shm_toc *toc, void *shared)
 static SubqueryKernel *
 make_kernel(CustomScanState *node, const SubPlan *call, ExprScope *scope)
 {
-	return group_lookup_kernel(((OperatorState *) node)->lookup, call, scope);
+	GroupLookup *lookup = ((OperatorState *) node)->lookup;
+
+	return lookup != NULL ? group_lookup_kernel(lookup, call, scope)
+						  : row_kernel_create(node, call, scope);
 }
 
 static Node *

@@ -19,7 +19,8 @@
 const char *const operator_names[] = {
 	[OPERATOR_GROUPING] = "Vector Aggregate", [OPERATOR_GROUP_LOOKUP] = GROUP_LOOKUP_NAME,
 	[OPERATOR_JOIN] = "Vector Hash Join",     [OPERATOR_FIRST_ROWS] = "Vector First Rows",
-	[OPERATOR_SORT] = "Vector Sort",          [OPERATOR_LOOKUP] = "Vector Lookup",
+	[OPERATOR_SORT] = "Vector Sort",          [OPERATOR_ROW_LOOKUP] = ROW_LOOKUP_NAME,
+	[OPERATOR_LOOKUP] = "Vector Lookup",
 };
 
 /* The slots of custom_private. */

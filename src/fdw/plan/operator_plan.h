@@ -13,6 +13,7 @@ typedef enum OperatorKind
 {
 	OPERATOR_GROUPING,
 	OPERATOR_GROUP_LOOKUP, /* a grouping without keys, in a correlated subquery */
+	OPERATOR_ROW_LOOKUP,   /* passes on its scan's rows, and is there for its kernel */
 	OPERATOR_LOOKUP,
 	OPERATOR_JOIN,
 	OPERATOR_FIRST_ROWS,

@@ -432,35 +432,46 @@ read_column(Source *source, int column)
 	return out;
 }
 
-static char *
-find_first_in_file(Lookup *lookup, const ValueVector *const *keys, int row, Bucket bucket,
-				   char *missing)
+/* Returns how many records have the row's keys, counting no further than the limit. */
+static int
+find_in_file(Lookup *lookup, const ValueVector *const *keys, int row, Bucket bucket, int limit,
+			 char **first)
 {
-	const Selection *found = source_next(start_search(lookup, keys, row, bucket));
-	const char *record;
-	Size size;
+	Source *search = start_search(lookup, keys, row, bucket);
+	int count = 0;
 
-	if (found == NULL)
-		return missing;
-	record = lookup->records[found->rows[0]];
-	size = record_size(lookup->layout, record);
-	return memcpy(record_block_allocate(CurrentMemoryContext, size), record, size);
+	for (const Selection *found; count < limit && (found = source_next(search)) != NULL;
+		 count += found->count)
+	{
+		const char *record = lookup->records[found->rows[0]];
+		Size size = record_size(lookup->layout, record);
+
+		*first = memcpy(record_block_allocate(CurrentMemoryContext, size), record, size);
+	}
+	return count;
 }
 
-/* Each round compares every open row with the next record of its bucket. */
-void
-lookup_find_first(Lookup *lookup, const ValueVector *const *keys, const Selection *rows,
-				  char *missing, char **records)
+/*
+ * Sets records[row] where there is one.  Each round compares every open row with the next record of
+ * its bucket.  Returns false if must_be_alone, and some row has a second record.
+ */
+static bool
+find_each(Lookup *lookup, const ValueVector *const *keys, const Selection *rows, bool must_be_alone,
+		  char **records)
 {
 	uint64 hashes[MAX_BATCH_ROWS];
+	char *next[MAX_BATCH_ROWS];
 	char *ends[MAX_BATCH_ROWS];
 	Selection open;
+	Selection matched;
 	Selection others;
 
 	for (int i = 0; i < rows->count; i++)
-		records[rows->rows[i]] = missing;
+		records[rows->rows[i]] = NULL;
 	rows = rows_with_keys(lookup, keys, rows, &others);
 	keys_hash(lookup->keys, KEYS_SOUGHT, keys, rows, hashes);
+	for (int i = 0; i < rows->count; i++)
+		__builtin_prefetch(bucket_of(lookup, hashes[rows->rows[i]]));
 	open.count = 0;
 	for (int i = 0; i < rows->count; i++)
 	{
@@ -468,31 +479,64 @@ lookup_find_first(Lookup *lookup, const ValueVector *const *keys, const Selectio
 		Bucket bucket = *bucket_of(lookup, hashes[row]);
 
 		if (bytes_of(bucket.end) > lookup->resident_size)
-			records[row] = find_first_in_file(lookup, keys, row, bucket, missing);
+		{
+			if (find_in_file(lookup, keys, row, bucket, 1 + must_be_alone, &records[row]) > 1 &&
+				must_be_alone)
+				return false;
+		}
 		else if (bucket.start < bucket.end)
 		{
-			records[row] = lookup->resident + bytes_of(bucket.start);
+			next[row] = lookup->resident + bytes_of(bucket.start);
 			ends[row] = lookup->resident + bytes_of(bucket.end);
-			__builtin_prefetch(records[row]);
+			__builtin_prefetch(next[row]);
 			open.rows[open.count++] = (uint16) row;
 		}
 	}
 	while (open.count > 0)
 	{
-		CHECK_FOR_INTERRUPTS();
-		keys_match(lookup->keys, keys, lookup->layout, records, &open, &others);
-		open.count = 0;
-		for (int i = 0; i < others.count; i++)
-		{
-			int row = others.rows[i];
+		int still_open = 0;
 
-			records[row] += record_size(lookup->layout, records[row]);
-			if (records[row] == ends[row])
-				records[row] = missing;
-			else
-				open.rows[open.count++] = (uint16) row;
+		CHECK_FOR_INTERRUPTS();
+		matched.count = open.count;
+		memcpy(matched.rows, open.rows, open.count * sizeof(uint16));
+		keys_match(lookup->keys, keys, lookup->layout, next, &matched, &others);
+		for (int i = 0; i < matched.count; i++)
+		{
+			if (records[matched.rows[i]] != NULL)
+				return false;
+			records[matched.rows[i]] = next[matched.rows[i]];
 		}
+		rows = must_be_alone ? &open : &others;
+		for (int i = 0, count = rows->count; i < count; i++)
+		{
+			int row = rows->rows[i];
+
+			next[row] += record_size(lookup->layout, next[row]);
+			open.rows[still_open] = (uint16) row;
+			still_open += next[row] < ends[row];
+		}
+		open.count = still_open;
 	}
+	return true;
+}
+
+void
+lookup_find_first(Lookup *lookup, const ValueVector *const *keys, const Selection *rows,
+				  char *missing, char **records)
+{
+	find_each(lookup, keys, rows, false, records);
+	for (int i = 0; i < rows->count; i++)
+	{
+		if (records[rows->rows[i]] == NULL)
+			records[rows->rows[i]] = missing;
+	}
+}
+
+bool
+lookup_find_only(Lookup *lookup, const ValueVector *const *keys, const Selection *rows,
+				 char **records)
+{
+	return find_each(lookup, keys, rows, true, records);
 }
 
 void
