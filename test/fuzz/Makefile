@@ -20,7 +20,8 @@ module_setting = $(shell $(MAKE) -s --no-print-directory -C $(ROOT) --eval='show
 
 SANITIZERS := -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 INCLUDES := -I$(ROOT)/src -I$(ROOT)/test/csv -isystem $(shell $(PG_CONFIG) --includedir-server)
-FLAGS := -O1 -g -fPIC -fwrapv -fno-strict-aliasing -D_GNU_SOURCE -Wall -MMD -MP $(SANITIZERS)
+FLAGS := -O1 -g -fPIC -fwrapv -fno-strict-aliasing -D_GNU_SOURCE -Wall -Werror=implicit-function-declaration \
+	-MMD -MP $(SANITIZERS)
 LIBRARIES := $(filter -l% -L%,$(call module_setting,SHLIB_LINK))
 
 SHARED := $(wildcard $(ROOT)/src/*/*.c $(ROOT)/src/*/*/*.c) \

@@ -8,8 +8,9 @@
 #include "parser/parser.h"
 
 #include "harness/fuzz.h"
-#include "infer/type.h"
 #include "infer/naming.h"
+#include "infer/type_result.h"
+#include "scan/file_columns.h"
 
 #define MAX_LINES 16
 
@@ -39,16 +40,29 @@ check_name(HTAB *taken, const char *header)
 }
 
 static void
+check_all_convert(Oid type, const ColumnSettings *column, const CsvField *values, int count)
+{
+	ValueSettings settings = partition_value_settings(&column->values);
+	Converter *converter = converter_create(type, -1, &settings);
+	ValueVector *vector = vector_create(type, 1);
+
+	for (int i = 0; i < count; i++)
+		require(convert_one(converter, values[i], SPELLING_POINT_ASSUMED, vector) == CONVERT_OK);
+}
+
+static void
 check_type(const CsvField *values, int count)
 {
 	static const Selection only_row = {.count = 1};
 	static const SourceFile file = {.entry.path = "/folder"};
-	TypeInference *inference = type_inference_create(settings_from_options(NIL, InvalidOid), true);
+	const Settings *settings = settings_from_options(NIL, InvalidOid);
+	TypeInference *inference = type_inference_create(settings, true);
 	Sample sample = {.input = {.selection = &only_row,
 							   .spelling = SPELLING_POINT_ASSUMED,
 							   .may_be_invalid = true},
 					 .file = &file};
 	InferredType inferred = {0};
+	TypeResult result;
 
 	do
 	{
@@ -60,15 +74,10 @@ check_type(const CsvField *values, int count)
 		}
 	} while (inferred.unproven);
 
-	inferred_type_finish(&inferred);
-	for (int i = 0; i < count && inferred.kind != INFERRED_TEXT; i++)
-	{
-		Converter *converter = type_inference_converter(inference, inferred.kind);
-
-		if (convert_one(converter, values[i], SPELLING_POINT_ASSUMED,
-						inference->vectors[inferred.kind]) != CONVERT_OK)
-			abort();
-	}
+	result = inferred_type_finish(settings, &inferred);
+	if (strcmp(result.type, "text") != 0)
+		check_all_convert(type_of_kind(inferred.kind),
+						  settings_for_column(settings, result.options), values, count);
 }
 
 int

@@ -18,7 +18,7 @@ def majors_in_ci():
 
 
 def refusal(version_number):
-    """What the preprocessor says against that version, or None. -MG lets it do without the server's headers."""
+    """What the preprocessor says against that version, or None. With -MG it needs no server's headers."""
     command = ["cc", "-M", "-MG", f"-DPG_VERSION_NUM={version_number}", PROJECT / "src/compat.h"]
     result = subprocess.run(command, capture_output=True, text=True)
     return result.stderr if result.returncode else None
