@@ -221,8 +221,9 @@ vectors_of(PlanState *node, ExprScope *scope)
 	if (IsA(node, AppendState))
 		return append_source_create((AppendState *) node);
 
-	/* An operator has applied its qual itself. */
-	projection.conditions = is_operator_plan(node->plan) ? NIL : node->plan->qual;
+	/* An operator's batches have passed its qual, unless it would apply that to its rows. */
+	if (!is_operator_plan(node->plan) || ((OperatorState *) node)->has_row_qual)
+		projection.conditions = node->plan->qual;
 	return projection_create(own_batches(node) ? own_batches(node)
 											   : node_source_create(projected_child(node)),
 							 &projection, scope);
