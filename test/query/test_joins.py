@@ -97,7 +97,7 @@ def test_any_relation_as_the_other_side(operands, side):
         "SELECT a.id, h.id FROM a JOIN h ON a.k = h.k AND (a.id + h.id IN (SELECT k FROM h) OR a.g = 1)",
         "SELECT (SELECT a.id + h.k) FROM a JOIN h ON a.id = h.id + (SELECT min(id) FROM b)",
         "SELECT count(*) FROM a LEFT JOIN b USING (id) WHERE b.k NOT IN (SELECT id FROM b WHERE id < 900)",
-        """SELECT count(*) FROM (SELECT k FROM a JOIN h USING (k) GROUP BY k
+        """SELECT count(*) FROM (SELECT a.k FROM a JOIN h USING (k) GROUP BY 1
             HAVING count(*) > (SELECT count(*) FROM b WHERE b.k = a.k)) s""",
         # Top-N
         "SELECT a.id, b.id FROM a LEFT JOIN b USING (k) ORDER BY b.id DESC, a.id - b.id, a.id LIMIT 9",
