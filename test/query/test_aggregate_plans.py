@@ -254,6 +254,7 @@ def test_default_settings_aggregate_a_large_file_in_parallel(db):
 
 def test_a_slow_expression_can_be_cancelled(twins):
     query = "SELECT max(md5(repeat(word, 3000000))) FROM t"
+    twins.run("SET statement_timeout = '10s'")  # too short for a planner that computes it
     assert groupings(twins, query)
     twins.run("SET statement_timeout = '100ms'")
     started = time.monotonic()

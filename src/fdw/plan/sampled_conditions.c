@@ -34,15 +34,20 @@ typedef struct Trial
 	int matches;
 } Trial;
 
-/* Does it compare a column with constants? */
+/* Can the server judge it, as it can a comparison of a column with constants? */
 static bool
 suits_statistics(Expr *condition)
 {
 	Oid operator_id;
 	List *operands;
 
+	/*
+	 * The server makes up an IS NOT NULL for the argument of each min and max, and trying that would
+	 * compute it for the whole sample.  Its guess, nearly all rows, is seldom far off.
+	 */
 	if (IsA(condition, NullTest))
-		return is_plain_column(((NullTest *) condition)->arg);
+		return ((NullTest *) condition)->nulltesttype == IS_NOT_NULL ||
+			   is_plain_column(((NullTest *) condition)->arg);
 	if (IsA(condition, OpExpr))
 	{
 		operator_id = ((OpExpr *) condition)->opno;
