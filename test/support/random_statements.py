@@ -154,6 +154,13 @@ def with_query_for_each_row(random):
 
 
 @shape
+def value_of_one_row(random):
+    value = random.choice(["a_region", "a_amount", "a_id + n", "a_tag || tag"])
+    subquery = f"(SELECT {value} FROM accounts WHERE a_id = {random.choice(['account', 'id / 9', 'g + $1'])})"
+    return f"SELECT {subquery}, count(*) FROM facts WHERE id % 7 = $1 AND {some_filter(random)} GROUP BY 1"
+
+
+@shape
 def rows_for_each_row(random):
     rows = looked_up_rows(random)
     subqueries = [
