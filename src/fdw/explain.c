@@ -20,8 +20,9 @@
 static Node *
 show_params_by_number(Node *node, void *context)
 {
-	if (node == NULL)
-		return NULL;
+	/* A SubPlan is the source of the only ones that it shows. */
+	if (node == NULL || IsA(node, SubPlan))
+		return node;
 	node = expression_tree_mutator(node, show_params_by_number, context);
 	if (IsA(node, Param))
 		((Param *) node)->paramkind = PARAM_EXTERN;
