@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type_d.h"
 #include "miscadmin.h"
 #include "nodes/extensible.h"
 #include "optimizer/clauses.h"
@@ -85,6 +86,33 @@ bool
 rel_reads_files(PlannerInfo *root, const RelOptInfo *rel)
 {
 	return reads_files(root, rel, &(List *){NIL});
+}
+
+/* EXPLAIN can name the fields of a subquery's column of type record only in that subquery's own scan. */
+static bool
+gives_unnamed_fields(const RelOptInfo *rel)
+{
+	ListCell *cell;
+
+	if (rel == NULL || (rel->rtekind != RTE_SUBQUERY && rel->rtekind != RTE_CTE))
+		return false;
+	foreach (cell, rel->reltarget->exprs)
+	{
+		const Var *column = lfirst(cell);
+
+		if (IsA(column, Var) && column->vartype == RECORDOID && column->varattno > 0)
+			return true;
+	}
+	return false;
+}
+
+bool
+operators_are_allowed(PlannerInfo *root)
+{
+	for (int relid = 1; relid < root->simple_rel_array_size; relid++)
+		if (gives_unnamed_fields(root->simple_rel_array[relid]))
+			return false;
+	return enable_pushdown;
 }
 
 bool

@@ -38,6 +38,9 @@ extern bool query_reads_files(PlannerInfo *root);
 /* The query of a base rel that is a subquery or a WITH query, once that is planned; else NULL. */
 extern PlannerInfo *root_within(PlannerInfo *root, const RelOptInfo *rel);
 
+/* By the setting, and by what the query level's columns are. */
+extern bool operators_are_allowed(PlannerInfo *root);
+
 /*
  * The planner finds an operator's columns in a target list by their looks.  That fails for a key of
  * grouping sets that is a constant or looks like another, since a set may have made it NULL.

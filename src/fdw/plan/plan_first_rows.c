@@ -200,10 +200,10 @@ add_rel_paths(PlannerInfo *root, RelOptInfo *rel, Index relid, RangeTblEntry *en
 
 	if (next_rel_pathlist != NULL)
 		next_rel_pathlist(root, rel, relid, entry);
-	if (enable_pushdown && (query->hasWindowFuncs || query->hasDistinctOn) &&
-		rel->reloptkind == RELOPT_BASEREL && bms_membership(root->all_baserels) == BMS_SINGLETON &&
-		!IS_DUMMY_REL(rel) && !query->hasAggs && query->groupClause == NIL &&
-		query->groupingSets == NIL && !root->hasHavingQual && !query->hasTargetSRFs)
+	if ((query->hasWindowFuncs || query->hasDistinctOn) && rel->reloptkind == RELOPT_BASEREL &&
+		bms_membership(root->all_baserels) == BMS_SINGLETON && !IS_DUMMY_REL(rel) &&
+		!query->hasAggs && query->groupClause == NIL && query->groupingSets == NIL &&
+		!root->hasHavingQual && !query->hasTargetSRFs && operators_are_allowed(root))
 		screen_paths(root, rel);
 }
 

@@ -430,7 +430,7 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input_re
 	/* The input of DISTINCT is such a rel only if nothing was grouped or numbered before it. */
 	if ((stage == UPPERREL_GROUP_AGG ||
 		 (stage == UPPERREL_DISTINCT && !query->hasDistinctOn && !query->hasTargetSRFs)) &&
-		enable_pushdown && enable_hashagg &&
+		operators_are_allowed(root) && enable_hashagg &&
 		(input_rel->reloptkind == RELOPT_BASEREL || input_rel->reloptkind == RELOPT_JOINREL) &&
 		!IS_DUMMY_REL(input_rel) && rel_reads_files(root, input_rel))
 	{

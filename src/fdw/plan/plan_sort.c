@@ -352,8 +352,8 @@ static void
 add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input_rel, RelOptInfo *rel,
 				void *extra)
 {
-	if ((stage == UPPERREL_WINDOW || stage == UPPERREL_ORDERED) && enable_pushdown && enable_sort &&
-		root->parse->setOperations == NULL && root->parse->rowMarks == NIL &&
+	if ((stage == UPPERREL_WINDOW || stage == UPPERREL_ORDERED) && operators_are_allowed(root) &&
+		enable_sort && root->parse->setOperations == NULL && root->parse->rowMarks == NIL &&
 		!root->parse->hasTargetSRFs && ((Path *) linitial(rel->pathlist))->rows >= MIN_ROWS &&
 		!sets_have_ambiguous_keys(root) && query_reads_files(root))
 	{
