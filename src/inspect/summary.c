@@ -27,6 +27,7 @@
 #include "utils/typcache.h"
 
 #include "compat.h"
+#include "errors/subtransaction.h"
 #include "scan/table_access.h"
 
 PG_FUNCTION_INFO_V1(csv_spark_summary);
@@ -46,6 +47,14 @@ enum
 	FIGURE_MAX,
 	FIGURE_MEAN
 };
+
+typedef struct Summary
+{
+	Oid table_id;
+	List *columns;
+	bool avoids_overflow; /* floats are summed as numerics, which is slow */
+	const Datum *results;
+} Summary;
 
 /* The attributes that the caller may select, as Form_pg_attribute. */
 static List *
@@ -98,8 +107,12 @@ extremes_sql(Oid type, const char *column)
 }
 
 static char *
-mean_sql(Oid type, const char *column)
+mean_sql(Oid type, const char *column, bool avoids_overflow)
 {
+	if (type == FLOAT8OID && avoids_overflow)
+		return psprintf("pg_catalog.avg(%s::pg_catalog.text::pg_catalog.numeric)::pg_catalog.text",
+						column);
+
 	/* avg() of a float also sums squares, and so fails on values that have a mean. */
 	if (type == FLOAT4OID || type == FLOAT8OID)
 		return psprintf("(pg_catalog.sum(%1$s::pg_catalog.float8) OPERATOR(pg_catalog./) "
@@ -111,7 +124,7 @@ mean_sql(Oid type, const char *column)
 }
 
 static void
-append_figures(StringInfo sql, Form_pg_attribute attribute)
+append_figures(StringInfo sql, Form_pg_attribute attribute, bool avoids_overflow)
 {
 	const char *column = quote_identifier(NameStr(attribute->attname));
 	Oid type = getBaseType(attribute->atttypid);
@@ -124,14 +137,20 @@ append_figures(StringInfo sql, Form_pg_attribute attribute)
 					 ", ARRAY[pg_catalog.count(%s)::pg_catalog.text, "
 					 "pg_catalog.count(DISTINCT %s%s)::pg_catalog.text, %s, %s]",
 					 column, column, can_group ? "" : "::pg_catalog.text",
-					 extremes_sql(type, column), mean_sql(type, column));
+					 extremes_sql(type, column), mean_sql(type, column, avoids_overflow));
 }
 
 static Datum
-text_as(PGFunction input, Datum figure, bool is_null)
+count_from(Datum figure)
 {
-	return is_null ? (Datum) 0
-				   : DirectFunctionCall1(input, CStringGetDatum(TextDatumGetCString(figure)));
+	return DirectFunctionCall1(int8in, CStringGetDatum(TextDatumGetCString(figure)));
+}
+
+/* Not float8in, which fails for a numeric beyond its range. */
+static Datum
+mean_from(Datum figure)
+{
+	return Float8GetDatum(strtod(TextDatumGetCString(figure), NULL));
 }
 
 /* Each DISTINCT may take work_mem, so in a wide table each gets less. */
@@ -176,6 +195,25 @@ run_query(const char *sql)
 }
 
 static void
+summarize(void *arg)
+{
+	Summary *summary = arg;
+	int settings_level = NewGUCNestLevel();
+	StringInfoData sql;
+	ListCell *cell;
+
+	initStringInfo(&sql);
+	appendStringInfoString(&sql, "SELECT pg_catalog.count(*)");
+	foreach (cell, summary->columns)
+		append_figures(&sql, lfirst(cell), summary->avoids_overflow);
+	appendStringInfo(&sql, " FROM %s", qualified_table_name(summary->table_id));
+
+	share_work_mem(list_length(summary->columns));
+	summary->results = run_query(sql.data);
+	AtEOXact_GUC(true, settings_level);
+}
+
+static void
 return_column(ReturnSetInfo *result, Form_pg_attribute column, int64 rows, Datum array)
 {
 	Datum *figures;
@@ -185,7 +223,7 @@ return_column(ReturnSetInfo *result, Form_pg_attribute column, int64 rows, Datum
 	deconstruct_array(DatumGetArrayTypeP(array), TEXTOID, -1, false, TYPALIGN_INT, &figures,
 					  &is_null, &figure_count);
 
-	Datum count = text_as(int8in, figures[FIGURE_COUNT], false);
+	Datum count = count_from(figures[FIGURE_COUNT]);
 	bool nulls[] = {false,
 					false,
 					false,
@@ -199,10 +237,10 @@ return_column(ReturnSetInfo *result, Form_pg_attribute column, int64 rows, Datum
 		CStringGetTextDatum(format_type_with_typemod(column->atttypid, column->atttypmod)),
 		count,
 		Int64GetDatum(rows - DatumGetInt64(count)),
-		text_as(int8in, figures[FIGURE_DISTINCT], false),
+		count_from(figures[FIGURE_DISTINCT]),
 		figures[FIGURE_MIN],
 		figures[FIGURE_MAX],
-		text_as(float8in, figures[FIGURE_MEAN], is_null[FIGURE_MEAN]),
+		is_null[FIGURE_MEAN] ? (Datum) 0 : mean_from(figures[FIGURE_MEAN]),
 	};
 
 	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
@@ -212,31 +250,28 @@ Datum
 csv_spark_summary(PG_FUNCTION_ARGS)
 {
 	Relation relation = open_existing(PG_GETARG_OID(0));
-	List *columns = visible_columns(relation);
-	const Datum *results;
-	int settings_level;
-	StringInfoData sql;
+	Summary summary = {RelationGetRelid(relation), visible_columns(relation)};
+	ErrorData *error;
 	ListCell *cell;
 
 	if (strchr(readable_kinds, relation->rd_rel->relkind) == NULL)
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("cannot summarize relation \"%s\"", RelationGetRelationName(relation)),
 				errdetail_relkind_not_supported(relation->rd_rel->relkind));
-
-	InitMaterializedSRF(fcinfo, 0);
-	initStringInfo(&sql);
-	appendStringInfoString(&sql, "SELECT pg_catalog.count(*)");
-	foreach (cell, columns)
-		append_figures(&sql, lfirst(cell));
-	appendStringInfo(&sql, " FROM %s", qualified_table_name(RelationGetRelid(relation)));
 	relation_close(relation, NoLock);
+	InitMaterializedSRF(fcinfo, 0);
 
-	settings_level = NewGUCNestLevel();
-	share_work_mem(list_length(columns));
-	results = run_query(sql.data);
-	AtEOXact_GUC(true, settings_level);
-	foreach (cell, columns)
-		return_column((ReturnSetInfo *) fcinfo->resultinfo, lfirst(cell), DatumGetInt64(results[0]),
-					  results[foreach_current_index(cell) + 1]);
+	/* Some programs write the greatest float for a missing value, and two of those have no sum. */
+	error = run_in_subtransaction(summarize, &summary);
+	if (error != NULL && error->sqlerrcode != ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE)
+		ReThrowError(error);
+	summary.avoids_overflow = error != NULL;
+	if (summary.avoids_overflow)
+		summarize(&summary);
+
+	foreach (cell, summary.columns)
+		return_column((ReturnSetInfo *) fcinfo->resultinfo, lfirst(cell),
+					  DatumGetInt64(summary.results[0]),
+					  summary.results[foreach_current_index(cell) + 1]);
 	return (Datum) 0;
 }

@@ -50,6 +50,13 @@ def test_errors_speak_of_the_file_and_not_of_the_query(db):
     assert db.error("SELECT * FROM csv_spark_summary('pg_class_oid_index')").sqlstate == "42809"
 
 
+def test_means_at_the_end_of_the_range(db):
+    greatest = 1.7976931348623157e308
+    db.write("t.csv", "f,n\n" + f"{greatest},-1e400\n" * 2)
+    db.table("f float8, n numeric")
+    assert [row[-1] for row in summary(db)] == [greatest, float("-inf")]
+
+
 def test_views_and_pseudo_types(db):
     found = {name: low for name, *_, low, _, _ in summary(db, "pg_stats")}
     assert found["schemaname"] == db.value("SELECT min(schemaname) FROM pg_stats")
