@@ -17,6 +17,7 @@
 #include "files/glob.h"
 #include "files/markers.h"
 #include "files/member_filters.h"
+#include "files/packing.h"
 #include "files/pattern.h"
 #include "files/file_source.h"
 #include "files/walk.h"
@@ -154,7 +155,7 @@ files_check_options(const Settings *settings)
 		pattern_parse_folder("root", lfirst(cell));
 	remote_check_server(&settings->server);
 	selection_create(settings);
-	member_filter_create(settings);
+	member_filter_create(settings, NULL);
 	markers_check_option(settings);
 }
 
@@ -233,7 +234,7 @@ static FileSource *
 try_literal_brackets(const Settings *settings, Oid owner_id, Oid user_id)
 {
 	if (!settings->everyday_paths || path_kind(settings->path) != PATH_LOCAL ||
-		strpbrk(settings->path, "[{") == NULL || settings->path[0] == '{' ||
+		strpbrk(settings->path, "[{\\") == NULL || settings->path[0] == '{' ||
 		strlen(settings->path) >= MAXPGPATH)
 		return NULL;
 
@@ -243,8 +244,37 @@ try_literal_brackets(const Settings *settings, Oid owner_id, Oid user_id)
 	return source != NULL && walk_matches(source) != NIL ? source : NULL;
 }
 
-FileSource *
-file_source_open(const Settings *settings, Oid owner_id, Oid user_id)
+/* Returns the source for a local archive's member, if the path is spelled as a listing would give that. */
+static FileSource *
+try_member(const Settings *settings, Oid owner_id, Oid user_id)
+{
+	const char *path = settings->path;
+
+	if (path[0] != '/')
+		return NULL;
+	for (const char *slash = strchr(path + 1, '/');
+		 slash != NULL && slash[1] != '\0' && slash - path < MAXPGPATH;
+		 slash = strchr(slash + 1, '/'))
+	{
+		const char *archive = pnstrdup(path, slash - path);
+
+		if (packing_of_name(archive).container == CONTAINER_NONE)
+			continue;
+
+		FileSource *source = file_source_try(settings, pattern_naming(archive), owner_id, user_id);
+		List *found = source != NULL ? walk_matches(source) : NIL;
+
+		if (found != NIL && !((StoreEntry *) linitial(found))->is_folder)
+		{
+			source->member = slash;
+			return source;
+		}
+	}
+	return NULL;
+}
+
+static FileSource *
+open_stored(const Settings *settings, Oid owner_id, Oid user_id)
 {
 	FileSource *source = file_source_try(settings, settings->path, owner_id, user_id);
 	FileSource *literal = try_literal_brackets(settings, owner_id, user_id);
@@ -258,10 +288,18 @@ file_source_open(const Settings *settings, Oid owner_id, Oid user_id)
 			ERROR, errcode(ERRCODE_AMBIGUOUS_PARAMETER),
 			errmsg("path \"%s\" is ambiguous", store_display_path(settings->path)),
 			errdetail(
-				"Its brackets are part of one file's name, and as a glob they match another."),
+				"Its brackets or backslashes are part of one file's name, and as a glob they match another."),
 			errhint(
 				"Use %s to take them as part of the name, or put the whole path in braces to take them as a glob.",
 				settings_alter_command(settings, NULL, "path",
 									   glob_escape(settings->path, GLOB_BRACKETS))));
 	return literal;
+}
+
+FileSource *
+file_source_open(const Settings *settings, Oid owner_id, Oid user_id)
+{
+	FileSource *member = try_member(settings, owner_id, user_id);
+
+	return member != NULL ? member : open_stored(settings, owner_id, user_id);
 }

@@ -54,6 +54,8 @@ typedef struct FileSource
 	const Settings *settings;
 	Store *store;
 	List *patterns; /* the path, parsed; for files/ only */
+	const char
+		*member; /* NULL unless the path goes on into an archive: then the rest, from its slash */
 
 	/* A load sets these. */
 	bool may_be_empty;         /* a glob or a prefix that matches nothing is no error */

@@ -39,16 +39,17 @@ segments_of(const char *path)
 }
 
 MemberFilter *
-member_filter_create(const Settings *settings)
+member_filter_create(const Settings *settings, const char *member)
 {
 	MemberFilter *filter = palloc0(sizeof(MemberFilter));
 	PathKind kind = settings->path == NULL ? PATH_LOCAL : path_kind(settings->path);
+	const char *option =
+		member != NULL ? glob_escape(member, GLOB_SPECIALS) : settings->member_filter;
 	ListCell *cell;
 
-	if (settings->member_filter == NULL)
+	if (option == NULL)
 		return filter;
-	foreach (cell,
-			 pattern_expand("memberFilter", path_in_store_encoding(kind, settings->member_filter)))
+	foreach (cell, pattern_expand("memberFilter", path_in_store_encoding(kind, option)))
 	{
 		const char *text = lfirst(cell);
 		MemberGlob *glob = palloc(sizeof(MemberGlob));

@@ -9,8 +9,8 @@
 
 typedef struct MemberFilter MemberFilter;
 
-/* An invalid memberFilter is an error. */
-extern MemberFilter *member_filter_create(const Settings *settings);
+/* Takes just the given member, if that is not NULL.  An invalid memberFilter is an error. */
+extern MemberFilter *member_filter_create(const Settings *settings, const char *member);
 
 /* What packing tools and file managers add, and nobody means to read. */
 extern bool member_is_clutter(const char *name);

@@ -35,11 +35,13 @@ listing_digest(const Load *load, const LedgerEntry *whole)
 {
 	const Settings *settings = load->source->settings;
 	const FileIdentity *identity = &whole->identity;
+	const char *filter =
+		load->source->member != NULL ? load->source->member : settings->member_filter;
 
 	return digest_of_string(psprintf(
 		"%s\n" INT64_FORMAT "\n%s\n%d\n%s", whole->file_path, identity->size,
 		identity->etag != NULL ? identity->etag : psprintf(INT64_FORMAT, identity->modified),
-		settings->compression, settings->member_filter != NULL ? settings->member_filter : ""));
+		settings->compression, filter != NULL ? filter : ""));
 }
 
 ArchiveNote
@@ -66,12 +68,35 @@ has_same_local_version(const LedgerEntry *a, const LedgerEntry *b)
 		   strcmp(a->identity.local_version, b->identity.local_version) == 0;
 }
 
+/* The digests that the target holds, and will hold after this load, which may replace some. */
+static HTAB *
+lasting_contents(const Load *load)
+{
+	HASHCTL control = {
+		.keysize = sizeof(Digest), .entrysize = sizeof(Digest), .hcxt = CurrentMemoryContext};
+	HTAB *digests = hash_create("csv_spark_fdw lasting contents", 64, &control,
+								HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+
+	for (int i = 0; i < load->ledger->count && load->on_change != ON_CHANGE_REPLACE; i++)
+	{
+		const LedgerEntry *entry = &load->ledger->entries[i];
+		ListCell *cell;
+
+		if (entry->forgotten || entry->truncated)
+			continue;
+		foreach (cell, entry->loaded_digests)
+			hash_search(digests, lfirst(cell), HASH_ENTER, NULL);
+	}
+	return digests;
+}
+
 LoadedArchives *
 loaded_archives_gather(const Load *load)
 {
 	HASHCTL control = {
 		.keysize = sizeof(Digest), .entrysize = sizeof(Listing), .hcxt = CurrentMemoryContext};
 	LoadedArchives *archives = palloc(sizeof(LoadedArchives));
+	HTAB *lasting = NULL;
 
 	*archives = (LoadedArchives){load, hash_create("csv_spark_fdw archives", 64, &control,
 												   HASH_ELEM | HASH_BLOBS | HASH_CONTEXT)};
@@ -81,9 +106,14 @@ loaded_archives_gather(const Load *load)
 		Listing *listing;
 		bool is_known;
 
-		/* Each load has to ask again whether a skipped duplicate is still one. */
-		if (entry->archive.listing == NULL || entry->forgotten || entry->truncated ||
-			entry->skipped)
+		if (entry->archive.listing == NULL || entry->forgotten || entry->truncated)
+			continue;
+
+		/* A skipped duplicate has to be loaded once it is none. */
+		if (entry->skipped && lasting == NULL)
+			lasting = lasting_contents(load);
+		if (entry->skipped &&
+			(entry->digest == NULL || hash_search(lasting, entry->digest, HASH_FIND, NULL) == NULL))
 			continue;
 		listing = hash_search(archives->listings, entry->archive.listing, HASH_ENTER, &is_known);
 		if (!is_known)

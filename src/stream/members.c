@@ -267,7 +267,8 @@ run_survey(void *arg)
 StreamFault
 members_fault(FileSource *source, const SourceFile *archive)
 {
-	Survey survey = {source, member_filter_create(source->settings), archive, CurrentMemoryContext};
+	Survey survey = {source, member_filter_create(source->settings, source->member), archive,
+					 CurrentMemoryContext};
 
 	run_survey(&survey);
 	if (survey.fault.sqlstate == 0)
@@ -385,7 +386,7 @@ archive_at(const void *arg, int place)
 static FileList *
 expand(FileSource *source, const FileList *stored, const Bitmapset *archives)
 {
-	MemberFilter *filter = member_filter_create(source->settings);
+	MemberFilter *filter = member_filter_create(source->settings, source->member);
 	FileList *list = palloc0(sizeof(FileList));
 	List *members = NIL;
 	ArchiveOrder order = {stored, archives};
@@ -399,6 +400,12 @@ expand(FileSource *source, const FileList *stored, const Bitmapset *archives)
 		if (list_length(members) > MAX_LISTED_FILES)
 			refuse_too_many(source->settings, "files", MAX_LISTED_FILES);
 	}
+
+	if (members == NIL && source->member != NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_FILE),
+				errmsg("path \"%s\" does not exist", store_display_path(source->settings->path)),
+				errdetail("The archive has no member of that name."),
+				errhint("For a glob, make the archive the path, and set the option memberFilter."));
 
 	list->files = palloc_extended(list_length(members) * sizeof(SourceFile), MCXT_ALLOC_HUGE);
 	list->partition_count = stored->partition_count;

@@ -103,6 +103,13 @@ def test_name_with_glob_characters_can_be_pasted(db, name):
     assert names_read(db, name) == [name]
 
 
+def test_backslash_in_a_name_does_not_lead_to_another_file(db):
+    db.table("n int", path=db.write("a\\b.csv", "n\n1\n"))
+    assert db.rows() == [(1,)]
+    db.write("ab.csv", "n\n2\n")
+    assert "ambiguous" in db.error().message_primary
+
+
 def test_brackets_with_two_readings_are_an_error(db):
     write_named(db, "a[1].csv", "a1.csv")
     db.table("name text", path=db.folder / "a[1].csv")

@@ -67,6 +67,17 @@ def test_loaded_archive_is_not_opened(db):
     assert load(db) == {}
 
 
+def test_skipped_archive_is_not_opened_until_its_original_goes(db):
+    prepare(db, TAGGED)
+    original = db.write("a.csv", "id,qty\n1,1\n")
+    db.write("x.tgz", PACKERS["tgz"]({"b.csv": original.read_text(), **NOISE}))
+    assert load(db, "'t', 'work', on_duplicate => 'skip'") == {"a.csv": 1, "b.csv": 0}
+    before = db.bytes_read()
+    assert load(db) == {} and db.bytes_read() - before < 2**19
+    original.write_text("id,qty\n2,1\n")
+    assert (load(db, REPLACING), ids(db)) == ({"a.csv": 1, "b.csv": 1}, [1, 2])
+
+
 def test_rewrite_that_keeps_size_and_time_is_noticed(db):
     prepare(db)
     for number in (1, 2):

@@ -107,9 +107,22 @@ def test_hints_for_inference_and_for_several_tables(db):
     assert "memberFilter" in db.error().message_hint and ".{csv" not in db.error().message_hint
 
 
-def test_hint_for_the_path_of_a_member(db):
-    path = db.write("x.zip", zip_of({"a.csv": "n\n1\n", "d/a.csv": "n\n2\n"}))
-    db.table("n int", path=f"{path}/a.csv")
+def test_listed_path_of_a_member_reads_that_member(db):
+    names = ["a.csv", "d/a.csv", "*.csv", "[a].csv", "../a.csv"]
+    members = {name: f"n\n{n}\n" for n, name in enumerate(names)}
+    path = db.write("folder.zip/x.zip", zip_of({**members, "in.zip": zip_of({"a.csv": "n\n5\n"})}))
+    assert db.rows(
+        """SELECT n, _file_path = file_path
+           FROM csv_spark_files(%s), csv_spark_read(file_path) AS r(n int, _file_path text)""",
+        [str(path.parent)],
+    ) == [(n, True) for n in range(6)]
+    db.table("n int", path=f"{path}/b.csv")
+    assert "no member" in db.error().message_detail
+
+
+def test_hint_for_a_glob_that_goes_on_into_archives(db):
+    db.write("x.zip", zip_of({"a.csv": "n\n1\n", "d/a.csv": "n\n2\n"}))
+    db.table("n int", path=f"{db.folder}/*.zip/a.csv")
     archive, glob = re.search(r"\"(.*)\" is an archive.*'(.*)'", db.error().message_hint).groups()
     db.table("n int", path=archive, memberFilter=glob)
     assert db.rows() == [(1,)]
