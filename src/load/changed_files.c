@@ -4,11 +4,14 @@
  */
 #include "postgres.h"
 
+#include "utils/lsyscache.h"
 #include "utils/rel.h"
 
 #include "files/pattern.h"
 #include "load/changed_files.h"
+#include "load/earlier_rows.h"
 #include "load/loaded_contents.h"
+#include "load/one_file.h"
 
 void
 refuse_truncated(const Load *load, const NewFile *file)
@@ -106,4 +109,48 @@ apply_on_change(const Load *load, NewFile *file)
 		earlier->identity.size == stored_file_of(file->listed)->entry.size)
 		refuse_possible_touch(load, file);
 	ledger_require_visible(load->ledger, earlier);
+}
+
+/* Only a load into the table that has the entry can replace its rows, and keep that entry true. */
+static void
+check_entry_of_relative(const Load *load, NewFile *file, const LedgerEntry *entry)
+{
+	const char *relative = get_rel_name(entry->target_id);
+
+	if (entry->forgotten && target_has_rows_of(load, entry))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("file \"%s\" still has the rows that it gave \"%s\"", entry->file_path,
+					   relative),
+				errhint("To replace them, load it into that table, or use %s",
+						ledger_forget_command(load->ledger, entry->file_path)));
+	if (entry->forgotten || entry->truncated || load->on_change == ON_CHANGE_APPEND)
+		return;
+
+	/* The same content is for on_duplicate. */
+	if (!file->is_digested)
+		digest_file(load, file);
+	if (contents_find(load, file) == NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("file \"%s\" has changed since it was loaded into \"%s\"", entry->file_path,
+				   relative),
+			errhint("If it corrects the earlier file, load it into that table with on_change => "
+					"'replace'. Pass on_change => 'append' if it is another file of the same "
+					"name."));
+}
+
+void
+check_path_among_relatives(const Load *load, NewFile *file)
+{
+	ListCell *cell;
+
+	if (file->replaces)
+		return;
+	foreach (cell, load->relatives)
+	{
+		const LedgerEntry *entry = ledger_find(lfirst(cell), file->entry.file_path);
+
+		if (entry != NULL && entry->rows > 0)
+			check_entry_of_relative(load, file, entry);
+	}
 }

@@ -18,12 +18,13 @@
 
 #include "scan/table_access.h"
 #include "load/earlier_rows.h"
-#include "load/loaded_contents.h"
 
 /* The column's own collation may have an index, but may also take two paths for one. */
 #define FROM_PATHS                                                                                 \
 	"FROM %1$s WHERE %2$s::pg_catalog.text OPERATOR(pg_catalog.=) ANY ($1) AND "                   \
 	"%2$s::pg_catalog.text COLLATE pg_catalog.\"C\" OPERATOR(pg_catalog.=) ANY ($1)"
+
+#define FIND_BY_PATHS "SELECT %2$s " FROM_PATHS " LIMIT 1"
 
 #define DELETE_BY_PATHS "DELETE " FROM_PATHS
 
@@ -164,17 +165,32 @@ may_read_paths(Oid target_id)
 								 ACL_SELECT) == ACLCHECK_OK;
 }
 
+bool
+target_has_rows_of(const Load *load, const LedgerEntry *entry)
+{
+	Oid target_id = load->ledger->target_id;
+	MemoryContext caller = CurrentMemoryContext;
+	NewFile file = {.entry = *entry};
+
+	if (!load->transfer->tags_rows || !may_read_paths(target_id))
+		return false;
+	run_for_paths(psprintf(FIND_BY_PATHS, qualified_table_name(target_id), PATH_COLUMN),
+				  list_make1(&file));
+	SPI_freetuptable(SPI_tuptable);
+	MemoryContextSwitchTo(caller);
+	return SPI_processed > 0;
+}
+
 /* This reads the whole target, so only its first load does it. */
 void
 refuse_unrecorded_rows(const Load *load)
 {
 	Oid target_id = load->ledger->target_id;
 
-	if (load->ledger->count > 0 || !contents_are_empty(load) || !load->transfer->tags_rows ||
+	if (load->ledger->count > 0 || !load->transfer->tags_rows ||
 		load->on_duplicate == ON_DUPLICATE_LOAD || !may_read_paths(target_id))
 		return;
-	run_for_paths(psprintf("SELECT %2$s " FROM_PATHS " LIMIT 1", qualified_table_name(target_id),
-						   PATH_COLUMN),
+	run_for_paths(psprintf(FIND_BY_PATHS, qualified_table_name(target_id), PATH_COLUMN),
 				  load->files);
 	if (SPI_processed > 0)
 		ereport(

@@ -23,6 +23,7 @@
 #include "load/earlier_rows.h"
 #include "load/ledger_upkeep.h"
 #include "load/load_report.h"
+#include "load/loaded_contents.h"
 #include "load/new_files.h"
 #include "load/target_notes.h"
 #include "load/target_tables.h"
@@ -167,7 +168,8 @@ run_load(Load *load, Oid ledger_id)
 	find_new_files(load);
 	if (load->files != NIL)
 	{
-		refuse_unrecorded_rows(load);
+		if (contents_are_empty(load))
+			refuse_unrecorded_rows(load);
 		watch_for_truncation(load->target_tables, ledger_id);
 		start_reader(load);
 		load_waiting_files(load);

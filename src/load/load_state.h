@@ -68,6 +68,7 @@ typedef struct Load
 	MemoryContext file_context; /* reset for each file */
 	Ledger *ledger;
 	List *target_tables;
+	List *relatives; /* the Ledgers, if not empty, of the tables above and below the target */
 	Transfer *transfer;
 	RejectsTable *rejects; /* NULL if there is none */
 	FileSource *source;

@@ -14,6 +14,7 @@
 #include "utils/rel.h"
 
 #include "files/pattern.h"
+#include "load/earlier_rows.h"
 #include "load/loaded_contents.h"
 
 typedef struct Holder
@@ -69,7 +70,7 @@ add_entry(Load *load, const LedgerEntry *entry)
 	ListCell *cell;
 
 	/* Of a partitioned table, only one partition may have been truncated. */
-	if (entry->forgotten ||
+	if ((entry->forgotten && entry->rows == 0) ||
 		(entry->truncated && get_rel_relkind(entry->target_id) != RELKIND_PARTITIONED_TABLE))
 		return;
 	contents_add_size(load, entry->identity.size);
@@ -117,6 +118,8 @@ contents_gather(Load *load)
 
 		add_entries(load, ledger);
 		ledger_close(ledger);
+		if (ledger->count > 0)
+			load->relatives = lappend(load->relatives, ledger);
 	}
 }
 
@@ -174,6 +177,23 @@ has_deleted_rows_of(const Load *load, const NewFile *file, const LedgerEntry *en
 		   strcmp(file->earlier->file_path, entry->file_path) == 0;
 }
 
+static bool
+still_holds(const Load *load, const Holder *holder, const NewFile *asker)
+{
+	const LedgerEntry *entry = holder->entry;
+
+	if (holder->loaded != NULL)
+		return holder->loaded->fate == FILE_LOADED;
+	if ((holder->replacer != NULL && holder->replacer->has_deleted) ||
+		has_deleted_rows_of(load, asker, entry))
+		return false;
+
+	/* Forgetting deletes nothing.  Rows under the asker's own path may be those it has just given. */
+	return !entry->forgotten ||
+		   ((asker == NULL || strcmp(asker->entry.file_path, entry->file_path) != 0) &&
+			target_has_rows_of(load, entry));
+}
+
 /* The asker may be NULL. */
 static const LedgerEntry *
 find_holder(const Load *load, const Digest *key, const NewFile *asker)
@@ -184,9 +204,7 @@ find_holder(const Load *load, const Digest *key, const NewFile *asker)
 	{
 		const Holder *holder = lfirst(cell);
 
-		if (holder->loaded != NULL ? holder->loaded->fate == FILE_LOADED
-								   : (holder->replacer == NULL || !holder->replacer->has_deleted) &&
-										 !has_deleted_rows_of(load, asker, holder->entry))
+		if (still_holds(load, holder, asker))
 			return holder->entry;
 	}
 	return NULL;
@@ -220,5 +238,7 @@ contents_describe_holder(const Load *load, const LedgerEntry *holder)
 		pg_class_aclcheck(holder->target_id, GetUserId(), ACL_INSERT) != ACLCHECK_OK)
 		return psprintf("into \"%s\"", table);
 	return psprintf("into \"%s\" from \"%s\"%s", table, holder->file_path,
-					holder->truncated ? ", before a truncation" : "");
+					holder->forgotten   ? ", which is forgotten but still has its rows"
+					: holder->truncated ? ", before a truncation"
+										: "");
 }

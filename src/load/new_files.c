@@ -270,6 +270,7 @@ examine_file(void *arg)
 
 	if (file->earlier != NULL)
 		apply_on_change(load, file);
+	check_path_among_relatives(load, file);
 	if (may_be_duplicate(load, file) && !file->is_digested)
 		digest_file(load, file);
 

@@ -126,16 +126,55 @@ def test_skipped_copy_loads_once_its_original_is_replaced(db, skip_bad):
     assert (load(db, arguments), ids(db)) == ({"a.csv": 1, "b.csv": 1}, [1, 2]), "swapped"
 
 
-@pytest.mark.parametrize("first, second", [("leaf", "work"), ("work", "leaf")])
-def test_partition_and_parent_share_their_contents(db, first, second):
+both_ways = pytest.mark.parametrize("first, second", [("leaf", "work"), ("work", "leaf")])
+
+
+def load_into_family(db, first, columns=COLUMNS):
     db.table(COLUMNS, header="true")
-    db.run(f"""CREATE TABLE work ({COLUMNS}) PARTITION BY LIST (id);
+    db.run(f"""CREATE TABLE work ({columns}) PARTITION BY LIST (id);
                CREATE TABLE middle PARTITION OF work DEFAULT PARTITION BY LIST (qty);
                CREATE TABLE leaf PARTITION OF middle DEFAULT""")
     publish(db, "a.csv", 1)
     load(db, f"'t', '{first}'")
+
+
+@both_ways
+def test_partition_and_parent_share_their_contents(db, first, second):
+    load_into_family(db, first)
     assert f'"{first}"' in load_error(db, f"'t', '{second}'").message_detail
     assert (load(db, f"'t', '{second}', on_duplicate => 'skip'"), ids(db)) == ({"a.csv": 0}, [1])
+
+
+@both_ways
+def test_partition_and_parent_share_their_paths(db, first, second):
+    load_into_family(db, first, TAGGED)
+    publish(db, "a.csv", 1, 2)
+    for on_change in ("error", "replace"):
+        error = load_error(db, f"'t', '{second}', on_change => '{on_change}'")
+        assert f'changed since it was loaded into "{first}"' in error.message_primary
+    assert (load(db, f"'t', '{second}', on_change => 'append'"), ids(db)) == ({"a.csv": 2}, [1, 1, 2])
+
+
+@both_ways
+def test_file_forgotten_by_a_relative_is_not_doubled(db, first, second):
+    load_into_family(db, first, TAGGED)
+    db.run(f"SELECT csv_spark_forget('{first}')")
+    publish(db, "b.csv", 2)
+    assert load(db, f"'t', '{second}', true")["b.csv"] == 1
+    db.run(load_error(db, f"'t', '{second}'").message_hint.split("or use ")[1])
+    assert (load(db, f"'t', '{second}'"), ids(db)) == ({"a.csv": 1}, [1, 2])
+
+
+def test_forgotten_file_under_a_new_name_is_a_duplicate_while_its_rows_stay(db):
+    prepare(db, TAGGED)
+    path = publish(db, "a.csv", 1)
+    load(db)
+    db.run("SELECT csv_spark_forget('work')")
+    os.rename(path, db.folder / "b.csv")
+    assert "forgotten" in load_error(db).message_detail
+    assert (load(db, SKIPPING_COPIES), load(db), ids(db)) == ({"b.csv": 0}, {}, [1])
+    db.run("DELETE FROM work")
+    assert (load(db), ids(db)) == ({"b.csv": 1}, [1])
 
 
 @pytest.mark.parametrize("file", ["NULL", "'{}/a.csv'"])
