@@ -22,6 +22,23 @@ def test_walk_through():
         check_examples(cluster, WALK_THROUGH)
 
 
+def test_an_archive_is_moved_once_all_its_members_are_loaded():
+    def send(name, n, day):
+        return rf"""\! printf 'Order ID,Day,Customer,Amount\n{n},{day},Noor,1\n' > /data/{n}.csv
+                    \! tar -C /data -rf /data/inbox/{name} {n}.csv
+                 """
+
+    script = send("good.tar", 20, "2025-03-06") + send("good.tar", 21, "2025-03-06")
+    script += send("bad.tar", 22, "2025-03-06") + send("bad.tar", 23, "soon")
+    script += r"""SELECT FROM csv_spark_load('inbox', 'orders', skip_bad => true);
+                  \copy (TABLE finished) TO PROGRAM 'xargs -r -d "\n" mv -t /data/done'
+               """
+    with Cluster() as cluster:
+        check_examples(cluster, [*WALK_THROUGH, Example(script, False, None)])
+        archives = (cluster.dir / "samples").glob("*/*.tar")
+        assert {path.name: path.parent.name for path in archives} == {"good.tar": "done", "bad.tar": "inbox"}
+
+
 @pytest.mark.runs_page
 @pytest.mark.skipif(not shutil.which("duckdb"), reason="needs DuckDB's command line, which .ci/run installs")
 def test_parquet_keeps_types_nulls_and_empty_strings():
