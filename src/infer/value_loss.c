@@ -341,13 +341,49 @@ first_loss_as(InferredKind kind, const Fitting *fitting)
 	return ALL_FIT;
 }
 
+/* For a value that is a timestamp.  Any sign or letter after the minutes but AM and PM is a zone's. */
+static bool
+lacks_zone(CsvField field)
+{
+	const char *colon = memchr(field.text, ':', field.len);
+
+	if (colon == NULL)
+		return !temporal_has_time(field);
+	for (const char *at = field.text + field.len - 1; at > colon; at--)
+	{
+		if (*at == '+' || *at == '-' || (is_ascii_letter(*at) && !strchr("AaPpMm", *at)))
+			return false;
+	}
+	return true;
+}
+
+/* Among instants, a time without a zone would get that of whichever session reads it. */
+static int
+first_without_zone(const Fitting *fitting)
+{
+	const Selection *rows = fitting->sample->input.selection;
+
+	for (int i = 0; i < rows->count; i++)
+	{
+		int row = rows->rows[i];
+
+		if (!fitting->vector->nulls[row] && lacks_zone(field_of(fitting, row)))
+			return row;
+	}
+	return ALL_FIT;
+}
+
 int
 first_loss(const Fitting *fitting)
 {
 	InferredKind kind = fitting->inferred->kind;
+	int row;
 
 	if (temporal_given_pattern(type_of_kind(kind), &fitting->inference->settings) != NULL)
 		return ALL_FIT;
+	if (kind == INFERRED_TIMESTAMPTZ && fitting->inference->settings.time_zone == NULL &&
+		(row = first_without_zone(fitting)) != ALL_FIT)
+		return row;
 
 	switch (kind)
 	{
