@@ -13,6 +13,7 @@
 #include "utils/builtins.h"
 
 #include "infer/file_layouts.h"
+#include "layout/footer.h"
 #include "layout/messages.h"
 #include "stream/member_file.h"
 
@@ -93,38 +94,69 @@ settle_header(ColumnSearch *search)
 	return surveys;
 }
 
-/* A file without the footer would fail, and one with it would gain a row. */
-static char *
-common_footer(List *surveys)
+/* The first file whose last lines the pattern does not find whole; else NULL. */
+static const FileSurvey *
+first_without_footer(const Settings *settings, List *surveys, const char *pattern, bool counts)
 {
-	const FileSurvey *first = linitial(surveys);
 	ListCell *cell;
 
 	foreach (cell, surveys)
 	{
-		const FileSurvey *entry = lfirst(cell);
-		const FileSurvey *with = entry->survey.footer != NULL ? entry : first;
+		const Survey *survey = &((FileSurvey *) lfirst(cell))->survey;
+		Footer found;
 
-		if (with->survey.footer == NULL ||
-			(entry->survey.footer != NULL && first->survey.footer != NULL &&
-			 strcmp(entry->survey.footer, first->survey.footer) == 0))
+		if (survey->footer != NULL && strcmp(survey->footer, pattern) == 0)
 			continue;
+		if (counts || survey->ending == NULL ||
+			!footer_find(pattern, &settings->dialect,
+						 (Mark){survey->ending, strlen(survey->ending)}, &found) ||
+			found.start > 0)
+			return lfirst(cell);
+	}
+	return NULL;
+}
+
+/*
+ * A file without the footer would fail, and one with it would gain a row.  A long file's rows are
+ * not counted, and a very short one's show no sums, so one file's pattern may serve for the others.
+ */
+static char *
+common_footer(const Settings *settings, List *surveys)
+{
+	const FileSurvey *with = NULL;
+	const FileSurvey *without = NULL;
+	ListCell *cell;
+
+	foreach (cell, surveys)
+	{
+		const Survey *survey = &((FileSurvey *) lfirst(cell))->survey;
+
+		if (survey->footer == NULL)
+			continue;
+		with = lfirst(cell);
+		if ((without = first_without_footer(settings, surveys, survey->footer, true)) == NULL)
+			return survey->footer;
+		if (survey->uncounted_footer != NULL &&
+			(without = first_without_footer(settings, surveys, survey->uncounted_footer, false)) ==
+				NULL)
+			return survey->uncounted_footer;
+	}
+	if (with != NULL)
 		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-				errmsg("files \"%s\" and \"%s\" do not end alike", file_name(first->file),
-					   file_name(entry->file)),
+				errmsg("files \"%s\" and \"%s\" do not end alike", file_name(with->file),
+					   file_name(without->file)),
 				errdetail("\"%s\" has a footer that matches %s.", file_name(with->file),
 						  quote_literal_cstr(with->survey.footer)),
 				errhint("Make a table for each layout, or set footer to a pattern that every file "
 						"has, or skipFooter '0' if all lines are data."));
-	}
-	return first->survey.footer;
+	return NULL;
 }
 
 /* What the files need between them. */
 static Survey
-merge_surveys(List *surveys)
+merge_surveys(const Settings *settings, List *surveys)
 {
-	Survey merged = {.footer = common_footer(surveys)};
+	Survey merged = {.footer = common_footer(settings, surveys)};
 	ListCell *cell;
 
 	foreach (cell, surveys)
@@ -201,7 +233,7 @@ settle_file_layouts(ColumnSearch *search)
 
 	if (surveys == NIL)
 		return;
-	merged = merge_surveys(surveys);
+	merged = merge_surveys(settings, surveys);
 	report_left_out_lines(settings, surveys);
 
 	/* Other titles need no option, since a scan finds the header by its names. */

@@ -29,13 +29,29 @@ append_literal(StringInfo pattern, const char *text, size_t len)
 	}
 }
 
-/* The line up to its first words, or if it has none, up to its first number. */
+/* The separator that ends the line's first empty field; else the line's start. */
+static const char *
+first_blank(Mark text, Mark sep)
+{
+	bool is_blank = true;
+
+	for (const char *at = text.text; at < text.text + text.len; at++)
+	{
+		if (*at == sep.text[0] && is_blank)
+			return at;
+		is_blank = *at == sep.text[0] || (is_blank && strchr("\" ", *at));
+	}
+	return text.text;
+}
+
+/* The line up to its first words.  If it has none, only an empty field tells it from a row. */
 static void
 append_start(StringInfo pattern, Mark text, Mark sep, int64 count)
 {
 	const char *end = text.text + text.len;
 	const char *at = text.text;
 	const char *first_letter = at;
+	const char *blank = first_blank(text, sep);
 	int words = 0;
 
 	while (first_letter < end && !is_word_byte(*first_letter))
@@ -46,7 +62,7 @@ append_start(StringInfo pattern, Mark text, Mark sep, int64 count)
 		bool is_after_words = at > first_letter;
 		int64 number = 0;
 
-		if ((is_after_words || first_letter == end) && count < 0 && at > text.text &&
+		if ((is_after_words || (first_letter == end && at > blank)) && count < 0 &&
 			isdigit((unsigned char) at[*at == '-' && at + 1 < end]))
 			return;
 		for (; at < end && isdigit((unsigned char) *at); at++)

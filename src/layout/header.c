@@ -302,8 +302,12 @@ find_by_fit(Head *head, const ExpectedColumns *expected, Mark sep)
 		refuse_rows_as_titles(head, expected, &sighting);
 	}
 
-	/* The table that is inferred from this header will know it by its names in any other file. */
-	return (HeaderChoice){header, true, expected == NULL && header->filled > 1};
+	/*
+	 * The table that is inferred from this header will know it by its names in any other file, and
+	 * one that takes its columns by position allows no other header.
+	 */
+	return (HeaderChoice){header, true,
+						  header->filled > 1 && (expected == NULL || !expected->has_positions)};
 }
 
 /* The first record of a file without a header. */

@@ -381,6 +381,37 @@ line_starts_as_row(const ExcerptLine *line, const Body *body)
 									: start.kind == CELL_NUMBER && column->numbers > 0;
 }
 
+bool
+line_repeats_name(const ExcerptLine *line, const ExcerptLine *header, const Body *body)
+{
+	for (int field = 0; field < body->width && line->values == 0; field++)
+	{
+		const Cell *cell = line_cell(line, field);
+
+		if (cell->kind == CELL_WORDS && column_holds_values(&body->columns[field]) &&
+			cells_equal(cell, line_cell(header, field)))
+			return true;
+	}
+	return false;
+}
+
+bool
+line_is_commented_out(const ExcerptLine *line, const Body *body)
+{
+	const Cell *first = line_cell(line, 0);
+	int marked = 0;
+
+	if (line->record->text.text[0] != '#' || first->kind == CELL_MISSING ||
+		line->record->filled < 2)
+		return false;
+	for (int row = 0; row < body->count; row++)
+		marked += line_cell(body->rows[row], 0)->text[0] == '#';
+
+	/* Among words, "#1 Crush" is a title. */
+	return marked * 2 <= body->count &&
+		   (!isdigit((unsigned char) first->text[1]) || column_holds_values(&body->columns[0]));
+}
+
 LineRole
 line_fit_under_header(const ExcerptLine *line, const Body *body, bool follows_labels)
 {
@@ -389,6 +420,12 @@ line_fit_under_header(const ExcerptLine *line, const Body *body, bool follows_la
 	bool lacks_key = line_cell(line, 0)->kind == CELL_EMPTY &&
 					 body->columns[0].filled == body->count && body->count > 1;
 	int labels = 0; /* in text columns, where they could name a row */
+
+	/* Under headers that leave the corner empty, pandas gives the index's name a line of its own. */
+	if (follows_labels && line->record->filled_width == 1 && line->words == 1 && body->width > 1 &&
+		line_cell(line - 1, 0)->kind == CELL_EMPTY && line_cell(line - 2, 0)->kind == CELL_EMPTY &&
+		fit.misfits == 0)
+		return fit.named > 0 ? ROLE_NAMES : ROLE_UNCLEAR;
 
 	/* A row of NULLs has no words where values belong, and among text only many names tell. */
 	if (fit.misfits == 0)

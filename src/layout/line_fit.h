@@ -44,6 +44,12 @@ fit_is_units(LineFit fit)
 /* Does a phrase start with a value of the first column, as a row that lost its separators does? */
 extern bool line_starts_as_row(const ExcerptLine *line, const Body *body);
 
+/* Has it no value, and the header's own word above a column of values? */
+extern bool line_repeats_name(const ExcerptLine *line, const ExcerptLine *header, const Body *body);
+
+/* Is it a row that a # has put out of use, in a body whose rows mostly have none? */
+extern bool line_is_commented_out(const ExcerptLine *line, const Body *body);
+
 /*
  * For a line between the header and this body: ROLE_NAMES if it holds units or more names.  Less is
  * asked of one that follows another such line.

@@ -11,6 +11,7 @@
 #include "layout/messages.h"
 #include "layout/separator.h"
 #include "layout/spaces.h"
+#include "layout/table_start.h"
 
 /* Separators that we do not recognise, but can suggest.  The rare ones are in no ordinary name. */
 #define RARE_SEPARATORS "^~\x1f"
@@ -19,6 +20,7 @@
 
 /* The table can take the width, and most records have it. */
 #define CONVINCING_SCORE 1.5
+#define FULL_SCORE 2
 
 typedef struct Candidate
 {
@@ -290,6 +292,33 @@ recognize_by_values(Head *head, const ExpectedColumns *expected, const Candidate
 	return found.len > 0 ? found : spaces_recognize(head, expected, best == NULL);
 }
 
+static bool
+shows_names_above_values(Head *head, Mark sep)
+{
+	const Excerpt *excerpt = excerpt_read(head, sep, FEW_LINES);
+	TableStart start;
+
+	if (excerpt->count == excerpt->remarks || excerpt->width < 2)
+		return false;
+	start = table_start_find(excerpt, head_settings(head), false);
+	return start.role == ROLE_NAMES && start.doubt != DOUBT_HEADER_WIDTH &&
+		   body_value_columns(excerpt_body(excerpt, start.first + 1, excerpt->count)) > 0;
+}
+
+/* A decimal comma cuts the rows evenly, and their titles too, but it does not cut the header. */
+static const Candidate *
+prefer_header(Head *head, const Candidate *candidates, int count, const Candidate *best)
+{
+	if (count == 1 || best->score >= FULL_SCORE || shows_names_above_values(head, best->sep))
+		return best;
+	for (int i = 0; i < count; i++)
+	{
+		if (&candidates[i] != best && shows_names_above_values(head, candidates[i].sep))
+			return &candidates[i];
+	}
+	return best;
+}
+
 Mark
 separator_recognize(Head *head, const ExpectedColumns *expected)
 {
@@ -335,6 +364,8 @@ separator_recognize(Head *head, const ExpectedColumns *expected)
 		if (&candidates[i] > best && candidates[i].score == best->score)
 			best = break_tie(head, expected, best, &candidates[i]);
 	}
+	if (best != NULL && expected == NULL)
+		best = prefer_header(head, candidates, count, best);
 
 	if (best == NULL || best->score < CONVINCING_SCORE)
 	{

@@ -134,6 +134,21 @@ survey_labels(Surveyor *surveyor, int header)
 	return at;
 }
 
+static void
+raise_commented_row(const Surveyor *surveyor, const HeadRecord *record, const char *problem,
+					const char *purpose)
+{
+	const HeadRecord *header = surveyor->rows.header;
+
+	/* The option would cost a header that starts with # too. */
+	raise_file_fault(surveyor->head.window->file, line_for_error(surveyor, record),
+					 ERRCODE_BAD_COPY_FILE_FORMAT, problem,
+					 "This line starts with #, but has as many fields as the rows.",
+					 header != NULL && header->fields[0][0] == '#'
+						 ? "Declare the columns, and set comment '#' if such lines are not data."
+						 : option_hint(surveyor->settings, "comment", "#", purpose));
+}
+
 /* A scan keeps remarks that its columns could take as rows, so then only an option settles it. */
 static void
 survey_remarks(Surveyor *surveyor)
@@ -152,11 +167,8 @@ survey_remarks(Surveyor *surveyor)
 		if (remark->count != excerpt->width || (remark->filled == 1 && excerpt->width > 1))
 			return;
 	}
-	raise_file_fault(surveyor->head.window->file, line_number(surveyor, 0),
-					 ERRCODE_BAD_COPY_FILE_FORMAT, "unclear start of the table",
-					 "This line starts with #, but has as many fields as the rows.",
-					 option_hint(surveyor->settings, "comment", "#",
-								 "if such lines are not data, or declare the columns"));
+	raise_commented_row(surveyor, excerpt->lines[0].record, "unclear start of the table",
+						"if such lines are not data, or declare the columns");
 }
 
 static char *
@@ -167,6 +179,12 @@ hint_at_first_table(const Surveyor *surveyor, const Excerpt *excerpt, int next)
 	const HeadRecord *start = has_title ? above->record : excerpt->lines[next].record;
 	char *pattern = excerpt->ends_file ? footer_pattern_for_table(&surveyor->head, start) : NULL;
 
+	/* One line under words is more likely a label and its value than the table that is wanted. */
+	if (surveyor->raises && excerpt == surveyor->excerpt && next - surveyor->rows.from == 1 &&
+		excerpt->count - next > 2)
+		return option_hint(surveyor->settings, "skipRows",
+						   psprintf(INT64_FORMAT, line_number(surveyor, next) - 1),
+						   "to read the second, or set footer to end the first");
 	if (pattern == NULL)
 		return "Split the file, or set skipRows to read its last table.";
 	return option_hint(surveyor->settings, "footer", pattern,
@@ -227,7 +245,11 @@ survey_head(Surveyor *surveyor, Mark sep, Choice header)
 		survey_remarks(surveyor);
 	if (start.role == ROLE_NAMES)
 		surveyor->rows.from = survey_labels(surveyor, start.first);
-	surveyor->next_table = seek_next_table(surveyor, excerpt, surveyor->rows.from + 1);
+
+	/* Lines under a header that has not shown yet would pass for another table's. */
+	surveyor->next_table = start.role == ROLE_UNCLEAR && surveyor->raises
+							   ? -1
+							   : seek_next_table(surveyor, excerpt, surveyor->rows.from + 1);
 	return true;
 }
 
@@ -266,18 +288,44 @@ footer_hint(const Surveyor *surveyor)
 					   "if it is not data, or skipFooter '0' if it is");
 }
 
+/* Among rows, a line that starts with # is as valid as they are, so only an option settles it. */
+static void
+refuse_commented_rows(const Surveyor *surveyor, const Excerpt *excerpt, int from, int to)
+{
+	const FirstRows *rows = &surveyor->rows;
+	const Body *body;
+
+	if (!surveyor->raises || settings_has_option(surveyor->settings, "comment"))
+		return;
+	body = excerpt_body(rows->excerpt, rows->from, rows->excerpt->count);
+	for (int at = from; at < to; at++)
+	{
+		const ExcerptLine *line = &excerpt->lines[at];
+
+		if (excerpt_fits(rows->excerpt, line) && line_is_commented_out(line, body))
+			raise_commented_row(surveyor, line->record, "unclear line among the rows",
+								"if such lines are not data, or '' if they are");
+	}
+}
+
 static void
 survey_tail(Surveyor *surveyor)
 {
 	bool is_whole = surveyor->excerpt->ends_file;
-	Excerpt *tail = is_whole ? surveyor->excerpt : read_tail(surveyor);
+	Excerpt *tail = surveyor->excerpt;
 	Survey *survey = &surveyor->survey;
 	const HeadRecord *record;
 	TableEnd end;
 
 	if (!is_whole)
+	{
+		refuse_commented_rows(surveyor, tail, surveyor->rows.from, tail->count);
+		tail = read_tail(surveyor);
 		seek_next_table(surveyor, tail, 1);
+	}
 	end = table_end_find(surveyor->rows, tail);
+	refuse_commented_rows(surveyor, tail, is_whole ? surveyor->rows.from : 0,
+						  end.footer >= 0 ? end.footer : tail->count);
 	if (end.subtotal >= 0 && surveyor->raises)
 		raise_file_fault(
 			surveyor->head.window->file, line_number(surveyor, end.subtotal),
@@ -285,10 +333,16 @@ survey_tail(Surveyor *surveyor)
 			"The total at the end leaves out this line, so a sum would count some rows twice.",
 			option_hint(surveyor->settings, "skipFooter", "0",
 						"to read every line, and leave out the totals in your queries"));
+	if (tail->count == 0)
+		return;
+
+	record = tail->lines[end.footer >= 0 ? end.footer : tail->count - 1].record;
+	survey->ending = pnstrdup(head_view(&surveyor->head).text + record->start,
+							  head_view(&surveyor->head).len - record->start);
 	if (end.footer < 0)
 		return;
 
-	record = tail->lines[end.footer].record;
+	survey->uncounted_footer = footer_pattern_for(&surveyor->head, record, -1);
 	surveyor->sure_footer = end.is_unclear ? NULL : record;
 	survey->footer = footer_pattern_for(&surveyor->head, record,
 										is_whole ? end.footer - surveyor->rows.from : -1);
@@ -316,6 +370,16 @@ survey_file(Window *window, CsvSplitter *splitter)
 		!settings_has_option(surveyor.settings, "skipFooter"))
 		survey_tail(&surveyor);
 	return surveyor.survey;
+}
+
+Survey
+survey_copy(Survey survey)
+{
+	char **texts[] = {&survey.footer, &survey.uncounted_footer, &survey.ending};
+
+	for (size_t i = 0; i < lengthof(texts); i++)
+		*texts[i] = *texts[i] != NULL ? pstrdup(*texts[i]) : NULL;
+	return survey;
 }
 
 static char *

@@ -20,12 +20,17 @@ typedef struct Survey
 	int64 header_lines;        /* of the header itself */
 	int64 footer_line;         /* 0 in a long file, whose lines are not counted */
 	int64 footer_lines;
-	char *footer; /* a pattern for the first of them; NULL if there are none */
+	char *footer;           /* a pattern for the first of them; NULL if there are none */
+	char *uncounted_footer; /* one that does not capture the number of rows */
+	char *ending;           /* the text of those lines, or else of the last record */
 	bool backslash_escapes;
 } Survey;
 
 /* Surveys a file that the window has just opened, and fails at any doubt but that of the role. */
 extern Survey survey_file(Window *window, CsvSplitter *splitter);
+
+/* A copy whose texts are in the current memory context. */
+extern Survey survey_copy(Survey survey);
 
 /*
  * A hint for a malformed record that turns out to be no row at all; else NULL.  The window has the

@@ -174,6 +174,14 @@ count_blanks(const ExcerptLine *line, const Body *body)
 	return blanks;
 }
 
+/* Does every row start with a number or a date, and this line not? */
+static bool
+lacks_key(const ExcerptLine *line, const Body *body)
+{
+	return column_holds_values(&body->columns[0]) && body->columns[0].filled == body->count &&
+		   !cell_is_value(line_cell(line, 0));
+}
+
 static bool
 breaks_type(const ExcerptLine *line, const Cell *label, const Body *body)
 {
@@ -211,6 +219,36 @@ role_of_total(const ExcerptLine *line, WordShare share, Sums sums, const Body *b
 			   : END_ROW;
 }
 
+/* Has it no number but those that the last row has too, as a balance that is carried forward? */
+static bool
+repeats_last_figures(const ExcerptLine *line)
+{
+	int digits = 0;
+
+	for (int field = 0; field < line->record->count; field++)
+	{
+		const Cell *cell = &line->cells[field];
+
+		if (cell->kind == CELL_NUMBER && !cells_equal(cell, line_cell(line - 1, field)))
+			return false;
+		digits += cell->kind == CELL_NUMBER ? cell->digits : 0;
+	}
+	return digits >= MIN_TELLING_DIGITS && line->record->filled < line[-1].record->filled;
+}
+
+/* A balance is no sum, so it shows by its label or its figure, and by what it lacks. */
+static EndRole
+role_of_balance(const ExcerptLine *line, WordShare share, const Body *body)
+{
+	int blanks = count_blanks(line, body);
+
+	if (share == SHARE_ALL && (lacks_key(line, body) || blanks > 1))
+		return END_FOOTER;
+	if (lacks_key(line, body) && blanks > 0 && (share == SHARE_SOME || repeats_last_figures(line)))
+		return line->words == 0 || line->cells[0].kind == CELL_WORDS ? END_FOOTER : END_UNCLEAR;
+	return share == SHARE_ALL && blanks > 0 ? END_UNCLEAR : END_ROW;
+}
+
 static EndRole
 role_of_full_line(const SureRows *rows, const ExcerptLine *line, bool is_set_off)
 {
@@ -220,6 +258,7 @@ role_of_full_line(const SureRows *rows, const ExcerptLine *line, bool is_set_off
 	WordShare total = is_called(line, body, WORDS_OF_TOTALS);
 	WordShare average = is_called(line, body, WORDS_OF_AVERAGES);
 	WordShare summary = Max(average, is_called(line, body, WORDS_OF_SUMMARIES));
+	EndRole balance = role_of_balance(line, is_called(line, body, WORDS_OF_BALANCES), body);
 	bool adds_up = sums.rows > 1 && sums.digits >= MIN_TELLING_DIGITS;
 	bool mostly_adds_up = adds_up && sums.exact * 2 >= sums.compared;
 	int blanks = count_blanks(line, body);
@@ -230,6 +269,8 @@ role_of_full_line(const SureRows *rows, const ExcerptLine *line, bool is_set_off
 		total = label_share(line, WORDS_OF_TOTALS);
 	if (total != SHARE_NONE)
 		return role_of_total(line, total, sums, body, is_set_off);
+	if (balance == END_FOOTER || (balance == END_UNCLEAR && !mostly_adds_up))
+		return balance;
 
 	/* With no word to go by, a line has to lack its key and hold sums. */
 	if (label == NULL)
@@ -293,6 +334,9 @@ role_of_slight_line(const ExcerptLine *line, const Body *body, bool is_set_off)
 
 	if (head_is_underline(line->record) || strcmp(first->text, "```") == 0)
 		return END_FOOTER;
+	if (first->kind == CELL_EMPTY && fit.misfits > 0 && line->values == 0 &&
+		lacks_key(line, body) && cell_has_trait(first_words(line), TRAIT_SPACE))
+		return END_FOOTER;
 	if (first->kind != CELL_WORDS)
 		return is_padded || (fit.in_place > 0 && fit.misfits == 0) ? END_ROW : END_FOOTER_PART;
 	if (is_called(line, body, WORDS_OF_TOTALS) != SHARE_NONE && !is_padded &&
@@ -341,6 +385,16 @@ is_row_count(const ExcerptLine *line, const Body *body)
 		   is_called(line, body, WORDS_OF_COUNTS) != SHARE_NONE;
 }
 
+/* Is it one of some lone phrases that a blank line sets off together? */
+static bool
+is_in_closing_remarks(const Excerpt *tail, int at)
+{
+	while (at > 1 && !excerpt_has_gap(tail, at) && tail->lines[at - 1].record->filled == 1 &&
+		   tail->lines[at - 1].values == 0)
+		at--;
+	return excerpt_has_gap(tail, at);
+}
+
 static EndRole
 role_at(const SureRows *rows, const Excerpt *tail, int at)
 {
@@ -358,11 +412,14 @@ role_at(const SureRows *rows, const Excerpt *tail, int at)
 	if (is_row_count(line, body))
 		return END_FOOTER;
 	if (is_slight(rows->excerpt, line))
-		return role_of_slight_line(line, body, is_set_off);
+		return role_of_slight_line(
+			line, body, line->values == 0 ? is_in_closing_remarks(tail, at) : is_set_off);
 
 	/* Prose has the body's width when it happens to have the right number of commas. */
 	role = role_of_full_line(rows, line, is_set_off);
 	fit = line_fit(line, body);
+	if (role == END_ROW && line->cells[0].kind == CELL_EMPTY && lacks_key(line, body))
+		return END_FOOTER_PART;
 	if (role != END_ROW || fit.misfits == 0 || fit.in_place > 0)
 		return role;
 	return line->cells[0].kind == CELL_WORDS &&
@@ -377,8 +434,12 @@ may_be_footer(FirstRows first, const ExcerptLine *line)
 {
 	const ExcerptLine *row = &first.excerpt->lines[first.from];
 
+	if (label_share(line, WORDS_OF_BALANCES) == SHARE_ALL ||
+		(line_cell(line, 0)->kind == CELL_EMPTY && line_cell(row, 0)->kind == CELL_STAMP))
+		return true;
+
 	/* A customer called Total has a city and a date too. */
-	if (label_share(line, WORDS_OF_TOTALS) == SHARE_ALL ||
+	if (label_share(line, WORDS_OF_TOTALS) != SHARE_NONE ||
 		label_share(line, WORDS_OF_AVERAGES) == SHARE_ALL ||
 		label_share(line, WORDS_OF_SUMMARIES) == SHARE_ALL)
 		return !has_more_than_label(line);
@@ -521,6 +582,14 @@ table_find_next(FirstRows rows, const Excerpt *excerpt, int from)
 		is_set_off = excerpt_has_gap(excerpt, at) ||
 					 (is_set_off && excerpt->lines[at - 1].record->filled == 1);
 		if (line->words == 0 || line->record->filled < 2 || line->record->oddity != CSV_OTHER_WIDTH)
+			continue;
+
+		/* What stands below the total of this table is part of its footer. */
+		if (line->words == 1 && line->values > 0 &&
+			label_share(line, WORDS_OF_TOTALS) == SHARE_ALL &&
+			line_cell(line, 0)->kind == CELL_EMPTY &&
+			lacks_key(line, excerpt_body(rows.excerpt, rows.from,
+										 excerpt == rows.excerpt ? at : rows.excerpt->count)))
 			continue;
 
 		/* Joined files repeat their header, but only another table has a title of its own. */

@@ -17,6 +17,12 @@
 /* Titles of another width that start with a value, as a station's number or a date does. */
 #define MAX_VALUE_LED_TITLES 2
 
+/* Fewer lines of words above two columns may be a header and its units. */
+#define MIN_LABEL_BLOCK 3
+
+/* Lines of a short time series that may lack a date, since they are its footer. */
+#define MAX_ODD_DATES 2
+
 /* How far above the first row a header of another shape is sought. */
 #define MAX_ODD_ROWS 20
 
@@ -71,6 +77,13 @@ is_sentence_beside(const ExcerptLine *line, const ExcerptLine *other)
 		   other->record->spaced == 0;
 }
 
+static bool
+starts_with_name(const ExcerptLine *line)
+{
+	return cell_share(line_cell(line, 0), WORDS_OF_NAMES) != SHARE_NONE ||
+		   cell_share(line_cell(line, 0), WORDS_OF_THINGS) != SHARE_NONE;
+}
+
 /* Does this line show that it is no header, although it is full and names stand right below it? */
 static bool
 gives_way(const Excerpt *excerpt, int at, int below)
@@ -86,7 +99,10 @@ gives_way(const Excerpt *excerpt, int at, int below)
 	if (fit_is_units(fit_at(excerpt, below)))
 		return false;
 	if (line->values == 0)
-		return is_sentence_beside(line, next);
+		return is_sentence_beside(line, next) ||
+			   (excerpt->width == 2 && line->words == 2 && next->words == 2 &&
+				starts_with_name(next) && !starts_with_name(line) &&
+				fit_at(excerpt, below).misfits == 2 && fit_at(excerpt, below).units == 0);
 	fit = line_fit(line, excerpt_body(excerpt, below + 1, excerpt->count));
 	return !fit.has_numbers_as_names || fit.role != ROLE_NAMES;
 }
@@ -336,15 +352,75 @@ has_only_rows_above(const Excerpt *excerpt, int at)
 	return !has_gap_within(excerpt, excerpt->remarks, at);
 }
 
+static bool
+is_label_and_value(const ExcerptLine *line)
+{
+	const Cell *label = line_cell(line, 0);
+
+	return label->kind == CELL_WORDS && !isdigit((unsigned char) label->text[0]) &&
+		   (line->record->filled_width <= 2 || line->values == 0);
+}
+
+/* Among labels, a line is the header if it is set apart from them or starts with a word of names. */
+static bool
+stands_out_as_names(const Excerpt *excerpt, int at)
+{
+	const ExcerptLine *line = &excerpt->lines[at];
+
+	return line->words == 2 && !cell_is_label(line->cells) && !excerpt_has_gap(excerpt, at + 1) &&
+		   (excerpt_has_gap(excerpt, at) || line[-1].record->filled == 1 || starts_with_name(line));
+}
+
+/*
+ * Above two columns, labels and their values are as wide as the rows.  They show by words in both
+ * columns, where the rows have none.  If there is no such block, the start's first line is -1.
+ */
+static TableStart
+start_below_labels(const Excerpt *excerpt)
+{
+	const ExcerptLine *top = &excerpt->lines[excerpt->remarks];
+	int row = excerpt->remarks;
+	int with_words = 0;
+	int with_values = 0;
+	const Body *body;
+	int last;
+
+	for (; row < excerpt->count && is_label_and_value(&excerpt->lines[row]); row++)
+	{
+		with_words += excerpt->lines[row].words > 1;
+		with_values += excerpt->lines[row].values > 0;
+	}
+	if (excerpt->usual_filled != 2 || row - excerpt->remarks < MIN_LABEL_BLOCK || with_words < 2 ||
+		(cell_is_label(top[1].cells) && !cell_is_label(top->cells)))
+		return (TableStart){-1};
+	body = excerpt_body(excerpt, row, excerpt->count);
+	if (body->columns[1].numbers == 0 || body->columns[1].words > 0 ||
+		body->columns[0].traits[TRAIT_DIGIT] < body->columns[0].words)
+		return (TableStart){-1};
+
+	last = row - 1 - fit_is_units(line_fit(&excerpt->lines[row - 1], body));
+	if (last > excerpt->remarks + 1 && stands_out_as_names(excerpt, last))
+		return header_at(excerpt, last);
+	if (with_values == 0 || last - excerpt->remarks < MIN_LABEL_BLOCK)
+		return (TableStart){-1};
+	return excerpt->lines[last].words == 2 ? (TableStart){last, ROLE_NAMES, DOUBT_TITLES}
+										   : (TableStart){row, ROLE_ROW, DOUBT_TITLES};
+}
+
+/* skipRows '0' says that there are no titles. */
+static bool
+may_have_titles(const Settings *settings)
+{
+	return settings->skip_rows > 0 || !settings_has_option(settings, "skipRows");
+}
+
 static int
 first_candidate(const Excerpt *excerpt, const Settings *settings)
 {
 	int at = next_full_line(excerpt, excerpt->remarks);
 	int below;
 
-	/* skipRows '0' says that there are no titles. */
-	if (at == excerpt->count ||
-		(settings->skip_rows == 0 && settings_has_option(settings, "skipRows")))
+	if (at == excerpt->count || !may_have_titles(settings))
 		return excerpt->remarks;
 	while ((below = header_below_block(excerpt, at)) >= 0)
 		at = below;
@@ -358,8 +434,13 @@ table_start_find(const Excerpt *excerpt, const Settings *settings, bool is_promi
 	int at = first_candidate(excerpt, settings);
 	LineFit fit = fit_at(excerpt, at);
 	bool is_set_off = at == top || has_plain_titles(excerpt, at);
+	TableStart labelled = start_below_labels(excerpt);
 	int other;
 
+	/* A header that was found right above the rows stands, and so does one that is promised. */
+	if (labelled.first > at + fit_is_surely_names(fit) && may_have_titles(settings) &&
+		(labelled.role == ROLE_NAMES || !is_promised))
+		return labelled;
 	if (fit_is_surely_names(fit) || (fit.role == ROLE_NAMES && is_set_off))
 		return header_at(excerpt, at);
 	if ((other = slight_header_above(excerpt, at)) >= 0 ||
@@ -385,6 +466,36 @@ table_start_find(const Excerpt *excerpt, const Settings *settings, bool is_promi
 	return (TableStart){at, fit.role, DOUBT_TITLES};
 }
 
+/*
+ * A time series has a date in every row.  Lines without one describe the series, whatever values
+ * they have, as far down as each has a label of its own and some hold what the columns do not.
+ */
+static bool
+describes_series(const Excerpt *excerpt, int at, bool follows_labels)
+{
+	int row = at;
+	int unlike_rows = follows_labels;
+	const Body *body;
+
+	while (row < Min(at + MAX_LABEL_LINES, excerpt->count - 1) &&
+		   !cell_is_value(line_cell(&excerpt->lines[row], 0)))
+		row++;
+	body = excerpt_body(excerpt, row, excerpt->count);
+	if (body->columns[0].stamps == 0 || body->columns[0].stamps < body->count - MAX_ODD_DATES)
+		return false;
+	for (const ExcerptLine *line = &excerpt->lines[at]; line < &excerpt->lines[row]; line++)
+	{
+		const Cell *label = line_cell(line, 0);
+
+		if (label->kind != CELL_WORDS)
+			continue;
+		if (cells_equal(label, line_cell(line + 1, 0)))
+			break;
+		unlike_rows += line_fit(line, body).misfits > 1;
+	}
+	return unlike_rows > 1;
+}
+
 LineRole
 table_role_under_header(const Excerpt *excerpt, int at, bool follows_labels)
 {
@@ -393,15 +504,17 @@ table_role_under_header(const Excerpt *excerpt, int at, bool follows_labels)
 	int from = at;
 	const Body *body;
 
-	if (at < excerpt->remarks)
+	if (at < excerpt->remarks || describes_series(excerpt, at, follows_labels))
 		return ROLE_NAMES;
 
 	/* More such lines may follow, and must not count as rows. */
 	while (from < Min(at + MAX_LABEL_LINES, excerpt->count - 1) && excerpt->lines[from].values == 0)
 		from++;
 	body = excerpt_body(excerpt, Max(from, at + 1), excerpt->count);
+	if (at > 0 && !follows_labels && line_repeats_name(line, line - 1, body))
+		return ROLE_NAMES;
 	if (excerpt_fits(excerpt, line) || (line->record->filled > 1 && !is_remark))
-		return line_fit_under_header(line, body, follows_labels);
+		return line_fit_under_header(line, body, follows_labels && at > 1);
 
 	/* A phrase of another width is a remark, unless it may be the start of a row. */
 	return line->values == 0 && line->words > 0 && body->count > 0 &&

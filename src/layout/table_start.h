@@ -8,7 +8,7 @@
 #include "layout/line_fit.h"
 
 /* Of units and the like, under a header. */
-#define MAX_LABEL_LINES 10
+#define MAX_LABEL_LINES 16
 
 typedef enum StartDoubt
 {

@@ -48,7 +48,7 @@ static const WordList lists[] = {
 		 " count artist director publisher owner manager customer client supplier vendor employee"
 		 " brand model user account source target from to parent word term meaning property team"
 		 " office role position purpose subject topic tag message path file version family color"
-		 " colour film movie book album song ",
+		 " colour film movie book album song wavelength wavenumber frequency voltage depth distance ",
 		 NULL, true},
 	[WORDS_OF_UNITS] =
 		{" unit m mm cm km ft s ms sec second min minute mn h hr hour dy mo yr hz g mg ug µg kg t l ml k c"
@@ -62,9 +62,13 @@ static const WordList lists[] = {
 		 " grand sub net overall general général geral generale of all ", true},
 	[WORDS_OF_AVERAGES] = {" average avg mean durchschnitt mittelwert moyenne promedio ",
 						   " overall weighted ", true},
-	[WORDS_OF_SUMMARIES] =
-		{" median min minimum max maximum std stdev sd all overall balance saldo kontostand ",
-		 " closing ending final dev ", true},
+	[WORDS_OF_SUMMARIES] = {" median min minimum max maximum std stdev sd all overall ",
+							" final dev ", true},
+	[WORDS_OF_BALANCES] =
+		{" balance saldo kontostand anfangssaldo endsaldo schlusssaldo eindsaldo solde ",
+		 " opening closing beginning ending final available current new as of at on carried forward"
+		 " alter neuer am au nouveau ",
+		 true},
 	[WORDS_OF_FOOTERS] =
 		{" source note footnote legend key end eof trailer trl footer row record count generated"
 		 " exported created printed copyright page checksum disclaimer quelle fuente ",

@@ -15,6 +15,7 @@ typedef enum Vocabulary
 	WORDS_OF_TOTALS,
 	WORDS_OF_AVERAGES,
 	WORDS_OF_SUMMARIES, /* other figures about all the rows */
+	WORDS_OF_BALANCES,
 	WORDS_OF_FOOTERS,
 	WORDS_OF_COUNTS
 } Vocabulary;

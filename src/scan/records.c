@@ -490,8 +490,7 @@ records_survey(RecordScan *scan, const SourceFile *file)
 	caller = MemoryContextSwitchTo(scan->layout_context);
 	survey = survey_file(&cursor->window, cursor->splitter);
 	MemoryContextSwitchTo(caller);
-	survey.footer = survey.footer != NULL ? pstrdup(survey.footer) : NULL;
-	return survey;
+	return survey_copy(survey);
 }
 
 char *

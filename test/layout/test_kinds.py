@@ -23,6 +23,7 @@ def many(count):
 STOCK = "bolt,3,1.50\nnut,4,2.25\n"
 READINGS = "2024-01-13 10:00,12.5,3.2\n2024-01-13 10:10,12.4,3.1\n"
 LEDGER = "2024-01-13,Tea,-2.00,98.00\n2024-01-14,Bun,-3.00,95.00\n"
+SERIES = "2024-01-13,1.5\n2024-01-14,1.6\n"
 SCORES = "Ada,10\nBo,20\nCy,45\n"
 
 HEADERS = {
@@ -58,6 +59,17 @@ LINES_AROUND = {
     ),
     "units": kind("time,temp", "0,20.5\n1,20.6\n", under="s,°C\n"),
     "labels-under-header": kind("day,a,b", READINGS, under="Unit:,V,C\nFactor:,1,1\n"),
+    "label-above-two-columns": kind("Date,Rate", SERIES, above="Station,Oslo\n"),
+    "labels-above-two-columns": kind("x,Rate", SERIES, above="Sample,Blank\nRun,3\nBy,Ada\nEnd\n"),
+    "labels-above-names": kind("Time,Volts", SERIES, above="Sample,Blank\nRun,3\nBy,Ada\n", under="s,V\n"),
+    "titles-and-decimal-commas": kind(
+        "Tag;Text;Soll", "13.01.2024;Tee;-2,50\n" * 9, above="Konto;Giro\nStand;9,10\nAlle, neu\n", sep=";"
+    ),
+    "facts-of-a-series": kind(
+        "day,a,b", READINGS, under="Unit,000,000\nKind,Trend,Trend\nObs,55,55\nSeries,A84L,A85R\n"
+    ),
+    "questions": kind("Date,Progress,Q1", READINGS * 3, under="Start Date,Progress,How warm is it?\n"),
+    "index-name": kind(",amount,amount", STOCK, under=",sum,mean\nname,,\n"),
     "types": kind("id,name,price", "1,bolt,2.5\n2,nut,1.5\n", under="int,string,float\n"),
     "second-header": kind("Region,Sales,Costs", "North,1,2\nSouth,5,6\n", under=",Q1,Q2\n"),
     "headings-of-a-group": kind("day,air,rail,note", "1,2,3,\n4,5,6,\n", under=",Out,Back,Why\n"),
@@ -72,6 +84,16 @@ LINES_AROUND = {
     "statistics": kind("run,ms", "1,10\n2,20\n3,30\n", below="Min,10\nMax,30\nMean,20\n"),
     "net-tax-gross": kind("item,qty,price", STOCK, below="Subtotal,,3.75\nTax,,0.75\nTotal,,4.50\n"),
     "closing-balance": kind("Date,Text,Amount,Balance", LEDGER, below="Closing balance,,,95.00\n"),
+    "balance-in-the-text": kind("Date,Text,Amount,Balance", LEDGER, below=",Closing balance,,95.00\n"),
+    "bare-balance": kind("Date,Text,Amount,Balance", LEDGER, below=",,,95.00\n"),
+    "two-totals": kind(
+        "name,state,n", "a,on,10\nb,on,20\nc,on,45\n", below="Total: Ads,--,75\nTotal: All,--,75\n"
+    ),
+    "figures-below-the-total": kind(
+        "Date,Text,Amount,Balance", LEDGER, below=",,,\n,TOTAL,-5.00,\n,Budget,50.00,\n,Left,45.00,\n"
+    ),
+    "closing-remarks": kind("item,qty,price", STOCK, below=",,\n* in boxes,,\nPrepared by Ada,,\n"),
+    "remark-without-a-key": kind("day,a,b", READINGS, below=",Comment: rates are daily,\n"),
     "legal-text": kind("item,qty,price", STOCK, below='\n"These figures are for your use, and no advice."\n'),
     "legend": kind("item,qty,price", STOCK, below=",,\nKey,,\nqty,in boxes,\nprice,in euros,\n"),
     "trailer": kind("id|name|amount", "1|a|3.5\n2|b|4.5\n", below="TRAILER|2\n", sep="|"),
@@ -92,6 +114,11 @@ LOOK_ALIKES = {
     "first-row-of-nulls": kind("id,qty,price", "NULL,NULL,NULL\n2,3,4.5\n3,4,5.5\n"),
     "first-row-undecided": kind("name,start,budget", "Apollo,TBD,TBD\nGemini,2024-01-13,100\n"),
     "first-row-infinite": kind("low,high", "-inf,inf\n1.5,2.5\n3.5,4.5\n"),
+    "pending": kind("Date,Text,Sum,Balance", "Pending,Jam,-1.00,\nPending,Egg,-4.00,\n" + LEDGER * 2),
+    "last-row-without-a-date": kind("Date,Text,Amount,Balance", LEDGER + ",Jam,-1.00,94.00\n"),
+    "balance-transfer": kind("Date,Text,Amount,Balance", LEDGER + "2024-01-15,Balance transfer,5,100\n"),
+    "song-with-a-number": kind("title,plays", "Creep,5\n#1 Crush,6\nLoser,9\n"),
+    "codes-before-numbers": kind("code,n", "AB,1\nCD,2\nEF,3\nGH,4\n100,5\n101,6\n"),
     "opening-balance": kind("Date,Text,Amount,Balance", ",Opening balance,,100.00\n" + LEDGER),
 }
 
@@ -142,6 +169,10 @@ UNCLEAR = {
     "nearly-a-total": ("company,sales\nShell,100\nBP,250\nEni,50\nTotal Wine,401\n", "line 5"),
     "subtotals": ("a,b,n\nA,x,1\nA,y,2\nA Total,,3\nB,x,4\nB Total,,4\nTotal,,7\n", "subtotals"),
     "remark-or-row": ("# 1,old,2.5\n2,new,3.5\n3,newer,4.5\n", "comment"),
+    "row-out-of-use": ("host,port\nweb,80\n#old,81\nmail,25\n", "line 3"),
+    "row-out-of-use-in-a-long-file": ("a,b,c\n" + many(9000) + "#" + many(2), "line 9002"),
+    "labels-and-no-header": ("Title,GDP\nID,IHYQ\nBase,2019\nNotes,\n1990 Q1,5\n1990 Q2,6\n", "skipRows '4'"),
+    "short-table-above": ("Sample,Lot,Run\nA,7,3\nitem,qty,price\n" + STOCK * 3, "skipRows '2'"),
     "table-below": ("name,qty\nbolt,3\nnut,4\n\ncity,people\nRome,100\n", "line 1, and another at line 5"),
     "table-above": ("Page,Views\n/,12\n/a,3\n\nDay,Views\n1/13/24,7\n1/14/24,8\n", "another at line 5"),
     "table-below-a-long-one": ("a,b,c\n" + many(9000) + "\nx,y\n1,2\n3,4\n5,6\n", "another at line 9003"),
@@ -177,6 +208,22 @@ def test_stored_options_cost_a_later_file_no_row(db):
     assert db.rows() == []
     db.write("t.csv", "item,qty,price\n" + STOCK)
     assert "missing footer" in db.error().message_primary
+
+
+def test_footer_without_words_does_not_match_a_later_row(db):
+    rows = "1,1,Ada,10.50\n1,2,Bo,20.25\n1,3,Cy,45.00\n"
+    db.table("", db.write("t.csv", "kind,id,name,amount\n" + rows + "3,6,,75.75\n"))
+    assert len(db.rows()) == 3
+    db.write("t.csv", "kind,id,name,amount\n" + rows)
+    assert "missing footer" in db.error().message_primary
+
+
+@pytest.mark.parametrize("footer", ["({} rows affected)", "END,{},0"])
+def test_files_of_any_length_share_a_footer(db, footer):
+    for count in (1, 5, 9000):
+        db.write(f"in/{count}.csv", "day,what,amount\n" + many(count) + footer.format(count) + "\n")
+    db.table("", db.folder / "in")
+    assert db.value("SELECT count(*) FROM t") == 9006
 
 
 def test_rest_of_an_escaped_line_is_no_footer(db):
