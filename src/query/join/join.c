@@ -323,9 +323,9 @@ join_create(Source *probe, Source *build, const JoinPlan *plan, Workspace *works
 															  keys, KEYS_SOUGHT, expected_bytes,
 															  PROBE_SPOOL_SHARE(workspace->limit)});
 	join->table_memory =
-		AllocSetContextCreate(workspace->memory, "CSV join table", ALLOCSET_SMALL_SIZES);
+		AllocSetContextCreate(workspace->memory, "CSV join table", WORKSPACE_CONTEXT_SIZES(8192));
 	join->filter_memory =
-		AllocSetContextCreate(workspace->memory, "CSV key filter", ALLOCSET_SMALL_SIZES);
+		AllocSetContextCreate(workspace->memory, "CSV key filter", WORKSPACE_CONTEXT_SIZES(8192));
 	source_init(&join->source, &methods, join->matcher->types);
 	return &join->source;
 }

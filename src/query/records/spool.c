@@ -134,7 +134,8 @@ create(Workspace *workspace, const SpoolShape *shape)
 		spool->bits++;
 	spool->block_size = Min(pg_prevpower2_64(buffer_bytes >> spool->bits), MAX_BLOCK_SIZE);
 	spool->chunk_size = Min(pg_prevpower2_64(workspace->limit / 32), MAX_CHUNK_SIZE);
-	spool->memory = AllocSetContextCreate(workspace->memory, "CSV spool", ALLOCSET_SMALL_SIZES);
+	spool->memory =
+		AllocSetContextCreate(workspace->memory, "CSV spool", WORKSPACE_CONTEXT_SIZES(8192));
 	return spool;
 }
 

@@ -39,7 +39,7 @@ workspace_create(void)
 
 	workspace->limit = Min(Max(get_hash_memory_limit(), MIN_LIMIT), MAX_LIMIT);
 	workspace->memory =
-		AllocSetContextCreate(CurrentMemoryContext, "CSV operator", ALLOCSET_SMALL_SIZES);
+		AllocSetContextCreate(CurrentMemoryContext, "CSV operator", WORKSPACE_CONTEXT_SIZES(8192));
 	workspace->participant_count = 1;
 	return workspace;
 }

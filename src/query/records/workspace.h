@@ -10,6 +10,12 @@
 #include "storage/fd.h"
 #include "utils/dsa.h"
 
+/*
+ * For a context in which records should take no more than their size.  One of the server's usual
+ * sizes may be a recycled one, which rounds requests up as it did for its last owner.
+ */
+#define WORKSPACE_CONTEXT_SIZES(max_block_size) 1024, 1024, max_block_size
+
 typedef struct WorkspaceUsage
 {
 	uint64 memory; /* the most that one process held */

@@ -317,7 +317,7 @@ sorter_create(Source *input, const SortPlan *plan, Workspace *workspace)
 		workspace, &(SpoolShape){order->layout, sorter->keys, KEYS_SOUGHT,
 								 plan->operators ? (double) bytes_to_sort(sorter, expected) : 0,
 								 SPOOL_SHARE(workspace->limit)});
-	sorter->memory = AllocSetContextCreate(workspace->memory, "CSV sort", ALLOCSET_SMALL_MINSIZE,
-										   ALLOCSET_SMALL_INITSIZE, 65536);
+	sorter->memory =
+		AllocSetContextCreate(workspace->memory, "CSV sort", WORKSPACE_CONTEXT_SIZES(65536));
 	return &sorter->source;
 }
