@@ -28,7 +28,7 @@ def test_old_library_is_named(tmp_path, header, text, need):
     (tmp_path / header).parent.mkdir(exist_ok=True)
     (tmp_path / header).write_text(f"{text}\n")
     pg_config = os.environ.get("PG_CONFIG", "pg_config")
-    server = subprocess.check_output([pg_config, "--includedir-server"], text=True).strip()
-    command = ["gcc", "-E", f"-I{tmp_path}", f"-I{server}", CHECK]
+    folders = subprocess.check_output([pg_config, "--includedir-server", "--includedir"], text=True)
+    command = ["gcc", "-E", *(f"-I{folder}" for folder in [tmp_path, *folders.splitlines()]), CHECK]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode != 0 and {each for each in NEEDS if each in done.stderr} == {need}
