@@ -166,7 +166,7 @@ def test_few_rows_are_left_to_sort(operands):
         numbered("row_number", "PARTITION BY g ORDER BY id", "n > 1700"),
         numbered("count(*) OVER (), rank", "PARTITION BY g ORDER BY x", "n = 1"),
         numbered("lead(k) OVER (PARTITION BY g ORDER BY id), rank", "PARTITION BY g ORDER BY id", "n = 1"),
-        "SELECT DISTINCT ON (g) id FROM a ORDER BY g, folded, id",
+        "SELECT DISTINCT ON (g) id FROM a ORDER BY g, span, id",
     ],
 )
 def test_first_rows_that_depend_on_the_others(operands, sql):
