@@ -1,6 +1,7 @@
 """The sections that race other engines on whole queries: joins, subqueries and many groups."""
 
 import re
+import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -135,6 +136,8 @@ def stated_bound_mb(bench: Bench, sql: str) -> float:
 def measure(bench: Bench, tables: dict[str, Dataset], sql: str, time_limit: float) -> Cost | None:
     """Of a serial plan. None if it takes too long."""
     sizes = []
+    # A slow query is run only once, and must not be the one that brings its files into the cache.
+    subprocess.run(["cat", *(data.path for data in tables.values())], stdout=subprocess.DEVNULL, check=True)
 
     def prepare() -> None:
         start_cold(bench, tables, time_limit)
