@@ -231,3 +231,12 @@ input_with_columns(PlannerInfo *root, Plan *input, List *expressions)
 								  make_tlist_from_pathtarget(&(PathTarget){.exprs = expressions}),
 								  is_parallel_safe(root, (Node *) expressions));
 }
+
+CustomScan *
+plan_passing_columns(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist)
+{
+	const OperatorPlan *plan = path->details;
+
+	return operator_plan_pack(
+		plan, list_make1(input_with_columns(root, linitial(inputs), plan->columns)), tlist, NIL);
+}

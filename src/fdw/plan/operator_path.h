@@ -61,6 +61,10 @@ extern OperatorPath *operator_path_create(PlannerInfo *root, RelOptInfo *rel, Pa
 /* Into how many shares the processes of a scan's or a join's path divide its work. */
 extern double path_divisor(const Path *path);
 
+/* The planner for details that are an OperatorPlan, whose columns are those of its one input. */
+extern CustomScan *plan_passing_columns(PlannerInfo *root, const OperatorPath *path, List *inputs,
+										List *tlist);
+
 /* The input, made to give these expressions. */
 extern Plan *input_with_columns(PlannerInfo *root, Plan *input, List *expressions);
 

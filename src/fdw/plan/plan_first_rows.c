@@ -148,15 +148,6 @@ describe_first_rows(PlannerInfo *root, OperatorPlan *plan)
 							  llast_oid(plan->collations), linitial(plan->orders));
 }
 
-static CustomScan *
-plan_first_rows(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist)
-{
-	const OperatorPlan *plan = path->details;
-
-	return operator_plan_pack(
-		plan, list_make1(input_with_columns(root, linitial(inputs), plan->columns)), tlist, NIL);
-}
-
 static Path *
 create_path(PlannerInfo *root, RelOptInfo *rel, Path *input, const OperatorPlan *plan)
 {
@@ -165,7 +156,7 @@ create_path(PlannerInfo *root, RelOptInfo *rel, Path *input, const OperatorPlan 
 						 .rows = Min(rel->rows, plan->expected_keys * plan->bound)};
 
 	return (Path *) operator_path_create(root, rel, rel->reltarget, list_make1(input), cost,
-										 (TopOrder){0}, plan_first_rows, plan);
+										 (TopOrder){0}, plan_passing_columns, plan);
 }
 
 static void

@@ -77,15 +77,6 @@ describe_sort(const PathTarget *target, List *keys, List *orders)
 	return plan;
 }
 
-static CustomScan *
-plan_sort(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist)
-{
-	const OperatorPlan *plan = path->details;
-
-	return operator_plan_pack(
-		plan, list_make1(input_with_columns(root, linitial(inputs), plan->columns)), tlist, NIL);
-}
-
 /* NULL if it cannot be done. */
 static Path *
 create_path(PlannerInfo *root, RelOptInfo *rel, Path *input, List *keys, List *orders)
@@ -102,7 +93,7 @@ create_path(PlannerInfo *root, RelOptInfo *rel, Path *input, List *keys, List *o
 	cost.run = vector_cost(orders != NIL ? SORTING_STEPS : 0, input->rows);
 	cost.rows = input->rows * path_divisor(input);
 	path = (Path *) operator_path_create(root, rel, input->pathtarget, list_make1(input), cost,
-										 (TopOrder){0}, plan_sort, plan);
+										 (TopOrder){0}, plan_passing_columns, plan);
 
 	/* The input has computed the target. */
 	path->total_cost -= input->pathtarget->cost.per_tuple * path->rows;
