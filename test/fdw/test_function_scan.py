@@ -119,6 +119,7 @@ def test_explain_counts_the_files_of_all_outer_rows(db, calls):
     assert "Files Read: 2" in plan and "Records Read: 6000" in plan
 
 
+@pytest.mark.default_costs
 def test_each_call_has_statistics_of_its_own(db):
     file = db.write("a.csv", "a,b\n" + "".join(f"{i % 7},{i % 31}\n" for i in range(1000)))
     for options, column, groups in [

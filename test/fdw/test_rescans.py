@@ -201,6 +201,7 @@ def test_a_with_query_that_changes_with_an_outer_row(db, twins):
         "EXISTS (SELECT FROM {t} WHERE k = o.id + 0 AND id > 10000 OFFSET 0)",
     ],
 )
+@pytest.mark.default_costs
 def test_a_batch_of_outer_rows_at_once(db, twins, subquery, work_mem):
     db.run(f"CREATE INDEX ON twin (id); CREATE INDEX ON twin (k); SET work_mem = '{work_mem}'")
     query = f"SELECT id, max({subquery}::text) FROM {{t}} o WHERE id < 5000 GROUP BY 1"

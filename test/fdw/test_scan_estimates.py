@@ -85,6 +85,7 @@ def test_files_do_not_start_the_jit_compiler(db):
     assert db.rows(sql) == [(0, 2)]
 
 
+@pytest.mark.default_costs
 def test_a_low_guess_does_not_make_a_join_read_a_file_for_each_row(db):
     write_rows(db, "a.csv", 2000)
     db.table("n int, k int, filler text")

@@ -88,6 +88,7 @@ def test_a_join_of_groups(db, table, kind):
     assert rows(db, sql) == pytest.approx(ROWS / 4, rel=0.1)
 
 
+@pytest.mark.default_costs
 def test_widths(db):
     db.table("n int, note text", db.write("a.csv", "".join(f"{n},{'x' * 99}\n" for n in range(50))))
     (scan,) = scans(db, "SELECT note FROM t, generate_series(1, 2)")

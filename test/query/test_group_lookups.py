@@ -58,6 +58,7 @@ SUBQUERIES = [
 
 @pytest.mark.parametrize("work_mem", ["4MB", "64kB"])
 @pytest.mark.parametrize("subquery", SUBQUERIES)
+@pytest.mark.default_costs
 def test_on_vectors(db, twins, subquery, work_mem):
     db.run(f"SET work_mem = '{work_mem}'")
     assert check(db, f"SELECT id, max(({subquery})) FROM {{t}} o WHERE id % 40 = 0 GROUP BY 1", 1) == 1
@@ -88,6 +89,7 @@ def test_a_key_from_two_levels_up(db, twins):
     check(db, f"SELECT (SELECT sum(({inner})) FROM {{t}} o WHERE o.id < 9) FROM few top", 2)
 
 
+@pytest.mark.default_costs
 def test_a_collation_in_which_other_bytes_are_equal(db, twins):
     create_caseless_collation(db)
     own = "SELECT count(*) FROM {t} WHERE word = o.word COLLATE caseless"
@@ -134,6 +136,7 @@ def test_a_group_fails_only_the_rows_that_ask_for_it(db, aggregate, last, state)
     assert db.rows(f"SELECT * FROM o WHERE {subquery} = 10 LIMIT 4") == [(1,), (2,), (1,), (2,)]
 
 
+@pytest.mark.default_costs
 def test_a_few_outer_rows_read_only_their_partitions(db):
     for day in range(40):
         db.write(f"t/day={day}/a.csv", f"{day}\n100\n")

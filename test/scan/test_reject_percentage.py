@@ -8,6 +8,7 @@ from support.plans import is_parallel, use_parallel_plans
 
 @pytest.mark.parametrize("parallel", [False, True])
 @pytest.mark.parametrize("mode", ["DROPMALFORMED", "PERMISSIVE"])
+@pytest.mark.default_costs
 def test_share_of_the_whole_scan(db, mode, parallel):
     db.write("a.csv", "a,b\n" + "x,1\n" * 70 + "1,1\n" * 4930)
     db.write("b.csv", "a,b\n" + "1,1\n" * 5000)
