@@ -103,7 +103,7 @@ spool_side(Joiner *join, Source *side, Spool *spool, bool gives_misses, const Ke
 		MemoryContext caller = MemoryContextSwitchTo(side->batch.memory);
 
 		if (!gives_misses)
-			keep_rows_with_keys(join->keys, keys, side->rows);
+			rows_with_keys(join->keys, keys, side->rows, side->rows);
 		if (filter != NULL && key_filter_is_due(&use))
 			key_filter_apply(&use, keys, side->rows);
 		MemoryContextSwitchTo(caller);

@@ -8,7 +8,6 @@
 #include "port/pg_bitutils.h"
 
 #include "query/join/join_table.h"
-#include "query/selection.h"
 
 /* In an entry's next, until the chains are made: it belongs in one. */
 #define HAS_KEYS 1
@@ -23,13 +22,6 @@ uint64
 join_table_bytes(uint64 rows)
 {
 	return (rows + 1) * sizeof(JoinEntry) + count_heads(rows) * sizeof(uint32);
-}
-
-void
-keep_rows_with_keys(const Keys *keys, const ValueVector *const *columns, Selection *rows)
-{
-	for (int key = 0; key < keys_count(keys); key++)
-		rows_with_values(columns[key], rows, rows);
 }
 
 static void
@@ -47,7 +39,7 @@ add_entries(JoinTable *table, Spool *spool, Source *source, Keys *keys, KeyFilte
 		entries[row] = (JoinEntry){hashes[row] >> 32, 0, records[row]};
 	table->count += rows->count;
 
-	keep_rows_with_keys(keys, columns, rows);
+	rows_with_keys(keys, columns, rows, rows);
 	for (int i = 0; i < rows->count; i++)
 		entries[rows->rows[i]].next = HAS_KEYS;
 	if (filter != NULL)

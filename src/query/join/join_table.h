@@ -39,8 +39,4 @@ join_table_head(const JoinTable *table, uint64 hash)
 	return &table->heads[hash >> table->shift];
 }
 
-/* Keeps the rows none of whose keys is NULL. */
-extern void keep_rows_with_keys(const Keys *keys, const ValueVector *const *columns,
-								Selection *rows);
-
 #endif

@@ -61,7 +61,7 @@ start_probe_batch(Matcher *matcher)
 	int kept = 0;
 
 	copy_selection(seeking, matcher->probe->rows);
-	keep_rows_with_keys(matcher->keys, keys, seeking);
+	rows_with_keys(matcher->keys, keys, seeking, seeking);
 	keys_hash(matcher->keys, KEYS_SOUGHT, keys, seeking, matcher->hashes);
 
 	/* The loads of one loop do not depend on each other, so their cache misses overlap. */

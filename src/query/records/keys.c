@@ -21,6 +21,7 @@
 #include "query/compare.h"
 #include "query/records/keys.h"
 #include "query/row_program.h"
+#include "query/selection.h"
 #include "query/text_words.h"
 
 /* Any numbers whose bits have no pattern would do.  These are the golden ratio and pi. */
@@ -139,6 +140,15 @@ int
 keys_count(const Keys *keys)
 {
 	return keys->count;
+}
+
+const Selection *
+rows_with_keys(const Keys *keys, const ValueVector *const *columns, const Selection *rows,
+			   Selection *room)
+{
+	for (int i = 0; i < keys->count; i++)
+		rows = rows_with_values(columns[i], rows, room);
+	return rows;
 }
 
 bool

@@ -27,6 +27,10 @@ extern Keys *keys_by_bytes(List *types);
 
 extern int keys_count(const Keys *keys);
 
+/* The rows none of whose keys is NULL: rows itself, or room, which may be the same. */
+extern const Selection *rows_with_keys(const Keys *keys, const ValueVector *const *columns,
+									   const Selection *rows, Selection *room);
+
 /* Does hashing call no function that might fail, or show a value? */
 extern bool keys_are_leakproof(const Keys *keys);
 

@@ -90,22 +90,13 @@ lookup_create(Workspace *workspace, Keys *keys, List *sought_types, List *kept_t
 	return lookup;
 }
 
-static const Selection *
-rows_with_keys(const Lookup *lookup, const ValueVector *const *columns, const Selection *rows,
-			   Selection *room)
-{
-	for (int i = 0; i < keys_count(lookup->keys); i++)
-		rows = rows_with_values(columns[i], rows, room);
-	return rows;
-}
-
 void
 lookup_add(Lookup *lookup, const ValueVector *const *columns, const Selection *rows)
 {
 	uint64 hashes[MAX_BATCH_ROWS];
 	Selection room;
 
-	rows = rows_with_keys(lookup, columns, rows, &room);
+	rows = rows_with_keys(lookup->keys, columns, rows, &room);
 	keys_hash(lookup->keys, KEYS_KEPT, columns, rows, hashes);
 	spool_add(lookup->spool, columns, hashes, rows);
 	lookup->row_count += rows->count;
@@ -347,7 +338,7 @@ lookup_find(Lookup *lookup, const ValueVector *const *keys, int row)
 
 	one->count = 1;
 	one->rows[0] = (uint16) row;
-	if (rows_with_keys(lookup, keys, one, one)->count == 0)
+	if (rows_with_keys(lookup->keys, keys, one, one)->count == 0)
 		return start_search(lookup, keys, row, (Bucket){0});
 	keys_hash(lookup->keys, KEYS_SOUGHT, keys, one, hashes);
 	return start_search(lookup, keys, row, *bucket_of(lookup, hashes[row]));
@@ -468,7 +459,7 @@ find_each(Lookup *lookup, const ValueVector *const *keys, const Selection *rows,
 
 	for (int i = 0; i < rows->count; i++)
 		records[rows->rows[i]] = NULL;
-	rows = rows_with_keys(lookup, keys, rows, &others);
+	rows = rows_with_keys(lookup->keys, keys, rows, &others);
 	keys_hash(lookup->keys, KEYS_SOUGHT, keys, rows, hashes);
 	for (int i = 0; i < rows->count; i++)
 		__builtin_prefetch(bucket_of(lookup, hashes[rows->rows[i]]));
@@ -497,8 +488,7 @@ find_each(Lookup *lookup, const ValueVector *const *keys, const Selection *rows,
 		int still_open = 0;
 
 		CHECK_FOR_INTERRUPTS();
-		matched.count = open.count;
-		memcpy(matched.rows, open.rows, open.count * sizeof(uint16));
+		copy_selection(&matched, &open);
 		keys_match(lookup->keys, keys, lookup->layout, next, &matched, &others);
 		for (int i = 0; i < matched.count; i++)
 		{
@@ -542,9 +532,7 @@ lookup_find_only(Lookup *lookup, const ValueVector *const *keys, const Selection
 void
 lookup_end(Lookup *lookup)
 {
-	for (Spool *coarser; (coarser = spool_pop(lookup->spool)) != NULL;)
-		lookup->spool = coarser;
-	spool_reset(lookup->spool);
+	lookup->spool = spool_unwind(lookup->spool);
 	if (lookup->file > 0)
 		FileClose(lookup->file);
 	lookup->file = 0;
