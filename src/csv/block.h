@@ -5,6 +5,8 @@
 #ifndef CSV_BLOCK_H
 #define CSV_BLOCK_H
 
+#include <string.h>
+
 #include "options/dialect.h"
 
 /*
@@ -140,5 +142,19 @@ typedef struct CsvBlock
 	int hints;            /* the shape's, with the block's added */
 	CsvStop stop;
 } CsvBlock;
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "csv_spark_fdw needs a little-endian processor"
+#endif
+
+/* Eight bytes from any address, the first one lowest. */
+static inline uint64_t
+load_word(const void *bytes)
+{
+	uint64_t word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return word;
+}
 
 #endif

@@ -160,25 +160,6 @@ extern CsvField csv_unescape_field(Index *index, CsvField field);
 /* The first NUL or byte that is not UTF-8; len if none.  The kernel may be NULL. */
 extern size_t csv_find_invalid(const Kernel *kernel, const char *text, size_t len, bool *is_ascii);
 
-static inline uint64_t
-little_endian(uint64_t word)
-{
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-	return __builtin_bswap64(word);
-#else
-	return word;
-#endif
-}
-
-static inline uint64_t
-load_word(const void *bytes)
-{
-	uint64_t word;
-
-	memcpy(&word, bytes, sizeof(word));
-	return little_endian(word);
-}
-
 /* Bitmaps are read at any byte, which leaves at least this many bits after the shift. */
 #define WINDOW_BITS 56
 #define WINDOW_MASK (((Mask) 1 << WINDOW_BITS) - 1)

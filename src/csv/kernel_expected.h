@@ -290,9 +290,6 @@ index_stride(Index *index, KernelScan *scan, size_t count, bool has_crs, RecordE
 static KERNEL_TARGET __attribute__((noinline)) RecordEnd *
 index_expected_chunks(Index *index, KernelScan *scan, size_t count, RecordEnd *out)
 {
-	/* Words go into the bitmaps as they are. */
-	if (little_endian(1) != 1)
-		return NULL;
 	if (index->expects_cr || scan->carries.after_cr)
 		return index_stride(index, scan, count, true, out);
 	return index_stride(index, scan, count, false, out);

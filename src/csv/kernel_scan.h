@@ -222,9 +222,8 @@ index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, RecordEnd
 		Mask ends = masks.breaks & ~masks.inside;
 
 		/* Bytes before the valid ones belong to records that are already indexed. */
-		word[0] = (word[0] & little_endian(~valid)) | little_endian(bounds);
-		word[to_escaped] =
-			(word[to_escaped] & little_endian(~valid)) | little_endian(masks.escaped);
+		word[0] = (word[0] & ~valid) | bounds;
+		word[to_escaped] = (word[to_escaped] & ~valid) | masks.escaped;
 		if (CSV_UNLIKELY(masks.trouble))
 		{
 			scan->met_trouble = true;

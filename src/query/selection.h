@@ -22,9 +22,9 @@ copy_selection(Selection *to, const Selection *from)
 	memmove(to, from, offsetof(Selection, rows) + from->count * sizeof(uint16));
 }
 
-/* The two selections may be the same. */
+/* Keeps the rows whose mark is the wanted one.  The two selections may be the same. */
 static inline void
-keep_unmarked_rows(const bool *marks, const Selection *rows, Selection *out)
+select_marked(const Selection *rows, const bool *marks, bool wanted, Selection *out)
 {
 	int kept = 0;
 
@@ -33,7 +33,7 @@ keep_unmarked_rows(const bool *marks, const Selection *rows, Selection *out)
 		uint16 row = rows->rows[i];
 
 		out->rows[kept] = row;
-		kept += !marks[row];
+		kept += marks[row] == wanted;
 	}
 	out->count = kept;
 }
@@ -44,7 +44,7 @@ rows_with_values(const ValueVector *vector, const Selection *rows, Selection *ro
 {
 	if (!vector->has_nulls)
 		return rows;
-	keep_unmarked_rows(vector->nulls, rows, room);
+	select_marked(rows, vector->nulls, false, room);
 	return room;
 }
 
@@ -56,7 +56,7 @@ remove_rows(Selection *rows, const Selection *part)
 
 	for (int i = 0; i < part->count; i++)
 		removed[part->rows[i]] = true;
-	keep_unmarked_rows(removed, rows, rows);
+	select_marked(rows, removed, false, rows);
 }
 
 #endif

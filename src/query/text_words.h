@@ -15,12 +15,8 @@ static inline uint64
 load_text_word(const char *text, size_t len)
 {
 	static const uint8 masks[2 * sizeof(uint64)] = {255, 255, 255, 255, 255, 255, 255, 255};
-	uint64 word;
-	uint64 mask;
 
-	memcpy(&word, text, sizeof(word));
-	memcpy(&mask, masks + sizeof(mask) - Min(len, sizeof(mask)), sizeof(mask));
-	return word & mask;
+	return load_word(text) & load_word(masks + sizeof(uint64) - Min(len, sizeof(uint64)));
 }
 
 /* Two words of a text, which are all of most codes and names, with zeros after its end. */
@@ -62,13 +58,10 @@ text_without_fill(CsvField text)
 
 	while (text.len > 0)
 	{
-		uint64 word;
-		uint32 count;
-
 		/* The padding before the text allows this.  Swapped, the last byte is the lowest. */
-		memcpy(&word, text.text + text.len - sizeof(word), sizeof(word));
-		word = pg_ntoh64(word) ^ spaces;
-		count = word == 0 ? sizeof(word) : pg_rightmost_one_pos64(word) / BITS_PER_BYTE;
+		uint64 word = pg_ntoh64(load_word(text.text + text.len - sizeof(uint64))) ^ spaces;
+		uint32 count = word == 0 ? sizeof(word) : pg_rightmost_one_pos64(word) / BITS_PER_BYTE;
+
 		text.len -= Min(count, text.len);
 		if (word != 0)
 			break;

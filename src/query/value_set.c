@@ -4,14 +4,12 @@
  */
 #include "postgres.h"
 
-#include <math.h>
-
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
-#include "utils/fmgrprotos.h"
 #include "utils/lsyscache.h"
 
+#include "query/number_words.h"
 #include "query/selection.h"
 #include "query/text_words.h"
 #include "query/value_set.h"
@@ -45,40 +43,6 @@ mix(uint64 hash)
 	return (hash ^ (hash >> 32)) * HASH_MULTIPLIER;
 }
 
-/* The two zeros are equal, and so are all NaNs. */
-static inline uint64
-hash_float(double value)
-{
-	uint64 bits;
-
-	memcpy(&bits, &value, sizeof(bits));
-	return value == 0 || isnan(value) ? 0 : bits;
-}
-
-static inline uint64
-hash_plain_decimal(int64 value, int scale)
-{
-	for (; scale > 0 && value % 10 == 0; scale--)
-		value /= 10;
-	return (uint64) value;
-}
-
-/* A Numeric may be boxed only for its trailing zeros, and so equal one that is not. */
-static uint64
-hash_boxed_decimal(Datum numeric)
-{
-	int64 value;
-	uint8 scale;
-	bool isnull;
-	ValueVector trimmed = {
-		.kind = VECTOR_DECIMAL, .integers = &value, .scales = &scale, .nulls = &isnull};
-
-	vector_store(&trimmed, 0, DirectFunctionCall1(numeric_trim_scale, numeric), false);
-	if (scale == SCALE_BOXED)
-		return DatumGetUInt32(DirectFunctionCall1(hash_numeric, numeric));
-	return hash_plain_decimal(value, scale);
-}
-
 static inline uint64
 hash_text(CsvField text)
 {
@@ -98,10 +62,8 @@ hash_value(VectorKind kind, const ValueVector *vector, int row)
 	if (kind == VECTOR_TEXT)
 		return hash_text(vector->texts[row]);
 	if (kind == VECTOR_FLOAT)
-		return hash_float(vector->floats[row]);
-	return vector->scales[row] == SCALE_BOXED
-			   ? hash_boxed_decimal(vector->datums[row])
-			   : hash_plain_decimal(vector->integers[row], vector->scales[row]);
+		return float_word(vector->floats[row]);
+	return decimal_word(vector, row);
 }
 
 static pg_attribute_always_inline uint32

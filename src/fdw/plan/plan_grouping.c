@@ -164,19 +164,7 @@ add_dependent_key(PlannerInfo *root, GroupingChoice *choice, Expr *column)
 static Expr *
 only_where(Expr *condition, Expr *value)
 {
-	CaseExpr *choice = makeNode(CaseExpr);
-	CaseWhen *branch = makeNode(CaseWhen);
-
-	if (condition == NULL)
-		return value;
-	branch->expr = condition;
-	branch->result = value;
-	choice->casetype = exprType((Node *) value);
-	choice->casecollid = exprCollation((Node *) value);
-	choice->args = list_make1(branch);
-	choice->defresult =
-		(Expr *) makeNullConst(choice->casetype, exprTypmod((Node *) value), choice->casecollid);
-	return (Expr *) choice;
+	return condition == NULL ? value : case_when(condition, value, NULL);
 }
 
 /* count(DISTINCT (a, b)) need not form the rows: it counts a value that is distinct along with a and b. */

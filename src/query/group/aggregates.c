@@ -99,7 +99,7 @@ as_numeric(Expr *expr)
 	return type_of(expr) == NUMERICOID ? expr : call1(F_NUMERIC_INT8, as_bigint(expr));
 }
 
-static Expr *
+Expr *
 case_when(Expr *condition, Expr *result, Expr *otherwise)
 {
 	CaseExpr *choice = makeNode(CaseExpr);
@@ -108,9 +108,12 @@ case_when(Expr *condition, Expr *result, Expr *otherwise)
 	branch->expr = condition;
 	branch->result = result;
 	choice->casetype = exprType((Node *) result);
+	choice->casecollid = exprCollation((Node *) result);
 	choice->args = list_make1(branch);
-	choice->defresult =
-		otherwise ? otherwise : (Expr *) makeNullConst(choice->casetype, -1, InvalidOid);
+	choice->defresult = otherwise
+							? otherwise
+							: (Expr *) makeNullConst(choice->casetype, exprTypmod((Node *) result),
+													 choice->casecollid);
 	return (Expr *) choice;
 }
 

@@ -23,4 +23,7 @@ extern bool aggregate_is_supported(const Aggref *aggregate);
 /* Adds the measures that it needs, and returns its value as an expression over their columns. */
 extern Expr *aggregate_over_measures(const Aggref *aggregate, MeasureSet *set);
 
+/* CASE WHEN condition THEN result ELSE otherwise END.  Without otherwise, that is NULL. */
+extern Expr *case_when(Expr *condition, Expr *result, Expr *otherwise);
+
 #endif

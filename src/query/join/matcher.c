@@ -157,7 +157,7 @@ mark_partners(Matcher *matcher)
 	}
 	rows->count = matcher->flags & JOIN_GIVES_PAIRS ? kept : 0;
 	if (probe_once)
-		keep_unmarked_rows(matcher->has_partner, &matcher->seeking, &matcher->seeking);
+		select_marked(&matcher->seeking, matcher->has_partner, false, &matcher->seeking);
 }
 
 static Selection *
@@ -200,7 +200,7 @@ probe_misses(Matcher *matcher)
 {
 	Selection *rows = matcher->probe->rows;
 
-	keep_unmarked_rows(matcher->has_partner, rows, rows);
+	select_marked(rows, matcher->has_partner, false, rows);
 	for (int i = 0; i < rows->count; i++)
 		matcher->records[rows->rows[i]] = matcher->null_record;
 	matcher->is_in_place = true;

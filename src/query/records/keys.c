@@ -9,8 +9,6 @@
  */
 #include "postgres.h"
 
-#include <math.h>
-
 #include "catalog/pg_type_d.h"
 #include "fmgr.h"
 #include "utils/datum.h"
@@ -19,6 +17,7 @@
 
 #include "compat.h"
 #include "query/compare.h"
+#include "query/number_words.h"
 #include "query/records/keys.h"
 #include "query/row_program.h"
 #include "query/selection.h"
@@ -168,23 +167,14 @@ mix(uint64 hash, uint64 word)
 	return (uint64) product ^ (uint64) (product >> 64);
 }
 
-static inline uint64
-word_at(const char *bytes)
-{
-	uint64 word;
-
-	memcpy(&word, bytes, sizeof(word));
-	return word;
-}
-
 /* The last word may overlap the one before. */
 static inline uint64
 mix_long(uint64 hash, const char *bytes, Size length)
 {
 	hash += length;
 	for (Size at = 0; at + sizeof(uint64) < length; at += sizeof(uint64))
-		hash = mix(hash, word_at(bytes + at));
-	return mix(hash, word_at(bytes + length - sizeof(uint64)));
+		hash = mix(hash, load_word(bytes + at));
+	return mix(hash, load_word(bytes + length - sizeof(uint64)));
 }
 
 /* Up to 16 bytes of padded text, in one multiplication and without a branch. */
@@ -217,46 +207,6 @@ mix_reference(uint64 hash, Datum value, int16 type_length)
 		return mix_long(hash, DatumGetPointer(value), size);
 	memcpy(&word, DatumGetPointer(value), size);
 	return mix(hash, word);
-}
-
-static inline uint64
-float_word(double value)
-{
-	/* All NaNs are equal, and adding zero turns -0 into 0. */
-	double usual = isnan(value) ? NAN : value + 0.0;
-
-	return word_at((const char *) &usual);
-}
-
-static inline uint64
-unboxed_word(int64 value, int scale)
-{
-	for (; scale > 0 && value % 10 == 0; scale--)
-		value /= 10;
-	return (uint64) value + scale * SEED;
-}
-
-/* Without the zeros at its end, a boxed value may be one that needs no box. */
-static pg_noinline uint64
-boxed_word(Datum numeric)
-{
-	int64 value;
-	uint8 scale;
-	bool isnull;
-	ValueVector one = {
-		.kind = VECTOR_DECIMAL, .integers = &value, .scales = &scale, .nulls = &isnull};
-
-	vector_store(&one, 0, DirectFunctionCall1(numeric_trim_scale, numeric), false);
-	return scale == SCALE_BOXED ? DatumGetUInt32(DirectFunctionCall1(hash_numeric, numeric))
-								: unboxed_word(value, scale);
-}
-
-static inline uint64
-decimal_word(const ValueVector *values, int row)
-{
-	if (unlikely(values->scales[row] == SCALE_BOXED) && !values->nulls[row])
-		return boxed_word(values->datums[row]);
-	return unboxed_word(values->integers[row], values->scales[row]);
 }
 
 static uint64
@@ -331,22 +281,6 @@ values_are_equal(Key *key, const ValueVector *sought, int row)
 	}
 	return DatumGetBool(FunctionCall2Coll(&key->equality, key->collation, vector_datum(sought, row),
 										  vector_datum(key->kept, row)));
-}
-
-/* Keeps the rows that have this mark. */
-static void
-select_marked(const Selection *rows, const bool *marks, bool wanted, Selection *out)
-{
-	int kept = 0;
-
-	for (int i = 0, count = rows->count; i < count; i++)
-	{
-		uint16 row = rows->rows[i];
-
-		out->rows[kept] = row;
-		kept += marks[row] == wanted;
-	}
-	out->count = kept;
 }
 
 void

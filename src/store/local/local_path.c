@@ -6,11 +6,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <sys/syscall.h>
 #include <unistd.h>
-#ifdef SYS_openat2
-#include <linux/openat2.h>
-#endif
 
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
@@ -86,9 +82,10 @@ local_path_resolve(const char *path, bool follow_links)
 	return result;
 }
 
-static int
-open_by_segments(const char *path, int flags)
+int
+local_folder_open(const char *path)
 {
+	const int flags = LOOKUP_ONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
 	char *segments = pstrdup(path);
 	char *rest;
 	int fd = open("/", flags);
@@ -107,20 +104,4 @@ open_by_segments(const char *path, int flags)
 	pfree(segments);
 	errno = failure;
 	return fd;
-}
-
-int
-local_folder_open(const char *path)
-{
-	const int flags = LOOKUP_ONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-	int fd = -1;
-
-	/* From 5.6 on, Linux does it in one call, which counts in a query on a small file. */
-#ifdef SYS_openat2
-	struct open_how how = {.flags = flags, .resolve = RESOLVE_NO_SYMLINKS};
-
-	if (strstr(path, "/..") == NULL)
-		fd = (int) syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof(how));
-#endif
-	return fd >= 0 ? fd : open_by_segments(path, flags);
 }

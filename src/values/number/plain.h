@@ -15,10 +15,6 @@
 #include "values/number/powers.h"
 #include "values/number/number_syntax.h"
 
-#ifdef WORDS_BIGENDIAN
-#error "csv_spark_fdw needs a little-endian processor"
-#endif
-
 #define LANES 16
 
 typedef uint8 Bytes8 __attribute__((vector_size(8)));
@@ -34,15 +30,6 @@ typedef struct PlainNumber
 	bool negative;
 	bool valid;
 } PlainNumber;
-
-static inline uint64
-load_word(const char *text)
-{
-	uint64 word;
-
-	memcpy(&word, text, sizeof(word));
-	return word;
-}
 
 static inline Bytes16
 load_lanes(const void *text)
