@@ -1,71 +1,113 @@
 -- More whole queries, in the form of whole_queries.sql.  They show whether a gain carries over to queries that it was
 -- not made for, so do not profile or tune on them.
 
--- query: trade-between-regions
-SELECT sold_in.region_id AS buyer, made_in.region_id AS seller, count(*) AS n, sum(l.amount) AS amount
-FROM lines l JOIN orders o ON o.order_id = l.order_id JOIN customers c ON c.customer_id = o.customer_id
-  JOIN countries sold_in ON sold_in.country_id = c.country_id
-  JOIN suppliers s ON s.supplier_id = l.supplier_id JOIN countries made_in ON made_in.country_id = s.country_id
-WHERE l.carrier = 'sea' AND sold_in.region_id <> made_in.region_id GROUP BY 1, 2 ORDER BY 1, 2;
+-- query: category-by-region
+SELECT r.region, p.category, count(*) AS n, sum(l.amount * (1 + l.vat)) AS gross
+FROM lines l JOIN products p ON p.product_id = l.product_id JOIN orders o ON o.order_id = l.order_id
+  JOIN customers c ON c.customer_id = o.customer_id JOIN countries n ON n.country_id = c.country_id
+  JOIN regions r ON r.region_id = n.region_id
+WHERE o.state = 'C' AND p.list_price > 250 GROUP BY r.region, p.category ORDER BY r.region, p.category;
 
--- query: most-returns
-SELECT c.customer, c.phone, n.country, sum(l.amount) AS refunded
-FROM lines l JOIN orders o ON o.order_id = l.order_id JOIN customers c ON c.customer_id = o.customer_id
-  JOIN countries n ON n.country_id = c.country_id
-WHERE l.outcome = 'R' AND o.ordered >= DATE '2024-01-01'
-GROUP BY c.customer, c.phone, n.country ORDER BY refunded DESC, c.customer LIMIT 25;
+-- query: losses-by-supplier
+SELECT s.supplier, s.rating, count(*) AS n, sum(CASE WHEN l.outcome = 'L' THEN 1 ELSE 0 END) AS lost
+FROM suppliers s JOIN lines l ON l.supplier_id = s.supplier_id
+WHERE l.shipped BETWEEN DATE '2021-01-01' AND DATE '2023-12-31'
+GROUP BY s.supplier, s.rating HAVING count(*) >= 10 ORDER BY lost DESC, s.supplier LIMIT 30;
 
--- query: never-flown
-SELECT category, count(*) AS n FROM products p
-WHERE NOT EXISTS (SELECT 1 FROM lines l WHERE l.product_id = p.product_id AND l.carrier = 'air')
-GROUP BY category ORDER BY category;
+-- query: busiest-desks
+SELECT o.agent, count(DISTINCT o.customer_id) AS accounts, sum(o.total) AS booked
+FROM orders o JOIN customers c ON c.customer_id = o.customer_id
+WHERE c.segment IN ('office', 'school') AND o.ordered > c.joined
+GROUP BY o.agent ORDER BY booked DESC, o.agent LIMIT 15;
 
--- query: choice-of-suppliers
-SELECT p.brand, p.pack, count(DISTINCT k.supplier_id) AS n FROM stock k JOIN products p ON p.product_id = k.product_id
-WHERE p.size > 20 AND k.supplier_id NOT IN (SELECT supplier_id FROM suppliers WHERE rating < 1)
-GROUP BY p.brand, p.pack ORDER BY n DESC, p.brand, p.pack LIMIT 40;
+-- query: sold-at-a-loss
+SELECT p.brand, count(*) AS n, sum(k.unit_cost * l.quantity - l.amount) AS loss
+FROM lines l, stock k, products p
+WHERE k.product_id = l.product_id AND k.supplier_id = l.supplier_id AND p.product_id = k.product_id
+  AND l.amount < k.unit_cost * l.quantity AND l.outcome = 'K'
+GROUP BY p.brand ORDER BY loss DESC, p.brand;
 
--- query: unusually-large-orders
-SELECT priority, count(*) AS n FROM orders o
-WHERE total > (SELECT 2 * avg(total) FROM orders other WHERE other.customer_id = o.customer_id)
-GROUP BY priority ORDER BY priority;
+-- query: coupon-takers
+SELECT c.segment, count(*) AS n, count(u.customer_id) AS with_coupon, sum(u.saved_on) AS saved_on
+FROM customers c
+  LEFT JOIN (SELECT customer_id, sum(price) AS saved_on FROM sales WHERE coupon IS NOT NULL GROUP BY customer_id) u
+    ON u.customer_id = c.customer_id
+GROUP BY c.segment ORDER BY c.segment;
 
--- query: stock-cover
-WITH demand AS (SELECT product_id, sum(quantity) AS wanted FROM lines WHERE shipped >= DATE '2024-10-01' GROUP BY 1),
-     supply AS (SELECT product_id, sum(on_hand) AS held FROM stock GROUP BY 1)
-SELECT p.category, sum(s.held) AS held, sum(coalesce(d.wanted, 0)) AS wanted
-FROM products p JOIN supply s ON s.product_id = p.product_id LEFT JOIN demand d ON d.product_id = p.product_id
-GROUP BY p.category ORDER BY p.category;
+-- query: rush-by-sea
+SELECT o.order_id, c.customer, l.line_id, l.amount
+FROM orders o JOIN lines l ON l.order_id = o.order_id JOIN customers c ON c.customer_id = o.customer_id
+WHERE o.priority = 'rush' AND l.carrier = 'sea' AND c.balance < 0 ORDER BY l.amount DESC, l.line_id LIMIT 50;
 
--- query: punctuality
-SELECT o.priority, l.carrier, count(*) FILTER (WHERE l.arrived > l.promised) AS late, count(*) AS n
-FROM orders o JOIN lines l ON l.order_id = o.order_id WHERE o.state <> 'X' GROUP BY 1, 2 ORDER BY 1, 2;
+-- query: lapsed-accounts
+SELECT country_id, count(*) AS n, avg(balance) AS balance FROM customers c
+WHERE EXISTS (SELECT 1 FROM orders o WHERE o.customer_id = c.customer_id AND o.ordered < DATE '2022-01-01')
+  AND NOT EXISTS (SELECT 1 FROM sales s WHERE s.customer_id = c.customer_id AND s.sold >= DATE '2024-06-01')
+GROUP BY country_id ORDER BY country_id;
 
--- query: largest-receipts
-SELECT receipt, count(*) AS n, sum(units) AS units FROM sales GROUP BY receipt
-ORDER BY units DESC, receipt LIMIT 20;
+-- query: green-goods-carriers
+SELECT carrier, count(*) AS n, sum(quantity) AS units FROM lines
+WHERE product_id IN (SELECT product_id FROM products WHERE product LIKE '%green%' OR product LIKE '%olive%')
+  AND order_id NOT IN (SELECT order_id FROM orders WHERE state = 'X')
+GROUP BY carrier ORDER BY carrier;
 
--- query: price-range-by-item
-SELECT item_id, max(price) - min(price) AS spread, avg(units) AS units FROM sales
-GROUP BY item_id HAVING count(*) > 500 ORDER BY item_id;
+-- query: largest-line-of-order
+SELECT outcome, count(*) AS n, avg(discount) AS discount FROM lines l
+WHERE l.shipped >= DATE '2023-01-01'
+  AND l.amount = (SELECT max(amount) FROM lines other WHERE other.order_id = l.order_id)
+GROUP BY outcome ORDER BY outcome;
 
--- query: weekly-buyers
-SELECT date_trunc('week', sold) AS week, count(DISTINCT customer_id) AS buyers, count(coupon) AS coupons
-FROM sales GROUP BY 1 ORDER BY 1;
+-- query: over-their-credit
+SELECT c.customer_id, c.customer, c.balance FROM customers c
+WHERE c.segment = 'retail'
+  AND 10 * c.balance < (SELECT sum(o.total) FROM orders o WHERE o.customer_id = c.customer_id AND o.state = 'O')
+ORDER BY c.balance, c.customer_id LIMIT 40;
+
+-- query: above-average-towns
+WITH takings AS (SELECT city, channel, sum(price * units) AS taken FROM sales GROUP BY city, channel),
+     usual AS (SELECT channel, avg(taken) AS mean FROM takings GROUP BY channel)
+SELECT t.channel, t.city, t.taken FROM takings t JOIN usual u ON u.channel = t.channel
+WHERE t.taken > 1.01 * u.mean ORDER BY t.channel, t.city;
+
+-- query: stock-held-by-country
+SELECT n.country, count(*) AS n, sum(k.on_hand * k.unit_cost) AS worth
+FROM stock k JOIN suppliers s ON s.supplier_id = k.supplier_id JOIN countries n ON n.country_id = s.country_id
+WHERE k.on_hand > (SELECT avg(quantity) * 20 FROM lines) GROUP BY n.country ORDER BY worth DESC, n.country;
+
+-- query: shop-profile
+SELECT shop_id, count(*) AS n, min(sold) AS opened, max(price) AS dearest, avg(price) AS price, stddev(weight) AS spread
+FROM sales WHERE channel <> 'partner' GROUP BY shop_id ORDER BY shop_id;
+
+-- query: visits-histogram
+SELECT visits, count(*) AS n FROM (SELECT email, count(*) AS visits FROM sales GROUP BY email) counted
+GROUP BY visits ORDER BY visits;
+
+-- query: assortment
+SELECT city, count(DISTINCT item_id) AS items, count(DISTINCT shop_id) AS shops, sum(units) AS units
+FROM sales GROUP BY city ORDER BY city;
+
+-- query: repeat-purchases
+SELECT customer_id, item_id, count(*) AS n, sum(price) AS spent FROM sales
+GROUP BY customer_id, item_id HAVING count(*) > 1 ORDER BY spent DESC, customer_id, item_id LIMIT 100;
+
+-- query: receipts-in-several-towns
+SELECT count(*) AS n, avg(positions) AS positions
+FROM (SELECT receipt, count(*) AS positions FROM sales GROUP BY receipt HAVING min(city) <> max(city)) mixed;
+
+-- query: hours-of-trade
+SELECT extract(year FROM sold) AS yr, extract(hour FROM sold) AS hr, count(*) AS n,
+       sum(CASE WHEN channel IN ('web', 'app') THEN price ELSE 0 END) AS online
+FROM sales GROUP BY 1, 2 ORDER BY 1, 2;
+
+-- query: heavy-parcels
+SELECT shop_id, percentile_cont(0.9) WITHIN GROUP (ORDER BY weight) AS heavy, count(*) AS n
+FROM sales WHERE units > 2 GROUP BY shop_id ORDER BY shop_id;
 -- for polars
-SELECT monday::date AS week, count(DISTINCT customer_id) AS buyers, count(coupon) AS coupons
-FROM (SELECT *, sold::date::int - extract(isodow FROM sold) + 1 AS monday FROM sales) s GROUP BY monday ORDER BY 1;
+SELECT shop_id, quantile_cont(weight, 0.9) AS heavy, count(*) AS n
+FROM sales WHERE units > 2 GROUP BY shop_id ORDER BY shop_id;
 
--- query: correlation
-SELECT city, channel, corr(units, weight) AS r, var_samp(price) AS variance FROM sales
-GROUP BY city, channel ORDER BY city, channel;
-
--- query: cohorts
-WITH firsts AS (SELECT customer_id, min(sold) AS first_sale, count(*) AS visits FROM sales GROUP BY customer_id)
-SELECT extract(year FROM first_sale) AS yr, extract(quarter FROM first_sale) AS part, count(*) AS n,
-       avg(visits) AS visits
-FROM firsts GROUP BY 1, 2 ORDER BY 1, 2;
-
--- query: price-bands
-SELECT upper(channel) AS channel, floor(weight / 100) AS band, count(*) AS n, avg(price) AS price
-FROM sales WHERE coupon IS NULL GROUP BY 1, 2 ORDER BY 1, 2;
+-- query: first-shipment
+SELECT carrier, count(*) AS n, sum(amount) AS amount
+FROM (SELECT carrier, amount, row_number() OVER (PARTITION BY product_id ORDER BY shipped, line_id) AS place
+      FROM lines) ranked
+WHERE place = 1 GROUP BY carrier ORDER BY carrier;
