@@ -112,6 +112,30 @@ vector_copy_rows(ValueVector *vector, const ValueVector *source, const Selection
 }
 
 void
+vector_gather(ValueVector *vector, const ValueVector *source, const uint16 *from_rows,
+			  const Selection *rows)
+{
+	ValueVector to = *vector;
+	ValueVector from = *source;
+	int count = rows->count;
+
+	if (to.kind == VECTOR_TEXT)
+		for (int i = 0; i < count; i++)
+			to.texts[rows->rows[i]] = from.texts[from_rows[rows->rows[i]]];
+	else
+		for (int i = 0; i < count; i++)
+			to.integers[rows->rows[i]] = from.integers[from_rows[rows->rows[i]]];
+	for (int i = 0; to.kind == VECTOR_DECIMAL && i < count; i++)
+		to.scales[rows->rows[i]] = from.scales[from_rows[rows->rows[i]]];
+	if (!from.has_nulls)
+		memset(to.nulls, false, MAX_BATCH_ROWS);
+	for (int i = 0; from.has_nulls && i < count; i++)
+		to.nulls[rows->rows[i]] = from.nulls[from_rows[rows->rows[i]]];
+	vector->has_nulls = from.has_nulls;
+	vector->common_scale = from.common_scale;
+}
+
+void
 vector_repeat(ValueVector *vector, int count, const ValueVector *from, int row)
 {
 	vector->has_nulls = from->nulls[row];

@@ -73,6 +73,10 @@ extern void vector_store(ValueVector *vector, int row, Datum value, bool isnull)
 /* From a vector of the same kind.  It leaves has_nulls and common_scale to the caller. */
 extern void vector_copy_rows(ValueVector *vector, const ValueVector *source, const Selection *rows);
 
+/* Gives each row the value of from_rows[row].  The other rows are undefined afterwards. */
+extern void vector_gather(ValueVector *vector, const ValueVector *source, const uint16 *from_rows,
+						  const Selection *rows);
+
 /* Fills the first rows with one row of a vector of the same kind, which may be this one. */
 extern void vector_repeat(ValueVector *vector, int count, const ValueVector *from, int row);
 

@@ -112,7 +112,7 @@ choose_boxed(Measure *measure, KeptNumber kept, KeptNumber value)
 		if (FunctionCall2(&measure->transition, before, numeric_of(value)) == before)
 			return kept;
 		if (kept.scale == SCALE_BOXED)
-			pfree(DatumGetPointer(kept.boxed));
+			measure_free(measure, DatumGetPointer(kept.boxed));
 	}
 	if (value.scale == SCALE_BOXED)
 		value.boxed = copy_for_state(measure, value.boxed);
@@ -174,10 +174,10 @@ challenge_text(Measure *measure, KeptText *kept, CsvField value, bool greatest)
 		if (greatest ? order > 0 : order < 0)
 			return;
 	}
-	if (kept->text == NULL || value.len > kept->capacity)
+	if (kept->text == NULL || value.len > kept->capacity || measure->is_running)
 	{
 		if (kept->text)
-			pfree(kept->text);
+			measure_free(measure, kept->text);
 		kept->capacity = MAXALIGN(value.len);
 		kept->text = MemoryContextAlloc(measure->context, kept->capacity);
 	}
@@ -253,7 +253,7 @@ add_texts(Measure *measure, MeasureInput input, MeasureStep step)
 {
 	Selection remaining;
 
-	if (!measure->orders_by_bytes)
+	if (!measure->orders_by_bytes && !measure->is_running)
 	{
 		drop_repeated_texts(&input, &remaining);
 		input.rows = &remaining;
@@ -299,7 +299,7 @@ fold_step(Measure *measure, void *state, const ValueVector *values, int row)
 	}
 	kept->value = copy_for_state(measure, value);
 	if (kept->has_value && !measure->by_value)
-		pfree(DatumGetPointer(before));
+		measure_free(measure, DatumGetPointer(before));
 	kept->has_value = true;
 }
 

@@ -24,6 +24,9 @@ typedef struct MeasureInput
 	const Selection *rows; /* at least one, and none with a NULL */
 	char *const *groups;   /* by row; NULL if all are in only_group */
 	char *only_group;
+
+	/* For a running measure, by row: the group whose state the row's own starts as a copy of */
+	char *const *predecessors;
 } MeasureInput;
 
 typedef struct MeasureMethods
@@ -58,6 +61,7 @@ struct Measure
 	int first_column;
 	Size offset;           /* of its state within a group */
 	MemoryContext context; /* for what states point to */
+	bool is_running;       /* states are copied, so what they point to must stay as it is */
 	int16 type_length;     /* of the first column, as is the next */
 	bool by_value;
 	bool orders_by_bytes; /* the collation does */
@@ -65,6 +69,24 @@ struct Measure
 	int64 value_count;  /* that a percentile has seen, in all groups */
 	Size promised_size; /* memory that it will need beyond what it is allowed at end_pass */
 };
+
+/* Completes a measure whose first input is of this base type. */
+extern void measure_prepare(Measure *measure, Oid type);
+
+/* Adds the rows that have no NULL, if there are any. */
+extern void measure_add(Measure *measure, MeasureInput input);
+
+/* Makes all of the measure's columns, in so many vectors. */
+extern void measure_emit(const Measure *measure, char *const *groups, const Selection *rows,
+						 ValueVector *const *out);
+
+/* For a step that has replaced what a state points to. */
+static inline void
+measure_free(const Measure *measure, void *outdated)
+{
+	if (!measure->is_running)
+		pfree(outdated);
+}
 
 /* In sums.c */
 extern const MeasureMethods count_measure;
@@ -115,6 +137,15 @@ add_by_steps(Measure *measure, const MeasureInput *input, Size state_size, int c
 
 	for (int column = 0; column < column_count; column++)
 		values[column] = *input->columns[column];
+	if (measure->is_running)
+	{
+		for (int i = 0; i < count; i++)
+			step(
+				measure,
+				memcpy(groups[rows[i]] + offset, input->predecessors[rows[i]] + offset, state_size),
+				values, rows[i]);
+		return;
+	}
 	if (groups)
 	{
 		for (int i = 0; i < count; i++)

@@ -5,10 +5,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "utils/lsyscache.h"
-#include "utils/pg_locale.h"
 
-#include "compat.h"
 #include "query/group/measurer.h"
 #include "query/selection.h"
 
@@ -36,20 +33,12 @@ add_rows(Reducer *reducer, const ValueVector *const *columns, const uint64 *hash
 	for (int i = 0; i < measurer->measure_count; i++)
 	{
 		Measure *measure = &measurer->measures[i];
-		MeasureInput input = {columns + measure->first_column, rows, has_keys ? groups : NULL,
-							  groups[0]};
-		Selection with_values;
-		bool has_input = !input.columns[0]->is_all_null;
 
 		if (measurer->is_repeating && measure->methods->end_pass == NULL)
 			continue;
-
-		/* The rows of each DISTINCT argument come with NULLs for all other measures. */
-		for (int column = 0; has_input && column < measure->methods->column_count; column++)
-			input.rows = rows_with_values(input.columns[column], input.rows, &with_values);
 		measure->context = reducer->memory;
-		if (has_input && input.rows->count > 0)
-			measure->methods->add(measure, &input);
+		measure_add(measure, (MeasureInput){columns + measure->first_column, rows,
+											has_keys ? groups : NULL, groups[0]});
 		reducer->promised_size += measure->promised_size;
 	}
 }
@@ -101,15 +90,9 @@ emit_measure(Measurer *measurer, const Measure *measure)
 	ValueVector *out[MAX_MEASURE_COLUMNS];
 
 	for (int i = 0; i < measure->methods->column_count; i++)
-	{
 		source->batch.columns[measure->first_column + i] = out[i] =
 			source_vector(source, measure->first_column + i);
-		vector_reset(out[i]);
-	}
-	measure->methods->emit(measure, measurer->groups, source->rows, out);
-	for (int i = 0; i < measure->methods->column_count; i++)
-		if (out[i]->kind == VECTOR_DECIMAL)
-			out[i]->common_scale = vector_common_scale(out[i], source->rows);
+	measure_emit(measure, measurer->groups, source->rows, out);
 }
 
 static const ValueVector *
@@ -142,16 +125,6 @@ reset_measurer(Source *source)
 	}
 }
 
-static void
-prepare_measure(Measure *measure, Oid type)
-{
-	get_typlenbyval(type, &measure->type_length, &measure->by_value);
-	measure->orders_by_bytes =
-		OidIsValid(measure->collation) && compat_collation_is_c(measure->collation);
-	if (OidIsValid(measure->function))
-		fmgr_info(measure->function, &measure->transition);
-}
-
 Reducer *
 measurer_create(List *operators, List *collations, List *key_types, List *measures)
 {
@@ -171,7 +144,7 @@ measurer_create(List *operators, List *collations, List *key_types, List *measur
 		measure->offset = state_size;
 		state_size += MAXALIGN(measure->methods->state_size);
 		types = list_concat(types, base_types_of(measure->inputs));
-		prepare_measure(measure, list_nth_oid(types, measure->first_column));
+		measure_prepare(measure, list_nth_oid(types, measure->first_column));
 		if (measure->methods->end_pass != NULL)
 		{
 			reducer->early_work = EARLY_NOTHING;

@@ -110,7 +110,7 @@ add_unusual_decimal(Measure *measure, DecimalSum total, int64 value, int scale)
 	total.boxed = DirectFunctionCall2(numeric_add, before, addend);
 	MemoryContextSwitchTo(caller);
 	if (total.scale == SCALE_BOXED)
-		pfree(DatumGetPointer(before));
+		measure_free(measure, DatumGetPointer(before));
 	total.scale = SCALE_BOXED;
 	return total;
 }

@@ -241,28 +241,6 @@ next_rows(Source *source)
 			   : NULL;
 }
 
-static void
-gather_values(ValueVector from, const uint16 *from_rows, const Selection *rows, ValueVector *result)
-{
-	ValueVector to = *result;
-	int count = rows->count;
-
-	if (to.kind == VECTOR_TEXT)
-		for (int i = 0; i < count; i++)
-			to.texts[rows->rows[i]] = from.texts[from_rows[rows->rows[i]]];
-	else
-		for (int i = 0; i < count; i++)
-			to.integers[rows->rows[i]] = from.integers[from_rows[rows->rows[i]]];
-	for (int i = 0; to.kind == VECTOR_DECIMAL && i < count; i++)
-		to.scales[rows->rows[i]] = from.scales[from_rows[rows->rows[i]]];
-	if (!from.has_nulls)
-		memset(to.nulls, false, MAX_BATCH_ROWS);
-	for (int i = 0; from.has_nulls && i < count; i++)
-		to.nulls[rows->rows[i]] = from.nulls[from_rows[rows->rows[i]]];
-	result->has_nulls = from.has_nulls;
-	result->common_scale = from.common_scale;
-}
-
 static const ValueVector *
 joined_column(Source *source, int column)
 {
@@ -276,8 +254,8 @@ joined_column(Source *source, int column)
 	else if (matcher->is_in_place)
 		return source_column(matcher->probe, column);
 	else
-		gather_values(*source_column(matcher->probe, column), matcher->probe_rows, source->rows,
-					  source_vector(source, column));
+		vector_gather(source_vector(source, column), source_column(matcher->probe, column),
+					  matcher->probe_rows, source->rows);
 	return source_vector(source, column);
 }
 
