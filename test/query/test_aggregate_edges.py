@@ -234,3 +234,14 @@ def test_a_function_is_called_once_for_inputs_that_repeat(db, repeats, most_call
         db.run("SELECT count(label(a)) FROM t")
         calls = db.value("SELECT pg_stat_get_xact_function_calls('label'::regproc)")
     assert 60000 // repeats <= calls <= most_calls
+
+
+def test_a_deviation_that_is_next_to_a_half_is_rounded_once(db):
+    db.run(OUTCOME)
+    cases = [["0", "0", "1e100"], ["0", "1e-600"], ["0", "1e-990"], ["NaN", "1"], ["1", "2", "4"]]
+
+    # The population's variance is n**4 + n**2, whose root is just below n**2 + 1/2.
+    for n in (10**3, 10**7, 10**10, 10**30, 10**200):
+        cases.append([n * n + n, -n * n - n, n * n - n, n - n * n])
+    make_twins(db, "id integer, a numeric", [(id, a) for id, case in enumerate(cases) for a in case])
+    check_outcomes(db, ["stddev_pop(a)", "stddev_samp(a)", "var_pop(a)"], cases)

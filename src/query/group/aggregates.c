@@ -214,19 +214,23 @@ exact_average(const Translation *of)
 	return call2(F_NUMERIC_DIV, as_numeric(exact_sum(of)), as_numeric(count_of_values(of)));
 }
 
-/* To the scale of the variance, which is not always the one that sqrt would choose. */
+/*
+ * To the scale of the variance.  sqrt chooses that one too, unless it needs more for 16 significant
+ * digits; the variance is then small enough for the guard digits to make rounding twice harmless.
+ */
 static Expr *
 exact_root(Expr *variance)
 {
-	CoalesceExpr *scale = makeNode(CoalesceExpr);
-	Expr *longer;
+	Expr *scale = call1(F_SCALE, variance);
+	Expr *root = call1(F_SQRT_NUMERIC, variance);
+	Expr *longer = call2(F_INT4PL, call2(F_INT4PL, scale, scale),
+						 constant(INT4OID, Int32GetDatum(ROOT_GUARD_DIGITS)));
 
-	scale->coalescetype = INT4OID;
-	scale->args = list_make2(call1(F_SCALE, variance), constant(INT4OID, Int32GetDatum(0)));
-	longer = call2(F_INT4PL, call2(F_INT4PL, scale, scale),
-				   constant(INT4OID, Int32GetDatum(ROOT_GUARD_DIGITS)));
-	return call2(F_ROUND_NUMERIC_INT4,
-				 call1(F_SQRT_NUMERIC, call2(F_ROUND_NUMERIC_INT4, variance, longer)), scale);
+	return case_when(call2(F_INT4GT, call1(F_SCALE, root), scale),
+					 call2(F_ROUND_NUMERIC_INT4,
+						   call1(F_SQRT_NUMERIC, call2(F_ROUND_NUMERIC_INT4, variance, longer)),
+						   scale),
+					 root);
 }
 
 /* (n * sum(x * x) - sum(x) * sum(x)) / (n * n), or for a sample / (n * (n - 1)). */
