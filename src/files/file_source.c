@@ -20,6 +20,7 @@
 #include "files/packing.h"
 #include "files/pattern.h"
 #include "files/file_source.h"
+#include "files/subtree.h"
 #include "files/walk.h"
 #include "options/call.h"
 #include "store/http/remote.h"
@@ -226,24 +227,6 @@ file_source_try(const Settings *settings, const char *path, Oid owner_id, Oid us
 	return source;
 }
 
-/*
- * People paste names like "report[1].csv" as they are.  Returns the source for that reading of the
- * path, if such a file exists.
- */
-static FileSource *
-try_literal_brackets(const Settings *settings, Oid owner_id, Oid user_id)
-{
-	if (!settings->everyday_paths || path_kind(settings->path) != PATH_LOCAL ||
-		strpbrk(settings->path, "[{\\") == NULL || settings->path[0] == '{' ||
-		strlen(settings->path) >= MAXPGPATH)
-		return NULL;
-
-	FileSource *source =
-		file_source_try(settings, glob_escape(settings->path, GLOB_BRACKETS), owner_id, user_id);
-
-	return source != NULL && walk_matches(source) != NIL ? source : NULL;
-}
-
 /* Returns the source for a local archive's member, if the path is spelled as a listing would give that. */
 static FileSource *
 try_member(const Settings *settings, Oid owner_id, Oid user_id)
@@ -273,33 +256,77 @@ try_member(const Settings *settings, Oid owner_id, Oid user_id)
 	return NULL;
 }
 
-static FileSource *
-open_stored(const Settings *settings, Oid owner_id, Oid user_id)
+/* A way to take a path that has special characters. */
+typedef struct PathReading
 {
-	FileSource *source = file_source_try(settings, settings->path, owner_id, user_id);
-	FileSource *literal = try_literal_brackets(settings, owner_id, user_id);
+	const char *glob;
+	FileSource *source;
+	List *matches; /* NIL too if the owner may not read it */
+} PathReading;
 
-	if (source == NULL && literal == NULL)
-		refuse_path(settings, owner_id);
-	if (literal == NULL)
-		return source;
-	if (source != NULL && walk_matches(source) != NIL)
+static PathReading
+read_path_as(const char *glob, const Settings *settings, Oid owner_id, Oid user_id)
+{
+	FileSource *source = file_source_try(settings, glob, owner_id, user_id);
+
+	return (PathReading){glob, source, source != NULL ? walk_matches(source) : NIL};
+}
+
+/* Of two readings, the one that finds something.  If both do, that must be the same one file. */
+static PathReading
+choose_reading(const Settings *settings, PathReading literal, PathReading other)
+{
+	if (literal.matches == NIL)
+		return other;
+	if (other.matches != NIL &&
+		(list_length(literal.matches) > 1 || list_length(other.matches) > 1 ||
+		 compare_entry_cells(list_head(literal.matches), list_head(other.matches)) != 0))
 		ereport(
 			ERROR, errcode(ERRCODE_AMBIGUOUS_PARAMETER),
 			errmsg("path \"%s\" is ambiguous", store_display_path(settings->path)),
 			errdetail(
-				"Its brackets or backslashes are part of one file's name, and as a glob they match another."),
+				"Its special characters are part of one file's name, and as a glob they match another."),
 			errhint(
 				"Use %s to take them as part of the name, or put the whole path in braces to take them as a glob.",
-				settings_alter_command(settings, NULL, "path",
-									   glob_escape(settings->path, GLOB_BRACKETS))));
+				settings_alter_command(settings, NULL, "path", literal.glob)));
 	return literal;
+}
+
+/*
+ * People paste names like "report[1].csv" as they are, also before a wildcard, and queries pass on
+ * the names of a listing.  Returns the source for such a reading of the path, if it finds a file.
+ */
+static FileSource *
+try_literal(const Settings *settings, Oid owner_id, Oid user_id)
+{
+	const char *path = settings->path;
+	PathReading literal = {0};
+
+	if (!settings->everyday_paths || path_kind(path) != PATH_LOCAL || path[0] == '{' ||
+		strlen(path) >= MAXPGPATH)
+		return NULL;
+	if (strpbrk(path, "*?") != NULL)
+		literal = read_path_as(glob_escape(path, GLOB_SPECIALS), settings, owner_id, user_id);
+	if (strpbrk(path, "[{\\") != NULL)
+		literal = choose_reading(
+			settings, literal,
+			read_path_as(glob_escape(path, GLOB_BRACKETS), settings, owner_id, user_id));
+	if (literal.matches == NIL)
+		return NULL;
+	return choose_reading(settings, literal, read_path_as(path, settings, owner_id, user_id))
+		.source;
 }
 
 FileSource *
 file_source_open(const Settings *settings, Oid owner_id, Oid user_id)
 {
-	FileSource *member = try_member(settings, owner_id, user_id);
+	FileSource *source = try_member(settings, owner_id, user_id);
 
-	return member != NULL ? member : open_stored(settings, owner_id, user_id);
+	if (source == NULL)
+		source = try_literal(settings, owner_id, user_id);
+	if (source == NULL)
+		source = file_source_try(settings, settings->path, owner_id, user_id);
+	if (source == NULL)
+		refuse_path(settings, owner_id);
+	return source;
 }

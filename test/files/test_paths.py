@@ -119,6 +119,23 @@ def test_brackets_with_two_readings_are_an_error(db):
     assert db.rows() == [("a1.csv",)]
 
 
+@pytest.mark.parametrize(
+    "name, other",
+    [("a*.csv", "ab.csv"), ("a?.csv", "ab.csv"), ("[1]*.csv", "[1]b.csv"), ("*/a.csv", "d/a.csv")],
+)
+def test_a_name_with_a_wildcard_does_not_bring_other_files(db, name, other):
+    each_file = "SELECT name FROM csv_spark_files(%s) f, LATERAL csv_spark_read(f.file_path) r(name text)"
+    everything = [f"{{{db.folder}/{'*/' * name.count('/')}*}}"]
+    write_named(db, name)
+    assert db.rows(each_file, everything) == [(name,)]
+
+    write_named(db, other)
+    assert "ambiguous" in db.error(each_file, everything).message_primary
+    db.table("name text", path=db.folder / name)
+    db.follow_hint(db.error())
+    assert db.rows() == [(name,)]
+
+
 def test_hidden_names_are_read_only_when_spelled(db):
     write_named(db, "_a.csv", "b.csv", "_temporary/c.csv", ".checkpoints/c.csv", "d/c.csv", "lost+found/e")
     assert names_read(db, "_a.csv") == names_read(db, "_*.csv") == ["_a.csv"]
