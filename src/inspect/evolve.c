@@ -318,6 +318,24 @@ return_statement(ReturnSetInfo *result, const Table *table, const char *action)
 	tuplestore_putvalues(result->setResult, result->setDesc, &statement, &is_null);
 }
 
+/* The server refuses to change the type of a column that another is generated from. */
+static bool
+may_change_type(const Table *table, int number, const char *type)
+{
+	for (int i = 0; i < table->column_count; i++)
+	{
+		if (!bms_is_member(number, table->columns[i].inputs))
+			continue;
+		ereport(WARNING, errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
+				errmsg("column \"%s\" needs the type %s, but generated column \"%s\" depends on it",
+					   table->columns[number].name, type, table->columns[i].name),
+				errhint("Drop the generated column, call csv_spark_evolve again, and then add it "
+						"with an expression that suits the new type."));
+		return false;
+	}
+	return true;
+}
+
 static void
 return_changes(ReturnSetInfo *result, const Evolution *evolution, int number)
 {
@@ -325,25 +343,29 @@ return_changes(ReturnSetInfo *result, const Evolution *evolution, int number)
 	const TrialColumn *column = list_nth(evolution->trial->columns, number);
 	const FormData_pg_attribute *attribute = &column->attribute;
 	const char *name = quote_identifier(NameStr(attribute->attname));
+	List *options = column->options;
+	const char *type;
 	ListCell *cell;
 
+	if (attribute->attisdropped)
+		return;
+	type = format_type_with_typemod(attribute->atttypid, attribute->atttypmod);
 	if (number >= table->column_count)
 	{
-		return_statement(
-			result, table,
-			psprintf("ADD COLUMN %s %s%s%s", name,
-					 format_type_with_typemod(attribute->atttypid, attribute->atttypmod),
-					 column->options != NIL ? " " : "",
-					 column->options != NIL ? options_sql(column->options) : ""));
+		return_statement(result, table,
+						 psprintf("ADD COLUMN %s %s%s%s", name, type, options != NIL ? " " : "",
+								  options != NIL ? options_sql(options) : ""));
 		return;
 	}
 	if (attribute->atttypid != table->columns[number].type ||
 		attribute->atttypmod != table->columns[number].typmod)
-		return_statement(
-			result, table,
-			psprintf("ALTER COLUMN %s TYPE %s", name,
-					 format_type_with_typemod(attribute->atttypid, attribute->atttypmod)));
-	foreach (cell, column->options)
+	{
+		if (may_change_type(table, number, type))
+			return_statement(result, table, psprintf("ALTER COLUMN %s TYPE %s", name, type));
+		else
+			options = column->is_missing ? options_with(NIL, "optional", "true") : NIL;
+	}
+	foreach (cell, options)
 	{
 		DefElem *option = lfirst_node(DefElem, cell);
 		DefElem *declared =

@@ -94,3 +94,15 @@ def test_is_for_the_owner(db, clerk):
     db.table("a int")
     db.run("GRANT SELECT ON t TO clerk; SET ROLE clerk")
     assert db.error("SELECT * FROM csv_spark_evolve('t')").sqlstate == "42501"
+
+
+def test_a_type_that_a_generated_column_depends_on_is_left_with_a_warning(db):
+    db.write("1.csv", "id,n\n3000000000,70000\n")
+    db.write("2.csv", "id\n1\n")
+    db.table("id integer, n smallint, twice bigint GENERATED ALWAYS AS (2 * n) STORED")
+    assert evolve(db) == ["ALTER COLUMN id TYPE bigint", "ALTER COLUMN n OPTIONS (ADD optional 'true')"]
+    assert 'column "n" needs the type integer, but generated column "twice"' in db.notices[0]
+
+    db.run("ALTER FOREIGN TABLE t DROP COLUMN twice")
+    assert evolve(db) == ["ALTER COLUMN n TYPE integer"]
+    assert db.rows() == [(3000000000, 70000), (1, None)]
