@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
 #include "csv/recognize.h"
@@ -128,12 +129,16 @@ head_split(Head *head, size_t start, int record_limit, CsvEscape *evidence)
 	return block;
 }
 
+/* The first record may be very long, and is read once for each question about it. */
 static void
 copy_fields(Head *head, HeadRecord *record)
 {
 	CsvField text = csv_record_text(head->splitter, 0);
 
-	record->text = (Mark){memcpy(palloc(text.len), text.text, text.len), text.len};
+	if (head->last_copy.text == NULL || head->last_copy.len != text.len ||
+		memcmp(head->last_copy.text, text.text, text.len) != 0)
+		head->last_copy = (Mark){memcpy(palloc(text.len), text.text, text.len), text.len};
+	record->text = head->last_copy;
 	for (uint32 i = 1; i < text.len; i++)
 		record->spaced += text.text[i] == ' ' && text.text[i - 1] == record->sep.text[0];
 	record->fields = palloc((record->count + 1) * sizeof(char *));
@@ -142,6 +147,8 @@ copy_fields(Head *head, HeadRecord *record)
 	{
 		CsvField field = csv_fetch_field(head->splitter, i, 0);
 
+		if (field.len > HEAD_SIZE)
+			field.len = pg_encoding_mbcliplen(PG_UTF8, field.text, (int) field.len, HEAD_SIZE);
 		record->fields[i] = pnstrdup(field.text, field.len);
 		if (strspn(record->fields[i], " ") < field.len)
 		{

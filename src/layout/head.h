@@ -20,7 +20,7 @@ typedef struct HeadRecord
 	CsvOddity oddity;   /* CSV_OTHER_WIDTH for a well-formed record */
 	bool follows_gap;   /* a blank line, or a row of only separators, was passed over */
 	int count;          /* where quoting is broken, only of the fields before that: perhaps 0 */
-	char **fields;      /* and an empty one after them */
+	char **fields;      /* each cut to HEAD_SIZE, and an empty one after them */
 	int filled;         /* fields that are not empty */
 	int filled_width;   /* the count without empty fields at the end */
 	int spaced;         /* separators that a space follows */
@@ -33,6 +33,7 @@ typedef struct Head
 	CsvSplitter *splitter;
 	CsvShape shape; /* the separator is the one last tried */
 	size_t size;    /* of the view */
+	Mark last_copy; /* the text of the record that was read last */
 	bool has_sep_line;
 	bool merges_spaces; /* under a separator of spaces */
 	bool is_tail;       /* its line numbers are unknown, so bad bytes are left to the scan */

@@ -510,13 +510,16 @@ window_raise_too_long(const Window *window, int64 line)
 {
 	const Settings *settings = window->source->settings;
 	int64 limit = settings->dialect.max_record_size;
-	int64 larger_megabytes = Min(limit * 4 / (1024 * 1024) + 1, 1000);
+	const int64 megabyte = INT64CONST(1024) * 1024;
+	int64 larger = Min(limit * 4 + megabyte, MAX_RECORD_SIZE_LIMIT);
 
 	raise_file_fault(
 		window->file, line, ERRCODE_PROGRAM_LIMIT_EXCEEDED, "record too long",
 		psprintf("The record is longer than maxRecordSize, which is %lld bytes. A quote "
 				 "that is never closed can cause this.",
 				 (long long) limit),
-		option_hint(settings, "maxRecordSize", psprintf("%lldMB", (long long) larger_megabytes),
-					"to allow longer records"));
+		larger > limit
+			? option_hint(settings, "maxRecordSize", psprintf(INT64_FORMAT "MB", larger / megabyte),
+						  "to allow longer records")
+			: NULL);
 }

@@ -57,6 +57,24 @@ def test_hostile_file(warm, records, longest_mb, outcome):
 
 
 @pytest.mark.measures_memory
+def test_a_large_field_in_the_first_record(warm):
+    db = warm
+    db.table("id integer, note text", db.write("t.csv", b"1," + b"x" * 40 * MB + b"\n2,x\n"))
+
+    def scan():
+        assert db.value("SELECT sum(length(note)) FROM t") == 40 * MB + 1
+
+    assert peak_growth_mb(db, scan) <= BOUND_MB + 2 * 40
+
+
+def test_the_hint_for_a_long_record_names_a_size_that_is_allowed(db):
+    file = db.write("t.csv.zst", zstd(b"note\nx\n") + zstd(b"x" * MB) * 150)
+    db.table("note text", file, maxRecordSize="130MB")
+    db.follow_hint(db.error())
+    assert db.value("SELECT count(*) FROM t") == 2
+
+
+@pytest.mark.measures_memory
 def test_as_many_columns_as_a_table_can_have(warm):
     db = warm
     names = [f"c{i}" for i in range(1600)]
