@@ -318,22 +318,51 @@ return_statement(ReturnSetInfo *result, const Table *table, const char *action)
 	tuplestore_putvalues(result->setResult, result->setDesc, &statement, &is_null);
 }
 
-/* The server refuses to change the type of a column that another is generated from. */
+/* False, with a warning, where the server would refuse to give the column this type. */
 static bool
 may_change_type(const Table *table, int number, const char *type)
 {
+	const char *name = table->columns[number].name;
+
+	if (TupleDescAttr(table->descriptor, number)->attinhcount > 0)
+	{
+		ereport(WARNING, errcode(ERRCODE_INVALID_TABLE_DEFINITION),
+				errmsg("column \"%s\" needs the type %s, but is inherited", name, type),
+				errhint("Change it in the parent table."));
+		return false;
+	}
 	for (int i = 0; i < table->column_count; i++)
 	{
 		if (!bms_is_member(number, table->columns[i].inputs))
 			continue;
 		ereport(WARNING, errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
 				errmsg("column \"%s\" needs the type %s, but generated column \"%s\" depends on it",
-					   table->columns[number].name, type, table->columns[i].name),
+					   name, type, table->columns[i].name),
 				errhint("Drop the generated column, call csv_spark_evolve again, and then add it "
 						"with an expression that suits the new type."));
 		return false;
 	}
 	return true;
+}
+
+static void
+return_new_column(ReturnSetInfo *result, const Table *table, const TrialColumn *column)
+{
+	const FormData_pg_attribute *attribute = &column->attribute;
+	const char *type = format_type_with_typemod(attribute->atttypid, attribute->atttypmod);
+
+	if (get_rel_relispartition(table->settings->table_id))
+		ereport(
+			WARNING, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+			errmsg("the files have a new column \"%s\" of type %s, but the table is a partition",
+				   NameStr(attribute->attname), type),
+			errhint("Add it to the parent table, and call csv_spark_evolve again."));
+	else
+		return_statement(result, table,
+						 psprintf("ADD COLUMN %s %s%s%s",
+								  quote_identifier(NameStr(attribute->attname)), type,
+								  column->options != NIL ? " " : "",
+								  column->options != NIL ? options_sql(column->options) : ""));
 }
 
 static void
@@ -344,22 +373,13 @@ return_changes(ReturnSetInfo *result, const Evolution *evolution, int number)
 	const FormData_pg_attribute *attribute = &column->attribute;
 	const char *name = quote_identifier(NameStr(attribute->attname));
 	List *options = column->options;
-	const char *type;
 	ListCell *cell;
 
-	if (attribute->attisdropped)
-		return;
-	type = format_type_with_typemod(attribute->atttypid, attribute->atttypmod);
-	if (number >= table->column_count)
-	{
-		return_statement(result, table,
-						 psprintf("ADD COLUMN %s %s%s%s", name, type, options != NIL ? " " : "",
-								  options != NIL ? options_sql(options) : ""));
-		return;
-	}
 	if (attribute->atttypid != table->columns[number].type ||
 		attribute->atttypmod != table->columns[number].typmod)
 	{
+		const char *type = format_type_with_typemod(attribute->atttypid, attribute->atttypmod);
+
 		if (may_change_type(table, number, type))
 			return_statement(result, table, psprintf("ALTER COLUMN %s TYPE %s", name, type));
 		else
@@ -383,6 +403,7 @@ return_changes(ReturnSetInfo *result, const Evolution *evolution, int number)
 Datum
 csv_spark_evolve(PG_FUNCTION_ARGS)
 {
+	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
 	Table *table = open_own_source(PG_GETARG_OID(0));
 	Evolution evolution = {.table = table,
 						   .trial = trial_create(table),
@@ -410,7 +431,9 @@ csv_spark_evolve(PG_FUNCTION_ARGS)
 		trial_read_values(evolution.trial);
 	while (try_next_remedies(&evolution));
 
-	for (int i = 0; i < list_length(evolution.trial->columns); i++)
-		return_changes((ReturnSetInfo *) fcinfo->resultinfo, &evolution, i);
+	for (int i = 0; i < table->column_count; i++)
+		return_changes(result, &evolution, i);
+	for (int i = table->column_count; i < list_length(evolution.trial->columns); i++)
+		return_new_column(result, table, list_nth(evolution.trial->columns, i));
 	return (Datum) 0;
 }

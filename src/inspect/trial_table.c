@@ -12,6 +12,7 @@
 #include "inspect/trial_table.h"
 #include "layout/names.h"
 #include "options/option_table.h"
+#include "scan/file_columns.h"
 #include "scan/reader.h"
 #include "scan/table_access.h"
 
@@ -63,8 +64,9 @@ note_misfit(void *arg, const MalformedRecord *record)
 		column_named(arg, record->column_name)->has_misfit = true;
 }
 
+/* A column that has a misfit already is read as text. */
 static Table *
-describe_trial(const TrialTable *trial, bool all_optional)
+describe_columns(const TrialTable *trial, bool all_optional)
 {
 	TupleDesc descriptor = CreateTemplateTupleDesc(list_length(trial->columns));
 	List *options = NIL;
@@ -76,14 +78,32 @@ describe_trial(const TrialTable *trial, bool all_optional)
 		const FormData_pg_attribute *attribute = &column->attribute;
 		int i = foreach_current_index(cell);
 		bool is_unread = attribute->attisdropped || attribute->attgenerated;
+		bool is_text = is_unread || column->has_misfit;
 
 		TupleDescInitEntry(descriptor, (AttrNumber) (i + 1), NameStr(attribute->attname),
-						   is_unread ? TEXTOID : attribute->atttypid, attribute->atttypmod, 0);
+						   is_text ? TEXTOID : attribute->atttypid,
+						   is_text ? -1 : attribute->atttypmod, 0);
 		TupleDescAttr(descriptor, i)->attisdropped = is_unread;
 		options = lappend(options, all_optional ? options_with(column->options, "optional", "true")
 												: column->options);
 	}
 	return table_create(descriptor, trial->source->settings, options);
+}
+
+/* Starts the notes of misfits afresh, with those among the folders, at which a reader would stop. */
+static Table *
+describe_trial(TrialTable *trial, bool all_optional)
+{
+	const Table *table;
+	ListCell *cell;
+
+	foreach (cell, trial->columns)
+		((TrialColumn *) lfirst(cell))->has_misfit = false;
+	table = describe_columns(trial, all_optional);
+	foreach (cell, trial->columns)
+		((TrialColumn *) lfirst(cell))->has_misfit =
+			!file_column_takes_folders(table, foreach_current_index(cell), trial->listing);
+	return describe_columns(trial, all_optional);
 }
 
 static Reader *
@@ -150,10 +170,7 @@ trial_read_values(TrialTable *trial)
 		AllocSetContextCreate(CurrentMemoryContext, "csv_spark_fdw trial", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
 	Reader *reader = start_reading(trial, describe_trial(trial, false));
-	ListCell *cell;
 
-	foreach (cell, trial->columns)
-		((TrialColumn *) lfirst(cell))->has_misfit = false;
 	while (reader_next_batch(reader) != NULL)
 		reader_complete_batch(reader);
 	reader_end(reader);

@@ -101,11 +101,17 @@ file_column_create(const Table *table, int column)
 	return result;
 }
 
+static CsvField
+field_of_partition(const PartitionValue *partition)
+{
+	return partition->value ? padded_field(partition->value, strlen(partition->value))
+							: empty_field();
+}
+
 static Datum
 value_of_partition(FileColumn *column, const PartitionValue *partition, bool *isnull)
 {
-	const char *value = partition->value ? partition->value : "";
-	CsvField field = padded_field(value, strlen(value));
+	CsvField field = field_of_partition(partition);
 
 	if (convert_one(column->converter, field, SPELLING_POINT_ASSUMED, column->vector) != CONVERT_OK)
 	{
@@ -114,13 +120,35 @@ value_of_partition(FileColumn *column, const PartitionValue *partition, bool *is
 
 		ereport(ERROR, errcode(problem.sqlstate),
 				errmsg("invalid value for partition column \"%s\" in folder \"%s=%s\"",
-					   column->column->name, clip_name(partition->key), clip_name(value)),
+					   column->column->name, clip_name(partition->key),
+					   clip_text(field.text, field.len)),
 				errdetail("The value is %s.", problem.reason),
 				errhint("Rename the folder, or give the column another type."));
 	}
 
 	*isnull = column->vector->nulls[0];
 	return *isnull ? (Datum) 0 : vector_datum(column->vector, 0);
+}
+
+bool
+file_column_takes_folders(const Table *table, int column, const FileList *listing)
+{
+	int level = listing->count == 0
+					? -1
+					: file_column_partition(&table->columns[column], listing->files[0].partitions,
+											listing->partition_count);
+	FileColumn *reader = level >= 0 ? file_column_create(table, column) : NULL;
+
+	for (int i = 0; reader != NULL && i < listing->count; i++)
+	{
+		const PartitionValue *partitions = listing->files[i].partitions;
+
+		if ((i == 0 || partitions != listing->files[i - 1].partitions) &&
+			convert_one(reader->converter, field_of_partition(&partitions[level]),
+						SPELLING_POINT_ASSUMED, reader->vector) != CONVERT_OK)
+			return false;
+	}
+	return true;
 }
 
 Datum

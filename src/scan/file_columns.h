@@ -34,6 +34,9 @@ extern FileColumn *file_column_create(const Table *table, int column);
 extern Datum file_column_value(FileColumn *column, const SourceFile *file, int partition_count,
 							   bool *isnull);
 
+/* False if the column is filled by folders, and the value of one of these files does not fit it. */
+extern bool file_column_takes_folders(const Table *table, int column, const FileList *listing);
+
 /* A size or a line number, in the column's integer type. */
 extern Datum file_column_count(const TableColumn *column, int64 count);
 

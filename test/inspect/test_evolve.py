@@ -106,3 +106,26 @@ def test_a_type_that_a_generated_column_depends_on_is_left_with_a_warning(db):
     db.run("ALTER FOREIGN TABLE t DROP COLUMN twice")
     assert evolve(db) == ["ALTER COLUMN n TYPE integer"]
     assert db.rows() == [(3000000000, 70000), (1, None)]
+
+
+@pytest.mark.parametrize("value, wider", [("3000000000", "bigint"), ("x", "text")])
+def test_a_folders_value_widens_its_column(db, value, wider):
+    db.write("k=1/a.csv", "n\n1\n")
+    db.write(f"k={value}/a.csv", "n\n70000\n")
+    db.table("n smallint, k integer")
+    assert evolve(db) == ["ALTER COLUMN n TYPE integer", f"ALTER COLUMN k TYPE {wider}"]
+    assert db.rows("SELECT n, k::text FROM t") == [(1, "1"), (70000, value)]
+
+
+def test_a_partition_is_told_what_its_parent_needs(db):
+    db.write("a.csv", "id,n,note\n1,70000,x\n")
+    db.table("id integer, n smallint")
+    db.run("CREATE TABLE parent (id integer, n smallint) PARTITION BY LIST (id)")
+    db.run("ALTER TABLE parent ATTACH PARTITION t DEFAULT")
+    assert evolve(db) == []
+    assert 'column "n" needs the type integer, but is inherited' in db.notices[0]
+    assert 'new column "note" of type text' in db.notices[1]
+
+    db.run("ALTER TABLE parent ALTER n TYPE integer, ADD note text")
+    assert evolve(db) == []
+    assert db.rows("SELECT * FROM parent") == [(1, 70000, "x")]
