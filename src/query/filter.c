@@ -18,6 +18,7 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "query/collations.h"
 #include "query/compare.h"
 #include "query/expression.h"
 #include "query/like.h"
@@ -138,7 +139,7 @@ compile_like(OpExpr *call, bool wanted, bool ignore_case, ExprScope *scope)
 {
 	Filter *filter;
 
-	if (contain_var_clause(lsecond(call->args)) || !like_is_supported(call->inputcollid))
+	if (contain_var_clause(lsecond(call->args)) || !collation_finds_by_bytes(call->inputcollid))
 		return NULL;
 	filter = make_test(FILTER_LIKE, wanted, linitial(call->args), lsecond(call->args), scope);
 	filter->collation = call->inputcollid;

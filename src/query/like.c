@@ -12,9 +12,8 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/formatting.h"
-#include "utils/lsyscache.h"
 
+#include "query/collations.h"
 #include "query/like.h"
 #include "query/text_words.h"
 #include "values/text.h"
@@ -44,14 +43,6 @@ struct LikePattern
 
 typedef uint8 ByteVector __attribute__((vector_size(16)));
 
-bool
-like_is_supported(Oid collation)
-{
-	/* In other encodings, one character's bytes can appear across the border of two others. */
-	return (GetDatabaseEncoding() == PG_UTF8 || pg_database_encoding_max_length() == 1) &&
-		   OidIsValid(collation) && get_collation_isdeterministic(collation);
-}
-
 static inline bool
 continues_character(const LikePattern *pattern, char byte)
 {
@@ -66,16 +57,6 @@ add_byte(const LikePattern *pattern, Piece *piece, char *room, char byte)
 		piece->literal_len++;
 	piece->len++;
 	piece->characters += !continues_character(pattern, byte);
-}
-
-/* Not so in Turkish, where the small I has no dot. */
-static bool
-folds_ascii_plainly(Oid collation)
-{
-	static const char capitals[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-
-	return strcmp(str_tolower(capitals, strlen(capitals), collation),
-				  asc_tolower(capitals, strlen(capitals))) == 0;
 }
 
 /* room is padded, and at least as long as the text. */
@@ -120,8 +101,10 @@ cut_into_pieces(LikePattern *pattern, CsvField text)
 		else if (++i < text.len)
 			add_byte(pattern, piece, room++, text.text[i]);
 		else
-			pattern->needs_server =
-				true; /* a lone backslash is an error, but only for some texts */
+		{
+			/* A lone backslash is an error, but only for some texts. */
+			pattern->needs_server = true;
+		}
 	}
 	pattern->count = (int) (piece - pattern->pieces) + 1;
 }
@@ -137,7 +120,7 @@ like_compile(CsvField text, bool ignore_case, Oid collation)
 	pattern->collation = collation;
 	if (ignore_case)
 	{
-		pattern->needs_server = !text_is_ascii(text) || !folds_ascii_plainly(collation);
+		pattern->needs_server = !text_is_ascii(text) || !collation_has_ascii_cases(collation);
 		text = fold_ascii(text, palloc((Size) text.len + CSV_PADDING));
 	}
 	cut_into_pieces(pattern, text);

@@ -1,6 +1,6 @@
 /*
  * like.h
- *		LIKE and ILIKE with one pattern for many texts.
+ *		LIKE and ILIKE with one pattern for many texts, where collation_finds_by_bytes holds.
  */
 #ifndef QUERY_LIKE_H
 #define QUERY_LIKE_H
@@ -8,9 +8,6 @@
 #include "values/vector.h"
 
 typedef struct LikePattern LikePattern;
-
-/* Can patterns be matched byte by byte, in this collation and the server's encoding? */
-extern bool like_is_supported(Oid collation);
 
 /* Allocates in the current context. */
 extern LikePattern *like_compile(CsvField text, bool ignore_case, Oid collation);

@@ -6,9 +6,8 @@
 
 #include "mb/pg_wchar.h"
 #include "utils/fmgroids.h"
-#include "utils/formatting.h"
-#include "utils/lsyscache.h"
 
+#include "query/collations.h"
 #include "query/function_kernels.h"
 #include "query/text_words.h"
 #include "values/text.h"
@@ -157,14 +156,6 @@ DEFINE_KERNEL(count_bytes, length_loop, MEASURE_BYTES)
 DEFINE_KERNEL(count_characters, length_loop, MEASURE_CHARACTERS)
 DEFINE_KERNEL(count_without_fill, length_loop, MEASURE_WITHOUT_FILL)
 
-/* Is one text found in another just where its bytes are? */
-static bool
-can_search_bytes(const KernelCall *call)
-{
-	return (GetDatabaseEncoding() == PG_UTF8 || pg_database_encoding_max_length() == 1) &&
-		   OidIsValid(call->collation) && get_collation_isdeterministic(call->collation);
-}
-
 /* NULL if it is not there. */
 static inline const char *
 find_text(CsvField text, CsvField wanted)
@@ -185,7 +176,7 @@ find_text(CsvField text, CsvField wanted)
 static bool
 find_positions(KernelCall *call, const Selection *rows, ValueVector *out)
 {
-	if (!can_search_bytes(call))
+	if (!collation_finds_by_bytes(call->collation))
 		return false;
 	for (int i = 0, count = rows->count; i < count; i++)
 	{
@@ -213,7 +204,7 @@ count_matches(CsvField text, CsvField wanted)
 static bool
 split_parts(KernelCall *call, const Selection *rows, ValueVector *out)
 {
-	if (!can_search_bytes(call))
+	if (!collation_finds_by_bytes(call->collation))
 		return false;
 	for (int i = 0, count = rows->count; i < count; i++)
 	{
@@ -242,7 +233,7 @@ split_parts(KernelCall *call, const Selection *rows, ValueVector *out)
 static bool
 test_starts(KernelCall *call, const Selection *rows, ValueVector *out)
 {
-	if (!can_search_bytes(call))
+	if (!collation_finds_by_bytes(call->collation))
 		return false;
 	for (int i = 0, count = rows->count; i < count; i++)
 	{
@@ -338,7 +329,7 @@ replace_matches(KernelCall *call, const Selection *rows, ValueVector *out)
 	char *end;
 
 	if (!call->is_constant[1] || !call->is_constant[2] || old.len == 0 || total > MAX_BATCH_BYTES ||
-		!can_search_bytes(call))
+		!collation_finds_by_bytes(call->collation))
 		return false;
 	total += new.len > old.len ? total / old.len *(new.len - old.len) : 0;
 	if (total > MAX_BATCH_BYTES)
@@ -393,22 +384,17 @@ pad_loop(bool on_left, KernelCall *call, const Selection *rows, ValueVector *out
 DEFINE_KERNEL(pad_left, pad_loop, true)
 DEFINE_KERNEL(pad_right, pad_loop, false)
 
-/* In some languages, I and i are not each other's case. */
 static bool
 has_ascii_cases(KernelCall *call)
 {
-	static const char lower[] = "abcdefghijklmnopqrstuvwxyz";
-	static const char upper[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-
-	if (call->state == NULL && OidIsValid(call->collation))
+	if (call->state == NULL)
 	{
-		bool agrees = strcmp(str_tolower(upper, strlen(upper), call->collation), lower) == 0 &&
-					  strcmp(str_toupper(lower, strlen(lower), call->collation), upper) == 0;
+		bool has_them = collation_has_ascii_cases(call->collation);
 
-		call->state = MemoryContextAlloc(call->memory, sizeof(bool));
-		*(bool *) call->state = agrees;
+		call->state =
+			memcpy(MemoryContextAlloc(call->memory, sizeof(bool)), &has_them, sizeof(bool));
 	}
-	return call->state != NULL && *(bool *) call->state;
+	return *(bool *) call->state;
 }
 
 /* Changes the case of the 26 letters from the first on.  Only the server knows it beyond ASCII. */
@@ -433,10 +419,9 @@ case_loop(char first, KernelCall *call, const Selection *rows, ValueVector *out)
 	memset(end, 0, sizeof(uint64));
 	for (char *at = start; at < end; at += sizeof(uint64))
 	{
-		uint64 word;
+		uint64 word = load_word(at);
 		uint64 letters;
 
-		memcpy(&word, at, sizeof(word));
 		if (word & HIGH_BITS)
 			return false;
 		letters = (word + ones * (128 - first)) & ~(word + ones * (128 - first - 26)) & HIGH_BITS;
