@@ -76,3 +76,13 @@ catch_error(void (*work)(void *arg), void *arg)
 		ReThrowError(error);
 	return error;
 }
+
+bool
+try_ahead(void (*work)(void *arg), void *arg)
+{
+	ErrorData *error = catch_error(work, arg);
+
+	if (error != NULL && error->sqlerrcode == ERRCODE_INTERNAL_ERROR)
+		ReThrowError(error);
+	return error == NULL;
+}

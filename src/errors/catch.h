@@ -16,6 +16,12 @@
 extern ErrorData *catch_error(void (*work)(void *arg), void *arg);
 
 /*
+ * The same for work that only looks ahead, such as a sample for the planner, and whose fault the
+ * execution will meet again.  False if it fails.  An internal error is a fault of ours, and is raised.
+ */
+extern bool try_ahead(void (*work)(void *arg), void *arg);
+
+/*
  * For a library's callback, through which no error may unwind.  Returns any error at all, which
  * the caller must pass to ReThrowError as soon as the library has returned.
  */

@@ -141,16 +141,6 @@ take_sample(void *arg)
 		sampling->source, sampling->selection, sampling->tally);
 }
 
-/* What a store raises is left for the execution to meet again. */
-static void
-try_sample(FileSource *source, const FileSelection *selection, Tally *tally)
-{
-	ErrorData *error = catch_error(take_sample, &(Sampling){source, selection, tally});
-
-	if (error != NULL && error->sqlerrcode == ERRCODE_INTERNAL_ERROR)
-		ReThrowError(error);
-}
-
 SizeEstimate
 files_estimate(const Settings *settings, Oid owner_id, Oid user_id)
 {
@@ -161,7 +151,7 @@ files_estimate(const Settings *settings, Oid owner_id, Oid user_id)
 	Tally tally = {0};
 
 	if (source != NULL)
-		try_sample(source, selection_create(settings), &tally);
+		try_ahead(take_sample, &(Sampling){source, selection_create(settings), &tally});
 	MemoryContextSwitchTo(caller);
 
 	double files = Max(tally.files / Max(settings->shard_count, 1), 1);

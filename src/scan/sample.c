@@ -394,7 +394,7 @@ sample_files(Sampler *sampler, const FileSource *source)
 	for (int i = 0; i < listing->count; i++)
 	{
 		double weight = listing->count <= pieces ? weight_of(&listing->files[i]) : counts[i];
-		ErrorData *error;
+		bool is_sampled;
 
 		sampler->sample->is_whole &= counts[i] > 0;
 		if (counts[i] == 0)
@@ -402,11 +402,9 @@ sample_files(Sampler *sampler, const FileSource *source)
 		sampler->file = &listing->files[i];
 		sampler->pieces = counts[i];
 		sampler->records = sampler->text_bytes = sampler->records_per_byte = 0;
-		error = catch_error(sample_file, sampler);
-		if (error != NULL && error->sqlerrcode == ERRCODE_INTERNAL_ERROR)
-			ReThrowError(error);
+		is_sampled = try_ahead(sample_file, sampler);
 		cursor_close(sampler->cursor);
-		if (error == NULL)
+		if (is_sampled)
 		{
 			records += weight * sampler->records_per_byte;
 			weights += weight;

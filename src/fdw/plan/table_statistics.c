@@ -126,17 +126,6 @@ list_members(void *arg)
 	listing->files = members_expand(listing->source, listing->stored);
 }
 
-/* What a store raises is left for the execution to meet again. */
-static bool
-try_to_list(void (*step)(void *), SampleListing *listing)
-{
-	ErrorData *error = catch_error(step, listing);
-
-	if (error != NULL && error->sqlerrcode == ERRCODE_INTERNAL_ERROR)
-		ReThrowError(error);
-	return error == NULL;
-}
-
 static uint64
 digest_text(uint64 digest, const char *text)
 {
@@ -316,7 +305,7 @@ look_at_files(const Table *table, Oid user_id, const Bitmapset *wanted, const Re
 		return NULL;
 	if (kept != NULL && has_columns(kept, wanted))
 		return kept;
-	if (!try_to_list(list_for_sample, &listing) ||
+	if (!try_ahead(list_for_sample, &listing) ||
 		members_listing_bytes(listing.source, listing.stored) > MAX_UNPACKED_BYTES)
 		return NULL;
 
@@ -326,7 +315,7 @@ look_at_files(const Table *table, Oid user_id, const Bitmapset *wanted, const Re
 		return kept;
 	if (store_is_remote(listing.source->store) && table->column_count <= FEW_COLUMNS)
 		wanted = bms_add_range(NULL, 0, table->column_count - 1);
-	if (try_to_list(list_members, &listing))
+	if (try_ahead(list_members, &listing))
 		sample_columns(kept, table, &listing, bms_difference(wanted, kept->sampled), read);
 	return has_columns(kept, wanted) ? kept : NULL;
 }
