@@ -15,8 +15,7 @@
 #include "infer/table_sql.h"
 #include "layout/names.h"
 #include "layout/other_formats.h"
-#include "options/option_table.h"
-#include "scan/call_settings.h"
+#include "options/option_lists.h"
 #include "scan/validate_settings.h"
 #include "values/text.h"
 
@@ -30,18 +29,11 @@ typedef struct Import
 	char *command; /* NULL if it has nothing to infer from */
 } Import;
 
-static List *
-options_for_child(List *options, const char *path)
-{
-	return options_with_path(
-		list_delete_ptr(list_copy(options), option_in_list(option_find("path"), options)), path);
-}
-
 static void
 write_command(void *arg)
 {
 	Import *import = arg;
-	List *options = options_for_child(import->statement->options, import->child->path);
+	List *options = options_with_path(import->statement->options, import->child->path);
 	InferredSchema *schema = infer_schema(settings_from_options(options, import->server_id), true);
 
 	if (schema != NULL)

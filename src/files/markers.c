@@ -11,6 +11,7 @@
 
 #include "files/markers.h"
 #include "files/pattern.h"
+#include "store/url.h"
 
 /* A folder's path, as the start of a longer one. */
 typedef struct FolderKey
@@ -91,18 +92,16 @@ static char *
 marker_in(const Settings *settings, FolderKey folder)
 {
 	PathKind kind = path_kind(folder.path);
+	const char *name = path_in_store_encoding(kind, settings->require_marker);
 	StringInfoData path;
 	char *result;
 
 	initStringInfo(&path);
 	appendStringInfo(&path, "%.*s/", (int) folder.len, folder.path);
-	for (const char *c = path_in_store_encoding(kind, settings->require_marker); *c != '\0'; c++)
-	{
-		bool is_plain = !IS_HIGHBIT_SET(*c) && (isalnum((unsigned char) *c) || strchr("-._~", *c));
-
-		appendStringInfo(&path, kind != PATH_HTTP || is_plain ? "%c" : "%%%02X",
-						 (unsigned char) *c);
-	}
+	if (kind == PATH_HTTP)
+		url_append_encoded(&path, name, "");
+	else
+		appendStringInfoString(&path, name);
 	appendStringInfoString(&path, folder.path + names_length(folder.path));
 	result = pstrdup(path.data);
 	pfree(path.data);

@@ -21,6 +21,7 @@
 #include "infer/naming.h"
 #include "inspect/trial_table.h"
 #include "layout/names.h"
+#include "options/option_lists.h"
 #include "options/option_table.h"
 #include "scan/binding.h"
 #include "scan/records.h"

@@ -18,6 +18,7 @@
 #include "files/pattern.h"
 #include "infer/naming.h"
 #include "infer/table_sql.h"
+#include "options/option_lists.h"
 #include "scan/call_settings.h"
 #include "scan/table_access.h"
 #include "values/text.h"

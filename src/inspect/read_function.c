@@ -16,6 +16,7 @@
 #include "files/pattern.h"
 #include "inspect/read_function.h"
 #include "layout/other_formats.h"
+#include "options/option_lists.h"
 #include "scan/call_settings.h"
 #include "scan/reader.h"
 #include "scan/table_access.h"

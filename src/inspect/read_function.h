@@ -21,8 +21,8 @@ typedef enum ReadForm
 
 typedef struct ReadInput
 {
-	Table *table; /* NULL if the path or the content is, so that there are no rows */
-	FileSource *source;
+	Table *table;
+	FileSource *source; /* an empty file, if the path or the content is NULL */
 } ReadInput;
 
 /* READ_NONE for any other function, and for one of these that ALTER FUNCTION has wrapped. */

@@ -4,25 +4,17 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type_d.h"
 #include "foreign/foreign.h"
 #include "miscadmin.h"
-#include "nodes/makefuncs.h"
 #include "utils/memutils.h"
 
 #include "inspect/trial_table.h"
 #include "layout/names.h"
-#include "options/option_table.h"
+#include "options/option_lists.h"
 #include "scan/file_columns.h"
 #include "scan/reader.h"
 #include "scan/table_access.h"
-
-List *
-options_with(List *options, const char *name, const char *value)
-{
-	List *others = list_delete_ptr(list_copy(options), option_in_list(option_find(name), options));
-
-	return lappend(others, makeDefElem(pstrdup(name), (Node *) makeString(pstrdup(value)), -1));
-}
 
 TrialTable *
 trial_create(const Table *table)

@@ -38,7 +38,4 @@ extern void trial_read_heads(TrialTable *trial);
 /* Reads all values.  Of a record with several misfits, it notes only one. */
 extern void trial_read_values(TrialTable *trial);
 
-/* The DefElems with this option added, or given a new value. */
-extern List *options_with(List *options, const char *name, const char *value);
-
 #endif

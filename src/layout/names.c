@@ -103,6 +103,20 @@ starts_with_month_and_day(const char *field)
  * Digits first and last, but for signs, a dollar, euro or pound symbol, and the endings of times.
  */
 bool
+is_among_names(const char *text, const char *name, const List *other_names)
+{
+	char *folded = name_fold_case(text);
+	ListCell *cell;
+
+	foreach (cell, other_names)
+	{
+		if (strcmp(folded, name_fold_case(lfirst(cell))) == 0)
+			return true;
+	}
+	return strcmp(folded, name_fold_case(name)) == 0;
+}
+
+bool
 looks_like_value(const char *field)
 {
 	const char *start = field + strspn(field, " +-.($\xE2\x82\xAC\xC2\xA3");

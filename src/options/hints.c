@@ -6,12 +6,13 @@
 
 #include "catalog/namespace.h"
 #include "foreign/foreign.h"
-#include "nodes/makefuncs.h"
+#include "lib/stringinfo.h"
 #include "utils/builtins.h"
 #include "utils/formatting.h"
 #include "utils/lsyscache.h"
 
 #include "options/call.h"
+#include "options/option_lists.h"
 #include "options/option_table.h"
 #include "options/settings.h"
 
@@ -108,9 +109,7 @@ alter_without_table(const Settings *settings, List *changes)
 	{
 		const ColumnChange *change = list_nth(changes, i);
 
-		call.options = lcons(
-			makeDefElem(pstrdup(change->option), (Node *) makeString(pstrdup(change->value)), -1),
-			list_copy(call.options));
+		call.options = options_with(call.options, change->option, change->value);
 		if (settings->call == NULL)
 			others = psprintf("%s%s and ", others,
 							  settings_alter_command(settings, change->column_name, change->option,

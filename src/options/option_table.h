@@ -1,6 +1,6 @@
 /*
  * option_table.h
- *		What each option is called, where it may be set, and what it holds.  Private to options/.
+ *		What each option is called, where it may be set, and what it holds.
  */
 #ifndef OPTIONS_OPTION_TABLE_H
 #define OPTIONS_OPTION_TABLE_H

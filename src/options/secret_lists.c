@@ -6,13 +6,13 @@
 
 #include "catalog/pg_type.h"
 #include "commands/defrem.h"
-#include "nodes/makefuncs.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/jsonb.h"
 
 #include "errors/catch.h"
+#include "options/option_lists.h"
 #include "options/secret_lists.h"
 
 #define NAME_CHARACTERS                                                                            \
@@ -44,12 +44,6 @@ typedef struct Parse
 	bool is_valid;
 } Parse;
 
-static DefElem *
-make_pair(char *name, char *value)
-{
-	return makeDefElem(name, (Node *) makeString(value), -1);
-}
-
 static void
 parse_object(void *arg)
 {
@@ -64,12 +58,12 @@ parse_object(void *arg)
 	{
 		JsonbIteratorNext(&iterator, &value, true);
 		if (value.type != jbvNull)
-			parse->pairs =
-				lappend(parse->pairs,
-						make_pair(pnstrdup(name.val.string.val, name.val.string.len),
-								  value.type == jbvString
-									  ? pnstrdup(value.val.string.val, value.val.string.len)
-									  : JsonbToCString(NULL, &JsonbValueToJsonb(&value)->root, 0)));
+			parse->pairs = lappend(
+				parse->pairs,
+				make_option(pnstrdup(name.val.string.val, name.val.string.len),
+							value.type == jbvString
+								? pnstrdup(value.val.string.val, value.val.string.len)
+								: JsonbToCString(NULL, &JsonbValueToJsonb(&value)->root, 0)));
 	}
 }
 
@@ -88,7 +82,7 @@ split_line(const char *line)
 {
 	size_t length = strcspn(line, ":");
 
-	return make_pair(pnstrdup(line, length), pstrdup(line + length + (line[length] == ':')));
+	return make_option(pnstrdup(line, length), line + length + (line[length] == ':'));
 }
 
 static void
@@ -145,7 +139,7 @@ add_header(List **headers, char *name, const char *value)
 		return psprintf("Leave out \"%s\", which only the wrapper may set.", name);
 	if (headers_have(*headers, name))
 		return "Give each header once.";
-	*headers = lappend(*headers, make_pair(name, pnstrdup(value, length)));
+	*headers = lappend(*headers, make_option(name, pnstrdup(value, length)));
 	return NULL;
 }
 

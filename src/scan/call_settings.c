@@ -4,9 +4,9 @@
  */
 #include "postgres.h"
 
-#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 
+#include "options/option_lists.h"
 #include "options/option_table.h"
 #include "scan/call_settings.h"
 #include "scan/table_access.h"
@@ -57,20 +57,13 @@ options_from_json(Jsonb *json)
 		if (token == WJB_KEY)
 			name = pnstrdup(value.val.string.val, value.val.string.len);
 		else if (token == WJB_VALUE)
-			options = lappend(
-				options, makeDefElem(name, (Node *) makeString(option_text(name, &value)), -1));
+			options = lappend(options, make_option(name, option_text(name, &value)));
 	}
 	if (option_in_list(option_find("path"), options) != NULL)
 		ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
 				errmsg("option \"path\" cannot be given to a function"),
 				errhint("An argument of the function says what to read."));
 	return options;
-}
-
-List *
-options_with_path(List *options, const char *path)
-{
-	return lcons(makeDefElem("path", (Node *) makeString(pstrdup(path)), -1), list_copy(options));
 }
 
 Settings *

@@ -14,9 +14,6 @@
 /* A DefElem for each member of an object.  An array becomes the literal of a text array. */
 extern List *options_from_json(Jsonb *json);
 
-/* A new list, with a DefElem for the path before the others. */
-extern List *options_with_path(List *options, const char *path);
-
 /*
  * The settings for the arguments path, options and server, whose hints repeat the call.  The current
  * user must have USAGE on the server.  The path must not be null; the others may.

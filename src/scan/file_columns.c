@@ -159,18 +159,6 @@ file_column_count(const TableColumn *column, int64 count)
 	return DirectFunctionCall1(int84, Int64GetDatum(count));
 }
 
-/* The last segment of a path, or of a URL without its query. */
-static const char *
-base_name(char *path)
-{
-	const char *slash;
-
-	if (path_kind(path) == PATH_HTTP)
-		path[strcspn(path, "?")] = '\0';
-	slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
-}
-
 static Datum
 value_of_entry(FileColumn *column, const StoreEntry *entry, bool *isnull)
 {
@@ -180,7 +168,7 @@ value_of_entry(FileColumn *column, const StoreEntry *entry, bool *isnull)
 		case COLUMN_FILE_PATH:
 			return CStringGetTextDatum(store_display_path(entry->path));
 		case COLUMN_FILE_NAME:
-			return CStringGetTextDatum(base_name(store_display_path(entry->path)));
+			return CStringGetTextDatum(path_last_segment(store_display_path(entry->path)));
 		case COLUMN_FILE_SIZE:
 			*isnull = entry->size == SIZE_UNKNOWN;
 			return file_column_count(column->column, entry->size);
@@ -211,18 +199,4 @@ file_column_value(FileColumn *column, const SourceFile *file, int partition_coun
 		row_expression_set(column->generator, input, value, *isnull);
 	}
 	return row_expression_run(column->generator, isnull);
-}
-
-bool
-is_among_names(const char *text, const char *name, const List *other_names)
-{
-	char *folded = name_fold_case(text);
-	ListCell *cell;
-
-	foreach (cell, other_names)
-	{
-		if (strcmp(folded, name_fold_case(lfirst(cell))) == 0)
-			return true;
-	}
-	return strcmp(folded, name_fold_case(name)) == 0;
 }

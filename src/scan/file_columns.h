@@ -9,9 +9,6 @@
 #include "files/files.h"
 #include "scan/table.h"
 
-/* In any letter case, is the text a column's name or one of its columnNames? */
-extern bool is_among_names(const char *text, const char *name, const List *other_names);
-
 /* Which of these partitions fills the column; -1 if none does. */
 extern int file_column_partition(const TableColumn *column, const PartitionValue *partitions,
 								 int count);

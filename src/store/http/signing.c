@@ -8,19 +8,18 @@
 #include "common/base64.h"
 #include "common/cryptohash.h"
 #include "common/hmac.h"
-#include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/formatting.h"
 
 #include "options/secret_lists.h"
+#include "options/option_lists.h"
 #include "store/http/signing.h"
 
 void
 signing_add_header(Request *request, const char *name, const char *value)
 {
 	if (!headers_have(request->headers, name))
-		request->headers = lappend(
-			request->headers, makeDefElem(pstrdup(name), (Node *) makeString(pstrdup(value)), -1));
+		request->headers = lappend(request->headers, make_option(name, value));
 }
 
 void
