@@ -11,4 +11,7 @@
 extern FileSource *file_source_try(const Settings *settings, const char *path, Oid owner_id,
 								   Oid user_id);
 
+/* The error for a role that may not read settings->path. */
+extern void file_source_refuse(const Settings *settings, Oid role_id) __attribute__((noreturn));
+
 #endif
