@@ -208,17 +208,7 @@ fill_constant(ValueVector *vector, int row_count, Datum value, bool isnull)
 {
 	vector_reset(vector);
 	vector_store(vector, 0, value, isnull);
-
-	memset(vector->nulls, isnull, row_count);
-	if (vector->kind == VECTOR_DECIMAL)
-		memset(vector->scales, vector->scales[0], row_count);
-	for (int row = 1; row < row_count; row++)
-	{
-		if (vector->kind == VECTOR_TEXT)
-			vector->texts[row] = vector->texts[0];
-		else
-			vector->integers[row] = vector->integers[0];
-	}
+	vector_repeat(vector, row_count, vector, 0);
 }
 
 static void
