@@ -56,9 +56,7 @@ def test_windows(operands, calls):
     ],
 )
 def test_the_results_of_windows_are_sorted_again(operands, sql):
-    """On release 18, the server does that."""
-    runs = "ORDER BY 2" in sql or operands.connection.info.server_version < 180000
-    compare_with_server(operands, sql, SORT, runs=runs)
+    compare_with_server(operands, sql, SORT)
 
 
 @pytest.mark.parametrize(

@@ -134,6 +134,8 @@ operator_explain(CustomScanState *node, List *ancestors, ExplainState *es)
 		explain_conditions(&explainer, "Lookup Cond", plan->shown_keys);
 	else if (plan->kind == OPERATOR_JOIN)
 		explain_join(&explainer);
+	else if (plan->kind == OPERATOR_WINDOW)
+		explain_expressions(&explainer, "Window Functions", plan->shown_keys);
 	else
 		explain_sort(&explainer);
 	explain_top_n(texts_of(&explainer, plan->top.keys), plan->top.clauses, plan->top.bound, es);

@@ -24,6 +24,7 @@
 #include "query/row_lookup.h"
 #include "query/row_program.h"
 #include "query/sort/sorter.h"
+#include "query/window/window.h"
 
 static List *
 correlations_of(const OperatorPlan *plan)
@@ -73,6 +74,11 @@ create_operator(OperatorState *state)
 													  linitial(plan->orders), plan->bound,
 													  plan->expected_keys},
 									 state->workspace);
+		case OPERATOR_WINDOW:
+			return window_create(
+				input,
+				&(WindowPlan){plan->window, plan->operators, plan->collations, plan->outputs},
+				state->workspace, &state->scope);
 		case OPERATOR_SORT:
 			return sorter_create(
 				input,
@@ -116,6 +122,8 @@ begin_operator(CustomScanState *node, EState *estate, int eflags)
 	foreach (cell, state->plan.outputs)
 		if (IsA(lfirst(cell), Aggref))
 			check_right_to_execute(lfirst_node(Aggref, cell)->aggfnoid, OBJECT_AGGREGATE);
+		else if (IsA(lfirst(cell), WindowFunc))
+			check_right_to_execute(lfirst_node(WindowFunc, cell)->winfnoid, OBJECT_FUNCTION);
 	foreach (cell, plan->custom_plans)
 		node->custom_ps =
 			lappend(node->custom_ps, ExecInitNode(lfirst(cell), estate,

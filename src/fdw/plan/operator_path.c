@@ -224,6 +224,17 @@ plan_operator(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
 	return &made->planner(root, made, inputs, tlist)->scan.plan;
 }
 
+int
+place_in(List *expressions, const void *expr)
+{
+	ListCell *cell;
+
+	foreach (cell, expressions)
+		if (equal(lfirst(cell), expr))
+			return foreach_current_index(cell);
+	return -1;
+}
+
 Plan *
 input_with_columns(PlannerInfo *root, Plan *input, List *expressions)
 {

@@ -58,12 +58,22 @@ extern OperatorPath *operator_path_create(PlannerInfo *root, RelOptInfo *rel, Pa
 										  List *inputs, OperatorCost cost, TopOrder top,
 										  OperatorPlanner planner, const void *details);
 
+/* NULL if the rel has none. */
+static inline Path *
+cheapest_partial_path(const RelOptInfo *rel)
+{
+	return rel->partial_pathlist != NIL ? linitial(rel->partial_pathlist) : NULL;
+}
+
 /* Into how many shares the processes of a scan's or a join's path divide its work. */
 extern double path_divisor(const Path *path);
 
 /* The planner for details that are an OperatorPlan, whose columns are those of its one input. */
 extern CustomScan *plan_passing_columns(PlannerInfo *root, const OperatorPath *path, List *inputs,
 										List *tlist);
+
+/* Of the first that is equal to it; -1 if there is none. */
+extern int place_in(List *expressions, const void *expr);
 
 /* The input, made to give these expressions. */
 extern Plan *input_with_columns(PlannerInfo *root, Plan *input, List *expressions);

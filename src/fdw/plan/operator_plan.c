@@ -11,8 +11,11 @@
 #include "catalog/pg_type_d.h"
 #include "nodes/extensible.h"
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
 #include "optimizer/tlist.h"
 
+#include "compat.h"
 #include "fdw/plan/operator_plan.h"
 #include "query/subquery_kernel.h"
 
@@ -20,7 +23,7 @@ const char *const operator_names[] = {
 	[OPERATOR_GROUPING] = "Vector Aggregate", [OPERATOR_GROUP_LOOKUP] = GROUP_LOOKUP_NAME,
 	[OPERATOR_JOIN] = "Vector Hash Join",     [OPERATOR_FIRST_ROWS] = "Vector First Rows",
 	[OPERATOR_SORT] = "Vector Sort",          [OPERATOR_ROW_LOOKUP] = ROW_LOOKUP_NAME,
-	[OPERATOR_LOOKUP] = "Vector Lookup",
+	[OPERATOR_LOOKUP] = "Vector Lookup",      [OPERATOR_WINDOW] = "Vector Window",
 };
 
 /* The slots of custom_private. */
@@ -34,7 +37,8 @@ enum
 	PRIVATE_SETS,
 	PRIVATE_OUTPUTS,
 	PRIVATE_ORDERS,
-	PRIVATE_TOP_CLAUSES
+	PRIVATE_TOP_CLAUSES,
+	PRIVATE_WINDOW
 };
 
 static List *
@@ -46,8 +50,46 @@ pack_private(const OperatorPlan *plan)
 
 	slots = lappend(slots, makeFloat(psprintf("%.1f", plan->expected_rows)));
 	slots = lappend(slots, makeFloat(psprintf("%.1f", plan->expected_keys)));
-	return list_concat(slots,
-					   list_make4(plan->sets, plan->outputs, plan->orders, plan->top.clauses));
+	return list_concat(slots, list_make5(plan->sets, plan->outputs, plan->orders, plan->top.clauses,
+										 plan->window));
+}
+
+static Node *
+replace_window_functions(Node *node, void *context)
+{
+	if (node != NULL && IsA(node, WindowFunc))
+	{
+		const WindowFunc *function = (const WindowFunc *) node;
+		List *arguments = list_copy(function->args);
+
+		if (function->aggfilter != NULL)
+			arguments = lappend(arguments, function->aggfilter);
+		node =
+			(Node *) makeFuncExpr(function->winfnoid, function->wintype, arguments,
+								  function->wincollid, function->inputcollid, COERCE_EXPLICIT_CALL);
+	}
+	return expression_tree_mutator(node, replace_window_functions, context);
+}
+
+Node *
+window_functions_as_calls(Node *node)
+{
+	return replace_window_functions(node, NULL);
+}
+
+/*
+ * The planner's last step needs the window functions among the columns, and no hook of ours is sure to
+ * run after it.  So where EXPLAIN would fail for them, their stand-ins take over only here.  That
+ * changes a plan that may be cached, but allocates nothing, and comes to the same each time.
+ */
+static void
+put_in_stand_ins(const CustomScan *node, List *stand_ins)
+{
+	ListCell *entry;
+	ListCell *stand_in;
+
+	forboth (entry, node->custom_scan_tlist, stand_in, stand_ins)
+		lfirst_node(TargetEntry, entry)->expr = lfirst(stand_in);
 }
 
 CustomScan *
@@ -57,7 +99,10 @@ operator_plan_pack(const OperatorPlan *plan, List *inputs, List *tlist, List *qu
 	RowExpr *carrier = makeNode(RowExpr);
 
 	carrier->row_typeid = RECORDOID;
-	carrier->args = list_make1(plan->shown_keys);
+	carrier->args = list_make2(plan->shown_keys, NIL);
+	if (!CAN_EXPLAIN_PASSED_WINDOW_FUNCTIONS && contain_window_function((Node *) plan->columns))
+		carrier->args = (List *) window_functions_as_calls(
+			(Node *) list_make2(plan->shown_keys, plan->columns));
 	node->custom_scan_tlist = make_tlist_from_pathtarget(
 		&(PathTarget){.exprs = lappend(list_copy(plan->columns), carrier)});
 	node->scan.plan.targetlist = tlist;
@@ -75,9 +120,9 @@ operator_plan_unpack(const CustomScan *node)
 {
 	List *slots = node->custom_private;
 	List *numbers = list_nth(slots, PRIVATE_NUMBERS);
-	List *columns = get_tlist_exprs(node->custom_scan_tlist, true);
-	List *shown_keys = linitial(llast_node(RowExpr, columns)->args);
+	List *carried = castNode(RowExpr, llast_node(TargetEntry, node->custom_scan_tlist)->expr)->args;
 
+	put_in_stand_ins(node, lsecond(carried));
 	return (OperatorPlan){
 		.kind = linitial_int(numbers),
 		.operators = list_nth(slots, PRIVATE_OPERATORS),
@@ -86,11 +131,12 @@ operator_plan_unpack(const CustomScan *node)
 		.expected_keys = floatVal(list_nth(slots, PRIVATE_KEYS)),
 		.sets = list_nth(slots, PRIVATE_SETS),
 		.outputs = list_nth(slots, PRIVATE_OUTPUTS),
+		.window = list_nth(slots, PRIVATE_WINDOW),
 		.join_flags = lsecond_int(numbers),
 		.orders = list_nth(slots, PRIVATE_ORDERS),
 		.bound = lthird_int(numbers),
-		.columns = list_delete_last(columns),
-		.shown_keys = shown_keys,
+		.columns = list_delete_last(get_tlist_exprs(node->custom_scan_tlist, true)),
+		.shown_keys = linitial(carried),
 		.conditions = linitial(node->custom_exprs),
 		.top = {lsecond(node->custom_exprs), list_nth(slots, PRIVATE_TOP_CLAUSES),
 				lfourth_int(numbers)},

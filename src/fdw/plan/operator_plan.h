@@ -5,6 +5,7 @@
 #ifndef FDW_PLAN_OPERATOR_PLAN_H
 #define FDW_PLAN_OPERATOR_PLAN_H
 
+#include "nodes/parsenodes.h"
 #include "nodes/plannodes.h"
 
 #include "query/top_n.h"
@@ -17,6 +18,7 @@ typedef enum OperatorKind
 	OPERATOR_LOOKUP,
 	OPERATOR_JOIN,
 	OPERATOR_FIRST_ROWS,
+	OPERATOR_WINDOW,
 	OPERATOR_SORT
 } OperatorKind;
 
@@ -34,15 +36,17 @@ typedef struct OperatorPlan
 	double expected_rows; /* of the input; for a join, of its build side */
 	double expected_keys;
 
-	List *sets; /* of a grouping, as is the next */
-	List *outputs;
+	List *sets;    /* of a grouping */
+	List *outputs; /* of a grouping or a window */
+	WindowClause *window;
 	int join_flags;
 	List *orders; /* SortGroupClauses: of a sort, and the one of first rows */
 	int bound;    /* of first rows */
 
 	/* These are on the operator's columns. */
-	List *columns;    /* what each stands for in the query */
-	List *shown_keys; /* for EXPLAIN: the keys and what is sorted by, or a join's equalities */
+	List *columns; /* what each stands for in the query */
+	List *
+		shown_keys; /* for EXPLAIN: keys and what is sorted by; a join's equalities; window functions */
 	List *conditions; /* of a join; for a lookup, the outer sides of its keys */
 	TopOrder top;
 } OperatorPlan;
@@ -51,6 +55,9 @@ typedef struct OperatorPlan
 extern CustomScan *operator_plan_pack(const OperatorPlan *plan, List *inputs, List *tlist,
 									  List *qual);
 extern OperatorPlan operator_plan_unpack(const CustomScan *node);
+
+/* Each becomes a plain call, with its FILTER as one more argument.  It is only to be looked at. */
+extern Node *window_functions_as_calls(Node *node);
 
 extern bool is_operator_plan(const Plan *plan);
 

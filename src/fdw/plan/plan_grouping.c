@@ -55,17 +55,6 @@ typedef struct GroupingChoice
 
 static create_upper_paths_hook_type next_upper_paths = NULL;
 
-static int
-place_in(List *expressions, const void *expr)
-{
-	ListCell *cell;
-
-	foreach (cell, expressions)
-		if (equal(lfirst(cell), expr))
-			return foreach_current_index(cell);
-	return -1;
-}
-
 static Expr *
 var_for_input(GroupingChoice *choice, Expr *expr)
 {
@@ -160,13 +149,6 @@ add_dependent_key(PlannerInfo *root, GroupingChoice *choice, Expr *column)
 	return true;
 }
 
-/* Every supported aggregate ignores a row with a NULL, so that is what FILTER makes of an argument. */
-static Expr *
-only_where(Expr *condition, Expr *value)
-{
-	return condition == NULL ? value : case_when(condition, value, NULL);
-}
-
 /* count(DISTINCT (a, b)) need not form the rows: it counts a value that is distinct along with a and b. */
 static void
 spread_counted_row(GroupingChoice *choice, Aggref *aggregate)
@@ -181,9 +163,12 @@ spread_counted_row(GroupingChoice *choice, Aggref *aggregate)
 	if (fields == NIL || list_member_ptr(clauses, NULL))
 		return;
 	foreach (cell, fields)
-		aggregate->aggdirectargs =
-			lappend(aggregate->aggdirectargs,
-					var_for_input(choice, only_where(aggregate->aggfilter, lfirst(cell))));
+	{
+		Expr *field = aggregate->aggfilter ? case_when(aggregate->aggfilter, lfirst(cell), NULL)
+										   : lfirst(cell);
+
+		aggregate->aggdirectargs = lappend(aggregate->aggdirectargs, var_for_input(choice, field));
+	}
 	aggregate->aggdistinct = clauses;
 	argument->expr = (Expr *) makeBoolConst(true, false);
 }
@@ -198,16 +183,10 @@ aggregate_over_inputs(GroupingChoice *choice, const Aggref *original)
 		spread_counted_row(choice, aggregate);
 	if (!aggregate_is_supported(aggregate))
 		return NULL;
-	if (aggregate->args == NIL && aggregate->aggfilter != NULL)
-		aggregate->args =
-			list_make1(makeTargetEntry((Expr *) makeBoolConst(true, false), 1, NULL, false));
+	move_filter_into_arguments(aggregate);
 	foreach (cell, aggregate->args)
-	{
-		TargetEntry *argument = lfirst_node(TargetEntry, cell);
-
-		argument->expr = var_for_input(choice, only_where(aggregate->aggfilter, argument->expr));
-	}
-	aggregate->aggfilter = NULL;
+		lfirst_node(TargetEntry, cell)->expr =
+			var_for_input(choice, lfirst_node(TargetEntry, cell)->expr);
 	return (Expr *) aggregate;
 }
 

@@ -2,12 +2,11 @@
  * plan_sort.c
  *		Paths on vectors for the sorts under windows, sorted aggregates and ORDER BY.
  *
- * WindowAgg and a sorted Agg only need the rows of each key to come together.  The operator gives each
+ * A window and a sorted Agg only need the rows of each key to come together.  The operator gives each
  * process all the rows of some keys, so those nodes can run in workers, whatever their functions are.
  */
 #include "postgres.h"
 
-#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
@@ -23,6 +22,7 @@
 #include "fdw/plan/operator_path.h"
 #include "fdw/plan/plan_sort.h"
 #include "fdw/plan/plan_top_n.h"
+#include "fdw/plan/plan_window.h"
 #include "fdw/plan/scan_info.h"
 #include "query/sort/sort_key.h"
 
@@ -65,21 +65,19 @@ describe_sort(const PathTarget *target, List *keys, List *orders)
 
 	/* The planner finds a column by its looks, so columns that look alike must be the same. */
 	if (contain_volatile_functions((Node *) plan->columns) ||
-		expression_returns_set((Node *) plan->columns) ||
-		(!CAN_EXPLAIN_PASSED_WINDOW_FUNCTIONS && contain_window_function((Node *) plan->columns)))
+		expression_returns_set((Node *) plan->columns))
 		return NULL;
 
 	/* With nothing but comparisons in full, the operator has no edge on the server. */
-	if (keys == NIL &&
-		(orders == NIL || !sort_key_has_words(getBaseType(exprType(linitial(plan->columns))),
-											  linitial_oid(plan->collations), linitial(orders))))
+	if (keys == NIL && orders != NIL &&
+		!sort_key_has_words(getBaseType(exprType(linitial(plan->columns))),
+							linitial_oid(plan->collations), linitial(orders)))
 		return NULL;
 	return plan;
 }
 
-/* NULL if it cannot be done. */
-static Path *
-create_path(PlannerInfo *root, RelOptInfo *rel, Path *input, List *keys, List *orders)
+Path *
+create_vector_sort_path(PlannerInfo *root, RelOptInfo *rel, Path *input, List *keys, List *orders)
 {
 	OperatorPlan *plan = describe_sort(input->pathtarget, keys, orders);
 	OperatorCost cost = {0};
@@ -101,16 +99,10 @@ create_path(PlannerInfo *root, RelOptInfo *rel, Path *input, List *keys, List *o
 }
 
 static Path *
-cheapest_partial_path(const RelOptInfo *rel)
-{
-	return rel->partial_pathlist != NIL ? linitial(rel->partial_pathlist) : NULL;
-}
-
-static Path *
 create_grouping_path(PlannerInfo *root, RelOptInfo *rel, Path *input, List *having, double groups)
 {
 	List *keys = compat_group_clauses(root);
-	Path *sorted = input != NULL ? create_path(root, rel, input, keys, NIL) : NULL;
+	Path *sorted = input != NULL ? create_vector_sort_path(root, rel, input, keys, NIL) : NULL;
 	AggClauseCosts costs = {0};
 
 	if (sorted == NULL)
@@ -148,146 +140,13 @@ add_sorted_grouping_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *
 		add_path(rel, serial);
 }
 
-static List *
-clauses_of(const WindowClause *window)
-{
-	return list_concat_copy(window->partitionClause, window->orderClause);
-}
-
-/* The server's WindowAggPaths, the lowest first; NIL if it has put anything else between them. */
-static List *
-windows_of(const RelOptInfo *rel)
-{
-	List *windows = NIL;
-
-	for (Path *path = linitial(rel->pathlist); path->parent == rel;)
-	{
-		if (IsA(path, WindowAggPath))
-			windows = lcons(path, windows);
-		else if (!IsA(path, SortPath) && !IsA(path, IncrementalSortPath))
-			return NIL;
-		path = IsA(path, WindowAggPath) ? ((WindowAggPath *) path)->subpath
-										: ((SortPath *) path)->subpath;
-	}
-	return windows;
-}
-
-/*
- * How many windows from the first on one sort can serve: those whose clauses its own start with.  Sets
- * *key_count to the number of leading clauses by which they are all partitioned.
- */
-static int
-count_served(List *windows, int *key_count)
-{
-	const WindowClause *first = linitial_node(WindowAggPath, windows)->winclause;
-	int served = 0;
-
-	for (*key_count = list_length(first->partitionClause); served < list_length(windows); served++)
-	{
-		const WindowClause *window = list_nth_node(WindowAggPath, windows, served)->winclause;
-		List *clauses = clauses_of(window);
-
-		if (!equal(clauses, list_truncate(clauses_of(first), list_length(clauses))))
-			break;
-		*key_count = Min(*key_count, list_length(window->partitionClause));
-	}
-	return served;
-}
-
-/* The same window over other rows, at the same cost for each. */
-static Path *
-move_window(const WindowAggPath *original, Path *input)
-{
-	WindowAggPath *window = memcpy(palloc(sizeof(WindowAggPath)), original, sizeof(WindowAggPath));
-	double share = input->rows / Max(original->subpath->rows, 1);
-
-	window->subpath = input;
-	window->path.pathkeys = NIL;
-	window->path.parallel_safe = input->parallel_safe && input->parallel_workers > 0;
-	window->path.parallel_workers = input->parallel_workers;
-	window->path.rows = input->rows;
-	window->path.startup_cost = input->startup_cost;
-	window->path.total_cost =
-		input->total_cost + share * (original->path.total_cost - original->subpath->total_cost);
-	return &window->path;
-}
-
-/* NULL if it cannot be done. */
-static Path *
-stack_windows(PlannerInfo *root, RelOptInfo *rel, List *windows, Path *path)
-{
-	while (windows != NIL && path != NULL)
-	{
-		List *clauses = clauses_of(linitial_node(WindowAggPath, windows)->winclause);
-		int key_count;
-		int served = count_served(windows, &key_count);
-
-		path = create_path(root, rel, path, list_truncate(list_copy(clauses), key_count),
-						   list_copy_tail(clauses, key_count));
-		for (int i = 0; i < served && path != NULL; i++)
-			path = move_window(list_nth(windows, i), path);
-		windows = list_copy_tail(windows, served);
-	}
-	return path;
-}
-
-static Node *
-as_plain_calls(Node *node, void *context)
-{
-	const WindowFunc *function = (const WindowFunc *) node;
-
-	if (node != NULL && IsA(node, WindowFunc))
-		node = (Node *) makeFuncExpr(function->winfnoid, function->wintype,
-									 lappend(list_copy(function->args), function->aggfilter),
-									 InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL);
-	return expression_tree_mutator(node, as_plain_calls, context);
-}
-
-/*
- * The server keeps window functions out of workers, since two that computed one row might number it
- * differently.  Here each row is computed once, so only what they call has to be safe.
- */
-static bool
-windows_may_be_shared(PlannerInfo *root, List *windows)
-{
-	List *parts = NIL;
-	ListCell *cell;
-
-	foreach (cell, windows)
-	{
-		const WindowAggPath *window = lfirst(cell);
-
-		parts = list_concat(
-			parts, list_make3(window->path.pathtarget->exprs, window->winclause, window->qual));
-	}
-	return is_parallel_safe(root, as_plain_calls((Node *) parts, NULL));
-}
-
-static void
-add_window_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
-{
-	List *windows = windows_of(rel);
-	Path *serial =
-		windows != NIL ? stack_windows(root, rel, windows, input_rel->cheapest_total_path) : NULL;
-	Path *partial = cheapest_partial_path(input_rel);
-
-	if (serial == NULL)
-		return;
-	rel->pathlist = list_make1(serial);
-	if (partial == NULL || !windows_may_be_shared(root, windows))
-		return;
-	rel->consider_parallel = true;
-	partial = stack_windows(root, rel, windows, partial);
-	add_path(rel, (Path *) create_gather_path(root, rel, partial, partial->pathtarget, NULL,
-											  &(double){serial->rows}));
-	add_partial_path(rel, partial);
-}
-
 /* Each process sorts its own rows.  Gather Merge needs them in order, and needs no more. */
 static Path *
 create_ordered_path(PlannerInfo *root, RelOptInfo *rel, Path *input)
 {
-	Path *path = input != NULL ? create_path(root, rel, input, NIL, root->parse->sortClause) : NULL;
+	Path *path = input != NULL
+					 ? create_vector_sort_path(root, rel, input, NIL, root->parse->sortClause)
+					 : NULL;
 
 	if (path != NULL)
 	{

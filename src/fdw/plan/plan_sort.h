@@ -7,6 +7,10 @@
 
 #include "nodes/pathnodes.h"
 
+/* Brings the rows of each key together, in order.  Both are SortGroupClauses.  NULL if it cannot. */
+extern Path *create_vector_sort_path(PlannerInfo *root, RelOptInfo *rel, Path *input, List *keys,
+									 List *orders);
+
 /* For a grouping that has to be left to the server's Agg. */
 extern void add_sorted_grouping_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel,
 									  List *having);

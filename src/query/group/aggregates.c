@@ -473,6 +473,22 @@ aggregate_over_measures(const Aggref *aggregate, MeasureSet *set)
 	return translate(&of);
 }
 
+void
+move_filter_into_arguments(Aggref *aggregate)
+{
+	ListCell *cell;
+
+	if (aggregate->aggfilter == NULL)
+		return;
+	if (aggregate->args == NIL)
+		aggregate->args =
+			list_make1(makeTargetEntry((Expr *) makeBoolConst(true, false), 1, NULL, false));
+	foreach (cell, aggregate->args)
+		lfirst_node(TargetEntry, cell)->expr =
+			case_when(aggregate->aggfilter, lfirst_node(TargetEntry, cell)->expr, NULL);
+	aggregate->aggfilter = NULL;
+}
+
 static bool
 rounds_by_order(const Measure *measure)
 {

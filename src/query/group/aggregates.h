@@ -17,7 +17,10 @@ typedef struct MeasureSet
 	int column_count;  /* starts as the number of columns that come before the measures' */
 } MeasureSet;
 
-/* Its FILTER is not looked at: the caller must make the arguments NULL where that is not true. */
+/* Every supported aggregate ignores a row with a NULL, so that is what FILTER makes of an argument. */
+extern void move_filter_into_arguments(Aggref *aggregate);
+
+/* Its FILTER is not looked at, here or below. */
 extern bool aggregate_is_supported(const Aggref *aggregate);
 
 /* Adds the measures that it needs, and returns its value as an expression over their columns. */

@@ -428,3 +428,34 @@ record_block_free(char *block)
 {
 	pfree(block - CSV_PADDING);
 }
+
+char *
+records_pack(const RecordLayout *layout, const ValueVector *const *columns, const Selection *rows,
+			 Size *size, char **records)
+{
+	uint32 sizes[MAX_BATCH_ROWS];
+	Size at = *size;
+	Size end = at;
+	char *block;
+
+	records_measure(layout, columns, rows, sizes);
+	for (int i = 0, count = rows->count; i < count; i++)
+		end += sizes[rows->rows[i]];
+	block = record_block_allocate(CurrentMemoryContext, *size = end);
+	for (int i = 0, count = rows->count; i < count; at += sizes[rows->rows[i++]])
+		records[rows->rows[i]] = block + at;
+	records_write(layout, columns, rows, sizes, records);
+	return block;
+}
+
+char *
+record_of_row(const RecordLayout *layout, const ValueVector *const *columns, int row,
+			  MemoryContext context)
+{
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	char *records[MAX_BATCH_ROWS];
+	char *record = records_pack(layout, columns, &(Selection){1, {row}}, &(Size){0}, records);
+
+	MemoryContextSwitchTo(caller);
+	return record;
+}

@@ -79,4 +79,15 @@ record_size(const RecordLayout *layout, const char *record)
 extern char *record_block_allocate(MemoryContext context, Size size);
 extern void record_block_free(char *block);
 
+/*
+ * Writes the rows into a new block in the current context, after a head of *size bytes, and sets
+ * *size to the whole block's.
+ */
+extern char *records_pack(const RecordLayout *layout, const ValueVector *const *columns,
+						  const Selection *rows, Size *size, char **records);
+
+/* One row, as a block of its own. */
+extern char *record_of_row(const RecordLayout *layout, const ValueVector *const *columns, int row,
+						   MemoryContext context);
+
 #endif

@@ -22,6 +22,9 @@
 /* Addresses within a table have 32 bits. */
 #define MAX_LIMIT ((Size) 16 * 1024 * 1024 * 1024)
 
+/* The server's file functions count in an int. */
+#define MAX_TRANSFER ((Size) 1 << 30)
+
 /* The meetings follow. */
 typedef struct SharedWorkspace
 {
@@ -96,20 +99,31 @@ workspace_open_file(Workspace *workspace, int meeting, int participant)
 void
 workspace_write(Workspace *workspace, File file, char *bytes, Size size, off_t offset)
 {
-	/* A write that stops short sets errno to ENOSPC. */
-	if ((Size) FileWrite(file, bytes, (int) size, offset, WAIT_EVENT_BUFFILE_WRITE) != size)
-		ereport(ERROR, errcode_for_file_access(),
-				errmsg("could not write to file \"%s\": %m", FilePathName(file)));
+	for (Size done = 0, piece; done < size; done += piece)
+	{
+		piece = Min(size - done, MAX_TRANSFER);
+
+		/* A write that stops short sets errno to ENOSPC. */
+		if ((Size) FileWrite(file, bytes + done, (int) piece, offset + (off_t) done,
+							 WAIT_EVENT_BUFFILE_WRITE) != piece)
+			ereport(ERROR, errcode_for_file_access(),
+					errmsg("could not write to file \"%s\": %m", FilePathName(file)));
+	}
 	workspace->usage.disk += size;
 }
 
 void
 workspace_read(File file, char *bytes, Size size, off_t offset)
 {
-	errno = EIO;
-	if ((Size) FileRead(file, bytes, (int) size, offset, WAIT_EVENT_BUFFILE_READ) != size)
-		ereport(ERROR, errcode_for_file_access(),
-				errmsg("could not read from file \"%s\": %m", FilePathName(file)));
+	for (Size done = 0, piece; done < size; done += piece)
+	{
+		piece = Min(size - done, MAX_TRANSFER);
+		errno = EIO;
+		if ((Size) FileRead(file, bytes + done, (int) piece, offset + (off_t) done,
+							WAIT_EVENT_BUFFILE_READ) != piece)
+			ereport(ERROR, errcode_for_file_access(),
+					errmsg("could not read from file \"%s\": %m", FilePathName(file)));
+	}
 }
 
 Size

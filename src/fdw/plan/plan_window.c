@@ -1,0 +1,286 @@
+/*
+ * plan_window.c
+ *		Paths on vectors for window functions.
+ *
+ * The server has chosen the order of a query's windows, and what each one gives.  Here they are
+ * stacked anew over sorts on vectors, each as our operator if that has all its functions, and
+ * otherwise as the server's WindowAgg.  Either runs in workers, since a sort gives each process whole
+ * partitions.
+ */
+#include "postgres.h"
+
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/tlist.h"
+
+#include "compat.h"
+#include "fdw/plan/operator_path.h"
+#include "fdw/plan/plan_sort.h"
+#include "fdw/plan/plan_top_n.h"
+#include "fdw/plan/plan_window.h"
+#include "query/correlation.h"
+#include "query/expression.h"
+#include "query/projection.h"
+#include "query/window/window_call.h"
+
+/* For each row and column, in steps on vectors */
+#define WINDOW_STEPS 4
+
+typedef struct WindowChoice
+{
+	OperatorPlan
+		plan;     /* its columns are the window's functions, and the inputs that are passed on */
+	List *inputs; /* the keys, and then all that the input gives */
+	List *qual;
+} WindowChoice;
+
+static List *
+clauses_of(const WindowClause *window)
+{
+	return list_concat_copy(window->partitionClause, window->orderClause);
+}
+
+/* The server's WindowAggPaths, the lowest first; NIL if it has put anything else between them. */
+static List *
+windows_of(const RelOptInfo *rel)
+{
+	List *windows = NIL;
+
+	for (Path *path = linitial(rel->pathlist); path->parent == rel;)
+	{
+		if (IsA(path, WindowAggPath))
+			windows = lcons(path, windows);
+		else if (!IsA(path, SortPath) && !IsA(path, IncrementalSortPath))
+			return NIL;
+		path = IsA(path, WindowAggPath) ? ((WindowAggPath *) path)->subpath
+										: ((SortPath *) path)->subpath;
+	}
+	return windows;
+}
+
+/*
+ * How many windows from the first on one sort can serve: those whose clauses its own start with.  Sets
+ * *key_count to the number of leading clauses by which they are all partitioned.
+ */
+static int
+count_served(List *windows, int *key_count)
+{
+	const WindowClause *first = linitial_node(WindowAggPath, windows)->winclause;
+	int served = 0;
+
+	for (*key_count = list_length(first->partitionClause); served < list_length(windows); served++)
+	{
+		const WindowClause *window = list_nth_node(WindowAggPath, windows, served)->winclause;
+		List *clauses = clauses_of(window);
+
+		/* A window over all rows needs no sort, and would take the keys from this one. */
+		if (!equal(clauses, list_truncate(clauses_of(first), list_length(clauses))) ||
+			(clauses == NIL && *key_count > 0))
+			break;
+		*key_count = Min(*key_count, list_length(window->partitionClause));
+	}
+	return served;
+}
+
+static Node *
+over_inputs(Node *node, void *inputs)
+{
+	int place = place_in(inputs, node);
+
+	if (place < 0 || IsA(node, Const))
+		return expression_tree_mutator(node, over_inputs, inputs);
+	return (Node *) column_var(place, exprType(node), exprCollation(node));
+}
+
+static bool
+collect_columns(Node *node, void *context)
+{
+	WindowChoice *choice = context;
+
+	if (node == NULL || IsA(node, Const))
+		return false;
+	if (!IsA(node, WindowFunc) && !list_member(choice->inputs, node))
+		return expression_tree_walker(node, collect_columns, context);
+	choice->plan.columns = list_append_unique(choice->plan.columns, node);
+	return false;
+}
+
+/* The planner does not look for parameters where the outputs are kept. */
+static bool
+is_supported(Expr *output, const WindowClause *window)
+{
+	const WindowFunc *function = (const WindowFunc *) output;
+	List *arguments =
+		IsA(output, WindowFunc) ? list_make2(function->args, function->aggfilter) : NIL;
+
+	return vector_expr_is_supported((Expr *) arguments) &&
+		   !has_executor_params((Node *) arguments) &&
+		   window_call_describe(output, window, &(MeasureSet){0}, &(WindowCall){0});
+}
+
+/* The query above may leave to the last window the conditions at which each of them can stop. */
+static List *
+conditions_of(const WindowAggPath *window)
+{
+	if (!window->topwindow)
+		return NIL;
+#if HAVE_FUNCTION_RUN_CONDITIONS
+	return list_concat_copy(window->qual, window->runCondition);
+#else
+	return list_concat_copy(window->qual, window->winclause->runCondition);
+#endif
+}
+
+/* NULL if the operator cannot do it. */
+static WindowChoice *
+describe_window(const WindowAggPath *original, const Path *input)
+{
+	WindowChoice *choice = palloc0(sizeof(WindowChoice));
+	OperatorPlan *plan = &choice->plan;
+	List *tlist = make_tlist_from_pathtarget(input->pathtarget);
+	ListCell *cell;
+
+	plan->kind = OPERATOR_WINDOW;
+	plan->window = original->winclause;
+	foreach (cell, clauses_of(plan->window))
+	{
+		Node *key = get_sortgroupclause_expr(lfirst(cell), tlist);
+
+		if (!lfirst_node(SortGroupClause, cell)->hashable)
+			return NULL;
+		plan->operators = lappend_oid(plan->operators, lfirst_node(SortGroupClause, cell)->eqop);
+		plan->collations = lappend_oid(plan->collations, exprCollation(key));
+		choice->inputs = lappend(choice->inputs, key);
+	}
+	choice->inputs = list_concat_unique(choice->inputs, input->pathtarget->exprs);
+
+	choice->qual = conditions_of(original);
+	collect_columns((Node *) list_make2(original->path.pathtarget->exprs, choice->qual), choice);
+	foreach (cell, plan->columns)
+	{
+		plan->outputs = lappend(plan->outputs, over_inputs(lfirst(cell), choice->inputs));
+		if (!is_supported(llast(plan->outputs), plan->window))
+			return NULL;
+		if (IsA(llast(plan->outputs), WindowFunc))
+			plan->shown_keys = lappend(plan->shown_keys, lfirst(cell));
+	}
+	return contain_volatile_functions((Node *) choice->inputs) ? NULL : choice;
+}
+
+static CustomScan *
+plan_window(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist)
+{
+	const WindowChoice *choice = path->details;
+	OperatorPlan plan = choice->plan;
+
+	plan.top = path->top;
+	return operator_plan_pack(
+		&plan, list_make1(input_with_columns(root, linitial(inputs), choice->inputs)), tlist,
+		choice->qual);
+}
+
+/* NULL if the operator cannot do it. */
+static Path *
+create_path(PlannerInfo *root, const WindowAggPath *original, Path *input)
+{
+	const WindowChoice *choice = describe_window(original, input);
+	OperatorCost cost = {.startup = input->startup_cost, .rows = input->rows * path_divisor(input)};
+	bool is_last_step = original->topwindow && root->parse->distinctClause == NIL;
+	TopOrder top = is_last_step ? top_n_of_query(root) : (TopOrder){0};
+	Path *path;
+
+	if (choice == NULL)
+		return NULL;
+	cost.run = cost_as_input(input) - cost.startup +
+			   vector_cost(WINDOW_STEPS * list_length(choice->plan.columns), input->rows);
+	path = (Path *) operator_path_create(root, original->path.parent, original->path.pathtarget,
+										 list_make1(input), cost, top, plan_window, choice);
+	path->parallel_aware = false;
+	return path;
+}
+
+/* The server's node over other rows, at the same cost for each. */
+static Path *
+move_window(const WindowAggPath *original, Path *input)
+{
+	WindowAggPath *window = memcpy(palloc(sizeof(WindowAggPath)), original, sizeof(WindowAggPath));
+	double share = input->rows / Max(original->subpath->rows, 1);
+
+	window->subpath = input;
+	window->path.pathkeys = NIL;
+	window->path.parallel_safe = input->parallel_safe && input->parallel_workers > 0;
+	window->path.parallel_workers = input->parallel_workers;
+	window->path.rows = input->rows;
+	window->path.startup_cost = input->startup_cost;
+	window->path.total_cost =
+		input->total_cost + share * (original->path.total_cost - original->subpath->total_cost);
+	return &window->path;
+}
+
+/* NULL if it cannot be done. */
+static Path *
+stack_windows(PlannerInfo *root, RelOptInfo *rel, List *windows, Path *path)
+{
+	while (windows != NIL && path != NULL)
+	{
+		List *clauses = clauses_of(linitial_node(WindowAggPath, windows)->winclause);
+		int key_count;
+		int served = count_served(windows, &key_count);
+
+		/* Without clauses, a sort only brings all rows to one process. */
+		if (clauses != NIL || path->parallel_workers > 0)
+			path = create_vector_sort_path(root, rel, path,
+										   list_truncate(list_copy(clauses), key_count),
+										   list_copy_tail(clauses, key_count));
+		for (int i = 0; i < served && path != NULL; i++)
+		{
+			Path *on_vectors = create_path(root, list_nth(windows, i), path);
+
+			path = on_vectors != NULL ? on_vectors : move_window(list_nth(windows, i), path);
+		}
+		windows = list_copy_tail(windows, served);
+	}
+	return path;
+}
+
+/*
+ * The server keeps window functions out of workers, since two that computed one row might number it
+ * differently.  Here each row is computed once, so only what they call has to be safe.
+ */
+static bool
+windows_may_be_shared(PlannerInfo *root, List *windows)
+{
+	List *parts = NIL;
+	ListCell *cell;
+
+	foreach (cell, windows)
+	{
+		const WindowAggPath *window = lfirst(cell);
+
+		parts = list_concat(
+			parts, list_make3(window->path.pathtarget->exprs, window->winclause, window->qual));
+	}
+	return is_parallel_safe(root, window_functions_as_calls((Node *) parts));
+}
+
+void
+add_window_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
+{
+	List *windows = windows_of(rel);
+	Path *serial =
+		windows != NIL ? stack_windows(root, rel, windows, input_rel->cheapest_total_path) : NULL;
+	Path *partial = cheapest_partial_path(input_rel);
+
+	if (serial == NULL)
+		return;
+	rel->pathlist = list_make1(serial);
+	if (partial == NULL || !windows_may_be_shared(root, windows))
+		return;
+	rel->consider_parallel = true;
+	partial = stack_windows(root, rel, windows, partial);
+	add_path(rel, (Path *) create_gather_path(root, rel, partial, partial->pathtarget, NULL,
+											  &(double){serial->rows}));
+	add_partial_path(rel, partial);
+}
