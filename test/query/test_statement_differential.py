@@ -49,6 +49,7 @@ OPERATORS = {
     "Vector Aggregate": ["groups", "sorting_aggregates", "statistics", "grouping_sets", "lateral_groups"],
     "Vector Hash Join": ["join_without_keys", "join_on_odd_keys", "large_join", "rescanned_join"],
     "Vector First Rows": ["first_rows"],
+    "Vector Window": ["window_results", "window_frames"],
     "Vector Sort": ["window_results", "sorted_rows", "sorted_groups"],
 }
 

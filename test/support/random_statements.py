@@ -320,6 +320,17 @@ def window_results(random):
 
 
 @shape
+def window_frames(random):
+    functions = ["lag(tag, 2)", "lead(price, 1, 0)", "ntile(5)", "last_value(d)", "avg(price)", "min(f)"]
+    start = random.choice(["UNBOUNDED PRECEDING", "9 PRECEDING", "2 PRECEDING"])
+    end = random.choice(["1 PRECEDING", "CURRENT ROW", "3 FOLLOWING"])
+    calls = ", ".join(f"{function} OVER w" for function in some(random, functions, 1, 3))
+    window = f"PARTITION BY {random.choice(SORT_KEYS)} ORDER BY {total_order(random)}"
+    return f"""SELECT id, {calls} FROM facts WHERE g < 3 AND {some_filter(random)}
+        WINDOW w AS ({window} ROWS BETWEEN {start} AND {end})"""
+
+
+@shape
 def sorted_rows(random):
     tables = random.choice(["facts", "facts", "facts LEFT JOIN accounts ON a_id = account"])
     order = f"{directed(random, some(random, ['account', 'tag', 'd', 'f', 'big', 'tz'], 1, 1))}, "
