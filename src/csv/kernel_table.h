@@ -122,12 +122,24 @@ store_group(Words texts, Words tails, const uint16_t *rows, CsvField *out)
 		memcpy(&out[rows[i]], (const CsvField *) fields + i, sizeof(CsvField));
 }
 
+/* The entry of a field in each of a group's rows, and the next.  A gather instruction is slower. */
+KERNEL_INLINE Words
+load_pairs(const uint32_t *entries, ptrdiff_t origin, ptrdiff_t width, const uint16_t *rows)
+{
+	Words pairs = {0};
+
+#pragma GCC unroll 8
+	for (int i = 0; i < GROUP_SIZE; i++)
+		pairs = (Words) _mm512_mask_set1_epi64((__m512i) pairs, 1 << i,
+											   (int64_t) load_word(&entries[origin + rows[i] * width]));
+	return pairs;
+}
+
 /* For at least a group of rows.  Returns whether any field is quoted. */
 static KERNEL_TARGET __attribute__((noinline)) bool
 look_up_fields(const Index *index, int field, int batch, const uint16_t *rows, int count,
 			   CsvField *out)
 {
-	typedef int32_t Places __attribute__((vector_size(GROUP_SIZE * sizeof(int32_t))));
 	const uint16_t *last = rows + count - GROUP_SIZE;
 	const void *entries = index->table.entries.data;
 	const int width = index->width;
@@ -138,9 +150,7 @@ look_up_fields(const Index *index, int field, int batch, const uint16_t *rows, i
 	/* The last group may overlap the one before it. */
 	for (;; rows = rows + GROUP_SIZE < last ? rows + GROUP_SIZE : last)
 	{
-		Places places = (Places) _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *) rows));
-		Words pairs = (Words) _mm512_i32gather_epi64((__m256i) (places * width + origin), entries,
-													 sizeof(uint32_t));
+		Words pairs = load_pairs(entries, origin, width, rows);
 		Words is_quoted = pairs >> 31 & 1;
 		Words starts = pairs & (ENTRY_QUOTED - 1);
 		Words lengths = (pairs << 1 >> 33) - starts - 1 - 2 * is_quoted;
