@@ -74,6 +74,55 @@ integer_max_step(Measure *measure, void *state, const ValueVector *values, int r
 	keep_integer(state, values->integers[row], true);
 }
 
+/* Two running results, since each comparison has to wait for the one before it. */
+static pg_attribute_always_inline int64
+extreme_integer(const int64 *values, const Selection *rows, bool greatest)
+{
+	int64 even = values[rows->rows[0]];
+	int64 odd = even;
+
+#pragma GCC unroll 2
+	for (size_t i = rows->count % 2, count = rows->count; i < count; i += 2)
+	{
+		int64 first = values[rows->rows[i]];
+		int64 second = values[rows->rows[i + 1]];
+
+		even = greatest ? Max(even, first) : Min(even, first);
+		odd = greatest ? Max(odd, second) : Min(odd, second);
+	}
+	return greatest ? Max(even, odd) : Min(even, odd);
+}
+
+/* For one group, numbers of one scale are ordered as integers, and only their extreme takes a step. */
+static pg_attribute_always_inline void
+add_exact_numbers(Measure *measure, const MeasureInput *input, bool greatest, MeasureStep step)
+{
+	const ValueVector *values = input->columns[0];
+
+	if (input->groups || (values->kind == VECTOR_DECIMAL && values->common_scale == SCALE_MIXED))
+		add_by_steps(measure, input, sizeof(KeptNumber), 1, step);
+	else
+	{
+		int64 extreme = extreme_integer(values->integers, input->rows, greatest);
+		uint8 scale = (uint8) values->common_scale;
+
+		step(measure, input->only_group + measure->offset,
+			 &(ValueVector){.integers = &extreme, .scales = &scale}, 0);
+	}
+}
+
+static void
+integer_min_add(Measure *measure, const MeasureInput *input)
+{
+	add_exact_numbers(measure, input, false, integer_min_step);
+}
+
+static void
+integer_max_add(Measure *measure, const MeasureInput *input)
+{
+	add_exact_numbers(measure, input, true, integer_max_step);
+}
+
 static inline void
 float_min_step(Measure *measure, void *state, const ValueVector *values, int row)
 {
@@ -149,6 +198,18 @@ decimal_max_step(Measure *measure, void *state, const ValueVector *values, int r
 	keep_decimal(measure, state, values, row, true);
 }
 
+static void
+decimal_min_add(Measure *measure, const MeasureInput *input)
+{
+	add_exact_numbers(measure, input, false, decimal_min_step);
+}
+
+static void
+decimal_max_add(Measure *measure, const MeasureInput *input)
+{
+	add_exact_numbers(measure, input, true, decimal_max_step);
+}
+
 static inline void
 number_emit_step(const Measure *measure, const void *state, ValueVector *const *out, int row)
 {
@@ -186,23 +247,23 @@ challenge_text(Measure *measure, KeptText *kept, CsvField value, bool greatest)
 	kept->prefix = text_prefix(value.text, value.len);
 }
 
-/* Under the C collation, the first eight bytes dismiss nearly every value. */
+/* Under the C collation, the first eight bytes dismiss nearly every value.  It does not branch. */
+static pg_attribute_always_inline bool
+cannot_win(KeptText kept, CsvField value, bool orders_by_bytes, bool greatest)
+{
+	uint64 prefix = text_prefix(value.text, value.len);
+	bool is_whole = (value.len == kept.len) & (kept.len <= sizeof(prefix));
+
+	return (is_whole & (prefix == kept.prefix)) |
+		   (orders_by_bytes & (greatest ? prefix < kept.prefix : prefix > kept.prefix));
+}
+
 static pg_attribute_always_inline void
 keep_text(Measure *measure, KeptText *kept, CsvField value, bool greatest)
 {
-	uint64 prefix = text_prefix(value.text, value.len);
-
-	if (likely(kept->text != NULL))
-	{
-		bool loses =
-			measure->orders_by_bytes & (greatest ? prefix < kept->prefix : prefix > kept->prefix);
-		bool repeats =
-			(prefix == kept->prefix) & (value.len == kept->len) & (value.len <= sizeof(prefix));
-
-		if (likely(loses | repeats))
-			return;
-	}
-	challenge_text(measure, kept, value, greatest);
+	if (unlikely(kept->text == NULL ||
+				 !cannot_win(*kept, value, measure->orders_by_bytes, greatest)))
+		challenge_text(measure, kept, value, greatest);
 }
 
 static inline void
@@ -248,14 +309,39 @@ drop_repeated_texts(const MeasureInput *input, Selection *remaining)
 	memmove(remaining->rows, remaining->rows + first, remaining->count * sizeof(uint16));
 }
 
+/* Where few values recur, a branch on each row would often be guessed wrong. */
 static pg_attribute_always_inline void
-add_texts(Measure *measure, MeasureInput input, MeasureStep step)
+drop_losing_texts(const MeasureInput *input, KeptText kept, bool greatest, Selection *remaining)
 {
+	const CsvField *texts = input->columns[0]->texts;
+	const uint16 *rows = input->rows->rows;
+	size_t left = 0;
+
+#pragma GCC unroll 2
+	for (size_t i = 0, count = input->rows->count; i < count; i++)
+	{
+		uint16 row = rows[i];
+
+		remaining->rows[left] = row;
+		left += !cannot_win(kept, texts[row], true, greatest);
+	}
+	remaining->count = (int) left;
+}
+
+static pg_attribute_always_inline void
+add_texts(Measure *measure, MeasureInput input, bool greatest, MeasureStep step)
+{
+	const KeptText *only = input.groups ? NULL : (KeptText *) (input.only_group + measure->offset);
 	Selection remaining;
 
 	if (!measure->orders_by_bytes && !measure->is_running)
 	{
 		drop_repeated_texts(&input, &remaining);
+		input.rows = &remaining;
+	}
+	else if (only && only->text)
+	{
+		drop_losing_texts(&input, *only, greatest, &remaining);
 		input.rows = &remaining;
 	}
 	add_by_steps(measure, &input, sizeof(KeptText), 1, step);
@@ -264,13 +350,13 @@ add_texts(Measure *measure, MeasureInput input, MeasureStep step)
 static void
 text_min_add(Measure *measure, const MeasureInput *input)
 {
-	add_texts(measure, *input, text_min_step);
+	add_texts(measure, *input, false, text_min_step);
 }
 
 static void
 text_max_add(Measure *measure, const MeasureInput *input)
 {
-	add_texts(measure, *input, text_max_step);
+	add_texts(measure, *input, true, text_max_step);
 }
 
 static inline void
@@ -311,12 +397,8 @@ datum_emit_step(const Measure *measure, const void *state, ValueVector *const *o
 	vector_store(*out, row, kept->value, !kept->has_value);
 }
 
-DEFINE_ADD(integer_min_add, KeptNumber, 1, integer_min_step)
-DEFINE_ADD(integer_max_add, KeptNumber, 1, integer_max_step)
 DEFINE_ADD(float_min_add, KeptNumber, 1, float_min_step)
 DEFINE_ADD(float_max_add, KeptNumber, 1, float_max_step)
-DEFINE_ADD(decimal_min_add, KeptNumber, 1, decimal_min_step)
-DEFINE_ADD(decimal_max_add, KeptNumber, 1, decimal_max_step)
 DEFINE_ADD(fold_add, KeptDatum, 1, fold_step)
 DEFINE_EMIT(emit_numbers, number_emit_step)
 DEFINE_EMIT(emit_texts, text_emit_step)

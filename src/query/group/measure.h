@@ -155,6 +155,7 @@ add_by_steps(Measure *measure, const MeasureInput *input, Size state_size, int c
 
 	Assert(state_size <= sizeof(state));
 	memcpy(state, input->only_group + offset, state_size);
+#pragma GCC unroll 4
 	for (int i = 0; i < count; i++)
 		step(measure, state, values, rows[i]);
 	memcpy(input->only_group + offset, state, state_size);

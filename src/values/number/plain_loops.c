@@ -188,22 +188,31 @@ take_booleans(FieldBatch batch, bool java_spellings, int64 *out)
 	static const uint8 letters[256] = {
 		['0'] = IS_FALSE, ['f'] = IS_FALSE, ['F'] = IS_FALSE, ['n'] = IS_FALSE, ['N'] = IS_FALSE,
 		['1'] = IS_TRUE,  ['t'] = IS_TRUE,  ['T'] = IS_TRUE,  ['y'] = IS_TRUE,  ['Y'] = IS_TRUE};
+
+	/* By length */
+	static const struct
+	{
+		char text[sizeof(uint64)];
+		uint64 mask;
+		uint8 meaning;
+	} words[8] = {[2] = {"no", 0xFFFF, IS_FALSE},
+				  [3] = {"yes", 0xFFFFFF, IS_TRUE},
+				  [4] = {"true", 0xFFFFFFFF, IS_TRUE},
+				  [5] = {"false", UINT64CONST(0xFFFFFFFFFF), IS_FALSE}};
+	uint32 shortest = java_spellings ? strlen("true") : 1;
 	bool all = true;
 
 	for (int i = 0; i < batch.count; i++)
 	{
 		int row = batch.rows[i];
 		CsvField field = batch.fields[row];
-		uint64 word = load_word(field.text) | LOWER_CASE_BITS;
-		int letter = letters[(uint8) field.text[0]] * ((field.len == 1) & !java_spellings);
-		bool is_true = (field.len == 4) & (word << 32 == load_word("\0\0\0\0true"));
-		bool is_false = (field.len == 5) & (word << 24 == load_word("\0\0\0false"));
+		uint64 word = load_word(field.text);
+		uint32 len = Min(field.len, lengthof(words) - 1);
+		bool is_word = ((word | LOWER_CASE_BITS) & words[len].mask) == load_word(words[len].text);
+		int meaning = (words[len].meaning & -is_word) | (letters[(uint8) word] & -(len == 1));
 
-		is_true |= !java_spellings & (field.len == 3) & (word << 40 == load_word("\0\0\0\0\0yes"));
-		is_false |=
-			!java_spellings & (field.len == 2) & (word << 48 == load_word("\0\0\0\0\0\0no"));
-		out[row] = is_true | (letter == IS_TRUE);
-		all &= note_row(batch, row, is_true | is_false | (letter != 0));
+		out[row] = meaning == IS_TRUE;
+		all &= note_row(batch, row, (meaning != 0) & (len >= shortest));
 	}
 	return all;
 }
@@ -211,16 +220,21 @@ take_booleans(FieldBatch batch, bool java_spellings, int64 *out)
 static bool
 take_texts(FieldBatch batch, uint32 max_len, CsvField *out)
 {
-	bool all = true;
+	uint32 longest = 0; /* less one, so that an empty field counts as too long */
 
+#pragma GCC unroll 4
 	for (int i = 0; i < batch.count; i++)
 	{
 		int row = batch.rows[i];
+		uint32 len = batch.fields[row].len - 1;
 
-		out[row] = batch.fields[row];
-		all &= note_row(batch, row, batch.fields[row].len - 1 < max_len);
+		memcpy(&out[row], &batch.fields[row], sizeof(CsvField));
+		longest = Max(longest, len);
 	}
-	return all;
+	memset(batch.declined + batch.rows[0], false, batch.rows[batch.count - 1] - batch.rows[0] + 1);
+	for (int i = 0; longest >= max_len && i < batch.count; i++)
+		note_row(batch, batch.rows[i], batch.fields[batch.rows[i]].len - 1 < max_len);
+	return longest < max_len;
 }
 
 /* For char(n), whose values are filled up with spaces.  Only in ASCII is a byte a character. */
