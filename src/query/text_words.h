@@ -10,13 +10,25 @@
 
 #include "csv/splitter.h"
 
+/*
+ * As Min, but hidden from the compiler.  Knowing what a mask is at the limit, that would branch on a
+ * text's length, which the processor cannot guess.
+ */
+static inline size_t
+length_up_to(size_t len, size_t limit)
+{
+	len = Min(len, limit);
+	__asm__("" : "+r"(len));
+	return len;
+}
+
 /* The first eight bytes, in memory order, with zeros in place of any from len on. */
 static inline uint64
 load_text_word(const char *text, size_t len)
 {
 	static const uint8 masks[2 * sizeof(uint64)] = {255, 255, 255, 255, 255, 255, 255, 255};
 
-	return load_word(text) & load_word(masks + sizeof(uint64) - Min(len, sizeof(uint64)));
+	return load_word(text) & load_word(masks + sizeof(uint64) - length_up_to(len, sizeof(uint64)));
 }
 
 /* Two words of a text, which are all of most codes and names, with zeros after its end. */
@@ -30,7 +42,8 @@ text_head(CsvField text)
 	TextHead mask;
 
 	memcpy(&head, text.text, sizeof(head));
-	memcpy(&mask, (const char *) masks + sizeof(mask) - Min(text.len, sizeof(mask)), sizeof(mask));
+	memcpy(&mask, (const char *) masks + sizeof(mask) - length_up_to(text.len, sizeof(mask)),
+		   sizeof(mask));
 	return head & mask;
 }
 
