@@ -130,8 +130,8 @@ load_pairs(const uint32_t *entries, ptrdiff_t origin, ptrdiff_t width, const uin
 
 #pragma GCC unroll 8
 	for (int i = 0; i < GROUP_SIZE; i++)
-		pairs = (Words) _mm512_mask_set1_epi64((__m512i) pairs, 1 << i,
-											   (int64_t) load_word(&entries[origin + rows[i] * width]));
+		pairs = (Words) _mm512_mask_set1_epi64(
+			(__m512i) pairs, 1 << i, (int64_t) load_word(&entries[origin + rows[i] * width]));
 	return pairs;
 }
 

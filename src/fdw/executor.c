@@ -617,6 +617,21 @@ scan_share(ForeignScanState *node, ParallelContext *parallel, void *shared)
 	MemoryContextSwitchTo(caller);
 }
 
+/* Is the worker nearly done when this scan is: does the scan drive its plan, which gives few rows? */
+static bool
+ends_worker(const ForeignScanState *node)
+{
+	const Plan *plan = node->ss.ps.state->es_plannedstmt->planTree;
+
+	if (plan->plan_rows > MAX_BATCH_ROWS)
+		return false;
+	while (plan != NULL && plan != node->ss.ps.plan)
+		plan = IsA(plan, CustomScan) && ((const CustomScan *) plan)->custom_plans != NIL
+				   ? linitial(((const CustomScan *) plan)->custom_plans)
+				   : outerPlan(plan);
+	return plan != NULL;
+}
+
 void
 scan_attach(ForeignScanState *node, shm_toc *toc, void *shared)
 {
@@ -628,7 +643,7 @@ scan_attach(ForeignScanState *node, shm_toc *toc, void *shared)
 	scan->sole_claim = &head->sole_claim;
 	open_reader(scan);
 	if (!scan->is_unlisted)
-		reader_attach(scan->reader, (char *) shared + READER_OFFSET);
+		reader_attach(scan->reader, (char *) shared + READER_OFFSET, ends_worker(node));
 	reader_rest(scan->reader);
 	progress_attach(&scan->progress, &head->progress);
 	scan->phase = SCAN_SHARED;

@@ -232,7 +232,8 @@ file_sequence_next(FileSequence *sequence)
 		if (sequence->opened == sequence->claim.count)
 		{
 			sequence->opened = sequence->prefetched = 0;
-			if (!work_claim(sequence->queue, sequence->listing, &sequence->claim))
+			if (!work_claim(sequence->queue, sequence->listing, sequence->request->ends_worker,
+							&sequence->claim))
 				break;
 		}
 		open_next_file(sequence);

@@ -223,12 +223,13 @@ reader_share(Reader *reader, void *shared)
 }
 
 void
-reader_attach(Reader *reader, void *shared)
+reader_attach(Reader *reader, void *shared, bool ends_worker)
 {
 	SharedPass *pass = shared;
 	MemoryContext caller = MemoryContextSwitchTo(reader->context);
 
 	reader->is_attached = true;
+	reader->request.ends_worker = ends_worker;
 	reader->tally = &pass->tally;
 	reader->listing = file_list_restore((char *) shared + pass->listing_offset);
 	set_queue(reader, (WorkQueue *) ((char *) shared + QUEUE_OFFSET));

@@ -87,11 +87,12 @@ extern FileReport reader_file_report(Reader *reader);
 
 /*
  * Parallel scans.  After reader_start, the leader lays out the work in reader_shared_size bytes.
- * Each worker attaches instead of starting, and so takes the leader's listing.
+ * Each worker attaches instead of starting, and so takes the leader's listing.  One that has little
+ * to do after this scan says so, and then leaves its last part to the leader.
  */
 extern Size reader_shared_size(Reader *reader);
 extern void reader_share(Reader *reader, void *shared);
-extern void reader_attach(Reader *reader, void *shared);
+extern void reader_attach(Reader *reader, void *shared, bool ends_worker);
 
 /*
  * Before the shared memory goes: a worker hands in its counts, and the leader adds those handed in

@@ -49,6 +49,8 @@ typedef struct ReaderRequest
 	Bitmapset *vetted;
 	const RecordRefusal *(*vet)(void *arg, int column, const ValueVector *vector, int row);
 	void *vet_arg;
+
+	bool ends_worker; /* set by reader_attach */
 } ReaderRequest;
 
 /* Totals since reader_create. */

@@ -4,10 +4,12 @@
  */
 #include "postgres.h"
 
+#include "access/parallel.h"
 #include "pgstat.h"
 #include "port/atomics.h"
 #include "storage/condition_variable.h"
 #include "storage/spin.h"
+#include "utils/timestamp.h"
 
 #include "files/pattern.h"
 #include "scan/tuning.h"
@@ -18,6 +20,9 @@
 
 /* The unit before ours was claimed earlier, so it is nearly always just about to be passed on. */
 #define SPINS_BEFORE_SLEEP 4000
+
+/* About how long the leader has to wait for a worker's end, after that has done its last work. */
+#define WORKER_EXIT_MICROSECONDS 2000
 
 #define FILE_TAKEN PG_UINT64_MAX
 #define NO_MORE_UNITS PG_UINT64_MAX
@@ -32,10 +37,12 @@ struct Relay
 
 struct WorkQueue
 {
-	slock_t mutex; /* guards the next three */
+	slock_t mutex; /* guards the next five */
 	int next_file;
 	int64 next_unit;
 	int relays_used;
+	int64 bytes_left;
+	bool has_leader; /* it has claimed work, and so will go on until there is none */
 
 	int64 unit_size; /* 0 unless the queue is shared */
 	int64 min_shared_size;
@@ -136,6 +143,7 @@ work_queue_init(WorkQueue *queue, const FileSource *source, const FileList *list
 	if (!is_shared)
 		return;
 
+	queue->bytes_left = total_size;
 	queue->unit_size = (int64) scan_work_unit_size * (is_remote ? REMOTE_UNIT_FACTOR : 1);
 	queue->run_files = is_remote ? count / MIN_RUNS : Min(count / MIN_RUNS, MAX_LOCAL_RUN_FILES);
 	queue->run_bytes = is_remote ? Max(queue->unit_size, total_size / MIN_RUNS) : queue->unit_size;
@@ -194,19 +202,18 @@ claim_unit(WorkQueue *queue, const FileList *listing, Claim *claim)
 		unit->end = size_of(queue, listing, claim->first);
 		end_shared_file(queue);
 	}
+	claim->bytes = is_compressed ? 0 : unit->end - unit->start;
 }
 
 static void
 claim_run(WorkQueue *queue, const FileList *listing, Claim *claim)
 {
-	int64 bytes = 0;
-
 	do
 	{
-		bytes += size_of(queue, listing, queue->next_file++);
+		claim->bytes += size_of(queue, listing, queue->next_file++);
 		claim->count++;
 	} while (queue->next_file < queue->count && !queue->files[queue->next_file].can_share &&
-			 ((claim->count < queue->run_files && bytes < queue->run_bytes) ||
+			 ((claim->count < queue->run_files && claim->bytes < queue->run_bytes) ||
 			  queue->files[queue->next_file].joins_previous));
 }
 
@@ -216,12 +223,24 @@ work_claim_all(const WorkQueue *queue)
 	return (Claim){.count = queue->count, .unit.end = PG_INT64_MAX};
 }
 
-bool
-work_claim(WorkQueue *queue, const FileList *listing, Claim *claim)
+/* How much a process reads while a worker exits, at the pace of the claim that it has just done. */
+static int64
+bytes_per_exit(const Claim *last, TimestampTz now)
 {
-	*claim = (Claim){.unit.end = PG_INT64_MAX};
+	return last->count == 0 ? 0
+							: last->bytes * WORKER_EXIT_MICROSECONDS / Max(now - last->made_at, 1);
+}
+
+bool
+work_claim(WorkQueue *queue, const FileList *listing, bool exits_after, Claim *claim)
+{
+	TimestampTz now = exits_after ? GetCurrentTimestamp() : 0;
+	int64 for_leader = exits_after ? bytes_per_exit(claim, now) : 0;
+
+	*claim = (Claim){.unit.end = PG_INT64_MAX, .made_at = now};
 
 	SpinLockAcquire(&queue->mutex);
+	queue->has_leader |= !IsParallelWorker();
 	if (queue->next_unit > 0 &&
 		pg_atomic_read_u64(&queue->relays[queue->relays_used].next_to_decompress) == NO_MORE_UNITS)
 		end_shared_file(queue);
@@ -231,10 +250,9 @@ work_claim(WorkQueue *queue, const FileList *listing, Claim *claim)
 		claim->count = queue->count - claim->first;
 		queue->next_file = queue->count;
 	}
-	else if (queue->files[claim->first].can_share)
-		claim_unit(queue, listing, claim);
-	else
-		claim_run(queue, listing, claim);
+	else if (!queue->has_leader || queue->bytes_left >= for_leader)
+		(queue->files[claim->first].can_share ? claim_unit : claim_run)(queue, listing, claim);
+	queue->bytes_left = Max(queue->bytes_left - claim->bytes, 0);
 	SpinLockRelease(&queue->mutex);
 
 	return claim->count > 0;

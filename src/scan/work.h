@@ -7,6 +7,8 @@
 #ifndef SCAN_WORK_H
 #define SCAN_WORK_H
 
+#include "datatype/timestamp.h"
+
 #include "csv/splitter.h"
 #include "files/files.h"
 
@@ -55,6 +57,8 @@ typedef struct Claim
 	int first;
 	int count;
 	WorkUnit unit;
+	int64 bytes; /* 0 for a unit of a compressed file, as its share is not known */
+	TimestampTz made_at;
 } Claim;
 
 /* Pointer-free, so that it can lie in shared memory. */
@@ -69,8 +73,11 @@ extern bool work_may_share_compressed(const Settings *settings, const char *path
 extern void work_queue_init(WorkQueue *queue, const FileSource *source, const FileList *listing,
 							const int *chosen, int count, bool is_shared);
 
-/* False when no work is left. */
-extern bool work_claim(WorkQueue *queue, const FileList *listing, Claim *claim);
+/*
+ * Replaces the last claim, which has no files at first.  False when no work is left; or, for a worker
+ * that then exits, when the leader would be done with the rest sooner than it would see it exit.
+ */
+extern bool work_claim(WorkQueue *queue, const FileList *listing, bool exits_after, Claim *claim);
 
 /* All the files of an unshared queue, however often it is asked. */
 extern Claim work_claim_all(const WorkQueue *queue);

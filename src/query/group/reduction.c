@@ -136,8 +136,7 @@ reduction_finish(Reduction *reduction)
 	if (reduction->has_spooled || reduction->workspace->shared != NULL)
 	{
 		flush_reducer(reduction);
-		spool_finish(reduction->spool);
-		reduction->has_spooled = true;
+		reduction->has_spooled = spool_finish_or_leave(reduction->spool);
 	}
 	reduction->has_results = reduction->reducer->table != NULL;
 }

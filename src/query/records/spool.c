@@ -30,6 +30,9 @@
 /* Large, aligned writes get large pages of the system's cache, and take a third of the time. */
 #define MAX_CHUNK_SIZE (128 * 1024)
 
+/* So many take less time to work through than a process takes to wake up. */
+#define FEW_ROWS 256
+
 /* What an allocation takes beyond its records. */
 #define BLOCK_OVERHEAD (2 * CSV_PADDING + 64)
 
@@ -380,19 +383,43 @@ publish_share(Spool *spool)
 	return pointer;
 }
 
-void
-spool_finish(Spool *spool)
+static bool
+has_few_rows(const SpoolRun *run)
+{
+	uint64 rows = 0;
+
+	for (int i = 0; i < run->block_count; i++)
+		rows += run->blocks[i].row_count;
+	return rows <= FEW_ROWS && run->file <= 0;
+}
+
+/* Publishes this process's share.  False if it has left, while another was still there. */
+static bool
+meet_others(Spool *spool, bool may_leave)
+{
+	Meeting *meeting = spool->run.meeting;
+	bool leaves = may_leave && has_few_rows(&spool->run);
+
+	meeting->shares[spool->workspace->participant] = publish_share(spool);
+	if (leaves)
+		return BarrierArriveAndDetach(&meeting->barrier);
+	BarrierArriveAndWait(&meeting->barrier, PG_WAIT_EXTENSION);
+	BarrierDetach(&meeting->barrier);
+	return true;
+}
+
+static bool
+finish(Spool *spool, bool may_leave)
 {
 	SpoolRun *run = &spool->run;
 	Workspace *workspace = spool->workspace;
 	Meeting *meeting = run->meeting;
 
 	seal_all_buffers(spool);
-	if (meeting != NULL && run->has_entered)
+	if (meeting != NULL && run->has_entered && !meet_others(spool, may_leave))
 	{
-		meeting->shares[workspace->participant] = publish_share(spool);
-		BarrierArriveAndWait(&meeting->barrier, PG_WAIT_EXTENSION);
-		BarrierDetach(&meeting->barrier);
+		spool_reset(spool);
+		return false;
 	}
 
 	run->share_count = meeting != NULL ? workspace->participant_count : 1;
@@ -411,6 +438,19 @@ spool_finish(Spool *spool)
 		run->shares[i].share = dsa_get_address(workspace->area, meeting->shares[i]);
 		run->shares[i].base = (uintptr_t) run->shares[i].share;
 	}
+	return true;
+}
+
+void
+spool_finish(Spool *spool)
+{
+	finish(spool, false);
+}
+
+bool
+spool_finish_or_leave(Spool *spool)
+{
+	return finish(spool, IsParallelWorker());
 }
 
 int

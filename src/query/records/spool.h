@@ -50,6 +50,12 @@ extern void spool_add_batch(Spool *spool, Source *source);
 /* Waits for the other processes that have entered. */
 extern void spool_finish(Spool *spool);
 
+/*
+ * The same, for a spool that is only read by claims.  But a worker that has added next to nothing
+ * leaves the partitions to those that are still there, resets its spool, and returns false.
+ */
+extern bool spool_finish_or_leave(Spool *spool);
+
 /* A partition that no process has had yet, or -1. */
 extern int spool_claim(Spool *spool);
 
