@@ -43,4 +43,14 @@ extern bool cursor_next_block(Cursor *cursor);
  */
 extern bool cursor_read_unit(Cursor *cursor, const WorkUnit *unit);
 
+/* Whether the layout allows a record of the block.  Records are asked about in order; *odd starts at 0. */
+static inline bool
+cursor_record_is_sound(const Cursor *cursor, int record, int *odd)
+{
+	const CsvBlock *block = cursor->block;
+
+	return *odd == block->odd_count || block->odd[*odd].record != record ||
+		   layout_allows(cursor->layout, &block->odd[(*odd)++]);
+}
+
 #endif

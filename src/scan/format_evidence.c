@@ -81,16 +81,6 @@ block_passes_head(const Cursor *cursor)
 		   cursor->window.offset + (int64) cursor->block->consumed >= HEAD_SIZE;
 }
 
-/* Whether the layout allows a record.  Records are asked about in order; *odd starts at 0. */
-static inline bool
-is_sound_record(const Cursor *cursor, int record, int *odd)
-{
-	const CsvBlock *block = cursor->block;
-
-	return *odd == block->odd_count || block->odd[*odd].record != record ||
-		   layout_allows(cursor->layout, &block->odd[(*odd)++]);
-}
-
 /* Given the head's blocks in turn, settles whether any field in it has a decimal comma. */
 static void
 search_head_for_comma(const Cursor *cursor, Choice *shows_comma)
@@ -105,7 +95,7 @@ search_head_for_comma(const Cursor *cursor, Choice *shows_comma)
 	for (int record = 0; record < cursor->block->record_count && is_in_head(cursor, record);
 		 record++)
 	{
-		if (!is_sound_record(cursor, record, &odd))
+		if (!cursor_record_is_sound(cursor, record, &odd))
 			continue;
 		for (int i = 0; i < cursor->layout->min_fields; i++)
 		{
@@ -171,7 +161,7 @@ search_block(FormatEvidence *evidence, const Cursor *cursor, List *searches, con
 		rows->count = 0;
 		for (int record = first; record < end; record++)
 		{
-			if (is_sound_record(cursor, record, &odd))
+			if (cursor_record_is_sound(cursor, record, &odd))
 				rows->rows[rows->count++] = (uint16) (record - first);
 		}
 

@@ -174,8 +174,7 @@ take_block(Sampler *sampler, int row_limit)
 							 sample->row_count + rows.count < row_limit;
 			 record++)
 		{
-			if (odd == block->odd_count || block->odd[odd].record != record ||
-				layout_allows(sampler->cursor->layout, &block->odd[odd++]))
+			if (cursor_record_is_sound(sampler->cursor, record, &odd))
 				rows.rows[rows.count++] = (uint16) (record - first);
 		}
 		for (int i = -1; rows.count > 0 && (i = bms_next_member(sampler->columns, i)) >= 0;)
