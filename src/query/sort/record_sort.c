@@ -2,20 +2,19 @@
  * record_sort.c
  *		Sorts records in memory: by the number of their group, and then by some of their columns.
  *
- * Groups are brought together by counting.  Within each, records are compared by their words, and
- * looked at only where those are equal and not exact.
+ * Groups are brought together by counting.  Each is sorted by the words of the first column, and each
+ * run of equal words by the next: those of a text's next bytes, or of the next column.  Records are
+ * compared only where words cannot tell them apart.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 
 #include "query/sort/record_sort.h"
+#include "query/sort/word_sort.h"
 
-typedef struct SortEntry
-{
-	uint64 word; /* of the first column */
-	uint32 row;
-} SortEntry;
+/* Texts that agree in more bytes are compared. */
+#define MAX_TEXT_WORDS 32
 
 struct RecordSort
 {
@@ -27,6 +26,7 @@ struct RecordSort
 	char **records;
 	uint64 **words;
 	uint32 *groups;
+	SortEntry *room; /* for sort_by_words */
 };
 
 static pg_noinline int
@@ -49,15 +49,12 @@ compare_rows(const RecordSort *sort, uint32 first, uint32 second)
 static inline int
 compare_entries(const SortEntry *first, const SortEntry *second, const RecordSort *sort)
 {
-	int result;
+	int result = compare_rows(sort, first->row, second->row);
 
-	if (first->word != second->word)
-		return first->word < second->word ? -1 : 1;
-	result = compare_rows(sort, first->row, second->row);
 	return result != 0 ? result : (first->row > second->row) - (first->row < second->row);
 }
 
-#define ST_SORT sort_entries
+#define ST_SORT sort_by_comparing
 #define ST_ELEMENT_TYPE SortEntry
 #define ST_COMPARE(first, second, sort) compare_entries(first, second, sort)
 #define ST_COMPARE_ARG_TYPE const RecordSort
@@ -70,7 +67,7 @@ uint64
 record_sort_bytes(const RecordOrder *order, uint64 rows)
 {
 	return rows * (sizeof(char *) + order->count * sizeof(uint64) + 2 * sizeof(uint32) +
-				   sizeof(SortEntry));
+				   2 * sizeof(SortEntry));
 }
 
 static void *
@@ -104,7 +101,7 @@ append_records(RecordSort *sort, char *const *records, int count)
 	for (int i = 0; i < order->count; i++)
 		sort->is_exact[i] &=
 			sort_key_words_of_records(order->keys[i], order->layout, order->first_column + i,
-									  records, count, sort->words[i] + sort->count);
+									  records, count, 0, sort->words[i] + sort->count);
 }
 
 void
@@ -113,6 +110,59 @@ record_sort_add(RecordSort *sort, char *const *records, const uint32 *groups, in
 	append_records(sort, records, count);
 	for (int i = 0; i < count; i++)
 		sort->groups[sort->count++] = groups != NULL ? groups[i] : 0;
+}
+
+/* Gives the entries their column's words from this one on, and returns whether those are exact. */
+static pg_noinline bool
+take_words(const RecordSort *sort, SortEntry *entries, uint32 count, int column, int depth)
+{
+	const RecordOrder *order = &sort->order;
+	bool is_exact = true;
+
+	for (uint32 i = 0; depth == 0 && i < count; i++)
+		entries[i].word = sort->words[column][entries[i].row];
+	for (uint32 done = 0; depth > 0 && done < count; done += MAX_BATCH_ROWS)
+	{
+		int taken = (int) Min(count - done, MAX_BATCH_ROWS);
+		char *records[MAX_BATCH_ROWS];
+		uint64 words[MAX_BATCH_ROWS];
+
+		for (int i = 0; i < taken; i++)
+			records[i] = sort->records[entries[done + i].row];
+		is_exact &=
+			sort_key_words_of_records(order->keys[column], order->layout,
+									  order->first_column + column, records, taken, depth, words);
+		for (int i = 0; i < taken; i++)
+			entries[done + i].word = words[i];
+	}
+	return depth == 0 ? sort->is_exact[column] : is_exact;
+}
+
+/* The entries agree in all earlier columns, and in so many words of this one. */
+static void
+sort_entries(const RecordSort *sort, SortEntry *entries, uint32 count, int column, int depth)
+{
+	bool is_exact = take_words(sort, entries, count, column, depth);
+	bool goes_deeper =
+		depth + 1 < MAX_TEXT_WORDS && sort_key_has_deep_words(sort->order.keys[column]);
+
+	check_stack_depth();
+	sort_by_words(entries, count, sort->room);
+	if (is_exact && column + 1 == sort->order.count)
+		return;
+	for (uint32 start = 0, end = 1; start < count; start = end++)
+	{
+		while (end < count && entries[end].word == entries[start].word)
+			end++;
+		if (end - start == 1)
+			continue;
+		if (is_exact)
+			sort_entries(sort, entries + start, end - start, column + 1, 0);
+		else if (goes_deeper)
+			sort_entries(sort, entries + start, end - start, column, depth + 1);
+		else
+			sort_by_comparing(entries + start, end - start, sort);
+	}
 }
 
 char **
@@ -129,13 +179,13 @@ record_sort_finish(RecordSort *sort, uint32 group_count)
 	for (uint32 group = 0; group < group_count; group++)
 		places[group + 1] += places[group];
 	for (uint32 row = 0; row < sort->count; row++)
-		entries[places[sort->groups[row]]++] =
-			(SortEntry){has_order ? sort->words[0][row] : 0, row};
+		entries[places[sort->groups[row]]++].row = row;
+	sort->room = has_order ? allocate_array(sort->count, sizeof(SortEntry)) : NULL;
 
 	/* Each group's place has moved on to its end. */
 	for (uint32 group = 0, start = 0; has_order && group < group_count; start = places[group++])
 		if (places[group] - start > 1)
-			sort_entries(entries + start, places[group] - start, sort);
+			sort_entries(sort, entries + start, places[group] - start, 0, 0);
 
 	/* A pointer is smaller than an entry, so this overwrites only those that it has read. */
 	for (uint32 i = 0; i < sort->count; i++)

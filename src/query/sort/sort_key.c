@@ -135,14 +135,27 @@ sort_key_words(const SortKey *key, const ValueVector *values, const Selection *r
 }
 
 bool
+sort_key_has_deep_words(const SortKey *key)
+{
+	return key->has_words && key->values->kind == VECTOR_TEXT;
+}
+
+bool
 sort_key_words_of_records(SortKey *key, const RecordLayout *layout, int column,
-						  char *const *records, int count, uint64 *words)
+						  char *const *records, int count, int depth, uint64 *words)
 {
 	MemoryContext caller = MemoryContextSwitchTo(key->scratch);
 	Selection rows;
 	bool is_exact;
 
 	records_read(layout, column, records, select_first_rows(&rows, count), key->values);
+	for (int row = 0; depth > 0 && row < count; row++)
+	{
+		CsvField *text = &key->values->texts[row];
+		uint32 passed = Min(text->len, depth * sizeof(uint64));
+
+		*text = (CsvField){text->text + passed, text->len - passed};
+	}
 	is_exact = sort_key_words(key, key->values, &rows, words);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(key->scratch);

@@ -23,9 +23,12 @@ extern SortKey *sort_key_create(Oid base_type, Oid collation, const SortGroupCla
 extern bool sort_key_words(const SortKey *key, const ValueVector *values, const Selection *rows,
 						   uint64 *words);
 
-/* The same for one column of so many records. */
+/* Do values whose words are equal have more of them, as a text has for each eight bytes? */
+extern bool sort_key_has_deep_words(const SortKey *key);
+
+/* As sort_key_words, for one column of so many records, whose first "depth" words are passed over. */
 extern bool sort_key_words_of_records(SortKey *key, const RecordLayout *layout, int column,
-									  char *const *records, int count, uint64 *words);
+									  char *const *records, int count, int depth, uint64 *words);
 
 /* Negative if the first record comes first. */
 extern int sort_key_compare(SortKey *key, const RecordLayout *layout, int column, char *first,
