@@ -175,3 +175,30 @@ def test_only_rows_that_must_wait_are_spilled(operands, call, spills):
     (window,) = under(operands, settings, lambda: operators(operands, sql, WINDOW, analyze=True))
     assert (window.get("Disk Usage", 0) > 1000) == spills and window["Peak Memory Usage"] < 2048
     assert operands.rows("SELECT name FROM pg_ls_tmpdir()") == []
+
+
+@pytest.mark.parametrize(
+    "keys, order",
+    [("word", "word, x DESC"), ("id / 2, g", "g DESC, id / 2, folded"), ("k, d", "k, d, span NULLS FIRST")],
+)
+def test_distinct_on(operands, keys, order):
+    rows = "a LEFT JOIN (SELECT id FROM b) b USING (id)"
+    first = f"SELECT DISTINCT ON ({keys}) id, b.id AS b_id FROM {rows} ORDER BY {order}, id"
+    assert compare_with_server(operands, first, WINDOW, in_order=True)
+    for outer in ["sum(id), count(b_id)", "md5(string_agg(id::text, ','))"]:
+        compare_with_server(operands, f"SELECT {outer} FROM ({first}) s", WINDOW)
+    compare_with_server(operands, f"SELECT sum(id) FROM ({first} OFFSET 9) s", WINDOW)
+
+
+@pytest.mark.parametrize(
+    "sql, sorts",
+    [
+        ("SELECT sum(id) FROM ({}) s", 1),
+        ("SELECT array_agg(id) FROM ({}) s", 2),
+        ("SELECT id FROM ({}) s", 2),
+        ("SELECT count(*), ARRAY({}) FROM h", 2),
+    ],
+)
+def test_distinct_on_is_sorted_unless_its_rows_are_only_aggregated(operands, sql, sorts):
+    sql = sql.format("SELECT DISTINCT ON (id) id FROM a ORDER BY id, x")
+    assert len(under(operands, ALONE, lambda: operators(operands, sql, "Vector Sort"))) == sorts

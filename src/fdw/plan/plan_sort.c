@@ -202,13 +202,18 @@ static void
 add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input_rel, RelOptInfo *rel,
 				void *extra)
 {
-	if ((stage == UPPERREL_WINDOW || stage == UPPERREL_ORDERED) && operators_are_allowed(root) &&
-		enable_sort && root->parse->setOperations == NULL && root->parse->rowMarks == NIL &&
-		!root->parse->hasTargetSRFs && ((Path *) linitial(rel->pathlist))->rows >= MIN_ROWS &&
+	bool is_distinct_on = stage == UPPERREL_DISTINCT && root->parse->hasDistinctOn;
+
+	if ((stage == UPPERREL_WINDOW || stage == UPPERREL_ORDERED || is_distinct_on) &&
+		operators_are_allowed(root) && enable_sort && root->parse->setOperations == NULL &&
+		root->parse->rowMarks == NIL && !root->parse->hasTargetSRFs &&
+		((Path *) linitial((is_distinct_on ? input_rel : rel)->pathlist))->rows >= MIN_ROWS &&
 		!sets_have_ambiguous_keys(root) && query_reads_files(root))
 	{
 		if (stage == UPPERREL_WINDOW)
 			add_window_paths(root, input_rel, rel);
+		else if (is_distinct_on)
+			add_distinct_on_paths(root, input_rel, rel);
 		else if (root->sort_pathkeys != NIL &&
 				 (root->parse->limitCount == NULL || root->limit_tuples > MAX_BOUNDED_SORT))
 			add_ordered_paths(root, input_rel, rel);

@@ -1,6 +1,6 @@
 /*
  * plan_window.c
- *		Paths on vectors for window functions.
+ *		Paths on vectors for window functions and DISTINCT ON.
  *
  * The server has chosen the order of a query's windows, and what each one gives.  Here they are
  * stacked anew over sorts on vectors, each as our operator if that has all its functions, and
@@ -9,11 +9,15 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type_d.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/tlist.h"
+#include "utils/fmgroids.h"
+#include "utils/typcache.h"
 
 #include "compat.h"
 #include "fdw/plan/operator_path.h"
@@ -186,7 +190,9 @@ static Path *
 create_path(PlannerInfo *root, const WindowAggPath *original, Path *input)
 {
 	const WindowChoice *choice = describe_window(original, input);
-	OperatorCost cost = {.startup = input->startup_cost, .rows = input->rows * path_divisor(input)};
+	double kept_share = original->path.rows / Max(original->subpath->rows, 1);
+	OperatorCost cost = {.startup = input->startup_cost,
+						 .rows = kept_share * input->rows * path_divisor(input)};
 	bool is_last_step = original->topwindow && root->parse->distinctClause == NIL;
 	TopOrder top = is_last_step ? top_n_of_query(root) : (TopOrder){0};
 	Path *path;
@@ -265,22 +271,96 @@ windows_may_be_shared(PlannerInfo *root, List *windows)
 	return is_parallel_safe(root, window_functions_as_calls((Node *) parts));
 }
 
-void
-add_window_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
+/* False if it cannot be done. */
+static bool
+replace_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel, List *windows)
 {
-	List *windows = windows_of(rel);
 	Path *serial =
 		windows != NIL ? stack_windows(root, rel, windows, input_rel->cheapest_total_path) : NULL;
 	Path *partial = cheapest_partial_path(input_rel);
 
 	if (serial == NULL)
-		return;
+		return false;
 	rel->pathlist = list_make1(serial);
-	if (partial == NULL || !windows_may_be_shared(root, windows))
-		return;
+	if (partial == NULL || !windows_may_be_shared(root, windows) ||
+		contain_volatile_functions((Node *) partial->pathtarget->exprs))
+		return true;
 	rel->consider_parallel = true;
 	partial = stack_windows(root, rel, windows, partial);
 	add_path(rel, (Path *) create_gather_path(root, rel, partial, partial->pathtarget, NULL,
 											  &(double){serial->rows}));
 	add_partial_path(rel, partial);
+	return true;
+}
+
+void
+add_window_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
+{
+	replace_paths(root, input_rel, rel, windows_of(rel));
+}
+
+/* DISTINCT ON keeps the rows whose row_number() is 1. */
+static WindowAggPath *
+window_of_first_rows(PlannerInfo *root, RelOptInfo *rel, Path *input)
+{
+	WindowAggPath *path = makeNode(WindowAggPath);
+	WindowFunc *number = makeNode(WindowFunc);
+	Const *one = makeConst(INT8OID, -1, InvalidOid, sizeof(int64), Int64GetDatum(1), false, true);
+	ListCell *cell;
+
+	number->winfnoid = F_ROW_NUMBER;
+	number->wintype = INT8OID;
+	path->path.parent = rel;
+	path->path.pathtarget = input->pathtarget;
+	path->subpath = input;
+	path->topwindow = true;
+	path->qual =
+		list_make1(make_opclause(lookup_type_cache(INT8OID, TYPECACHE_EQ_OPR)->eq_opr, BOOLOID,
+								 false, (Expr *) number, (Expr *) one, InvalidOid, InvalidOid));
+	path->winclause = makeNode(WindowClause);
+	path->winclause->frameOptions = FRAMEOPTION_DEFAULTS;
+	path->winclause->partitionClause = root->parse->distinctClause;
+	foreach (cell, root->parse->sortClause)
+		if (get_sortgroupref_clause_noerr(lfirst_node(SortGroupClause, cell)->tleSortGroupRef,
+										  root->parse->distinctClause) == NULL)
+			path->winclause->orderClause = lappend(path->winclause->orderClause, lfirst(cell));
+	return path;
+}
+
+/*
+ * Is this a subquery in the FROM of a query that only aggregates its rows, in any order?  Other kinds
+ * of subquery are planned before their parent has its rels.
+ */
+static bool
+order_is_of_no_use(PlannerInfo *root)
+{
+	PlannerInfo *parent = root->parent_root;
+	ListCell *cell;
+
+	if (parent == NULL || parent->simple_rel_array == NULL ||
+		(!parent->parse->hasAggs && parent->parse->groupClause == NIL) ||
+		root->parse->limitCount != NULL || root->parse->limitOffset != NULL)
+		return false;
+	foreach (cell, pull_var_clause(
+					   (Node *) list_make2(parent->processed_tlist, parent->parse->havingQual),
+					   PVC_INCLUDE_AGGREGATES | PVC_RECURSE_WINDOWFUNCS | PVC_RECURSE_PLACEHOLDERS))
+		if (IsA(lfirst(cell), Aggref) && !aggregate_is_supported(lfirst(cell)))
+			return false;
+	return true;
+}
+
+void
+add_distinct_on_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
+{
+	WindowAggPath *window = window_of_first_rows(root, rel, input_rel->cheapest_total_path);
+
+	/* The server's WindowAgg could not stand in here, as no target has the function. */
+	if (describe_window(window, window->subpath) == NULL)
+		return;
+	window->path.rows = ((Path *) linitial(rel->pathlist))->rows;
+
+	/* ORDER BY has chosen the rows by now.  The step that would sort them may also compute columns. */
+	if (replace_paths(root, input_rel, rel, list_make1(window)) && order_is_of_no_use(root) &&
+		root->upper_targets[UPPERREL_DISTINCT] == root->upper_targets[UPPERREL_FINAL])
+		root->parse->sortClause = NIL;
 }
