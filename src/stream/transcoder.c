@@ -8,6 +8,7 @@
 
 #include "miscadmin.h"
 
+#include "stream/single_byte.h"
 #include "stream/span.h"
 #include "stream/transcoder.h"
 #include "stream/utf16.h"
@@ -30,6 +31,7 @@ struct Transcoder
 	void *source_arg;
 	StreamFault *fault;
 	iconv_t converter;
+	ByteTable *byte_table; /* NULL unless the encoding has one */
 	MemoryContextCallback on_reset;
 
 	ByteSpan input;  /* not yet converted; may be the first part of a character */
@@ -82,6 +84,7 @@ transcoder_create(const Settings *settings, const FileEncoding *encoding, ByteSo
 	transcoder->on_reset.arg = transcoder->converter;
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &transcoder->on_reset);
 	transcoder->is_ebcdic = has_ebcdic_line_ends(transcoder->converter);
+	transcoder->byte_table = byte_table_create(transcoder->converter);
 	return transcoder;
 }
 
@@ -139,8 +142,10 @@ convert(Transcoder *transcoder, ByteSpan *room)
 	const char *name = transcoder->encoding->iconv_name;
 	ByteSpan *input = &transcoder->input;
 
-	/* What this leaves, be it invalid or just the last few characters, is for iconv. */
-	if (strcmp(name, "UTF-16LE") == 0 || strcmp(name, "UTF-16BE") == 0)
+	/* What these leave, be it invalid or just the last few characters, is for iconv. */
+	if (transcoder->byte_table != NULL)
+		byte_table_convert_valid(transcoder->byte_table, input, room);
+	else if (strcmp(name, "UTF-16LE") == 0 || strcmp(name, "UTF-16BE") == 0)
 		utf16_convert_valid(input, strcmp(name, "UTF-16BE") == 0, room);
 	while (input->len > 0 && !transcoder->is_finished)
 	{

@@ -122,6 +122,20 @@ def test_invalid_bytes_fail_in_every_mode_but_under_spark(db, option, data):
     assert values(db, data, encoding=option, defaults="spark")[-1].startswith("\ufffd")
 
 
+@pytest.mark.parametrize("name", ["ISO-8859-1", "windows-1252", "windows-1251", "KOI8-R", "IBM437"])
+def test_every_byte_of_an_encoding_at_any_place_in_a_block(db, name):
+    marks = bytes(range(128, 256)).decode(name, "ignore")
+    lines = ["a" * gap + mark * count + "z" for gap in range(34) for mark in marks for count in (1, 20)]
+    assert values(db, "\n".join(lines).encode(name), encoding=name, header="false", sep=",") == lines
+
+
+def test_an_unassigned_byte_amid_valid_ones(db):
+    data = b"\xe9" * 100 + b"\x81" + b"\x80" * 100
+    db.table("a text", path=db.write("a.csv", data), encoding="windows-1252")
+    assert "0x81" in db.error().message_detail
+    assert values(db, data, encoding="windows-1252", defaults="spark") == ["é" * 100 + "\ufffd" + "€" * 100]
+
+
 def test_nothing_but_invalid_bytes_under_spark(db):
     assert values(db, b"\x81" * 100_000, encoding="US-ASCII", defaults="spark") == ["\ufffd" * 100_000]
 
