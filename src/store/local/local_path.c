@@ -6,7 +6,11 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+#ifdef SYS_openat2
+#include <linux/openat2.h>
+#endif
 
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
@@ -25,6 +29,32 @@
 #define LOOKUP_ONLY O_RDONLY
 #endif
 
+/*
+ * Fails if there is a link anywhere in the path, and on all but Linux 5.6 and later.  Callers then go
+ * segment by segment, which adds a fifth to a query on a small file.
+ */
+static int
+open_in_one_call(const char *path, int flags)
+{
+#ifdef SYS_openat2
+	struct open_how how = {.flags = flags, .resolve = RESOLVE_NO_SYMLINKS};
+
+	if (strstr(path, "/..") == NULL)
+		return (int) syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof(how));
+#endif
+	return -1;
+}
+
+static bool
+may_have_links(const char *path)
+{
+	int fd = open_in_one_call(path, LOOKUP_ONLY | O_CLOEXEC);
+
+	if (fd >= 0)
+		close(fd);
+	return fd < 0;
+}
+
 static void
 drop_last_segment(StringInfo path)
 {
@@ -38,7 +68,7 @@ local_path_resolve(const char *path, bool follow_links)
 {
 	StringInfoData resolved;
 	char *rewritten = pstrdup(""); /* holds the rest of the path, after a link */
-	int links_left = follow_links ? MAX_LINKS : 0;
+	int links_left = follow_links && may_have_links(path) ? MAX_LINKS : 0;
 
 	initStringInfo(&resolved);
 	while (*(path += strspn(path, "/")) != '\0')
@@ -82,10 +112,9 @@ local_path_resolve(const char *path, bool follow_links)
 	return result;
 }
 
-int
-local_folder_open(const char *path)
+static int
+open_by_segments(const char *path, int flags)
 {
-	const int flags = LOOKUP_ONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
 	char *segments = pstrdup(path);
 	char *rest;
 	int fd = open("/", flags);
@@ -104,4 +133,13 @@ local_folder_open(const char *path)
 	pfree(segments);
 	errno = failure;
 	return fd;
+}
+
+int
+local_folder_open(const char *path)
+{
+	const int flags = LOOKUP_ONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+	int fd = open_in_one_call(path, flags);
+
+	return fd >= 0 ? fd : open_by_segments(path, flags);
 }
