@@ -131,7 +131,7 @@ reader_create(const ReaderRequest *request)
 static void
 end_pass(Reader *reader)
 {
-	Tally tally;
+	TallyTotals tally;
 
 	if (reader->error_mode != NULL)
 	{
@@ -254,7 +254,7 @@ leave_tally(Reader *reader)
 {
 	const Table *table = reader->request.table;
 	double limit = table->settings->reject_limit.percent;
-	Tally tally = tally_leave(reader->tally, reader->records);
+	TallyTotals tally = tally_leave(reader->tally, reader->records);
 	double percent = 100.0 * (double) tally.malformed / (double) Max(tally.records, 1);
 
 	reader->has_joined = false;

@@ -19,13 +19,13 @@ tally_add(Tally *tally, int count, int file, int64 line)
 	int64 total;
 
 	SpinLockAcquire(&tally->mutex);
-	if (tally->malformed == 0 || file < tally->first_file ||
-		(file == tally->first_file && line < tally->first_line))
+	if (tally->totals.malformed == 0 || file < tally->totals.first_file ||
+		(file == tally->totals.first_file && line < tally->totals.first_line))
 	{
-		tally->first_file = file;
-		tally->first_line = line;
+		tally->totals.first_file = file;
+		tally->totals.first_line = line;
 	}
-	total = tally->malformed += count;
+	total = tally->totals.malformed += count;
 	SpinLockRelease(&tally->mutex);
 	return total;
 }
@@ -34,19 +34,19 @@ void
 tally_join(Tally *tally)
 {
 	SpinLockAcquire(&tally->mutex);
-	tally->readers++;
+	tally->totals.readers++;
 	SpinLockRelease(&tally->mutex);
 }
 
-Tally
+TallyTotals
 tally_leave(Tally *tally, int64 records)
 {
-	Tally copy;
+	TallyTotals copy;
 
 	SpinLockAcquire(&tally->mutex);
-	tally->readers--;
-	tally->records += records;
-	copy = *tally;
+	tally->totals.readers--;
+	tally->totals.records += records;
+	copy = tally->totals;
 	SpinLockRelease(&tally->mutex);
 	return copy;
 }
@@ -76,17 +76,17 @@ void
 tally_hand_in(Tally *tally, const ReaderCounts *counts)
 {
 	SpinLockAcquire(&tally->mutex);
-	counts_add(&tally->handed_in, counts);
+	counts_add(&tally->totals.handed_in, counts);
 	SpinLockRelease(&tally->mutex);
 }
 
-Tally
+TallyTotals
 tally_read(Tally *tally)
 {
-	Tally copy;
+	TallyTotals copy;
 
 	SpinLockAcquire(&tally->mutex);
-	copy = *tally;
+	copy = tally->totals;
 	SpinLockRelease(&tally->mutex);
 	return copy;
 }

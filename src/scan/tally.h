@@ -11,16 +11,21 @@
 #include "scan/reader_request.h"
 #include "values/conversion.h"
 
-/* Pointer-free, so that it can lie in shared memory. */
-typedef struct Tally
+typedef struct TallyTotals
 {
-	slock_t mutex;
 	int64 malformed;
 	int first_file; /* in the listing */
 	int64 first_line;
 	int readers;            /* processes that have begun to read, and not come to the end */
 	int64 records;          /* of those that have */
 	ReaderCounts handed_in; /* by workers that have finished */
+} TallyTotals;
+
+/* Pointer-free, so that it can lie in shared memory. */
+typedef struct Tally
+{
+	slock_t mutex;
+	TallyTotals totals;
 
 	/* The first that any process has read in each column. */
 	Currency currencies[MaxTupleAttributeNumber];
@@ -36,13 +41,13 @@ extern int64 tally_add(Tally *tally, int count, int file, int64 line);
  * last to leave gets, with no readers, counts the whole pass.
  */
 extern void tally_join(Tally *tally);
-extern Tally tally_leave(Tally *tally, int64 records);
+extern TallyTotals tally_leave(Tally *tally, int64 records);
 
 /* Gives the column this currency, unless it has one.  Returns the one that it has. */
 extern Currency tally_settle_currency(Tally *tally, int column, Currency currency);
 
 extern void tally_hand_in(Tally *tally, const ReaderCounts *counts);
-extern Tally tally_read(Tally *tally);
+extern TallyTotals tally_read(Tally *tally);
 
 extern void counts_add(ReaderCounts *total, const ReaderCounts *more);
 
