@@ -79,6 +79,13 @@ top_bits(Words words)
 	return _mm256_movemask_pd((__m256d) words);
 }
 
+KERNEL_INLINE RecordEnd *
+list_ends_at_once(const Mask *bounds, const Mask *breaks, size_t count, RecordEnd *at,
+				  RecordEnd *out)
+{
+	return NULL;
+}
+
 KERNEL_INLINE CsvField
 unescape_field(Index *index, CsvField field)
 {

@@ -8,7 +8,8 @@
 
 #include <immintrin.h>
 
-#define KERNEL_TARGET __attribute__((target("avx512f,avx512bw,avx512vbmi2,bmi,bmi2,pclmul,popcnt")))
+#define KERNEL_TARGET                                                                              \
+	__attribute__((target("avx512f,avx512bw,avx512vbmi2,avx512vpopcntdq,bmi,bmi2,pclmul,popcnt")))
 
 typedef int8_t Lanes __attribute__((vector_size(64)));
 
@@ -17,6 +18,7 @@ typedef __m512i Chunk;
 #include "csv/kernel_template.h"
 #include "csv/kernel_x86.h"
 
+#include "csv/kernel_ends.h"
 #include "csv/kernel_table.h"
 
 KERNEL_INLINE Chunk
@@ -67,18 +69,29 @@ unescape_field(Index *index, CsvField field)
 	const uint32_t start = field.text - index->text;
 	const Mask *escaped = index->escaped;
 	char *copy = csv_shadow_of(index, field);
-	uint32_t len = 0;
+	size_t len = 0;
+	size_t done = 0;
 
-	for (uint32_t done = 0; done < field.len; done += WINDOW_BITS)
+	/* Only a store that may reach the next field's copy needs a mask. */
+	for (; done + CHUNK_SIZE <= field.len; done += WINDOW_BITS)
 	{
-		uint32_t rest = field.len - done;
-		Mask within = rest < WINDOW_BITS ? ((Mask) 1 << rest) - 1 : WINDOW_MASK;
-		Mask kept = within & ~bitmap_window(escaped, start + done + 1);
+		Mask kept = WINDOW_MASK & ~bitmap_window(escaped, start + done + 1);
 		Chunk chunk = chunk_load(field.text + done);
 
-		_mm512_mask_storeu_epi8(copy + len, within, _mm512_mask_compress_epi8(chunk, kept, chunk));
+		_mm512_storeu_si512(copy + len, _mm512_mask_compress_epi8(chunk, kept, chunk));
 		len += __builtin_popcountll(kept);
 	}
+
+	/* The rest is less than a chunk, but may be more than a window. */
+	const Mask within = ((Mask) 1 << (field.len - done)) - 1;
+	Mask dropped = bitmap_window(escaped, start + done + 1);
+	Chunk chunk = chunk_load(field.text + done);
+
+	if (CSV_UNLIKELY(field.len - done > WINDOW_BITS))
+		dropped |= bitmap_window(escaped, start + done + 1 + WINDOW_BITS) << WINDOW_BITS;
+	_mm512_mask_storeu_epi8(copy + len, within,
+							_mm512_mask_compress_epi8(chunk, within & ~dropped, chunk));
+	len += __builtin_popcountll(within & ~dropped);
 	return (CsvField){copy, len, field.flags};
 }
 
@@ -86,7 +99,8 @@ static bool
 is_supported(void)
 {
 	return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-		   __builtin_cpu_supports("avx512vbmi2") && has_bit_instructions();
+		   __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vpopcntdq") &&
+		   has_bit_instructions();
 }
 
 const Kernel csv_avx512_kernel = {"avx512", is_supported, kernel_scan, fetch_with_table,

@@ -142,6 +142,13 @@ top_bits(Words words)
 	return words[0] >> 63 | words[1] >> 63 << 1;
 }
 
+KERNEL_INLINE RecordEnd *
+list_ends_at_once(const Mask *bounds, const Mask *breaks, size_t count, RecordEnd *at,
+				  RecordEnd *out)
+{
+	return NULL;
+}
+
 KERNEL_INLINE CsvField
 unescape_field(Index *index, CsvField field)
 {

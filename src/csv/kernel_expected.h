@@ -252,6 +252,10 @@ static KERNEL_TARGET __attribute__((noinline)) RecordEnd *
 list_stride_ends(const Mask *bounds, const Mask *breaks, size_t count, bool has_quoted_breaks,
 				 RecordEnd *at, RecordEnd *out)
 {
+	RecordEnd *end = list_ends_at_once(bounds, breaks, count, at, out);
+
+	if (end != NULL)
+		return end;
 	if (has_quoted_breaks)
 		return pick_and_list_ends(bounds, breaks, count, true, at, out);
 	return pick_and_list_ends(bounds, breaks, count, false, at, out);

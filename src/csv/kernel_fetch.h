@@ -86,6 +86,7 @@ fetch_run(const Index *index, int field, Record *records, const uint16_t *row,
 	const char quote = index->rules.quote;
 	const char *text = index->text;
 	const Mask *bounds = index->bounds;
+	const bool is_last = field == index->width - 1;
 
 	for (; row < limit; row++)
 	{
@@ -97,7 +98,7 @@ fetch_run(const Index *index, int field, Record *records, const uint16_t *row,
 		if (CSV_UNLIKELY(record->cursor_field < 0))
 			break;
 		start = find_field(bounds, record, field, sep_len);
-		end = find_next_bound(bounds, start);
+		end = is_last ? record->end : find_next_bound(bounds, start);
 		record->cursor_field = field + 1;
 		record->cursor = end + sep_len;
 

@@ -38,6 +38,10 @@ KERNEL_INLINE Mask prefix_xor(Mask mask);
 /* The position of the set bit that has n below it. */
 KERNEL_INLINE int nth_bit(Mask mask, int n);
 
+/* As pick_and_list_ends, if the instruction set has a quicker way for this stride; else NULL. */
+KERNEL_INLINE RecordEnd *list_ends_at_once(const Mask *bounds, const Mask *breaks, size_t count,
+										   RecordEnd *at, RecordEnd *out);
+
 /* As csv_unescape_field. */
 KERNEL_INLINE CsvField unescape_field(Index *index, CsvField field);
 

@@ -234,25 +234,26 @@ static inline __attribute__((always_inline)) const RecordEnd *
 take_records(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit,
 			 bool minds_endings)
 {
-	const Ordinary *ordinary = &splitter->ordinary;
+	const Ordinary ordinary = splitter->ordinary;
 	const char *text = splitter->input.text;
 	CsvBlock *block = &splitter->block;
 	Record *record = reserve_records(splitter, (int) (limit - end));
 	const uint32_t first_line = block->lines - end[-1].lines;
+	uint32_t fields = end[-1].fields;
 	uint32_t start = block->consumed;
 	uint64_t first_bytes;
 
 	do
 	{
 		uint32_t offset = end->offset;
-		uint32_t has_two = minds_endings && is_crlf(ordinary, text + offset);
+		uint32_t has_two = minds_endings && is_crlf(&ordinary, text + offset);
 
-		if (end->fields - end[-1].fields != ordinary->width)
+		if (end->fields != (fields += ordinary.width))
 			break;
-		if (offset - start - ordinary->min_len >= ordinary->lengths)
+		if (offset - start - ordinary.min_len >= ordinary.lengths)
 			break;
-		if (minds_endings && ordinary->ending != 0 &&
-			((uint8_t) text[offset] | has_two << 8) != ordinary->ending)
+		if (minds_endings && ordinary.ending != 0 &&
+			((uint8_t) text[offset] | has_two << 8) != ordinary.ending)
 			break;
 		*record++ = (Record){
 			.start = start, .end = offset, .line = first_line + end[-1].lines, .cursor = start};
@@ -260,7 +261,7 @@ take_records(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit
 		first_bytes = load_word(text + start);
 	} while (++end < limit &&
 			 !(splitter->syntax.classes[first_bytes & 0xFF] & CLASS_STARTS_NO_DATA) &&
-			 (first_bytes & ordinary->header_mask) != ordinary->header_start);
+			 (first_bytes & ordinary.header_mask) != ordinary.header_start);
 
 	block->record_count = (int) (record - splitter->index.records);
 	block->lines = first_line + end[-1].lines;

@@ -7,10 +7,12 @@
 #include <simde/x86/avx512/cast.h>
 #include <simde/x86/avx512/cmpeq.h>
 #include <simde/x86/avx512/cmpgt.h>
+#include <simde/x86/avx512/insert.h>
 #include <simde/x86/avx512/loadu.h>
 #include <simde/x86/avx512/min.h>
 #include <simde/x86/avx512/mov.h>
 #include <simde/x86/avx512/permutex2var.h>
+#include <simde/x86/avx512/permutexvar.h>
 #include <simde/x86/avx512/set1.h>
 #include <simde/x86/avx512/storeu.h>
 #include <simde/x86/avx512/test.h>
@@ -23,6 +25,7 @@ typedef union Register
 	__m256i low_half;
 	__m128i low_quarter;
 	int8_t bytes[64];
+	int16_t shorts[32];
 	int32_t numbers[16];
 	int64_t words[8];
 } Register;
@@ -65,13 +68,53 @@ shift_numbers(__m512i high, __m512i low, int count)
 }
 
 static inline __m512i
-gather_words(__m256i places, const void *base, ptrdiff_t scale)
+compress_shorts(__m512i rest, uint32_t mask, __m512i shorts)
+{
+	Register result = {rest};
+
+	for (int count = 0; mask != 0; mask &= mask - 1)
+		result.shorts[count++] = (Register){shorts}.shorts[__builtin_ctz(mask)];
+	return result.whole;
+}
+
+static inline uint32_t
+test_shorts(__m512i left, __m512i right)
+{
+	uint32_t mask = 0;
+
+	for (int i = 0; i < 32; i++)
+		mask |= (uint32_t) (((Register){left}.shorts[i] & (Register){right}.shorts[i]) != 0) << i;
+	return mask;
+}
+
+static inline __m512i
+load_numbers(uint16_t mask, const char *in)
+{
+	Register result = {0};
+
+	for (size_t i = 0; i < 16; i++)
+		if (mask >> i & 1)
+			memcpy(&result.numbers[i], in + i * sizeof(int32_t), sizeof(int32_t));
+	return result.whole;
+}
+
+static inline __m512i
+widen_numbers(__m256i numbers)
 {
 	Register result;
 
 	for (int i = 0; i < 8; i++)
-		memcpy(&result.words[i],
-			   (const char *) base + (Register){.low_half = places}.numbers[i] * scale, 8);
+		result.words[i] = (uint32_t) (Register){.low_half = numbers}.numbers[i];
+	return result.whole;
+}
+
+static inline __m512i
+count_bits_of_words(__m512i words)
+{
+	Register result;
+
+	for (int i = 0; i < 8; i++)
+		result.words[i] = __builtin_popcountll((Register){words}.words[i]);
 	return result.whole;
 }
 
@@ -89,7 +132,11 @@ deposit_bits(uint64_t bits, uint64_t mask)
 #define _mm512_mask_storeu_epi8 store_bytes
 #define _mm512_cvtepi8_epi32 widen_bytes
 #define _mm512_alignr_epi32 shift_numbers
-#define _mm512_i32gather_epi64 gather_words
+#define _mm512_mask_compress_epi16 compress_shorts
+#define _mm512_test_epi16_mask test_shorts
+#define _mm512_maskz_loadu_epi32 load_numbers
+#define _mm512_cvtepu32_epi64 widen_numbers
+#define _mm512_popcnt_epi64 count_bits_of_words
 #define _pdep_u64 deposit_bits
 #define target(features) unused
 #define __builtin_cpu_supports(feature) 1
