@@ -307,7 +307,8 @@ percentile_at(const Translation *of, const MeasureMethods *methods, Datum fracti
 			  bool is_descending)
 {
 	Measure measure = {.methods = methods,
-					   .inputs = list_make1(of->arguments[0]),
+					   .inputs =
+						   list_make2(of->arguments[0], makeNullConst(BYTEAOID, -1, InvalidOid)),
 					   .fraction = DatumGetFloat8(fraction),
 					   .is_descending = is_descending};
 

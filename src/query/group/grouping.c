@@ -416,6 +416,17 @@ prepare_feeds(Grouper *grouper, const MeasureSet *set, KeyLists keys, Workspace 
 	}
 }
 
+/*
+ * The planner expects no more than a tenth of the rows as groups of several keys.  Too many partitions
+ * cost little, and too few a second pass.
+ */
+static double
+most_groups(const GroupingPlan *plan)
+{
+	return list_length(plan->operators) > 1 ? Min(10 * plan->expected_groups, plan->expected_rows)
+											: plan->expected_groups;
+}
+
 Source *
 grouping_create(Source *input, const GroupingPlan *plan, Workspace *workspace, ExprScope *scope)
 {
@@ -437,14 +448,14 @@ grouping_create(Source *input, const GroupingPlan *plan, Workspace *workspace, E
 	finishing.columns = outputs_over_measures(grouper, &set);
 	reducer = measurer_by(keys, set.measures);
 	source_init(&grouper->source, &methods, reducer->results.types);
-	grouper->final = reduction_create(reducer, workspace, plan->expected_groups);
+	grouper->final = reduction_create(reducer, workspace, most_groups(plan));
 
 	/* Under an equality of the user's, a filter might tell the rows of one group apart. */
 	grouper->takes_filters = plan->sets == NIL && keys_are_leakproof(reducer->keys);
 	prepare_feeds(grouper, &set, keys, workspace, scope);
 	foreach (cell, grouper->feeds)
 		if (((Feed *) lfirst(cell))->distinct == NIL && list_length(plan->sets) > 1 &&
-			reducer->early_work == EARLY_MERGE)
+			reducer->end_pass == NULL)
 			((Feed *) lfirst(cell))->early = reduction_create(measurer_by(finest, set.measures),
 															  workspace, plan->expected_groups);
 

@@ -24,12 +24,13 @@ measure_prepare(Measure *measure, Oid type)
 void
 measure_add(Measure *measure, MeasureInput input)
 {
+	int needed_columns = measure->methods->end_pass ? 1 : measure->methods->column_count;
 	Selection with_values;
 
 	/* The rows of each DISTINCT argument come with NULLs for all other measures. */
 	if (input.columns[0]->is_all_null)
 		return;
-	for (int column = 0; column < measure->methods->column_count; column++)
+	for (int column = 0; column < needed_columns; column++)
 		input.rows = rows_with_values(input.columns[column], input.rows, &with_values);
 	if (input.rows->count > 0)
 		measure->methods->add(measure, &input);

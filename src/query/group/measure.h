@@ -40,9 +40,9 @@ typedef struct MeasureMethods
 				 ValueVector *const *out);
 
 	/*
-	 * Only for a measure whose parts cannot be merged, and so must be given each row itself.  Called
-	 * for each group after all rows; returns whether it needs to be given them again.  The groups
-	 * together may take so much memory.
+	 * Only for a measure that needs all values of a group at once.  It may have NULLs in any column but
+	 * the first.  Called for each group after all rows; returns whether it needs to be given them
+	 * again.  The groups together may take so much memory.
 	 */
 	bool (*end_pass)(Measure *measure, void *state, Size memory);
 } MeasureMethods;
@@ -66,9 +66,15 @@ struct Measure
 	bool by_value;
 	bool orders_by_bytes; /* the collation does */
 	FmgrInfo transition;
-	int64 value_count;  /* that a percentile has seen, in all groups */
+
+	/* For a measure with an end_pass */
+	bool has_all_rows;  /* that its groups will ever have; else it is to give parts of groups */
+	int64 value_count;  /* that it has seen, in all groups */
 	Size promised_size; /* memory that it will need beyond what it is allowed at end_pass */
 };
+
+/* A promised_size that no table has room for. */
+#define MEASURE_IS_FULL ((Size) 1 << 40)
 
 /* Completes a measure whose first input is of this base type. */
 extern void measure_prepare(Measure *measure, Oid type);

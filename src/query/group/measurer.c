@@ -37,6 +37,7 @@ add_rows(Reducer *reducer, const ValueVector *const *columns, const uint64 *hash
 		if (measurer->is_repeating && measure->methods->end_pass == NULL)
 			continue;
 		measure->context = reducer->memory;
+		measure->has_all_rows = reducer->has_all_rows;
 		measure_add(measure, (MeasureInput){columns + measure->first_column, rows,
 											has_keys ? groups : NULL, groups[0]});
 		reducer->promised_size += measure->promised_size;
@@ -146,10 +147,7 @@ measurer_create(List *operators, List *collations, List *key_types, List *measur
 		types = list_concat(types, base_types_of(measure->inputs));
 		measure_prepare(measure, list_nth_oid(types, measure->first_column));
 		if (measure->methods->end_pass != NULL)
-		{
-			reducer->early_work = EARLY_NOTHING;
 			reducer->end_pass = end_pass;
-		}
 	}
 
 	source_init(&reducer->results, &methods, types);

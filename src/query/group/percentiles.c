@@ -2,7 +2,10 @@
  * percentiles.c
  *		The measures that find a percentile, without sorting and in bounded memory.
  *
- * The first pass over the rows counts each group's values, and finds their range.  If the values in
+ * Until all rows of a group have met, its values are only gathered.  They are given on as one row: the
+ * first value, and in a second column all the others, so that a key is spooled and looked up once.
+ *
+ * Then the first pass over the rows counts each group's values, and finds their range.  If the values in
  * the range fit the group's share of memory, the next pass collects them, and the one sought is
  * selected.  If not, that pass makes a histogram, whose right bar is the new range.
  */
@@ -11,6 +14,7 @@
 #include "common/pg_prng.h"
 #include "port/pg_bitutils.h"
 
+#include "compat.h"
 #include "query/group/measure.h"
 #include "query/sort/ordinal.h"
 
@@ -19,15 +23,22 @@
 #define MAX_BARS 16384
 #define ALLOCATION_OVERHEAD 32
 
+/* What a group has gathered is copied twice on its way to a file, so it should stay small. */
+#define MIN_GATHERED_WORDS 4
+#define MAX_GATHERED_WORDS 16384
+
 typedef enum SearchPass
 {
-	PASS_COUNT,
+	PASS_COUNT, /* and while values are gathered */
 	PASS_HISTOGRAM,
 	PASS_COLLECT,
 	PASS_DONE
 } SearchPass;
 
-/* Values are ordinals.  When it is done, low and above are the value at the rank, and the next. */
+/*
+ * Values are ordinals.  While they are gathered, low is the first, and words is a bytea with the others
+ * from its second word on.  When it is done, low and above are the value at the rank, and the next.
+ */
 typedef struct Percentile
 {
 	uint64 low; /* the range, with both its ends */
@@ -41,13 +52,34 @@ typedef struct Percentile
 	SearchPass pass;
 } Percentile;
 
-static inline void
-percentile_step(Measure *measure, void *state, const ValueVector *values, int row)
+static pg_noinline uint64 *
+make_room(Measure *measure, uint64 *words, int64 count)
 {
-	Percentile *search = state;
-	uint64 value = (values->kind == VECTOR_FLOAT ? ordinal_of_float(values->floats[row])
-												 : ordinal_of_integer(values->integers[row])) ^
-				   -(uint64) measure->is_descending;
+	if (count >= MAX_GATHERED_WORDS)
+		measure->promised_size = MEASURE_IS_FULL;
+	if (words == NULL)
+		return MemoryContextAlloc(measure->context, MIN_GATHERED_WORDS * sizeof(uint64));
+	return count < MIN_GATHERED_WORDS ? words : repalloc(words, 2 * count * sizeof(uint64));
+}
+
+static inline void
+gather_value(Measure *measure, Percentile *search, uint64 value)
+{
+	int64 place = search->count++;
+
+	if (place == 0)
+	{
+		search->low = value;
+		return;
+	}
+	if (unlikely((place & (place - 1)) == 0))
+		search->words = make_room(measure, search->words, place);
+	search->words[place] = value;
+}
+
+static pg_attribute_always_inline void
+search_value(Measure *measure, Percentile *search, uint64 value)
+{
 	bool is_inside = value - search->low <= search->high - search->low;
 
 	if (search->pass == PASS_COUNT)
@@ -68,6 +100,39 @@ percentile_step(Measure *measure, void *state, const ValueVector *values, int ro
 			search->words[search->filled] = value;
 		search->filled += is_inside;
 	}
+}
+
+/* It works on copies, which stay in registers. */
+static pg_noinline Percentile
+search_gathered(Measure *measure, Percentile search, Datum gathered)
+{
+	const uint64 *words = (const uint64 *) DatumGetPointer(gathered);
+	Measure tally = {.value_count = measure->value_count, .promised_size = measure->promised_size};
+
+	for (Size i = 1, count = VARSIZE(words) / sizeof(uint64); i < count; i++)
+		search_value(&tally, &search, words[i]);
+	measure->value_count = tally.value_count;
+	measure->promised_size = tally.promised_size;
+	return search;
+}
+
+static inline void
+percentile_step(Measure *measure, void *state, const ValueVector *values, int row)
+{
+	Percentile *search = state;
+	uint64 value = (values->kind == VECTOR_FLOAT ? ordinal_of_float(values->floats[row])
+												 : ordinal_of_integer(values->integers[row])) ^
+				   -(uint64) measure->is_descending;
+
+	if (!measure->has_all_rows)
+	{
+		Assert(values[1].nulls[row]);
+		gather_value(measure, search, value);
+		return;
+	}
+	search_value(measure, search, value);
+	if (!values[1].nulls[row])
+		*search = search_gathered(measure, *search, values[1].datums[row]);
 }
 
 /* Moves the values up to a bound to the front, without a branch.  Returns how many they are. */
@@ -203,21 +268,25 @@ percentile_emit_step(const Measure *measure, const void *state, ValueVector *con
 	double rank = continuous_rank(measure, search->count);
 	double value = float_of_ordinal(search->low ^ flip);
 
+	if (search->words != NULL)
+		SET_VARSIZE(search->words, search->count * sizeof(uint64));
+	vector_store(out[1], row, PointerGetDatum(search->words), search->words == NULL);
 	if (search->count == 0)
 		emit_word(*out, row, false, 0);
 	else if ((*out)->kind != VECTOR_FLOAT)
 		emit_word(*out, row, true, integer_of_ordinal(search->low ^ flip));
-	else if (measure->methods == &discrete_percentile_measure || rank == floor(rank))
+	else if (search->pass != PASS_DONE || measure->methods == &discrete_percentile_measure ||
+			 rank == floor(rank))
 		emit_float(*out, row, true, value);
 	else
 		emit_float(*out, row, true,
 				   value + (rank - floor(rank)) * (float_of_ordinal(search->above ^ flip) - value));
 }
 
-DEFINE_ADD(add_values, Percentile, 1, percentile_step)
+DEFINE_ADD(add_values, Percentile, 2, percentile_step)
 DEFINE_EMIT(emit_percentiles, percentile_emit_step)
 
-const MeasureMethods continuous_percentile_measure = {sizeof(Percentile), 1, add_values,
+const MeasureMethods continuous_percentile_measure = {sizeof(Percentile), 2, add_values,
 													  emit_percentiles, end_pass};
-const MeasureMethods discrete_percentile_measure = {sizeof(Percentile), 1, add_values,
+const MeasureMethods discrete_percentile_measure = {sizeof(Percentile), 2, add_values,
 													emit_percentiles, end_pass};

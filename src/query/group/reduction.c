@@ -109,12 +109,13 @@ reduction_add(Reduction *reduction, const ValueVector *const *columns, const Sel
 {
 	Reducer *reducer = reduction->reducer;
 	MemoryContext caller = MemoryContextSwitchTo(reduction->scratch);
-	bool passes = reduction->rows_to_pass > 0 || reducer->early_work == EARLY_NOTHING;
+	bool passes = reduction->rows_to_pass > 0;
 	uint64 hashes[MAX_BATCH_ROWS];
 	Selection kept;
 
 	copy_selection(&kept, rows);
 	keys_hash(reducer->keys, KEYS_SOUGHT, columns, rows, hashes);
+	reducer->has_all_rows = false;
 	if (passes)
 		reduction->rows_to_pass -= rows->count;
 	else
@@ -133,7 +134,8 @@ reduction_add(Reduction *reduction, const ValueVector *const *columns, const Sel
 void
 reduction_finish(Reduction *reduction)
 {
-	if (reduction->has_spooled || reduction->workspace->shared != NULL)
+	if (reduction->has_spooled || reduction->workspace->shared != NULL ||
+		reduction->reducer->end_pass != NULL)
 	{
 		flush_reducer(reduction);
 		reduction->has_spooled = spool_finish_or_leave(reduction->spool);
@@ -167,6 +169,7 @@ reduce_partition(Reduction *reduction, int partition)
 {
 	Reducer *reducer = reduction->reducer;
 
+	reducer->has_all_rows = true;
 	if (!take_partition(reduction, partition, spool_can_split(reduction->spool, partition)))
 	{
 		empty_reducer(reduction);

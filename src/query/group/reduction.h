@@ -14,9 +14,8 @@
 /* What can be done with some of a key's rows, before the others are known. */
 typedef enum EarlyWork
 {
-	EARLY_MERGE,  /* the reducer's results can stand in for them */
-	EARLY_SCREEN, /* it can rule some out; and it gives rows of the input, not new ones */
-	EARLY_NOTHING
+	EARLY_MERGE, /* the reducer's results can stand in for them */
+	EARLY_SCREEN /* it can rule some out; and it gives rows of the input, not new ones */
 } EarlyWork;
 
 typedef struct Reducer Reducer;
@@ -38,7 +37,9 @@ struct Reducer
 	/* Set by the reduction */
 	MemoryContext memory; /* of the table, and for what its states point to */
 	GroupTable *table; /* NULL before the first rows.  When it is made anew, results are reset. */
-	Source *rows;      /* under EARLY_SCREEN, the rows once more, for the results */
+	bool
+		has_all_rows; /* of its keys: they come from the spool, as all do if there is an end_pass */
+	Source *rows;     /* under EARLY_SCREEN, the rows once more, for the results */
 
 	Size promised_size; /* memory that the reducer has yet to take */
 };
