@@ -146,10 +146,13 @@ group_at(const GroupTable *table, uint32 address)
 		   (Size) (address & ((1 << PLACE_BITS) - 1)) * MAXIMUM_ALIGNOF;
 }
 
-/* Gives each row the first group with its hash from places[row] on, which may be a new one. */
+/*
+ * Gives each row the first group with its hash from places[row] on, or else a new one.  The rows of
+ * new groups are taken out of the selection.
+ */
 static pg_attribute_always_inline void
 find_by_hash(GroupTable *table, const ValueVector *const *keys, const uint64 *hashes,
-			 const Selection *rows, bool is_first_round, uint32 *places, char **groups)
+			 Selection *rows, bool is_first_round, uint32 *places, char **groups)
 {
 	GroupSlot *slots = table->slots;
 	int shift = 32 - table->slot_bits;
@@ -178,7 +181,10 @@ find_by_hash(GroupTable *table, const ValueVector *const *keys, const uint64 *ha
 		__builtin_prefetch(groups[row]);
 	}
 	if (fresh.count > 0)
+	{
 		records_write(table->layout, keys, &fresh, sizes, groups);
+		remove_rows(rows, &fresh);
+	}
 	table->count += fresh.count;
 }
 

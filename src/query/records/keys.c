@@ -187,7 +187,7 @@ mix_short_text(uint64 hash, const char *text, Size length)
 	return (uint64) product ^ (uint64) (product >> 64);
 }
 
-static inline uint64
+static pg_attribute_always_inline uint64
 mix_text(uint64 hash, CsvField text)
 {
 	if (text.len <= 16)

@@ -312,21 +312,29 @@ records_read(const RecordLayout *layout, int column, char *const *records, const
 	}
 }
 
+static inline uint64
+word_difference(const char *first, const char *second, uint32 at)
+{
+	return load_word(first + at) ^ load_word(second + at);
+}
+
 static inline bool
 long_value_differs(const RecordColumn *column, const char *record, const char *bytes, uint32 length)
 {
 	LongValue kept = long_value_of(column, record);
 	const char *other = record + kept.offset;
+	uint32 last;
 
 	if ((uint8) record[column->tag_at] != TAG_LONG || kept.length != length)
 		return true;
 	if (length > 32 || length < 8)
 		return memcmp(other, bytes, length) != 0;
-	if (length > 16)
-		return (memcmp(other, bytes, 16) != 0) |
-			   (memcmp(other + length - 16, bytes + length - 16, 16) != 0);
-	return (memcmp(other, bytes, 8) != 0) |
-		   (memcmp(other + length - 8, bytes + length - 8, 8) != 0);
+
+	/* Four words, which may overlap, cover any of these lengths without a branch. */
+	last = length - sizeof(uint64);
+	return (word_difference(other, bytes, 0) | word_difference(other, bytes, Min(8, last)) |
+			word_difference(other, bytes, Min(16, last)) | word_difference(other, bytes, last)) !=
+		   0;
 }
 
 static pg_attribute_always_inline bool
