@@ -152,18 +152,27 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 	ExecInsertIndexTuples(result, slot, estate, false, false, NULL, NIL)
 #endif
 #if PG_VERSION_NUM >= 180000
+#define compat_key_is_absent(result, slot, estate, found)                                          \
+	ExecCheckIndexConstraints(result, slot, estate, found, &(ItemPointerData){0},                  \
+							  (result)->ri_onConflictArbiterIndexes)
 #define compat_check_is_enforced(check) ((check)->ccenforced)
 #define compat_expand_virtual_columns(expr, table) expand_generated_columns_in_expr(expr, table, 1)
 #else
+#define compat_key_is_absent(result, slot, estate, found)                                          \
+	ExecCheckIndexConstraints(result, slot, estate, found, (result)->ri_onConflictArbiterIndexes)
 #define compat_check_is_enforced(check) true
 #define compat_expand_virtual_columns(expr, table) (expr)
 #endif
 
-/* Runs a statement to its end.  Needs executor/executor.h. */
+/* Runs a statement to its end; and what ExecutorRun's hook takes.  Needs executor/executor.h. */
 #if PG_VERSION_NUM >= 180000
 #define compat_executor_run(query) ExecutorRun(query, ForwardScanDirection, 0)
+#define COMPAT_RUN_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count
+#define COMPAT_RUN_ARGUMENTS query, direction, count
 #else
 #define compat_executor_run(query) ExecutorRun(query, ForwardScanDirection, 0, true)
+#define COMPAT_RUN_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count, bool once
+#define COMPAT_RUN_ARGUMENTS query, direction, count, once
 #endif
 
 /* A wait event set that its maker frees.  Needs storage/latch.h. */

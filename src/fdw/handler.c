@@ -9,6 +9,7 @@
 #include "utils/guc.h"
 
 #include "fdw/analyze.h"
+#include "fdw/bulk_statements.h"
 #include "fdw/executor.h"
 #include "fdw/explain.h"
 #include "fdw/import.h"
@@ -64,6 +65,7 @@ _PG_init(void)
 	MarkGUCPrefixReserved("csv_spark_fdw");
 	scan_info_install(scan_estimate_size);
 	jit_discount_install();
+	bulk_statements_install();
 	statistics_install();
 	plan_rescans_install();
 	lookup_paths_install();

@@ -3,8 +3,8 @@
  *		Runs an INSERT ... SELECT over rows that the load reads itself.
  *
  * The statement is planned over a named tuplestore, as a trigger's transition table is.  Where the
- * plan takes each row once, a custom scan stands in for that, and no row is stored.  The scan
- * offers each row to destinations.c first, and hands the statement only those that are left.
+ * plan takes each row once, no row is stored: its scan is never run, and destinations.c works through
+ * the reader's batches in its place.
  */
 #include "postgres.h"
 
@@ -12,17 +12,17 @@
 #include "executor/executor.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
-#include "nodes/extensible.h"
-#include "nodes/makefuncs.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/tlist.h"
 #include "parser/parsetree.h"
-#include "rewrite/rewriteManip.h"
 #include "utils/lsyscache.h"
 #include "utils/plancache.h"
 #include "utils/snapmgr.h"
 
 #include "compat.h"
-#include "load/destinations.h"
+#include "insert/destinations.h"
+#include "insert/heap_tuples.h"
+#include "insert/stand_in.h"
 #include "load/insertion.h"
 #include "load/target_tables.h"
 
@@ -30,119 +30,16 @@ struct Insertion
 {
 	const char *sql;
 	RowHandling handling;
+	bool is_stepwise;              /* see target_rows_create */
+	QueryEnvironment *environment; /* has the relation */
 	EphemeralNamedRelationData relation;
 	SPIPlanPtr plan;
 	PlannedStmt *streaming_plan; /* NULL if the rows must be stored */
 };
 
-typedef struct RowsScanState
-{
-	CustomScanState base;
-	const Insertion *insertion;
-	SourceRows *rows;
-	Destinations *destinations;
-	bool is_at_end; /* of the file */
-} RowsScanState;
-
-static TupleTableSlot *
-fetch_row(ScanState *node)
-{
-	source_rows_next(((RowsScanState *) node)->rows, node->ss_ScanTupleSlot);
-	return node->ss_ScanTupleSlot;
-}
-
-/* NULL after the last. */
-static TupleTableSlot *
-next_row_for_statement(RowsScanState *state)
-{
-	TupleTableSlot *released = state->base.ss.ps.ps_ResultTupleSlot;
-
-	while (!destinations_release(state->destinations, state->is_at_end, released))
-	{
-		TupleTableSlot *row;
-
-		if (state->is_at_end)
-			return NULL;
-		if (source_rows_batch_is_spent(state->rows))
-			destinations_flush(state->destinations);
-
-		/* An INSERT rechecks no rows. */
-		row = ExecScan(&state->base.ss, fetch_row, NULL);
-		state->is_at_end = TupIsNull(row);
-		if (!state->is_at_end && !destinations_take(state->destinations, row))
-			return row;
-	}
-	CHECK_FOR_INTERRUPTS();
-	return released;
-}
-
-static TupleTableSlot *
-exec_rows_scan(CustomScanState *node)
-{
-	RowsScanState *state = (RowsScanState *) node;
-	TupleTableSlot *row = next_row_for_statement(state);
-
-	/* One command may not update a row twice, and a later line must win. */
-	if (state->insertion->handling.key != NIL)
-	{
-		CommandCounterIncrement();
-		node->ss.ps.state->es_output_cid = GetCurrentCommandId(true);
-	}
-	return row;
-}
-
-/* insertion_run gives the scan its rows, and its caller ends them. */
-static void
-begin_rows_scan(CustomScanState *node, EState *estate, int eflags)
-{
-}
-
-static void
-end_rows_scan(CustomScanState *node)
-{
-}
-
-static Node *
-create_rows_scan_state(CustomScan *plan)
-{
-	static const CustomExecMethods methods = {.CustomName = ROWS_NAME,
-											  .BeginCustomScan = begin_rows_scan,
-											  .ExecCustomScan = exec_rows_scan,
-											  .EndCustomScan = end_rows_scan};
-	RowsScanState *state = palloc0(sizeof(RowsScanState));
-
-	NodeSetTag(state, T_CustomScanState);
-	state->base.methods = &methods;
-	return (Node *) state;
-}
-
-static Plan *
-rows_scan_in_place_of(const Scan *stored, TupleDesc descriptor)
-{
-	static const CustomScanMethods methods = {ROWS_NAME, create_rows_scan_state};
-	CustomScan *scan = makeNode(CustomScan);
-	int varno = (int) stored->scanrelid;
-
-	scan->scan.plan = stored->plan;
-	NodeSetTag(scan, T_CustomScan);
-	scan->methods = &methods;
-	scan->custom_relids = bms_make_singleton(varno);
-	for (int i = 0; i < descriptor->natts; i++)
-	{
-		Form_pg_attribute column = TupleDescAttr(descriptor, i);
-		Var *var = makeVar(varno, column->attnum, column->atttypid, column->atttypmod,
-						   column->attcollation, 0);
-
-		scan->custom_scan_tlist = lappend(
-			scan->custom_scan_tlist, makeTargetEntry((Expr *) var, column->attnum, NULL, false));
-	}
-	ChangeVarNodes((Node *) scan->scan.plan.targetlist, varno, INDEX_VAR, 0);
-	return &scan->scan.plan;
-}
-
 /* NULL if a rule on the target has made anything else of the statement, which may read rows twice. */
 static PlannedStmt *
-plan_for_streaming(List *statements, Oid target_id, TupleDesc descriptor)
+plan_for_streaming(List *statements, Oid target_id)
 {
 	PlannedStmt *statement;
 	Plan *input;
@@ -154,10 +51,7 @@ plan_for_streaming(List *statements, Oid target_id, TupleDesc descriptor)
 		rt_fetch(linitial_int(statement->resultRelations), statement->rtable)->relid != target_id)
 		return NULL;
 	input = outerPlan(statement->planTree);
-	if (!IsA(input, NamedTuplestoreScan) || input->qual != NIL)
-		return NULL;
-	outerPlan(statement->planTree) = rows_scan_in_place_of((Scan *) input, descriptor);
-	return statement;
+	return IsA(input, NamedTuplestoreScan) && input->qual == NIL ? statement : NULL;
 }
 
 Insertion *
@@ -166,6 +60,8 @@ insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor, List *ke
 	Insertion *insertion = palloc0(sizeof(Insertion));
 	CachedPlan *planned;
 	const Plan *top;
+	Node *columns;
+	bool has_before_triggers;
 
 	insertion->sql = sql;
 	insertion->relation.md = (EphemeralNamedRelationMetadataData){
@@ -174,21 +70,26 @@ insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor, List *ke
 	insertion->plan = SPI_prepare(insertion->sql, 0, NULL);
 
 	planned = SPI_plan_get_cached_plan(insertion->plan);
-	insertion->streaming_plan = plan_for_streaming(planned->stmt_list, target_id, descriptor);
+	insertion->streaming_plan = plan_for_streaming(planned->stmt_list, target_id);
 	ReleaseCachedPlan(planned, NULL);
 	if (insertion->streaming_plan == NULL)
 		return insertion;
 
+	top = insertion->streaming_plan->planTree;
+	columns = (Node *) outerPlan(top)->targetlist;
+	has_before_triggers = any_has_before_insert_triggers(tables_of_target(target_id));
+	insertion->environment = create_queryEnv();
+	register_ENR(insertion->environment, &insertion->relation);
+
 	/* A partition's trigger may yet mend a row. */
 	insertion->handling.screens = screens;
 	insertion->handling.screens_before_routing =
-		screens && get_rel_relkind(target_id) == RELKIND_PARTITIONED_TABLE &&
-		!any_has_before_insert_triggers(tables_of_target(target_id));
+		screens && get_rel_relkind(target_id) == RELKIND_PARTITIONED_TABLE && !has_before_triggers;
 
-	/* As in COPY: a volatile default may look at the rows before its own. */
-	top = insertion->streaming_plan->planTree;
-	insertion->handling.may_batch =
-		!contain_volatile_functions_not_nextval((Node *) outerPlan(top)->targetlist);
+	/* A trigger may ask a sequence for the number that its row has drawn. */
+	insertion->handling.may_batch = !may_see_earlier_rows(columns);
+	insertion->is_stepwise = !insertion->handling.may_batch ||
+							 (has_before_triggers && contain_volatile_functions(columns));
 	if (((const ModifyTable *) top)->onConflictAction == ONCONFLICT_UPDATE)
 		insertion->handling.key = key;
 	return insertion;
@@ -197,24 +98,32 @@ insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor, List *ke
 static int64
 run_streaming(const Insertion *insertion, SourceRows *rows)
 {
+	RowHandling handling = insertion->handling;
+	bool has_key = handling.key != NIL;
 	QueryDesc *query;
-	RowsScanState *scan;
-	bool has_key = insertion->handling.key != NIL;
+	PlanState *scan;
+	Destinations *destinations;
 	int64 updated;
 
 	CommandCounterIncrement();
 	PushActiveSnapshot(GetTransactionSnapshot());
-	query =
-		CreateQueryDesc(insertion->streaming_plan, insertion->sql, GetActiveSnapshot(),
-						InvalidSnapshot, None_Receiver, NULL, NULL, has_key ? INSTRUMENT_ROWS : 0);
+	query = CreateQueryDesc(insertion->streaming_plan, insertion->sql, GetActiveSnapshot(),
+							InvalidSnapshot, None_Receiver, NULL, insertion->environment,
+							has_key ? INSTRUMENT_ROWS : 0);
 	ExecutorStart(query, 0);
-	scan = (RowsScanState *) outerPlanState(query->planstate);
-	scan->insertion = insertion;
-	scan->rows = rows;
-	scan->destinations =
-		destinations_create((ModifyTableState *) query->planstate, rows, insertion->handling);
+	scan = outerPlanState(query->planstate);
+	handling.blame = &rows->blame;
+	handling.reader = rows->reader;
+	destinations = destinations_create(
+		(ModifyTableState *) query->planstate,
+		target_rows_create(&rows->source, get_tlist_exprs(scan->plan->targetlist, false), scan,
+						   insertion->is_stepwise, &rows->blame),
+		handling);
+
+	outerPlanState(query->planstate) = stand_in_for(scan, destinations_feed, destinations);
 	compat_executor_run(query);
-	updated = destinations_end(scan->destinations);
+	outerPlanState(query->planstate) = scan;
+	updated = destinations_end(destinations);
 
 	/* What EXPLAIN shows as conflicting tuples. */
 	if (has_key)
@@ -228,24 +137,29 @@ run_streaming(const Insertion *insertion, SourceRows *rows)
 }
 
 static void
-run_stored(Insertion *insertion, SourceRows *rows)
+store_rows(const Insertion *insertion, SourceRows *rows)
 {
-	TupleTableSlot *slot = MakeSingleTupleTableSlot(insertion->relation.md.tupdesc, &TTSOpsVirtual);
-	Tuplestorestate *store = tuplestore_begin_heap(false, false, work_mem);
+	TupleFormer *former = tuple_former_create(&rows->source, insertion->relation.md.tupdesc);
+	TupleRun run;
 
-	while (source_rows_next(rows, slot))
-		tuplestore_puttupleslot(store, slot);
-	insertion->relation.reldata = store;
-	SPI_execute_plan(insertion->plan, NULL, NULL, false, 0);
-	tuplestore_end(store);
-	ExecDropSingleTupleTableSlot(slot);
+	while ((run = tuple_former_next(former)).count > 0)
+		for (int i = 0; i < run.count; i++)
+			tuplestore_puttuple(insertion->relation.reldata, &run.tuples[i]);
 }
 
 int64
 insertion_run(Insertion *insertion, SourceRows *rows)
 {
+	int64 updated = 0;
+
+	insertion->relation.reldata = tuplestore_begin_heap(false, false, work_mem);
 	if (insertion->streaming_plan != NULL)
-		return run_streaming(insertion, rows);
-	run_stored(insertion, rows);
-	return 0;
+		updated = run_streaming(insertion, rows);
+	else
+	{
+		store_rows(insertion, rows);
+		SPI_execute_plan(insertion->plan, NULL, NULL, false, 0);
+	}
+	tuplestore_end(insertion->relation.reldata);
+	return updated;
 }

@@ -233,7 +233,7 @@ transfer_create(const Table *source, Relation target, List *key)
 	return transfer;
 }
 
-/* What source_rows_next gives. */
+/* The columns of SourceRows. */
 static TupleDesc
 describe_rows(const Transfer *transfer)
 {

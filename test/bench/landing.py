@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bench import report
 from bench.costs import compare
-from bench.datasets import Dataset
+from bench.datasets import MIXED, WIDE, Dataset
 from bench.harness import Bench
 from bench.timing import Result, check_agreement
 from bench.workloads import COUNT, EVERY_COLUMN
@@ -35,14 +35,31 @@ def copy_from(data: Dataset, table: str) -> str:
 def against_copy(bench: Bench) -> None:
     data = bench.data.medium()
     bench.table(data)
-    targets = {
-        "load": (PLAIN, 0.4),
-        "load, primary key": (KEYED, None),
-        "load, 8 partitions": (PARTITIONED, None),
-    }
-    for job, (creation, limit) in targets.items():
+    targets = {"load, primary key": KEYED, "load, 8 partitions": PARTITIONED}
+    for job, creation in targets.items():
         copied = time_filling(bench, copy_from(data, "target"), creation)
-        compare(job, time_filling(bench, LOAD, creation), "COPY FROM", copied, limit)
+        compare(job, time_filling(bench, LOAD, creation), "COPY FROM", copied)
+
+
+def plain_tables(bench: Bench) -> None:
+    """The three ways to fill a table, from files of few and of many columns."""
+    narrow = [column for column in MIXED if column.name in ("id", "price", "email")]
+    wide = [*WIDE[:-1], *(column for column in MIXED if column.name == "price")]
+    files = {
+        "3 columns": bench.data.generated("load-narrow.csv", narrow, bench.data.scaled(1_000_000)),
+        "13 columns": bench.data.medium(),
+        "150 columns": bench.data.generated("load-wide.csv", wide, bench.data.scaled(40_000)),
+    }
+    ways = {
+        "load": (LOAD, PLAIN),
+        "INSERT ... SELECT": ("INSERT INTO target TABLE t", PLAIN),
+        "CREATE TABLE AS": ("CREATE TABLE target AS TABLE t", ""),
+    }
+    for shape, data in files.items():
+        bench.table(data)
+        copied = time_filling(bench, copy_from(data, "target"))
+        for way, (sql, creation) in ways.items():
+            compare(f"{way}, {shape}", time_filling(bench, sql, creation), "COPY FROM", copied, 0.4)
 
 
 def against_staging(bench: Bench) -> None:
@@ -140,6 +157,7 @@ def landing(bench: Bench) -> None:
     report.cost_table("The landing zone, on one core")
     audits(bench)
     if bench.wants("query", "load"):
+        plain_tables(bench)
         against_copy(bench)
     if bench.wants("query", "key"):
         against_staging(bench)

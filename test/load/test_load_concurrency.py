@@ -195,3 +195,44 @@ def test_crash_leaves_only_what_was_committed():
         db = Database(cluster, db.folder)
         assert (ids(db), entries(db)) == ([1], 1)
         assert (load(db), ids(db)) == ({"b.csv": 1, "c.csv": 2}, [0, 1, 2, 3])
+
+
+@pytest.mark.parametrize("level", ["READ COMMITTED", "REPEATABLE READ"])
+@pytest.mark.parametrize(
+    "rival",
+    [
+        "INSERT INTO work VALUES (3, 0)",
+        "UPDATE work SET qty = 0 WHERE id = 2",
+        "DELETE FROM work WHERE id = 2",
+        "SELECT FROM work WHERE id = 2 FOR UPDATE",
+    ],
+)
+def test_key_waits_for_a_contested_row_as_on_conflict_does(db, connect, rival, level):
+    prepare(db, "id integer PRIMARY KEY, qty integer")
+    publish(db, "a.csv", 2)
+    load(db)
+    publish(db, "b.csv", 1, 2, 3, 4)
+    other = connect()
+    other.run(f"SET default_transaction_isolation = '{level}'")
+    db.run(f"BEGIN; {rival}")
+    loading = start_blocked(db, other, lambda other: load(other, "'t', 'work', key => '{id}'"))
+
+    # The load holds no lock on the table that would make this a deadlock.
+    db.run("INSERT INTO work VALUES (9, 1); COMMIT")
+    if level == "REPEATABLE READ" and rival.startswith(("INSERT", "UPDATE")):
+        assert isinstance(loading.exception(), psycopg.errors.SerializationFailure)
+    else:
+        assert loading.result() == {"b.csv": 4}
+        assert db.rows("TABLE work ORDER BY id") == [(number, 1) for number in (1, 2, 3, 4, 9)]
+
+
+def test_key_leaves_the_table_open_to_writers(db, connect):
+    prepare(db, "id integer PRIMARY KEY, qty integer")
+    publish(db, "a.csv", 1)
+    load(db)
+    publish(db, "b.csv", 1, 2)
+    db.run("BEGIN")
+    load(db, "'t', 'work', key => '{id}'")
+    connect().run("SET lock_timeout = '10s'; INSERT INTO work VALUES (3, 1)")
+    db.run("COMMIT")
+    assert ids(db) == [1, 2, 3]

@@ -178,7 +178,7 @@ def test_key_that_comes_often_is_written_seldom(keyed, keys):
     keyed.run("SET work_mem = '64kB'; BEGIN")
     assert keyed.rows(f"SELECT rows, replaced FROM csv_spark_load({KEYED})") == [(5000, 5000 - len(latest))]
     updates = keyed.value("SELECT sum(n_tup_upd) FROM pg_stat_xact_user_tables WHERE schemaname = 'test'")
-    assert dict(keyed.rows("TABLE work")) == latest and (updates == 0) == (keys == 3)
+    assert dict(keyed.rows("TABLE work")) == latest and (updates == 3) == (keys == 3)
 
 
 def test_later_line_wins_however_its_key_is_written(db):
@@ -213,6 +213,47 @@ def test_error_of_a_held_row_names_its_line(db):
     prepare(db, "id integer UNIQUE, qty integer, EXCLUDE (qty WITH =)")
     db.write("a.csv", "id,qty\n0,5\n" + "".join(f"{n},{n}\n" for n in range(1, 3000)))
     assert 'a.csv", line 7' in load_error(db, KEYED).context
+
+
+def test_key_updates_as_on_conflict_does(db):
+    """Half of the keys are there.  The twin takes the same lines through one statement each."""
+    columns = """id integer PRIMARY KEY, qty integer REFERENCES amounts, kept text DEFAULT repeat('k', 9000),
+                 twice integer GENERATED ALWAYS AS (2 * qty) STORED"""
+    db.run("CREATE TABLE amounts AS SELECT generate_series(0, 49) n; ALTER TABLE amounts ADD PRIMARY KEY (n)")
+    prepare(db, columns)
+    db.run(f"CREATE TABLE twin ({columns}); CREATE INDEX ON work (twice)")
+    generator = random.Random(1)
+    lines = [(generator.randrange(200), generator.randrange(50)) for _ in range(400)]
+    db.write("a.csv", "id,qty\n" + "".join(f"{number},{qty}\n" for number, qty in lines))
+    for table in ("work", "twin"):
+        db.run(f"INSERT INTO {table} SELECT n, 0, n FROM generate_series(0, 200, 2) n")
+    for line in lines:
+        db.run("INSERT INTO twin VALUES (%s, %s) ON CONFLICT (id) DO UPDATE SET qty = EXCLUDED.qty", line)
+    load(db, KEYED)
+    db.run("SET enable_seqscan = off")
+    by_index = db.rows("SELECT * FROM work WHERE twice >= 0 ORDER BY twice, id")
+    assert by_index == db.rows("TABLE twin ORDER BY twice, id")
+    db.write("b.csv", "id,qty\n0,50\n")
+    assert load_error(db, KEYED).sqlstate == "23503"
+
+
+def test_default_sees_the_rows_before_its_own(db):
+    db.run("""CREATE FUNCTION so_far() RETURNS integer LANGUAGE plpgsql
+              AS 'BEGIN RETURN count(*) FROM work; END'""")
+    prepare(db, "id integer, qty integer, place integer DEFAULT so_far()")
+    publish(db, "a.csv", 7, 8, 9)
+    load(db)
+    assert db.rows("SELECT id, place FROM work ORDER BY id") == [(7, 0), (8, 1), (9, 2)]
+
+
+def test_trigger_finds_the_number_that_its_row_has_drawn(db):
+    prepare(db, "id integer, qty integer, n serial")
+    db.run("""CREATE FUNCTION copy_n() RETURNS trigger LANGUAGE plpgsql
+              AS $$BEGIN NEW.qty = currval('work_n_seq'); RETURN NEW; END$$;
+              CREATE TRIGGER copy_n BEFORE INSERT ON work FOR EACH ROW EXECUTE FUNCTION copy_n()""")
+    publish(db, "a.csv", 7, 8)
+    load(db)
+    assert db.rows("TABLE work ORDER BY id") == [(7, 1, 1), (8, 2, 2)]
 
 
 def test_key_moves_a_row_to_its_later_file(db):

@@ -59,30 +59,38 @@ projected_child(PlanState *node)
 	return NULL;
 }
 
+/* Unless it is to have them wholly, some members of an Append may be collected. */
 static bool
-has_vectors(PlanState *node)
+has_vectors(PlanState *node, List *columns, bool wholly)
 {
-	const Plan *plan = node->plan;
-	bool any = false;
+	PlanState *child = projected_child(node);
 
 	check_stack_depth();
 	if (IsA(node, AppendState))
 	{
 		const AppendState *append = (AppendState *) node;
+		int count = 0;
 
 		for (int i = 0; append->as_nasyncplans == 0 && i < append->as_nplans; i++)
-			any |= has_vectors(append->appendplans[i]);
-		return any;
+			count += has_vectors(append->appendplans[i], append->appendplans[i]->plan->targetlist,
+								 wholly);
+		return count > 0 && (!wholly || count == append->as_nplans);
 	}
 	if (own_batches(node) == NULL &&
-		(projected_child(node) == NULL || !has_vectors(projected_child(node))))
+		(child == NULL || !has_vectors(child, child->plan->targetlist, wholly)))
 		return false;
 
 	/* A call's whole row is formed only in its slot. */
 	if (scan_execution_of(node) != NULL && scan_execution_of(node)->forms_rows)
 		return false;
-	return vector_expr_is_supported_with((Expr *) list_make2(plan->targetlist, plan->qual),
+	return vector_expr_is_supported_with((Expr *) list_make2(columns, node->plan->qual),
 										 node->state->es_plannedstmt->subplans);
+}
+
+bool
+node_is_all_vectors(PlanState *node, List *columns)
+{
+	return has_vectors(node, columns, true);
 }
 
 static Selection *
@@ -214,9 +222,9 @@ reset_node(Source *source)
 }
 
 static Source *
-vectors_of(PlanState *node, ExprScope *scope)
+vectors_of(PlanState *node, List *columns, ExprScope *scope)
 {
-	Projection projection = {.columns = get_tlist_exprs(node->plan->targetlist, true)};
+	Projection projection = {.columns = columns};
 
 	if (IsA(node, AppendState))
 		return append_source_create((AppendState *) node);
@@ -230,15 +238,21 @@ vectors_of(PlanState *node, ExprScope *scope)
 }
 
 Source *
-node_source_create(PlanState *node)
+node_source_of_columns(PlanState *node, List *columns)
 {
 	static const SourceMethods methods = {next_of_node, column_of_node, offer_to_node, reset_node};
 	NodeSource *wrapper = palloc0(sizeof(NodeSource));
 
 	wrapper->node = wrapper->scope.node = node;
-	wrapper->is_collected = !has_vectors(node);
-	wrapper->rows =
-		wrapper->is_collected ? row_collector_create(node) : vectors_of(node, &wrapper->scope);
+	wrapper->is_collected = !has_vectors(node, columns, false);
+	wrapper->rows = wrapper->is_collected ? row_collector_create(node)
+										  : vectors_of(node, columns, &wrapper->scope);
 	source_init(&wrapper->source, &methods, wrapper->rows->types);
 	return &wrapper->source;
+}
+
+Source *
+node_source_create(PlanState *node)
+{
+	return node_source_of_columns(node, get_tlist_exprs(node->plan->targetlist, true));
 }

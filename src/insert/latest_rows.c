@@ -15,7 +15,7 @@
 #include "utils/memutils.h"
 
 #include "stream/digest.h"
-#include "load/latest_rows.h"
+#include "insert/latest_rows.h"
 
 typedef struct HeldRow
 {
@@ -78,6 +78,15 @@ digest_key(LatestRows *latest, TupleTableSlot *row, Digest *digest)
 	}
 	*digest = digest_of_bytes(bytes->data, bytes->len);
 	return true;
+}
+
+bool
+latest_rows_have_key(LatestRows *latest, TupleTableSlot *row)
+{
+	Digest key;
+
+	return !dlist_is_empty(&latest->by_line) && digest_key(latest, row, &key) &&
+		   hash_search(latest->by_key, &key, HASH_FIND, NULL) != NULL;
 }
 
 static void

@@ -12,7 +12,7 @@
 #include "utils/rel.h"
 
 #include "compat.h"
-#include "load/target_checks.h"
+#include "insert/target_checks.h"
 
 typedef struct TargetCheck
 {

@@ -2,8 +2,8 @@
  * target_checks.h
  *		Tries a row against a table's NOT NULL and CHECK constraints, without raising an error.
  */
-#ifndef LOAD_TARGET_CHECKS_H
-#define LOAD_TARGET_CHECKS_H
+#ifndef INSERT_TARGET_CHECKS_H
+#define INSERT_TARGET_CHECKS_H
 
 #include "nodes/execnodes.h"
 

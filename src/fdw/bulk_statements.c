@@ -1,0 +1,182 @@
+/*
+ * bulk_statements.c
+ *		Lets the statements that fill a table from our scans and operators write it in batches.
+ *
+ * Those are INSERT ... SELECT, CREATE TABLE AS, and what fills a materialized view.  The server plans
+ * and starts them as ever.  If the rows are then to be had as vectors, a stand-in for the node that
+ * gives them writes them itself, as a load does.
+ */
+#include "postgres.h"
+
+#include "access/tableam.h"
+#include "access/xact.h"
+#include "executor/executor.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/tlist.h"
+#include "utils/rel.h"
+
+#include "compat.h"
+#include "fdw/bulk_statements.h"
+#include "fdw/operator/node_source.h"
+#include "insert/destinations.h"
+#include "insert/heap_tuples.h"
+#include "insert/heap_writer.h"
+#include "insert/stand_in.h"
+#include "query/projection.h"
+#include "fdw/plan/scan_info.h"
+
+/* What is changed in a statement for as long as it runs. */
+typedef struct Takeover
+{
+	QueryDesc *query;
+	PlanState **place; /* where the stand-in is; NULL if there is none */
+	Source *rows;
+	RowBlame blame;
+	Destinations *destinations; /* of an INSERT */
+} Takeover;
+
+/*
+ * How the server's receivers for a new table and for a refreshed view both start, in createas.c and
+ * matview.c, which keep that private.
+ */
+typedef struct TableReceiver
+{
+	DestReceiver base;
+	union
+	{
+		IntoClause *into;
+		Oid transient_id;
+	};
+	Relation table;
+} TableReceiver;
+
+static ExecutorRun_hook_type next_executor_run = NULL;
+
+/* A default such as nextval has no vector form, so the node leaves it out. */
+static bool
+is_computed_apart(Node *expr)
+{
+	return contain_volatile_functions(expr) && !may_see_earlier_rows(expr) &&
+		   !contain_var_clause(expr) && !contain_subplans(expr);
+}
+
+/* NULL unless the node's rows are to be had as vectors. */
+static Source *
+rows_of(PlanState *node, RowBlame *blame)
+{
+	List *own = NIL;
+	List *columns = NIL;
+	ListCell *cell;
+
+	if (!node_is_all_vectors(node, NIL))
+		return NULL;
+	foreach (cell, get_tlist_exprs(node->plan->targetlist, false))
+	{
+		Node *expr = lfirst(cell);
+		bool is_apart = is_computed_apart(expr);
+
+		own = lappend(own, is_apart ? makeBoolConst(false, true) : expr);
+		columns = lappend(columns, is_apart ? (Expr *) expr
+											: column_var(list_length(columns), exprType(expr),
+														 exprCollation(expr)));
+	}
+	if (!node_is_all_vectors(node, own))
+		return NULL;
+	return target_rows_create(node_source_of_columns(node, own), columns, node, false, blame);
+}
+
+static bool
+is_plain_insert(const ModifyTableState *statement)
+{
+	const ModifyTable *plan = (const ModifyTable *) statement->ps.plan;
+	const ResultRelInfo *result = statement->resultRelInfo;
+	const List *columns = outerPlan(plan)->targetlist;
+
+	return plan->operation == CMD_INSERT && plan->onConflictAction == ONCONFLICT_NONE &&
+		   plan->returningLists == NIL && !statement_needs_every_row(statement) &&
+		   (statement->mt_partition_tuple_routing != NULL ||
+			is_heap_table(result->ri_RelationDesc)) &&
+		   (result->ri_TrigDesc == NULL || !result->ri_TrigDesc->trig_insert_before_row) &&
+		   list_length(columns) == RelationGetNumberOfAttributes(result->ri_RelationDesc);
+}
+
+static void
+take_over_insert(Takeover *takeover, ModifyTableState *statement)
+{
+	PlanState *input = outerPlanState(statement);
+
+	if (!is_plain_insert(statement) || (takeover->rows = rows_of(input, &takeover->blame)) == NULL)
+		return;
+	takeover->destinations = destinations_create(
+		statement, takeover->rows, (RowHandling){.blame = &takeover->blame, .may_batch = true});
+	takeover->place = &outerPlanState(statement);
+	*takeover->place = stand_in_for(input, destinations_feed, takeover->destinations);
+}
+
+/* A RowFeed.  The table is made only as the run starts.  It has no index, constraint or trigger. */
+static TupleTableSlot *
+fill_new_table(void *arg)
+{
+	Takeover *takeover = arg;
+	const TableReceiver *receiver = (const TableReceiver *) takeover->query->dest;
+	bool is_refresh = receiver->base.mydest == DestTransientRel;
+	HeapTuple tuples[MAX_BATCH_ROWS];
+	TupleFormer *former;
+	HeapWriter *writer;
+	TupleRun run;
+
+	if (!is_heap_table(receiver->table))
+		return ExecProcNode(outerPlanState(*takeover->place));
+	former = tuple_former_create(takeover->rows, RelationGetDescr(receiver->table));
+	writer = heap_writer_create(TABLE_INSERT_SKIP_FSM | (is_refresh ? TABLE_INSERT_FROZEN : 0));
+	while ((run = tuple_former_next(former)).count > 0)
+	{
+		for (int i = 0; i < run.count; i++)
+			tuples[i] = &run.tuples[i];
+		heap_writer_write(writer, receiver->table, tuples, run.count, GetCurrentCommandId(true));
+		takeover->query->estate->es_processed += run.count;
+	}
+	heap_writer_end(writer);
+	return NULL;
+}
+
+static void
+take_over(Takeover *takeover, QueryDesc *query)
+{
+	MemoryContext caller = MemoryContextSwitchTo(query->estate->es_query_cxt);
+
+	if (IsA(query->planstate, ModifyTableState))
+		take_over_insert(takeover, (ModifyTableState *) query->planstate);
+	else if ((query->dest->mydest == DestIntoRel || query->dest->mydest == DestTransientRel) &&
+			 (takeover->rows = rows_of(query->planstate, &takeover->blame)) != NULL)
+	{
+		takeover->place = &query->planstate;
+		*takeover->place = stand_in_for(query->planstate, fill_new_table, takeover);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+run_executor(COMPAT_RUN_PARAMETERS)
+{
+	Takeover takeover = {query};
+
+	if (enable_pushdown && ScanDirectionIsForward(direction) && count == 0 &&
+		!query->plannedstmt->hasModifyingCTE)
+		take_over(&takeover, query);
+	(next_executor_run ? next_executor_run : standard_ExecutorRun)(COMPAT_RUN_ARGUMENTS);
+	if (takeover.place != NULL)
+		*takeover.place = outerPlanState(*takeover.place);
+	if (takeover.destinations != NULL)
+		destinations_end(takeover.destinations);
+}
+
+void
+bulk_statements_install(void)
+{
+	next_executor_run = ExecutorRun_hook;
+	ExecutorRun_hook = run_executor;
+}

@@ -1,0 +1,214 @@
+"""INSERT ... SELECT and CREATE TABLE AS in batches, against the server's own way, with pushdown off."""
+
+import random
+import re
+
+import pytest
+
+pytestmark = pytest.mark.default_costs
+
+ROWS = 2500
+LENGTHS = [0, 1, 3, 31, 32, 33, 125, 126, 127, 128, 300]
+
+# Each type, and how to write one of its values.
+TYPES = {
+    "boolean": lambda g: g.choice(["true", "false"]),
+    "smallint": lambda g: g.randrange(-32768, 32768),
+    "integer": lambda g: g.randrange(-(2**31), 2**31),
+    "bigint": lambda g: g.randrange(-(2**63), 2**63),
+    "real": lambda g: g.choice([g.uniform(-9, 9), "NaN", "-0"]),
+    "double precision": lambda g: g.uniform(-1e9, 1e9),
+    "numeric(18,2)": lambda g: f"{g.randrange(-10 ** g.randrange(16), 10 ** 15)}.{g.randrange(100)}",
+    "numeric": lambda g: g.choice(["NaN", "0", "1e-30", "9" * g.randrange(1, 400), g.uniform(-9, 9)]),
+    "text": lambda g: "x" * g.choice(LENGTHS),
+    "varchar(300)": lambda g: "é" * g.choice(LENGTHS),
+    "char(5)": lambda g: "ab",
+    "date": lambda g: f"{g.randrange(1900, 2100)}-03-04",
+    "timestamptz": lambda g: f"2025-03-04 05:06:{g.randrange(10, 60)}Z",
+    "uuid": lambda g: f"{g.getrandbits(128):032x}",
+    "name": lambda g: "n" * g.randrange(1, 60),
+    "macaddr": lambda g: f"{g.getrandbits(48):012x}",
+    "interval": lambda g: f"{g.randrange(99)} days",
+    "jsonb": lambda g: "[" + "1," * g.randrange(40) + "2]",
+    "float8[]": lambda g: "{" + "1," * g.randrange(20) + "2}",
+}
+
+STORED = """SELECT t_data, t_bits, t_hoff, t_infomask & 7, t_infomask2
+            FROM generate_series(1, pg_relation_size('work') / current_setting('block_size')::int) page,
+                 heap_page_items(get_raw_page('work', page::int - 1)) ORDER BY 1, 2"""
+AFTER = """CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql
+           AS 'BEGIN INSERT INTO seen (id) VALUES (NEW.id); RETURN NULL; END';
+           CREATE TRIGGER note AFTER INSERT ON work FOR EACH ROW WHEN (NEW.qty > 1) EXECUTE FUNCTION note()"""
+BEFORE = """CREATE FUNCTION tally() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN NEW.qty = (SELECT count(*) FROM work); RETURN NEW; END';
+            CREATE TRIGGER tally BEFORE INSERT ON {}
+            FOR EACH ROW WHEN (NEW.id % 100 = 1) EXECUTE FUNCTION tally()"""
+FOREIGN_KEY = "FOREIGN KEY (id) REFERENCES seen"
+PLAIN = "CREATE TABLE work (LIKE t)"
+PARTED = """CREATE TABLE work (LIKE t) PARTITION BY LIST ((id % 2));
+            CREATE TABLE even PARTITION OF work FOR VALUES IN (0);
+            CREATE TABLE odd (name text, gone date, qty integer, id integer); ALTER TABLE odd DROP gone;
+            ALTER TABLE work ATTACH PARTITION odd FOR VALUES IN (1)"""
+INSERT = "INSERT INTO work (id, qty, name) TABLE t"
+COUNTER = """CREATE FUNCTION so_far() RETURNS integer LANGUAGE plpgsql
+             AS 'BEGIN RETURN count(*) FROM work; END'"""
+
+# What comes before, the statement, and whether it writes in batches; None where WAL would not show it.
+STATEMENTS = {
+    "plain": (PLAIN, INSERT, True),
+    "temporary": ("CREATE TEMP TABLE work (LIKE t)", INSERT, None),
+    "function": (PLAIN, "INSERT INTO work SELECT * FROM csv_spark_read(NULL::t, '{}')", True),
+    "expressions": (PLAIN, "INSERT INTO work SELECT id * 1.5, qty, name || id FROM t WHERE id % 7 > 0", True),
+    "grouped": (PLAIN, "INSERT INTO work SELECT id / 2, sum(qty) FROM t GROUP BY 1", True),
+    "union": (PLAIN, f"{INSERT} UNION ALL TABLE t", True),
+    "defaults": (
+        """CREATE TABLE work (a serial, b bigint DEFAULT nextval('work_a_seq'), LIKE t, c text DEFAULT 'c',
+                              d smallint GENERATED ALWAYS AS IDENTITY, e date DEFAULT current_date)""",
+        INSERT,
+        True,
+    ),
+    "generated": ("CREATE TABLE work (LIKE t, g text GENERATED ALWAYS AS (name) STORED)", INSERT, True),
+    "dropped": ("CREATE TABLE work (x text, LIKE t, CHECK (id >= 0)); ALTER TABLE work DROP x", INSERT, True),
+    "toasted": (
+        f"{PLAIN}; ALTER TABLE work ALTER name SET STORAGE EXTERNAL",
+        "INSERT INTO work SELECT id, qty, repeat(name, CASE id % 999 WHEN 1 THEN 90000 ELSE 1 END) FROM t",
+        True,
+    ),
+    "partitions": (PARTED, INSERT, True),
+    "view": (f"{PLAIN}; CREATE VIEW v AS TABLE work", "INSERT INTO v TABLE t", True),
+    "new table": ("", "CREATE TABLE work AS SELECT name, id + 1 AS next FROM t WHERE id > 5", True),
+    "sorted new table": ("", "CREATE TABLE work AS SELECT name FROM t ORDER BY -id", None),
+    "no columns": ("", "CREATE TABLE work AS SELECT FROM t", True),
+    "no data": ("", "CREATE TABLE work AS TABLE t WITH NO DATA", None),
+    "materialized view": ("", "CREATE MATERIALIZED VIEW work AS TABLE t", True),
+    "refresh": ("CREATE MATERIALIZED VIEW work AS TABLE t", "REFRESH MATERIALIZED VIEW work", True),
+    "after trigger": (f"{PLAIN}; {AFTER}", INSERT, None),
+    "after triggers of partitions": (f"{PARTED}; {AFTER}", INSERT, False),
+    "before trigger": (f"{PLAIN}; {BEFORE.format('work')}", INSERT, False),
+    "before trigger of a partition": (f"{PARTED}; {BEFORE.format('odd')}", INSERT, None),
+    "volatile default": (f"{COUNTER}; CREATE TABLE work (LIKE t, n int DEFAULT so_far())", INSERT, False),
+    "volatile branch": (
+        f"{COUNTER}; {PLAIN}",
+        f"{INSERT} UNION ALL SELECT so_far(), n, '' FROM generate_series(1, 3) n",
+        False,
+    ),
+    "returning": (PLAIN, f"WITH new AS ({INSERT} RETURNING id) INSERT INTO seen (id) TABLE new", False),
+    "on conflict": ("CREATE TABLE work (LIKE t, UNIQUE (qty))", f"{INSERT} ON CONFLICT DO NOTHING", None),
+}
+
+
+@pytest.fixture
+def source(db):
+    lines = (f"{n},{'' if n % 11 == 10 else n % 3},n{n}\n" for n in range(ROWS))
+    db.write("a.csv", "id,qty,name\n" + "".join(lines))
+    db.table("id integer, qty integer, name text", header="true")
+    db.run("CREATE TABLE seen (n serial, id integer); SET max_parallel_workers_per_gather = 0")
+    return db
+
+
+def need_extension(db, name):
+    if not db.rows("SELECT 1 FROM pg_available_extensions WHERE name = %s", [name]):
+        pytest.skip(f"this server lacks {name}")
+
+
+def both_ways(db, work):
+    """What work gives with pushdown, and without."""
+    results = []
+    for pushdown in ("on", "off"):
+        db.run(f"ALTER SEQUENCE IF EXISTS seen_n_seq RESTART; SET csv_spark_fdw.enable_pushdown = {pushdown}")
+        with db.connection.transaction(force_rollback=True):
+            results.append(work())
+    return results
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_pages_hold_the_bytes_that_copy_would_write(db, seed):
+    need_extension(db, "pageinspect")
+    generator = random.Random(seed)
+    types = generator.sample(list(TYPES), [1, 3, 8, 9, 12, len(TYPES)][seed])
+    gaps = [generator.choice([0, 0, 0.1, 1]) for _ in types]
+
+    def field(type_name, gap):
+        return "-" if generator.random() < gap else f'"{TYPES[type_name](generator)}"'
+
+    db.write("a.csv", "".join(",".join(map(field, types, gaps)) + "\n" for _ in range(1500)))
+    columns = ", ".join(f"c{n} {name}" for n, name in enumerate(types))
+    db.table(columns, header="false", nullValue="-", sep=",")
+
+    def fill(statement):
+        with db.connection.transaction(force_rollback=True):
+            db.run("CREATE EXTENSION pageinspect; CREATE TABLE work (LIKE t)")
+            for n in range(seed % 2, len(types), 2):
+                db.run(f"ALTER TABLE work ALTER c{n} SET STORAGE PLAIN")
+            db.run(statement)
+            return db.rows(STORED)
+
+    copied = fill(f"COPY work FROM '{db.folder}/a.csv' (FORMAT csv, NULL '-')")
+    assert len(copied) == 1500 and fill("INSERT INTO work TABLE t") == copied
+
+
+@pytest.mark.parametrize("name", STATEMENTS)
+def test_statement_gives_the_same_tables(source, name):
+    setup, statement, is_batched = STATEMENTS[name]
+
+    def fill():
+        source.run(setup)
+        start = source.value("SELECT pg_current_wal_insert_lsn()")
+        tag = source.run(statement.format(source.folder)).statusmessage
+        wal = source.value("SELECT pg_current_wal_insert_lsn() - %s::pg_lsn", [start])
+        rows = source.rows("SELECT tableoid::regclass::text, w::text FROM work w ORDER BY 2")
+        return (tag, rows, source.rows("TABLE seen ORDER BY n")), wal
+
+    (ours, our_wal), (servers, servers_wal) = both_ways(source, fill)
+    assert ours == servers and (len(servers[1]) > 2 or name == "no data")
+
+    # A record of its own costs each row some 40 bytes.
+    if is_batched is not None:
+        assert (servers_wal - our_wal > 20 * len(servers[1])) == is_batched
+
+
+def test_indexes_have_every_row(source):
+    need_extension(source, "amcheck")
+    source.run("""CREATE EXTENSION amcheck; CREATE TABLE work (LIKE t, PRIMARY KEY (id));
+                  CREATE INDEX by_name ON work (upper(name)) WHERE qty = 1""")
+    source.run("INSERT INTO work SELECT id, qty, repeat(name, CASE id WHEN 4 THEN 2000 ELSE 1 END) FROM t")
+    source.run("SELECT bt_index_check('work_pkey', true), bt_index_check('by_name', true)")
+    assert source.rows("SELECT * FROM verify_heapam('work')") == []
+    source.run("DROP EXTENSION amcheck; SET enable_seqscan = off")
+    assert source.value("SELECT count(*) FROM work WHERE id >= 0") == ROWS
+
+
+@pytest.mark.parametrize(
+    "setup, sqlstate",
+    [
+        ("CREATE TABLE work (id int, qty int NOT NULL, name text)", "23502"),
+        ("CREATE TABLE work (LIKE t, CHECK (id < 2000))", "23514"),
+        ("CREATE TABLE work (LIKE t, UNIQUE (qty))", "23505"),
+        ("CREATE TABLE work (LIKE t, UNIQUE (qty) DEFERRABLE)", "23505"),
+        (f"ALTER TABLE seen ADD PRIMARY KEY (id); {PLAIN}; ALTER TABLE work ADD {FOREIGN_KEY}", "23503"),
+        ("CREATE TABLE work (id int, qty int, name varchar(3))", "22001"),
+        ("CREATE DOMAIN sure AS int NOT NULL; CREATE TABLE work (id int, qty sure, name text)", "23502"),
+        (f"{PARTED}; DROP TABLE odd", "23514"),
+        (f"{PARTED}; ALTER TABLE work RENAME TO whole; ALTER TABLE odd RENAME TO work", "23514"),
+        (
+            "CREATE TABLE w (LIKE t); CREATE VIEW work AS SELECT * FROM w WHERE id < 9 WITH CHECK OPTION",
+            "44000",
+        ),
+        (
+            f"""{PLAIN}; GRANT ALL ON t, work TO {{0}}; CREATE POLICY few ON work USING (id < 9);
+                ALTER TABLE work ENABLE ROW LEVEL SECURITY; SET ROLE {{0}}""",
+            "42501",
+        ),
+    ],
+)
+def test_target_refuses_what_it_would(source, clerk, setup, sqlstate):
+    source.run(setup.format(clerk))
+    assert source.error(INSERT).sqlstate == sqlstate
+
+
+def test_explain_counts_the_rows(source):
+    source.run(PLAIN)
+    plan = source.plan(INSERT, "ANALYZE, COSTS OFF, TIMING OFF")
+    assert re.search(rf"Foreign Scan on t \(actual rows={ROWS}\b", plan) and "Result" not in plan
+    source.plan(INSERT)
+    assert source.value("SELECT count(*) FROM work") == ROWS
