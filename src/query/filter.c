@@ -22,6 +22,7 @@
 #include "query/compare.h"
 #include "query/expression.h"
 #include "query/like.h"
+#include "query/regex_match.h"
 #include "query/restatements.h"
 #include "query/selection.h"
 #include "query/value_set.h"
@@ -34,6 +35,7 @@ typedef enum FilterKind
 	FILTER_COMPARISON,
 	FILTER_IN,
 	FILTER_LIKE,
+	FILTER_REGEX,
 	FILTER_IS_NULL,
 	FILTER_BOOLEAN /* any expression at all */
 } FilterKind;
@@ -46,13 +48,13 @@ struct Filter
 	List *parts;
 
 	VectorExpr *left;
-	VectorExpr *right; /* also the array of IN, and the pattern of LIKE */
+	VectorExpr *right; /* also the array of IN, and a pattern */
 	bool right_is_constant;
 	Comparison comparison;
-	Oid collation; /* of LIKE, as is the next */
+	Oid collation; /* of a pattern, as is the next */
 	bool ignore_case;
 
-	/* IN's ValueSet or the LikePattern: made from right when first needed, in this memory */
+	/* A ValueSet, LikePattern or RegexMatcher: made from right when first needed, in this memory */
 	void *prepared;
 	MemoryContext memory;
 };
@@ -89,7 +91,7 @@ make_test(FilterKind kind, bool wanted, Expr *left, Expr *right, ExprScope *scop
 		filter->right_is_constant = !contain_var_clause((Node *) right);
 		filter->is_vectorized &= vector_expr_is_vectorized(filter->right);
 	}
-	if (kind == FILTER_IN || kind == FILTER_LIKE)
+	if (kind == FILTER_IN || kind == FILTER_LIKE || kind == FILTER_REGEX)
 		filter->memory =
 			AllocSetContextCreate(CurrentMemoryContext, "CSV filter", ALLOCSET_SMALL_SIZES);
 	return filter;
@@ -134,16 +136,41 @@ compile_null_test(NullTest *test, bool wanted, ExprScope *scope)
 					 scope);
 }
 
-static Filter *
-compile_like(OpExpr *call, bool wanted, bool ignore_case, ExprScope *scope)
+/* To all of these, the spaces that fill a char(n) count. */
+static const struct
 {
+	Oid of_text;
+	Oid of_char;
+	FilterKind kind;
+	bool is_negated;
+	bool ignore_case;
+} pattern_functions[] = {
+	{F_TEXTLIKE, F_BPCHARLIKE, FILTER_LIKE, false, false},
+	{F_TEXTNLIKE, F_BPCHARNLIKE, FILTER_LIKE, true, false},
+	{F_TEXTICLIKE, F_BPCHARICLIKE, FILTER_LIKE, false, true},
+	{F_TEXTICNLIKE, F_BPCHARICNLIKE, FILTER_LIKE, true, true},
+	{F_TEXTREGEXEQ, F_BPCHARREGEXEQ, FILTER_REGEX, false, false},
+	{F_TEXTREGEXNE, F_BPCHARREGEXNE, FILTER_REGEX, true, false},
+	{F_TEXTICREGEXEQ, F_BPCHARICREGEXEQ, FILTER_REGEX, false, true},
+	{F_TEXTICREGEXNE, F_BPCHARICREGEXNE, FILTER_REGEX, true, true},
+};
+
+static Filter *
+compile_pattern(OpExpr *call, int which, bool wanted, ExprScope *scope)
+{
+	Expr *restated = restate_condition((Expr *) call);
 	Filter *filter;
 
 	if (contain_var_clause(lsecond(call->args)) || !collation_finds_by_bytes(call->inputcollid))
 		return NULL;
-	filter = make_test(FILTER_LIKE, wanted, linitial(call->args), lsecond(call->args), scope);
+
+	/* LIKE searches many bytes at a time. */
+	if (restated != NULL)
+		return compile(restated, wanted, scope);
+	filter = make_test(pattern_functions[which].kind, wanted != pattern_functions[which].is_negated,
+					   linitial(call->args), lsecond(call->args), scope);
 	filter->collation = call->inputcollid;
-	filter->ignore_case = ignore_case;
+	filter->ignore_case = pattern_functions[which].ignore_case;
 	return filter;
 }
 
@@ -172,15 +199,9 @@ compile_operator(OpExpr *call, bool wanted, ExprScope *scope)
 	Comparison comparison;
 	Filter *filter;
 
-	/* To LIKE, the spaces that fill a char(n) count. */
-	if (function == F_TEXTLIKE || function == F_BPCHARLIKE)
-		return compile_like(call, wanted, false, scope);
-	if (function == F_TEXTNLIKE || function == F_BPCHARNLIKE)
-		return compile_like(call, !wanted, false, scope);
-	if (function == F_TEXTICLIKE || function == F_BPCHARICLIKE)
-		return compile_like(call, wanted, true, scope);
-	if (function == F_TEXTICNLIKE || function == F_BPCHARICNLIKE)
-		return compile_like(call, !wanted, true, scope);
+	for (int i = 0; i < (int) lengthof(pattern_functions); i++)
+		if (function == pattern_functions[i].of_text || function == pattern_functions[i].of_char)
+			return compile_pattern(call, i, wanted, scope);
 	if (!find_comparison(function, call->inputcollid, &comparison))
 		return NULL;
 	filter = make_test(FILTER_COMPARISON, wanted, as_compared(function, linitial(call->args)),
@@ -358,8 +379,11 @@ prepare_constant(Filter *filter, const ValueVector *constant)
 	if (filter->kind == FILTER_IN)
 		filter->prepared =
 			value_set_create(&filter->comparison, DatumGetArrayTypeP(constant->datums[0]));
-	else
+	else if (filter->kind == FILTER_LIKE)
 		filter->prepared = like_compile(constant->texts[0], filter->ignore_case, filter->collation);
+	else
+		filter->prepared =
+			regex_matcher_create(constant->texts[0], filter->ignore_case, filter->collation);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -376,12 +400,15 @@ select_by_constant(Filter *filter, const ValueVector *values, const ValueVector 
 		prepare_constant(filter, constant);
 
 	if (filter->kind == FILTER_IN)
-		value_set_select(filter->prepared, filter->wanted, values, rows);
-	else
 	{
-		rows_with_values(values, rows, rows);
-		like_select(filter->prepared, filter->wanted, values, rows);
+		value_set_select(filter->prepared, filter->wanted, values, rows);
+		return;
 	}
+	rows_with_values(values, rows, rows);
+	if (filter->kind == FILTER_LIKE)
+		like_select(filter->prepared, filter->wanted, values, rows);
+	else
+		regex_select(filter->prepared, filter->wanted, values, rows);
 }
 
 static void

@@ -43,7 +43,7 @@ def test_workers_error_is_not_taken_for_that_of_the_leaders_condition(db):
     write_with_one_bad_integer(db)
     db.table("id int, s text", header="false")
     use_parallel_plans(db, work_unit_size=4096)
-    sql = r"SELECT sum(id) FROM t WHERE s ~ '^(w|o|r|d)+ (\d)+$'"
+    sql = r"SELECT sum(id) FROM t WHERE regexp_like(s, '^(w|o|r|d)+ (\d)+$')"
     assert is_parallel(db, sql)
     for _ in range(12):
         error = db.error(sql)

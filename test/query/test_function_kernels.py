@@ -147,14 +147,42 @@ def test_text(new_database, encoding):
     compare(db, expressions, [ascii_only, "n > 0", "n > -99", "true"])
 
 
-def test_plain_regular_expressions(db):
+def test_regular_expressions(db):
     words = [*WORDS, *FOREIGN_WORDS, "a\nb", "a.b", "5%", "a_b", "a\\b", "a|b", "$5", "axb"]
-    make_numbered(db, "s text", [(word,) for word in words])
+    make_numbered(db, "s text, c char(42)", [(word, word) for word in words])
     plain = ["", "a", "^a", "b$", "^a$", "^$", "a.b", "^.$", "a.*z", "^a.+", "a\\.b", "%", "a_b", "a\\\\b"]
     plain += ["a\\|b", "^\\$5", "^a|i$|é", "z|", "^.本.*ト$"]
     compare(db, [f"s {operator} '{regex}'" for regex in plain for operator in ("~", "!~")])
     others = ["a*", "a$b", "a^", "\\d", "(a)", "[ab]", "a.*?b", "a.{2}", "a\\", "***=a.b", "^*"]
-    compare(db, [f"s ~ '{regex}'" for regex in others] + ["s ~* 'a'"], on_vectors=False)
+    compare(db, [f"s ~ '{regex}'" for regex in others] + ["s ~* 'a'", "c !~* 'B  '"])
+    compare(db, ["s SIMILAR TO '%(a|é)_'", "s ~ '(.)\\1'", "s ~ 'a(?!b)'", "s ~ '(?<=a)b'"])
+    compare(db, ["'ab' ~ s"], on_vectors=False)
+
+
+def random_regex(random, depth=0):
+    atoms = ["a", "b", "A", "1", " ", "é", ".", "[^a]", "[a-c1]", "[[:upper:]]", "\\w", "\\W", "\\d", "\\n"]
+    constraints = ["^", "$", "\\A", "\\Z", "\\m", "\\M", "\\y", "\\Y"]
+    parts = []
+    for _ in range(random.randint(1, 4)):
+        atom = random.choice(atoms)
+        if depth < 2 and random.random() < 0.25:
+            atom = f"({random_regex(random, depth + 1)}|{random_regex(random, depth + 1)})"
+        repeated = atom + random.choice(["", "", "*", "+", "?", "*?", "{2}", "{0,2}"])
+        parts.append(random.choice(constraints) if random.random() < 0.2 else repeated)
+    return "".join(parts)
+
+
+@pytest.mark.parametrize("collation", ['"C"', "ucs_basic", '"und-x-icu"'])
+def test_random_regular_expressions(db, collation):
+    if "icu" in collation:
+        require_icu(db)
+    random = Random(collation)
+    texts = ["".join(random.choices("aabbAB1 _\né", k=random.randint(1, 7))) for _ in range(1500)]
+    texts += ["".join(random.choices("ab", k=40)) for _ in range(500)]
+    make_numbered(db, "s text", [(text,) for text in texts])
+    regexes = [random.choice(["", "", "(?n)", "(?w)"]) + random_regex(random) for _ in range(40)]
+    regexes += ["a[ab]{12}$"]  # needs more states than the table has
+    compare(db, [f"s COLLATE {collation} {random.choice(['~', '~*'])} '{regex}'" for regex in regexes])
 
 
 def test_casts_from_text(db):

@@ -1,0 +1,219 @@
+/*
+ * regex_match.c
+ *		~ and ~* with one regular expression for many texts.
+ *
+ * The server's engine takes most of its time to set itself up for each text.  So its compiler's
+ * automaton is exported, and made deterministic a step at a time, in a table that all rows share.
+ * The server still decides a text that is not ASCII, and any expression that such an automaton only
+ * approximates: one with a back reference or a lookaround.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/bitmapset.h"
+#include "regex/regexport.h"
+#include "utils/builtins.h"
+
+#include "compat.h"
+#include "query/regex_match.h"
+
+/* The server has the expression compiled already, and for so few rows that is quicker. */
+#define ROWS_BEFORE_COMPILING 200
+
+#define ASCII_COUNT 128
+#define MAX_STATES 256
+
+/* What follows a byte: one of these, or a state, as the place of its row in the table. */
+enum
+{
+	NOT_YET_KNOWN,
+	MATCHES,
+	FAILS,
+	ASK_SERVER,
+	FIRST_STATE = 256
+};
+
+/* In a state's row, in place of a byte that no text has */
+#define END_OF_TEXT 0
+
+/* Arcs have the server's colors, which are classes of characters, or one of these. */
+#define COLOR_BEGIN (-10)
+#define COLOR_END (-11)
+
+typedef struct Automaton
+{
+	regex_arc_t **arcs; /* by node, as are their counts */
+	int *arc_counts;
+	int initial;
+	int final;
+	int colors[ASCII_COUNT];
+} Automaton;
+
+struct RegexMatcher
+{
+	MemoryContext context;
+	text *expression;
+	bool ignore_case;
+	Oid collation;
+	int64 rows_asked; /* of the server */
+
+	Automaton automaton;
+	int start; /* ASK_SERVER until there is a table */
+	uint16 *table;
+	Bitmapset *nodes[MAX_STATES]; /* of each state, from 1 on */
+	int last_state;
+};
+
+RegexMatcher *
+regex_matcher_create(CsvField expression, bool ignore_case, Oid collation)
+{
+	RegexMatcher *matcher = palloc(sizeof(RegexMatcher));
+
+	*matcher = (RegexMatcher){.context = CurrentMemoryContext,
+							  .expression =
+								  cstring_to_text_with_len(expression.text, (int) expression.len),
+							  .ignore_case = ignore_case,
+							  .collation = collation,
+							  .start = ASK_SERVER};
+	return matcher;
+}
+
+static void
+export_automaton(const regex_t *regex, Automaton *automaton)
+{
+	int count = pg_reg_getnumstates(regex);
+
+	*automaton = (Automaton){palloc(count * sizeof(regex_arc_t *)), palloc(count * sizeof(int)),
+							 pg_reg_getinitialstate(regex), pg_reg_getfinalstate(regex)};
+	for (int node = 0; node < count; node++)
+	{
+		int arc_count = automaton->arc_counts[node] = pg_reg_getnumoutarcs(regex, node);
+		regex_arc_t *arcs = automaton->arcs[node] = palloc(arc_count * sizeof(regex_arc_t));
+
+		pg_reg_getoutarcs(regex, node, arcs, arc_count);
+		for (regex_arc_t *arc = arcs; arc < arcs + arc_count; arc++)
+			arc->co = pg_reg_colorisbegin(regex, arc->co) ? COLOR_BEGIN
+					  : pg_reg_colorisend(regex, arc->co) ? COLOR_END
+														  : arc->co;
+	}
+
+	/* A color's characters come in order, and those of no other color are white. */
+	for (int color = COLOR_WHITE + 1; color < pg_reg_getnumcolors(regex); color++)
+	{
+		pg_wchar characters[ASCII_COUNT] = {0};
+
+		pg_reg_getcharacters(regex, color, characters, ASCII_COUNT);
+		for (int i = 0; i < ASCII_COUNT && characters[i] < ASCII_COUNT; i++)
+			automaton->colors[characters[i]] = color;
+	}
+	automaton->colors[END_OF_TEXT] = COLOR_END;
+}
+
+/* Where the automaton is after a color, if it was at these nodes. */
+static int
+follow(RegexMatcher *matcher, const Bitmapset *nodes, int color)
+{
+	const Automaton *automaton = &matcher->automaton;
+	Bitmapset *reached = NULL;
+	MemoryContext caller;
+
+	CHECK_FOR_INTERRUPTS();
+	for (int node = -1; (node = bms_next_member(nodes, node)) >= 0;)
+		for (int i = 0; i < automaton->arc_counts[node]; i++)
+		{
+			regex_arc_t arc = automaton->arcs[node][i];
+
+			if (arc.co == color || (arc.co == COLOR_RAINBOW && color >= COLOR_WHITE))
+				reached = bms_add_member(reached, arc.to);
+		}
+	if (bms_is_member(automaton->final, reached))
+		return MATCHES;
+	if (reached == NULL || color == COLOR_END)
+		return FAILS;
+	for (int state = 1; state <= matcher->last_state; state++)
+		if (bms_equal(matcher->nodes[state], reached))
+			return state * FIRST_STATE;
+	if (matcher->last_state == MAX_STATES - 1)
+		return ASK_SERVER;
+
+	caller = MemoryContextSwitchTo(matcher->context);
+	matcher->nodes[++matcher->last_state] = bms_copy(reached);
+	MemoryContextSwitchTo(caller);
+	return matcher->last_state * FIRST_STATE;
+}
+
+static void
+compile(RegexMatcher *matcher)
+{
+	MemoryContext caller = MemoryContextSwitchTo(matcher->context);
+	int length = (int) VARSIZE_ANY_EXHDR(matcher->expression);
+	pg_wchar *wide = palloc((length + 1) * sizeof(pg_wchar));
+	int flags = REG_ADVANCED | REG_NOSUB | (matcher->ignore_case ? REG_ICASE : 0);
+	regex_t regex;
+
+	length = pg_mb2wchar_with_len(VARDATA_ANY(matcher->expression), wide, length);
+	if (pg_regcomp(&regex, wide, length, flags, matcher->collation) == REG_OKAY)
+	{
+		bool is_exact = !(regex.re_info & (REG_UBACKREF | REG_ULOOKAROUND));
+
+		if (is_exact)
+			export_automaton(&regex, &matcher->automaton);
+		pg_regfree(&regex);
+		if (is_exact)
+		{
+			matcher->table = palloc0((Size) MAX_STATES * FIRST_STATE * sizeof(uint16));
+			matcher->start =
+				follow(matcher, bms_make_singleton(matcher->automaton.initial), COLOR_BEGIN);
+		}
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+static pg_noinline int
+learn_step(RegexMatcher *matcher, int state, uint8 byte)
+{
+	return matcher->table[state + byte] = byte >= ASCII_COUNT
+											  ? ASK_SERVER
+											  : follow(matcher, matcher->nodes[state / FIRST_STATE],
+													   matcher->automaton.colors[byte]);
+}
+
+static inline int
+take_step(RegexMatcher *matcher, const uint16 *table, int state, uint8 byte)
+{
+	int next = table[state + byte];
+
+	return likely(next != NOT_YET_KNOWN) ? next : learn_step(matcher, state, byte);
+}
+
+void
+regex_select(RegexMatcher *matcher, bool wanted, const ValueVector *texts, Selection *rows)
+{
+	int kept = 0;
+
+	for (int i = 0, count = rows->count; i < count; i++)
+	{
+		int row = rows->rows[i];
+		CsvField text = texts->texts[row];
+		const uint16 *table = matcher->table;
+		int state = matcher->start;
+		bool matches;
+
+		for (uint32 at = 0; at < text.len && state >= FIRST_STATE; at++)
+			state = take_step(matcher, table, state, text.text[at]);
+		if (state >= FIRST_STATE)
+			state = take_step(matcher, table, state, END_OF_TEXT);
+		matches = state == MATCHES;
+		if (unlikely(state == ASK_SERVER))
+		{
+			matches = DatumGetBool(DirectFunctionCall2Coll(
+				matcher->ignore_case ? texticregexeq : textregexeq, matcher->collation,
+				vector_datum(texts, row), PointerGetDatum(matcher->expression)));
+			if (++matcher->rows_asked == ROWS_BEFORE_COMPILING)
+				compile(matcher);
+		}
+		rows->rows[kept] = row;
+		kept += matches == wanted;
+	}
+	rows->count = kept;
+}
