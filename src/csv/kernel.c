@@ -112,13 +112,13 @@ csv_prepare_rules(KernelRules *rules, const Syntax *syntax)
 }
 
 CsvField
-csv_stored_field(const Index *index, const Record *record, int field)
+csv_stored_field(const Index *index, int record, int field)
 {
 	Span span;
 
-	if (field >= ~record->cursor_field)
+	if (field >= ~index->records.cursor_fields[record])
 		return (CsvField){index->text, 0, CSV_FIELD_ABSENT};
-	span = ((const Span *) index->store.spans.data)[record->cursor + field];
+	span = ((const Span *) index->store.spans.data)[index->records.cursors[record] + field];
 	return (CsvField){span_text(&index->store, index->text, span), span.len,
 					  span.flags & ~SPAN_COPIED};
 }

@@ -11,6 +11,10 @@
 
 /* The most that a kernel scans at a time. */
 #define MAX_STRIDE_CHUNKS 128
+#define MAX_STRIDE (MAX_STRIDE_CHUNKS * CHUNK_SIZE)
+
+/* Lists of ends and of records are read and written in groups of up to so many, past their ends too. */
+#define LIST_SLACK 16
 
 /* The longest separator that the kernels match. */
 #define KERNEL_MAX_SEP 8
@@ -52,6 +56,22 @@ typedef struct RecordEnd
 	uint32_t lines;
 } RecordEnd;
 
+/* A stride's ends from place 1 on, and at place 0 the one before them. */
+typedef struct EndList
+{
+	uint32_t offsets[1 + MAX_STRIDE + LIST_SLACK];
+	uint32_t fields[1 + MAX_STRIDE + LIST_SLACK];
+	uint32_t lines[1 + MAX_STRIDE + LIST_SLACK];
+} EndList;
+
+static inline void
+set_end(EndList *ends, size_t place, RecordEnd end)
+{
+	ends->offsets[place] = end.offset;
+	ends->fields[place] = end.fields;
+	ends->lines[place] = end.lines;
+}
+
 /* What one chunk hands to the next: bits that were shifted out of its masks. */
 typedef struct Carries
 {
@@ -72,19 +92,54 @@ typedef struct KernelScan
 	bool met_trouble; /* in the record after the last end, which is the scalar splitter's */
 } KernelScan;
 
-typedef struct Record
+/* An array for each, by record. */
+typedef struct Records
 {
-	uint32_t start;
-	uint32_t end;
-	uint32_t line;
+	uint32_t *starts;
+	uint32_t *ends;
+	uint32_t *lines;
 
 	/*
 	 * The field after the one last fetched, and its offset.  For a record that the scalar splitter
 	 * read: the complement of its field count, which is negative, and its first span.
 	 */
-	int32_t cursor_field;
-	uint32_t cursor;
-} Record;
+	int32_t *cursor_fields;
+	uint32_t *cursors;
+} Records;
+
+static inline Records
+records_from(Records records, size_t first)
+{
+	return (Records){records.starts + first, records.ends + first, records.lines + first,
+					 records.cursor_fields + first, records.cursors + first};
+}
+
+/* What a record that the kernel proposes must be like to be taken without a closer look. */
+typedef struct Ordinary
+{
+	uint32_t width;
+	uint32_t min_len;
+	uint32_t lengths; /* how many there are, from min_len up */
+	uint32_t crlf;    /* the two bytes that make one line end, or no two bytes */
+	uint32_t ending;  /* its line end's first byte, plus 256 if it has two; 0: any will do */
+
+	/* A closer look is also taken at what may be a comment, a blank line or the header. */
+	uint32_t comment;  /* its first byte, or no byte */
+	bool may_be_blank; /* a line of spaces can have the usual width */
+	uint32_t header_len;
+	uint32_t header_head; /* its first four bytes, under the mask */
+	uint32_t header_mask;
+} Ordinary;
+
+/* A run of listed ends, and the record that the first of them would make. */
+typedef struct Proposals
+{
+	int first;
+	int count;
+	int record;
+	uint32_t start;
+	uint32_t line;
+} Proposals;
 
 /* Where the fields of some records start; see kernel_table.h. */
 typedef struct StartTable
@@ -114,7 +169,8 @@ typedef struct Index
 	bool may_have_cr;   /* in what this split has scanned */
 	bool is_regular;    /* the rules are plain, and the kernel took all that was consumed */
 	int width;
-	Record *records;
+	EndList *ends;
+	Records records;
 	StartTable table;
 	FieldStore store;
 
@@ -128,8 +184,11 @@ typedef struct Kernel
 	const char *name;
 	bool (*is_supported)(void);
 
-	/* Indexes up to limit, a chunk's edge or the text's end, and lists the records' ends. */
-	int (*scan)(Index *index, KernelScan *scan, uint32_t limit, RecordEnd *ends);
+	/* Indexes up to limit, a chunk's edge or the text's end.  Returns how many ends it listed. */
+	int (*scan)(Index *index, KernelScan *scan, uint32_t limit);
+
+	/* Makes records of proposals as far as they are ordinary, and returns how many. */
+	int (*take)(Index *index, const Ordinary *ordinary, Proposals proposals);
 
 	/* As csv_fetch_fields, for a field below the width. */
 	void (*fetch)(Index *index, int field, int first, const uint16_t *rows, int count,
@@ -149,7 +208,7 @@ extern const Kernel csv_baseline_kernel;
 extern bool csv_prepare_rules(KernelRules *rules, const Syntax *syntax);
 
 /* A field of a record that the scalar splitter read; absent for any other record. */
-extern CsvField csv_stored_field(const Index *index, const Record *record, int field);
+extern CsvField csv_stored_field(const Index *index, int record, int field);
 
 /* Where the field goes when it is unescaped.  It has as much room as it takes in the text. */
 extern char *csv_shadow_of(Index *index, CsvField field);

@@ -79,11 +79,11 @@ top_bits(Words words)
 	return _mm256_movemask_pd((__m256d) words);
 }
 
-KERNEL_INLINE RecordEnd *
+KERNEL_INLINE size_t
 list_ends_at_once(const Mask *bounds, const Mask *breaks, size_t count, RecordEnd *at,
-				  RecordEnd *out)
+				  EndList *ends, size_t place)
 {
-	return NULL;
+	return 0;
 }
 
 KERNEL_INLINE CsvField
@@ -98,6 +98,7 @@ is_supported(void)
 	return __builtin_cpu_supports("avx2") && has_bit_instructions();
 }
 
-const Kernel csv_avx2_kernel = {"avx2", is_supported, kernel_scan, kernel_fetch, kernel_skip_valid};
+const Kernel csv_avx2_kernel = {"avx2",      is_supported, kernel_scan,
+								kernel_take, kernel_fetch, kernel_skip_valid};
 
 #endif

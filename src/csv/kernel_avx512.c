@@ -103,7 +103,7 @@ is_supported(void)
 		   has_bit_instructions();
 }
 
-const Kernel csv_avx512_kernel = {"avx512", is_supported, kernel_scan, fetch_with_table,
-								  kernel_skip_valid};
+const Kernel csv_avx512_kernel = {"avx512",    is_supported,     kernel_scan,
+								  kernel_take, fetch_with_table, kernel_skip_valid};
 
 #endif

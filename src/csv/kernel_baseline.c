@@ -142,11 +142,11 @@ top_bits(Words words)
 	return words[0] >> 63 | words[1] >> 63 << 1;
 }
 
-KERNEL_INLINE RecordEnd *
+KERNEL_INLINE size_t
 list_ends_at_once(const Mask *bounds, const Mask *breaks, size_t count, RecordEnd *at,
-				  RecordEnd *out)
+				  EndList *ends, size_t place)
 {
-	return NULL;
+	return 0;
 }
 
 KERNEL_INLINE CsvField
@@ -161,5 +161,5 @@ is_supported(void)
 	return true;
 }
 
-const Kernel csv_baseline_kernel = {"baseline", is_supported, kernel_scan, kernel_fetch,
-									kernel_skip_valid};
+const Kernel csv_baseline_kernel = {"baseline",  is_supported, kernel_scan,
+									kernel_take, kernel_fetch, kernel_skip_valid};

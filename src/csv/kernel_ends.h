@@ -3,20 +3,18 @@
  *		Lists a stride's record ends, eight lanes of its bitmaps at a time.  For AVX-512 alone.
  *
  * A lane's word has room for four results of sixteen bits.  So a lane takes a whole chunk of the
- * bitmaps if none has more ends than that, and otherwise half a chunk.
+ * bitmaps if none has more ends than that, and otherwise a half or a quarter of one.
  */
 
 #define SLOT_BITS 16
 #define SLOTS_PER_LANE 4
 #define SLOTS_PER_VECTOR (SLOTS_PER_LANE * WORD_COUNT)
-#define HALVES_PER_VECTOR 16
-
-typedef uint32_t Halves __attribute__((vector_size(64)));
+#define MIN_LANE_BITS 16
 
 /* The members of RecordEnd, counted from the stride's start; the offset is that after the end. */
 typedef struct ShortEnds
 {
-	uint16_t members[3][2 * MAX_STRIDE_CHUNKS * SLOTS_PER_LANE + SLOTS_PER_VECTOR];
+	uint16_t members[3][MAX_STRIDE / MIN_LANE_BITS * SLOTS_PER_LANE + SLOTS_PER_VECTOR];
 	size_t count;
 	RecordEnd total;
 } ShortEnds;
@@ -32,11 +30,14 @@ KERNEL_INLINE Words
 load_bitmap_lanes(const Mask *bitmap, size_t offset, size_t limit, size_t lane_bits)
 {
 	size_t halves = (limit - offset) / (CHUNK_SIZE / 2);
-	__m512i bits = _mm512_maskz_loadu_epi32(halves < HALVES_PER_VECTOR ? (1 << halves) - 1 : 0xFFFF,
+	__m512i bits = _mm512_maskz_loadu_epi32(halves < HALF_COUNT ? (1 << halves) - 1 : 0xFFFF,
 											(const char *) bitmap + offset / 8);
 
-	return (Words) (lane_bits == CHUNK_SIZE ? bits
-											: _mm512_cvtepu32_epi64(_mm512_castsi512_si256(bits)));
+	if (lane_bits == CHUNK_SIZE)
+		return (Words) bits;
+	return (Words) (lane_bits == MIN_LANE_BITS
+						? _mm512_cvtepu16_epi64(_mm512_castsi512_si128(bits))
+						: _mm512_cvtepu32_epi64(_mm512_castsi512_si256(bits)));
 }
 
 /* For each lane, *total and the lanes before it, added up.  Then adds them all to *total. */
@@ -46,9 +47,9 @@ sum_lanes_before(Words counts, Words *total)
 	const __m512i none = {0};
 	Words before = *total - counts;
 
-	counts += (Words) _mm512_alignr_epi32((__m512i) counts, none, HALVES_PER_VECTOR - 2);
-	counts += (Words) _mm512_alignr_epi32((__m512i) counts, none, HALVES_PER_VECTOR - 4);
-	counts += (Words) _mm512_alignr_epi32((__m512i) counts, none, HALVES_PER_VECTOR - 8);
+	counts += (Words) _mm512_alignr_epi32((__m512i) counts, none, HALF_COUNT - 2);
+	counts += (Words) _mm512_alignr_epi32((__m512i) counts, none, HALF_COUNT - 4);
+	counts += (Words) _mm512_alignr_epi32((__m512i) counts, none, HALF_COUNT - 8);
 	*total += (Words) _mm512_permutexvar_epi64(none + (WORD_COUNT - 1), (__m512i) counts);
 	return before + counts;
 }
@@ -100,46 +101,31 @@ find_short_ends(const Mask *bounds, const Mask *breaks, uint32_t len, size_t lan
 	return true;
 }
 
-/* Sixteen ends fill three vectors.  It writes junk after the last. */
 KERNEL_INLINE void
-widen_ends(const ShortEnds *found, RecordEnd first, RecordEnd *out)
+widen_group(const uint16_t *shorts, uint32_t base, uint32_t *out)
 {
-	const Halves places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-	const Halves bases = {first.offset - 1, first.fields, first.lines};
-
-	_Static_assert(sizeof(RecordEnd) == 3 * sizeof(uint32_t), "an end is three halves");
-	for (size_t done = 0, count = found->count; done < count; done += HALVES_PER_VECTOR)
-	{
-		__m512i offsets_and_fields =
-			_mm512_inserti64x4(_mm512_loadu_si512(&found->members[0][done]),
-							   _mm256_loadu_si256((const void *) &found->members[1][done]), 1);
-		__m512i lines = _mm512_loadu_si512(&found->members[2][done]);
-
-#pragma GCC unroll 3
-		for (int i = 0; i < 3; i++)
-		{
-			const Halves members = (places + i * HALVES_PER_VECTOR) % 3;
-			const Halves picks = (places + i * HALVES_PER_VECTOR) / 3 + members * HALVES_PER_VECTOR;
-			Halves halves = (Halves) _mm512_maskz_permutex2var_epi16(0x55555555, offsets_and_fields,
-																	 (__m512i) picks, lines);
-
-			halves += (Halves) _mm512_permutexvar_epi32((__m512i) members, (__m512i) bases);
-			_mm512_storeu_si512((char *) &out[done] + i * sizeof(halves), (__m512i) halves);
-		}
-	}
+	store_halves(out,
+				 base + (Halves) _mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *) shorts)));
 }
 
-KERNEL_INLINE RecordEnd *
+KERNEL_INLINE size_t
 list_ends_at_once(const Mask *bounds, const Mask *breaks, size_t count, RecordEnd *at,
-				  RecordEnd *out)
+				  EndList *ends, size_t place)
 {
+	const RecordEnd first = *at;
 	ShortEnds found;
 
 	if (!find_short_ends(bounds, breaks, count * CHUNK_SIZE, CHUNK_SIZE, &found) &&
-		!find_short_ends(bounds, breaks, count * CHUNK_SIZE, CHUNK_SIZE / 2, &found))
-		return NULL;
-	widen_ends(&found, *at, out);
-	*at = (RecordEnd){at->offset + found.total.offset, at->fields + found.total.fields,
-					  at->lines + found.total.lines};
-	return out + found.count;
+		!find_short_ends(bounds, breaks, count * CHUNK_SIZE, CHUNK_SIZE / 2, &found) &&
+		!find_short_ends(bounds, breaks, count * CHUNK_SIZE, MIN_LANE_BITS, &found))
+		return 0;
+	for (size_t done = 0, limit = found.count; done < limit; done += HALF_COUNT)
+	{
+		widen_group(&found.members[0][done], first.offset - 1, ends->offsets + place + done);
+		widen_group(&found.members[1][done], first.fields, ends->fields + place + done);
+		widen_group(&found.members[2][done], first.lines, ends->lines + place + done);
+	}
+	*at = (RecordEnd){first.offset + found.total.offset, first.fields + found.total.fields,
+					  first.lines + found.total.lines};
+	return place + found.count;
 }

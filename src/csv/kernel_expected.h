@@ -8,8 +8,6 @@
  * kernel_scan.h indexes the stride again, and it gives the same index where the bet is won.
  */
 
-#define WORD_COUNT (sizeof(Words) / sizeof(Mask))
-
 /* Chunk i is at [i + 1].  Before the first stands what was carried in, and after the last a filler. */
 typedef struct StrideMasks
 {
@@ -184,14 +182,15 @@ first_end(RecordEnd before, Mask ends, Mask bounds, uint32_t lines)
 					   before.fields + __builtin_popcountll(bounds & (ends ^ (ends - 1))), lines};
 }
 
-/* Appends the line ends of a chunk that end records. */
-KERNEL_INLINE RecordEnd *
-list_ends(RecordEnd *out, RecordEnd before, Mask ends, Mask bounds, Mask breaks)
+/* Lists the line ends of a chunk that end records.  Like its callers, it returns the next place. */
+KERNEL_INLINE size_t
+list_ends(EndList *list, size_t place, RecordEnd before, Mask ends, Mask bounds, Mask breaks)
 {
 	for (; ends != 0; ends &= ends - 1)
-		*out++ = first_end(before, ends, bounds,
-						   before.lines + __builtin_popcountll(breaks & (ends ^ (ends - 1))));
-	return out;
+		set_end(list, place++,
+				first_end(before, ends, bounds,
+						  before.lines + __builtin_popcountll(breaks & (ends ^ (ends - 1)))));
+	return place;
 }
 
 /* Counts within a stride, side by side in a word so that one addition and one store keep them. */
@@ -205,9 +204,9 @@ _Static_assert(ONE_LINE / CHUNK_SIZE > MAX_STRIDE_CHUNKS, "a stride's counts fit
  * The third pass.  It first picks out the chunks that end a record, as a branch could not guess them.
  * Without line ends inside quotes, each record is one line, and lines need no counting.
  */
-KERNEL_INLINE RecordEnd *
+KERNEL_INLINE size_t
 pick_and_list_ends(const Mask *bounds, const Mask *breaks, size_t count, bool counts_lines,
-				   RecordEnd *at, RecordEnd *out)
+				   RecordEnd *at, EndList *list, size_t place)
 {
 	const RecordEnd first = *at;
 	uint64_t picked[MAX_STRIDE_CHUNKS];
@@ -234,35 +233,35 @@ pick_and_list_ends(const Mask *bounds, const Mask *breaks, size_t count, bool co
 
 		if (counts_lines)
 		{
-			out = list_ends(out, before, chunk_bounds & ends, chunk_bounds, ends);
+			place = list_ends(list, place, before, chunk_bounds & ends, chunk_bounds, ends);
 			continue;
 		}
 
 		/* Most chunks have just one, and need not set up a loop. */
-		*out++ = first_end(before, ends, chunk_bounds, ++lines);
+		set_end(list, place++, first_end(before, ends, chunk_bounds, ++lines));
 		while ((ends &= ends - 1) != 0)
-			*out++ = first_end(before, ends, chunk_bounds, ++lines);
+			set_end(list, place++, first_end(before, ends, chunk_bounds, ++lines));
 	}
 	*at = (RecordEnd){first.offset + count * CHUNK_SIZE, first.fields + (uint16_t) counts,
 					  lines + (uint16_t) (counts / ONE_LINE)};
-	return out;
+	return place;
 }
 
-static KERNEL_TARGET __attribute__((noinline)) RecordEnd *
+static KERNEL_TARGET __attribute__((noinline)) size_t
 list_stride_ends(const Mask *bounds, const Mask *breaks, size_t count, bool has_quoted_breaks,
-				 RecordEnd *at, RecordEnd *out)
+				 RecordEnd *at, EndList *list, size_t place)
 {
-	RecordEnd *end = list_ends_at_once(bounds, breaks, count, at, out);
+	size_t next = list_ends_at_once(bounds, breaks, count, at, list, place);
 
-	if (end != NULL)
-		return end;
+	if (next > 0)
+		return next;
 	if (has_quoted_breaks)
-		return pick_and_list_ends(bounds, breaks, count, true, at, out);
-	return pick_and_list_ends(bounds, breaks, count, false, at, out);
+		return pick_and_list_ends(bounds, breaks, count, true, at, list, place);
+	return pick_and_list_ends(bounds, breaks, count, false, at, list, place);
 }
 
-KERNEL_INLINE RecordEnd *
-index_stride(Index *index, KernelScan *scan, size_t count, bool has_crs, RecordEnd *out)
+KERNEL_INLINE size_t
+index_stride(Index *index, KernelScan *scan, size_t count, bool has_crs, size_t place)
 {
 	const uint32_t offset = scan->at.offset;
 	Mask *bounds = index->bounds + offset / CHUNK_SIZE;
@@ -276,7 +275,7 @@ index_stride(Index *index, KernelScan *scan, size_t count, bool has_crs, RecordE
 	if (!mark_bytes(&index->rules, index->text + offset, count, has_crs, &masks, &is_ascii) ||
 		!mark_bounds(&index->rules, count, has_crs, &inside, &masks, bounds,
 					 index->escaped + offset / CHUNK_SIZE, &has_quoted_breaks))
-		return NULL;
+		return 0;
 
 	last_crs = has_crs ? masks.crs[count] : 0;
 	scan->carries =
@@ -284,17 +283,18 @@ index_stride(Index *index, KernelScan *scan, size_t count, bool has_crs, RecordE
 				  .field_start = (masks.seps[count] | masks.lfs[count] | last_crs) >> 63,
 				  .after_close = (masks.quotes[count] & ~inside) >> 63,
 				  .after_cr = last_crs >> 63};
-	out = list_stride_ends(bounds, masks.breaks + 1, count, has_quoted_breaks, &scan->at, out);
+	place = list_stride_ends(bounds, masks.breaks + 1, count, has_quoted_breaks, &scan->at,
+							 index->ends, place);
 	if (is_ascii && offset <= index->ascii_len && scan->at.offset > index->ascii_len)
 		index->ascii_len = scan->at.offset;
-	return out;
+	return place;
 }
 
-/* Returns NULL, with the scan as it was, if the bet is lost. */
-static KERNEL_TARGET __attribute__((noinline)) RecordEnd *
-index_expected_chunks(Index *index, KernelScan *scan, size_t count, RecordEnd *out)
+/* Returns 0, with the scan as it was, if the bet is lost. */
+static KERNEL_TARGET __attribute__((noinline)) size_t
+index_expected_chunks(Index *index, KernelScan *scan, size_t count, size_t place)
 {
 	if (index->expects_cr || scan->carries.after_cr)
-		return index_stride(index, scan, count, true, out);
-	return index_stride(index, scan, count, false, out);
+		return index_stride(index, scan, count, true, place);
+	return index_stride(index, scan, count, false, place);
 }

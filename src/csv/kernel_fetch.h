@@ -32,13 +32,17 @@ find_next_bound(const Mask *bounds, size_t offset)
 }
 
 KERNEL_INLINE size_t
-find_field(const Mask *bounds, const Record *record, int field, size_t sep_len)
+find_field(const Mask *bounds, Records records, size_t row, int field, size_t sep_len)
 {
-	if (record->cursor_field == field)
-		return record->cursor;
-	if (record->cursor_field < field)
-		return find_nth_bound(bounds, record->cursor, field - record->cursor_field - 1) + sep_len;
-	return field == 0 ? record->start : find_nth_bound(bounds, record->start, field - 1) + sep_len;
+	int cursor_field = records.cursor_fields[row];
+
+	if (cursor_field == field)
+		return records.cursors[row];
+	if (cursor_field < field)
+		return find_nth_bound(bounds, records.cursors[row], field - cursor_field - 1) + sep_len;
+	if (field == 0)
+		return records.starts[row];
+	return find_nth_bound(bounds, records.starts[row], field - 1) + sep_len;
 }
 
 KERNEL_INLINE CsvField
@@ -79,9 +83,10 @@ unescape_fields(Index *index, const uint16_t *row, const uint16_t *end, CsvField
  * nothing, so that what it needs stays in registers.
  */
 KERNEL_INLINE const uint16_t *
-fetch_run(const Index *index, int field, Record *records, const uint16_t *row,
-		  const uint16_t *limit, CsvField *out, bool is_plain)
+fetch_run(const Index *index, int field, int first, const uint16_t *row, const uint16_t *limit,
+		  CsvField *out, bool is_plain)
 {
+	const Records records = records_from(index->records, first);
 	const size_t sep_len = is_plain ? 1 : index->rules.sep_len;
 	const char quote = index->rules.quote;
 	const char *text = index->text;
@@ -90,17 +95,17 @@ fetch_run(const Index *index, int field, Record *records, const uint16_t *row,
 
 	for (; row < limit; row++)
 	{
-		Record *record = &records[*row];
-		CsvField *found = &out[*row];
+		const size_t record = *row;
+		CsvField *found = &out[record];
 		size_t start;
 		size_t end;
 
-		if (CSV_UNLIKELY(record->cursor_field < 0))
+		if (CSV_UNLIKELY(records.cursor_fields[record] < 0))
 			break;
-		start = find_field(bounds, record, field, sep_len);
-		end = is_last ? record->end : find_next_bound(bounds, start);
-		record->cursor_field = field + 1;
-		record->cursor = end + sep_len;
+		start = find_field(bounds, records, record, field, sep_len);
+		end = is_last ? records.ends[record] : find_next_bound(bounds, start);
+		records.cursor_fields[record] = field + 1;
+		records.cursors[record] = end + sep_len;
 
 		if (is_plain)
 		{
@@ -116,26 +121,25 @@ fetch_run(const Index *index, int field, Record *records, const uint16_t *row,
 }
 
 static KERNEL_TARGET __attribute__((noinline)) const uint16_t *
-fetch_plain_run(const Index *index, int field, Record *records, const uint16_t *row,
+fetch_plain_run(const Index *index, int field, int first, const uint16_t *row,
 				const uint16_t *limit, CsvField *out)
 {
-	return fetch_run(index, field, records, row, limit, out, true);
+	return fetch_run(index, field, first, row, limit, out, true);
 }
 
 static KERNEL_TARGET void
 kernel_fetch(Index *index, int field, int first, const uint16_t *rows, int count, CsvField *out)
 {
-	Record *records = index->records + first;
 	const uint16_t *limit = rows + count;
 
 	while (rows < limit)
 	{
 		const uint16_t *run = rows;
 
-		rows = index->rules.is_plain ? fetch_plain_run(index, field, records, run, limit, out)
-									 : fetch_run(index, field, records, run, limit, out, false);
+		rows = index->rules.is_plain ? fetch_plain_run(index, field, first, run, limit, out)
+									 : fetch_run(index, field, first, run, limit, out, false);
 		unescape_fields(index, run, rows, out);
-		for (; rows < limit && records[*rows].cursor_field < 0; rows++)
-			out[*rows] = csv_stored_field(index, &records[*rows], field);
+		for (; rows < limit && index->records.cursor_fields[first + *rows] < 0; rows++)
+			out[*rows] = csv_stored_field(index, first + *rows, field);
 	}
 }

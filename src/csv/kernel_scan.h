@@ -204,14 +204,15 @@ read_chunk(const KernelRules *rules, const char *text, Mask valid, Needs needs, 
  * Indexes the valid bytes of so many chunks, or stops at trouble.  What it needs is in locals,
  * which its stores cannot alias.
  */
-KERNEL_INLINE RecordEnd *
-index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, RecordEnd *out, Needs needs)
+KERNEL_INLINE size_t
+index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, size_t place, Needs needs)
 {
 	const KernelRules rules = index->rules;
 	const char *text = index->text;
 	Mask *word = index->bounds + scan->at.offset / CHUNK_SIZE;
 	Mask *const limit = word + count;
 	const ptrdiff_t to_escaped = index->escaped - index->bounds;
+	EndList *list = index->ends;
 	Carries carries = scan->carries;
 	RecordEnd at = scan->at;
 
@@ -227,20 +228,20 @@ index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, RecordEnd
 		if (CSV_UNLIKELY(masks.trouble))
 		{
 			scan->met_trouble = true;
-			return list_ends(out, at, ends & ((masks.trouble & -masks.trouble) - 1), bounds,
+			return list_ends(list, place, at, ends & ((masks.trouble & -masks.trouble) - 1), bounds,
 							 masks.breaks);
 		}
-		out = list_ends(out, at, ends, bounds, masks.breaks);
+		place = list_ends(list, place, at, ends, bounds, masks.breaks);
 		at.fields += __builtin_popcountll(bounds);
 		at.lines += __builtin_popcountll(masks.breaks);
 	}
 	scan->at = at;
 	scan->carries = carries;
-	return out;
+	return place;
 }
 
-static KERNEL_TARGET __attribute__((noinline)) RecordEnd *
-index_partial_chunk(Index *index, KernelScan *scan, uint32_t limit, RecordEnd *out)
+static KERNEL_TARGET __attribute__((noinline)) size_t
+index_partial_chunk(Index *index, KernelScan *scan, uint32_t limit, size_t place)
 {
 	Mask valid = ALL_BITS << scan->at.offset % CHUNK_SIZE;
 
@@ -248,11 +249,11 @@ index_partial_chunk(Index *index, KernelScan *scan, uint32_t limit, RecordEnd *o
 	if (limit - scan->at.offset < CHUNK_SIZE)
 		valid &= ~(ALL_BITS << limit % CHUNK_SIZE);
 	index->may_have_cr |= chunk_has(chunk_load(index->text + scan->at.offset), index->rules.cr);
-	return index_chunks(index, scan, 1, valid, out, NEEDS_ALL);
+	return index_chunks(index, scan, 1, valid, place, NEEDS_ALL);
 }
 
-static KERNEL_TARGET __attribute__((noinline)) RecordEnd *
-index_whole_chunks(Index *index, KernelScan *scan, size_t count, RecordEnd *out)
+static KERNEL_TARGET __attribute__((noinline)) size_t
+index_whole_chunks(Index *index, KernelScan *scan, size_t count, size_t place)
 {
 	const KernelRules *rules = &index->rules;
 	const char *text = index->text + scan->at.offset;
@@ -260,34 +261,37 @@ index_whole_chunks(Index *index, KernelScan *scan, size_t count, RecordEnd *out)
 
 	index->may_have_cr |= !rules->is_plain || index->expects_cr;
 	if (!rules->is_plain)
-		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ALL);
+		return index_chunks(index, scan, count, ALL_BITS, place, NEEDS_ALL);
 	if (!index->was_surprised && !scan->carries.escaped)
 	{
-		RecordEnd *end = index_expected_chunks(index, scan, count, out);
+		size_t next = index_expected_chunks(index, scan, count, place);
 
-		if (end != NULL)
-			return end;
+		if (next > 0)
+			return next;
 		index->was_surprised = true;
 	}
 	index->expects_cr = scan->carries.after_cr || memchr(text, rules->cr, len) != NULL;
 	index->may_have_cr |= index->expects_cr;
 	if (rules->has_escape && (scan->carries.escaped || memchr(text, rules->escape, len) != NULL))
-		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_ESCAPES);
+		return index_chunks(index, scan, count, ALL_BITS, place, NEEDS_ESCAPES);
 	if (index->expects_cr)
-		return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_CR);
-	return index_chunks(index, scan, count, ALL_BITS, out, NEEDS_LITTLE);
+		return index_chunks(index, scan, count, ALL_BITS, place, NEEDS_CR);
+	return index_chunks(index, scan, count, ALL_BITS, place, NEEDS_LITTLE);
 }
 
 static KERNEL_TARGET int
-kernel_scan(Index *index, KernelScan *scan, uint32_t limit, RecordEnd *ends)
+kernel_scan(Index *index, KernelScan *scan, uint32_t limit)
 {
-	RecordEnd *out = ends;
+	size_t place = 1;
 
 	if (scan->at.offset % CHUNK_SIZE != 0)
-		out = index_partial_chunk(index, scan, limit, out);
+		place = index_partial_chunk(index, scan, limit, place);
 	if (!scan->met_trouble && scan->at.offset + CHUNK_SIZE <= limit)
-		out = index_whole_chunks(index, scan, (limit - scan->at.offset) / CHUNK_SIZE, out);
+		place = index_whole_chunks(index, scan, (limit - scan->at.offset) / CHUNK_SIZE, place);
 	if (!scan->met_trouble && scan->at.offset < limit)
-		out = index_partial_chunk(index, scan, limit, out);
-	return (int) (out - ends);
+		place = index_partial_chunk(index, scan, limit, place);
+
+	/* kernel_take reads the text at these offsets too. */
+	memset(index->ends->offsets + place, 0, LIST_SLACK * sizeof(uint32_t));
+	return (int) place - 1;
 }

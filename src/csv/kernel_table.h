@@ -8,7 +8,6 @@
  */
 
 #define GROUP_SIZE 8
-#define ENTRIES_PER_VECTOR 16
 
 /* An entry is the offset after a bound, with this bit if a quote stands there. */
 #define ENTRY_QUOTED 0x80000000U
@@ -19,8 +18,6 @@
 #define SKIPPING_SAVING 4
 
 #define MAX_TABLE_ENTRIES ((size_t) 1024 * 1024)
-
-typedef uint32_t Entries __attribute__((vector_size(64)));
 
 /* Writes junk after the entries.  It always writes the usual number, so that its branch is predicted. */
 KERNEL_INLINE void
@@ -33,9 +30,9 @@ list_chunk(Mask bounds, Mask before_quotes, uint32_t offset, int usual, uint32_t
 		_mm512_mask_mov_epi8((__m512i) afters, before_quotes, (__m512i) (afters | 0x80 * ones));
 
 	places = _mm512_mask_compress_epi8(places, bounds, places);
-	for (int done = ENTRIES_PER_VECTOR;; done += ENTRIES_PER_VECTOR, out += ENTRIES_PER_VECTOR)
+	for (int done = HALF_COUNT;; done += HALF_COUNT, out += HALF_COUNT)
 	{
-		Entries entries = (Entries) _mm512_cvtepi8_epi32(_mm512_castsi512_si128(places));
+		Halves entries = (Halves) _mm512_cvtepi8_epi32(_mm512_castsi512_si128(places));
 
 		entries = (entries & (ENTRY_QUOTED | 0x7F)) + offset;
 		memcpy(out, &entries, sizeof(entries));
@@ -51,8 +48,8 @@ fill_table(Index *index, int first, int count)
 	const char *text = index->text;
 	const Mask *bounds = index->bounds;
 	const char quote = index->rules.quote;
-	const uint32_t from = index->records[first].start;
-	const uint32_t to = index->records[first + count - 1].end;
+	const uint32_t from = index->records.starts[first];
+	const uint32_t to = index->records.ends[first + count - 1];
 	const size_t entries = (size_t) count * index->width;
 	const int usual = (int) (entries * CHUNK_SIZE / (to - from + 1));
 	uint32_t *out = buffer_reserve(&index->table.entries, &index->store.allocator,
@@ -81,7 +78,7 @@ prepare_table(Index *index, int field, int batch, const uint16_t *rows, size_t c
 	const int span = rows[count - 1] - rows[0] + 1;
 	const size_t entries = (size_t) span * index->width;
 	const size_t chunks =
-		(index->records[first + span - 1].end - index->records[first].start) / CHUNK_SIZE;
+		(index->records.ends[first + span - 1] - index->records.starts[first]) / CHUNK_SIZE;
 	size_t skipped;
 
 	if (batch != table->batch)

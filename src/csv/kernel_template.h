@@ -14,7 +14,11 @@
 #define KERNEL_INLINE static inline KERNEL_TARGET __attribute__((always_inline))
 
 typedef uint8_t UnsignedLanes __attribute__((vector_size(sizeof(Lanes))));
+typedef uint32_t Halves __attribute__((vector_size(sizeof(Lanes))));
 typedef uint64_t Words __attribute__((vector_size(sizeof(Lanes))));
+
+#define HALF_COUNT (sizeof(Halves) / sizeof(uint32_t))
+#define WORD_COUNT (sizeof(Words) / sizeof(Mask))
 
 KERNEL_INLINE Chunk chunk_load(const char *text);
 KERNEL_INLINE Mask chunk_equal(Chunk chunk, char byte);
@@ -38,9 +42,9 @@ KERNEL_INLINE Mask prefix_xor(Mask mask);
 /* The position of the set bit that has n below it. */
 KERNEL_INLINE int nth_bit(Mask mask, int n);
 
-/* As pick_and_list_ends, if the instruction set has a quicker way for this stride; else NULL. */
-KERNEL_INLINE RecordEnd *list_ends_at_once(const Mask *bounds, const Mask *breaks, size_t count,
-										   RecordEnd *at, RecordEnd *out);
+/* As pick_and_list_ends, if the instruction set has a quicker way for this stride; else 0. */
+KERNEL_INLINE size_t list_ends_at_once(const Mask *bounds, const Mask *breaks, size_t count,
+									   RecordEnd *at, EndList *ends, size_t place);
 
 /* As csv_unescape_field. */
 KERNEL_INLINE CsvField unescape_field(Index *index, CsvField field);
@@ -48,6 +52,7 @@ KERNEL_INLINE CsvField unescape_field(Index *index, CsvField field);
 #include "csv/kernel_expected.h"
 #include "csv/kernel_fetch.h"
 #include "csv/kernel_scan.h"
+#include "csv/kernel_take.h"
 #include "csv/kernel_utf8.h"
 
 #endif

@@ -14,32 +14,20 @@
 
 /* Strides start short, because the rest of one is wasted when the scalar splitter disagrees. */
 #define FIRST_STRIDE (4 * CHUNK_SIZE)
-#define MAX_STRIDE (MAX_STRIDE_CHUNKS * CHUNK_SIZE)
 
 _Static_assert(CHUNK_SIZE <= CSV_PADDING, "the kernels load a whole chunk at the text's last byte");
 
 /* How far past maxRecordSize it takes to see that a record ends there. */
 #define ENDING_ROOM 16
 
-/* What a record that the kernel proposes must be like to be taken without a closer look. */
-typedef struct Ordinary
-{
-	uint32_t width;
-	uint32_t min_len;
-	uint32_t lengths; /* how many there are, from min_len up */
-	uint32_t crlf;    /* the two bytes that make one line end, or no two bytes */
-	uint32_t ending;  /* its line end's first byte, plus 256 if it has two; 0: any will do */
-
-	/* A closer look is also taken at one that starts as the header does. */
-	uint64_t header_start;
-	uint64_t header_mask;
-} Ordinary;
+#define RECORD_ARRAYS (sizeof(Records) / sizeof(uint32_t *))
 
 struct CsvSplitter
 {
 	const Kernel *kernel; /* NULL under CSV_SIMD_OFF */
 	CsvAllocator allocator;
 	CsvBuffer records;
+	size_t record_capacity;
 	CsvBuffer odd;
 	CsvBuffer bitmaps;
 
@@ -54,7 +42,7 @@ struct CsvSplitter
 	int record_limit;
 	size_t scalar_bytes;
 	Pattern pattern;
-	RecordEnd ends[1 + MAX_STRIDE]; /* the one before a stride's, and those */
+	EndList ends;
 };
 
 static size_t
@@ -92,6 +80,7 @@ csv_splitter_create(CsvAllocator allocator, CsvSimd simd)
 	splitter->kernel = choose_kernel(simd);
 	splitter->allocator = allocator;
 	splitter->index.store.allocator = allocator;
+	splitter->index.ends = &splitter->ends;
 	return splitter;
 }
 
@@ -110,13 +99,25 @@ csv_splitter_free(CsvSplitter *splitter)
 	allocator.resize(allocator.arg, splitter, 0);
 }
 
-static Record *
-reserve_records(CsvSplitter *splitter, int count)
+/* Makes room for so many more. */
+static void
+reserve_records(CsvSplitter *splitter, size_t count)
 {
-	splitter->index.records =
-		buffer_reserve(&splitter->records, &splitter->allocator,
-					   (splitter->block.record_count + count) * sizeof(Record));
-	return splitter->index.records + splitter->block.record_count;
+	size_t used = splitter->block.record_count;
+	size_t before = splitter->record_capacity;
+	size_t capacity;
+	uint32_t *all;
+
+	if (used + count + LIST_SLACK <= before)
+		return;
+	all = buffer_reserve(&splitter->records, &splitter->allocator,
+						 (used + count + LIST_SLACK) * RECORD_ARRAYS * sizeof(uint32_t));
+	capacity = splitter->record_capacity =
+		splitter->records.size / (RECORD_ARRAYS * sizeof(uint32_t));
+	for (size_t i = RECORD_ARRAYS - 1; i > 0; i--)
+		memmove(all + i * capacity, all + i * before, used * sizeof(uint32_t));
+	splitter->index.records = (Records){all, all + capacity, all + 2 * capacity,
+										(int32_t *) all + 3 * capacity, all + 4 * capacity};
 }
 
 static RecordText
@@ -140,9 +141,15 @@ static void
 add_scalar_record(CsvSplitter *splitter, const Reading *reading, uint32_t first_span)
 {
 	CsvBlock *block = &splitter->block;
+	Records record;
 
-	*reserve_records(splitter, 1) = (Record){block->consumed, reading->end - splitter->input.text,
-											 block->lines, ~reading->field_count, first_span};
+	reserve_records(splitter, 1);
+	record = records_from(splitter->index.records, block->record_count);
+	*record.starts = block->consumed;
+	*record.ends = reading->end - splitter->input.text;
+	*record.lines = block->lines;
+	*record.cursor_fields = ~reading->field_count;
+	*record.cursors = first_span;
 	if (reading->oddity != CSV_OTHER_WIDTH || reading->field_count != splitter->syntax.shape.width)
 	{
 		CsvOddRecord *odd = buffer_reserve(&splitter->odd, &splitter->allocator,
@@ -220,69 +227,46 @@ wants_record(CsvSplitter *splitter)
 	return block->stop == CSV_STOP_DONE;
 }
 
-static inline bool
-is_crlf(const Ordinary *ordinary, const char *at)
+/* Where the next record starts, after the listed end at this place. */
+static size_t
+start_after(const CsvSplitter *splitter, int place)
 {
-	return (load_word(at) & 0xFFFF) == ordinary->crlf;
+	size_t offset = splitter->ends.offsets[place];
+
+	return offset + 1 +
+		   ((load_word(splitter->input.text + offset) & 0xFFFF) == splitter->ordinary.crlf);
 }
 
 /*
- * Takes the records that end from end up to limit, as far as they are ordinary and, but for the
- * first, do not start as comments, blank lines and headers do.  Returns the first end that it left.
+ * Takes the records that end from this place up to limit, as far as they are ordinary and, but for the
+ * first, do not start as comments, blank lines and headers do.  Returns the first place that it left.
  */
-static inline __attribute__((always_inline)) const RecordEnd *
-take_records(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit,
-			 bool minds_endings)
+static int
+take_ordinary_records(CsvSplitter *splitter, int place, int limit)
 {
-	const Ordinary ordinary = splitter->ordinary;
-	const char *text = splitter->input.text;
 	CsvBlock *block = &splitter->block;
-	Record *record = reserve_records(splitter, (int) (limit - end));
-	const uint32_t first_line = block->lines - end[-1].lines;
-	uint32_t fields = end[-1].fields;
-	uint32_t start = block->consumed;
-	uint64_t first_bytes;
+	int taken;
 
-	do
-	{
-		uint32_t offset = end->offset;
-		uint32_t has_two = minds_endings && is_crlf(&ordinary, text + offset);
-
-		if (end->fields != (fields += ordinary.width))
-			break;
-		if (offset - start - ordinary.min_len >= ordinary.lengths)
-			break;
-		if (minds_endings && ordinary.ending != 0 &&
-			((uint8_t) text[offset] | has_two << 8) != ordinary.ending)
-			break;
-		*record++ = (Record){
-			.start = start, .end = offset, .line = first_line + end[-1].lines, .cursor = start};
-		start = offset + 1 + has_two;
-		first_bytes = load_word(text + start);
-	} while (++end < limit &&
-			 !(splitter->syntax.classes[first_bytes & 0xFF] & CLASS_STARTS_NO_DATA) &&
-			 (first_bytes & ordinary.header_mask) != ordinary.header_start);
-
-	block->record_count = (int) (record - splitter->index.records);
-	block->lines = first_line + end[-1].lines;
-	block->consumed = start;
-	return end;
-}
-
-static __attribute__((noinline)) const RecordEnd *
-take_ordinary_records(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit)
-{
-	if (splitter->index.may_have_cr || splitter->ordinary.ending != 0)
-		return take_records(splitter, end, limit, true);
-	return take_records(splitter, end, limit, false);
+	reserve_records(splitter, limit - place);
+	taken = splitter->kernel->take(
+		&splitter->index, &splitter->ordinary,
+		(Proposals){place, limit - place, block->record_count, block->consumed, block->lines});
+	if (taken == 0)
+		return place;
+	block->record_count += taken;
+	block->lines += splitter->ends.lines[place + taken - 1] - splitter->ends.lines[place - 1];
+	block->consumed = start_after(splitter, place + taken - 1);
+	return place + taken;
 }
 
 /* The limit of the proposed records that are wanted, given that the first is. */
-static const RecordEnd *
-limit_wanted(const CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit)
+static int
+limit_wanted(const CsvSplitter *splitter, int place, int limit)
 {
-	limit = end + least(limit - end, splitter->record_limit - splitter->block.record_count);
-	while (limit - 1 > end && limit[-2].offset + 2 >= splitter->input.start_limit)
+	limit =
+		place + (int) least(limit - place, splitter->record_limit - splitter->block.record_count);
+	while (limit - 1 > place &&
+		   splitter->ends.offsets[limit - 2] + 2 >= splitter->input.start_limit)
 		limit--;
 	return limit;
 }
@@ -292,14 +276,14 @@ limit_wanted(const CsvSplitter *splitter, const RecordEnd *end, const RecordEnd 
  * record of a block is always listed, so that a block with dropped records is never empty.
  */
 static bool
-drop_filler(CsvSplitter *splitter, const RecordEnd *end, size_t next)
+drop_filler(CsvSplitter *splitter, int place, size_t next)
 {
 	const CsvShape *shape = &splitter->syntax.shape;
 	CsvBlock *block = &splitter->block;
 	BlockPlace start = current_place(block);
-	uint32_t separators = end->fields - end[-1].fields - 1;
+	uint32_t separators = splitter->ends.fields[place] - splitter->ends.fields[place - 1] - 1;
 
-	if (end->offset - block->consumed != separators * shape->dialect.sep.len ||
+	if (splitter->ends.offsets[place] - block->consumed != separators * shape->dialect.sep.len ||
 		!shape->drops_repeats || shape->blank_is_data || block->record_count == 0 ||
 		splitter->ordinary.ending != 0 || splitter->ordinary.lengths == 0 ||
 		separators >= (shape->mark_fillers && !shape->dialect.backslash_escapes
@@ -316,31 +300,31 @@ drop_filler(CsvSplitter *splitter, const RecordEnd *end, size_t next)
 
 /* Takes a stride's records.  False if the split is over, or has left the kernel's track. */
 static bool
-take_stride(CsvSplitter *splitter, const RecordEnd *end, const RecordEnd *limit)
+take_stride(CsvSplitter *splitter, int count)
 {
-	const RecordEnd *wanted = end;
+	int wanted = 0;
 
-	while (end < limit)
+	for (int place = 1, left; place <= count; place = left)
 	{
 		RecordText source = source_at(splitter, splitter->block.consumed);
-		const RecordEnd *left = end;
 
-		if (end >= wanted)
-			wanted = limit_wanted(splitter, end, limit);
-		if (end->offset == splitter->block.consumed || !csv_starts_no_data(&source))
-			left = take_ordinary_records(splitter, end, wanted);
-		if (left == end)
+		left = place;
+		if (place >= wanted)
+			wanted = limit_wanted(splitter, place, 1 + count);
+		if (splitter->ends.offsets[place] == splitter->block.consumed ||
+			!csv_starts_no_data(&source))
+			left = take_ordinary_records(splitter, place, wanted);
+		if (left == place)
 		{
-			size_t next = end->offset + 1 + is_crlf(&splitter->ordinary, source.text + end->offset);
+			size_t next = start_after(splitter, place);
 
-			if (!(drop_filler(splitter, end, next) || take_scalar_record(splitter)) ||
+			if (!(drop_filler(splitter, place, next) || take_scalar_record(splitter)) ||
 				splitter->block.consumed != next)
 				return false;
 			left++;
 		}
 		if (!wants_record(splitter))
 			return false;
-		end = left;
 	}
 	return true;
 }
@@ -362,29 +346,29 @@ run_kernel(CsvSplitter *splitter)
 {
 	uint32_t start = splitter->block.consumed;
 	KernelScan scan = {.at.offset = start, .carries.field_start = (Mask) 1 << (start % CHUNK_SIZE)};
-	RecordEnd *ends = splitter->ends;
+	const EndList *ends = &splitter->ends;
+	RecordEnd last_end = scan.at;
 	uint32_t stride = FIRST_STRIDE;
-
-	ends[0] = scan.at;
 
 	while (!scan.met_trouble && scan.at.offset < splitter->kernel_limit)
 	{
 		uint32_t limit =
 			least(scan.at.offset - scan.at.offset % CHUNK_SIZE + stride, splitter->kernel_limit);
-		int count = splitter->kernel->scan(&splitter->index, &scan, limit, ends + 1);
+		int count = splitter->kernel->scan(&splitter->index, &scan, limit);
 
-		if (!take_stride(splitter, ends + 1, ends + 1 + count))
+		set_end(&splitter->ends, 0, last_end);
+		if (!take_stride(splitter, count))
 			return;
-		ends[0] = ends[count];
+		last_end = (RecordEnd){ends->offsets[count], ends->fields[count], ends->lines[count]};
 
 		/* The scalar splitter may give such a record up early, so its end is not worth finding. */
-		if (scan.at.fields - ends[0].fields > splitter->ordinary.width)
+		if (scan.at.fields - last_end.fields > splitter->ordinary.width)
 			break;
 		stride = least(2 * stride, MAX_STRIDE);
 	}
 
 	/* The next record is irregular, or has no line end that the kernel may look at. */
-	if (is_cut_off(splitter, &scan, ends[0]))
+	if (is_cut_off(splitter, &scan, last_end))
 		splitter->block.stop = CSV_STOP_NEED_MORE;
 	else
 		take_scalar_record(splitter);
@@ -400,7 +384,10 @@ describe_ordinary(const Syntax *syntax, const KernelRules *rules)
 		.width = shape->width,
 		.min_len = shape->mark_fillers ? (shape->width - 1) * dialect->sep.len + 1 : 1,
 		.crlf = rules->has_cr ? (uint8_t) rules->cr | (uint8_t) rules->lf << 8 : 1 << 16,
-		.header_start = 1, /* which nothing matches under an empty mask */
+		.comment = dialect->comment.len > 0 ? (uint8_t) dialect->comment.text[0] : 1 << 8,
+		.may_be_blank = shape->width == 1 || is_space_byte(rules->sep[0]) ||
+						(rules->has_quote && is_space_byte(rules->quote)),
+		.header_head = 1, /* which nothing matches under an empty mask */
 	};
 
 	if (shape->blank_is_data)
@@ -412,12 +399,12 @@ describe_ordinary(const Syntax *syntax, const KernelRules *rules)
 		ordinary.ending = (uint8_t) syntax->ending.text[0] | (syntax->ending.len - 1) << 8;
 	if (shape->mark_fillers && shape->header_line.len > 0)
 	{
-		size_t len = least(shape->header_line.len, sizeof(uint64_t));
-		char bytes[sizeof(uint64_t)] = {0};
+		size_t len = least(shape->header_line.len, sizeof(uint32_t));
 
-		memcpy(bytes, shape->header_line.text, len);
-		ordinary.header_start = load_word(bytes);
-		ordinary.header_mask = ~UINT64_C(0) >> (64 - 8 * len);
+		ordinary.header_len = shape->header_line.len;
+		ordinary.header_head = 0;
+		memcpy(&ordinary.header_head, shape->header_line.text, len);
+		ordinary.header_mask = UINT32_MAX >> (32 - 8 * len);
 	}
 	return ordinary;
 }
@@ -444,12 +431,6 @@ prepare_kernel(CsvSplitter *splitter)
 		lookahead = 1;
 	splitter->kernel_limit = least(input->len - least(lookahead, input->len), CSV_MAX_SPLIT_SIZE);
 	splitter->ordinary = describe_ordinary(&splitter->syntax, &index->rules);
-
-	if (shape->blank_is_data && shape->dialect.line_sep.len == 0)
-	{
-		splitter->syntax.classes['\n'] &= ~CLASS_STARTS_NO_DATA;
-		splitter->syntax.classes['\r'] &= ~CLASS_STARTS_NO_DATA;
-	}
 
 	/* Windows reach into words that no scan wrote.  Those bits decide nothing, but are defined. */
 	words = splitter->kernel_limit / CHUNK_SIZE + 2;
@@ -535,7 +516,7 @@ csv_fetch_fields(CsvSplitter *splitter, int field, int first, const uint16_t *ro
 	else
 	{
 		for (int i = 0; i < count; i++)
-			out[rows[i]] = csv_stored_field(index, &index->records[first + rows[i]], field);
+			out[rows[i]] = csv_stored_field(index, first + rows[i], field);
 	}
 
 	/* With \N for NULL, an empty field is empty text. */
@@ -551,8 +532,8 @@ csv_record_text(CsvSplitter *splitter, int record)
 {
 	const Syntax *syntax = &splitter->syntax;
 	const char *text = splitter->input.text;
-	const char *start = text + splitter->index.records[record].start;
-	const char *end = text + splitter->index.records[record].end;
+	const char *start = text + splitter->index.records.starts[record];
+	const char *end = text + splitter->index.records.ends[record];
 
 	/* Spark takes the record, under multiLine with its ending, and then strips one line end. */
 	if (syntax->shape.dialect.lines == LINES_FIRST_ENDING &&
@@ -570,5 +551,5 @@ csv_record_text(CsvSplitter *splitter, int record)
 int64_t
 csv_record_line(CsvSplitter *splitter, int record)
 {
-	return splitter->index.records[record].line;
+	return splitter->index.records.lines[record];
 }

@@ -72,9 +72,6 @@ classify_bytes(Syntax *syntax)
 	const int everywhere = CLASS_LINE_END | CLASS_IN_UNQUOTED | CLASS_IN_QUOTED;
 
 	memset(syntax->classes, 0, sizeof(syntax->classes));
-	memset(syntax->classes, CLASS_STARTS_NO_DATA, ' ' + 1);
-	classify(syntax, dialect->comment, CLASS_STARTS_NO_DATA);
-	classify(syntax, CSV_BYTE_ORDER_MARK, CLASS_STARTS_NO_DATA);
 
 	if (dialect->line_sep.len > 0)
 		classify(syntax, dialect->line_sep, everywhere);

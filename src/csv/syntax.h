@@ -20,7 +20,6 @@
 #define CLASS_LINE_END 0x1
 #define CLASS_IN_UNQUOTED 0x2
 #define CLASS_IN_QUOTED 0x4
-#define CLASS_STARTS_NO_DATA 0x8 /* may start a comment, a blank line or a header's copy */
 
 /* One way to read what is inside quotes. */
 typedef struct Quoting

@@ -126,3 +126,41 @@ TEST(only_the_malformed_records_leave_the_vector_path)
 		check_scalar_records(sample, RECORDS / 10);
 	}
 }
+
+/* Kernels list and take short records in other ways than long ones.  A wrong end is only slow. */
+static void
+check_records_of_length(int least, int spread, const char *ending)
+{
+	CsvShape shape = safe_shape(1);
+	Text file = {0};
+	char *text;
+
+	shape.escape = CSV_ESCAPE_DOUBLED;
+	for (int i = 0; i < 10 * RECORDS; i++)
+	{
+		if (one_in(50))
+			text_repeat(&file, "\"\n\"", 1);
+		else
+			text_repeat(&file, "7", least + random_below(spread + 1));
+		text_repeat(&file, ending, 1);
+	}
+	text = padded_copy(file.data, file.len);
+	for (CsvSimd simd = first_kernel(); simd < CSV_SIMD_OFF; simd++)
+	{
+		CsvSplitter *splitter = csv_splitter_create(test_allocator, simd);
+		const CsvBlock *block =
+			csv_split(splitter, &shape, (CsvInput){text, file.len, true, SIZE_MAX});
+
+		CHECK(block->record_count == 10 * RECORDS && block->scalar_records == 0);
+		CHECK(agrees_with_scalar(shape, file.data, file.len, (SplitPlan){.simd = simd}));
+		csv_splitter_free(splitter);
+	}
+	padded_free(text);
+	text_free(&file);
+}
+
+TEST(records_of_any_length_stay_on_the_vector_path)
+{
+	for (int least = 1; least <= 70; least += 1 + least / 8)
+		check_records_of_length(least, one_in(2) ? 0 : random_below(least + 1), PICK("\n", "\r\n"));
+}

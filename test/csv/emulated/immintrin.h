@@ -7,7 +7,6 @@
 #include <simde/x86/avx512/cast.h>
 #include <simde/x86/avx512/cmpeq.h>
 #include <simde/x86/avx512/cmpgt.h>
-#include <simde/x86/avx512/insert.h>
 #include <simde/x86/avx512/loadu.h>
 #include <simde/x86/avx512/min.h>
 #include <simde/x86/avx512/mov.h>
@@ -109,6 +108,26 @@ widen_numbers(__m256i numbers)
 }
 
 static inline __m512i
+widen_shorts_to_numbers(__m256i shorts)
+{
+	Register result;
+
+	for (int i = 0; i < 16; i++)
+		result.numbers[i] = (uint16_t) (Register){.low_half = shorts}.shorts[i];
+	return result.whole;
+}
+
+static inline __m512i
+widen_shorts_to_words(__m128i shorts)
+{
+	Register result;
+
+	for (int i = 0; i < 8; i++)
+		result.words[i] = (uint16_t) (Register){.low_quarter = shorts}.shorts[i];
+	return result.whole;
+}
+
+static inline __m512i
 count_bits_of_words(__m512i words)
 {
 	Register result;
@@ -136,6 +155,8 @@ deposit_bits(uint64_t bits, uint64_t mask)
 #define _mm512_test_epi16_mask test_shorts
 #define _mm512_maskz_loadu_epi32 load_numbers
 #define _mm512_cvtepu32_epi64 widen_numbers
+#define _mm512_cvtepu16_epi32 widen_shorts_to_numbers
+#define _mm512_cvtepu16_epi64 widen_shorts_to_words
 #define _mm512_popcnt_epi64 count_bits_of_words
 #define _pdep_u64 deposit_bits
 #define target(features) unused
