@@ -63,6 +63,32 @@ def test_floats(db, each_kernel, kind, code):
     assert disagreements(db, kind, texts) == []
 
 
+@pytest.mark.parametrize("kind, code", [("real", "f"), ("double precision", "d")])
+@pytest.mark.parametrize("style", ["f", "e"])
+def test_floats_that_are_all_written_alike(db, each_kernel, kind, code, style):
+    """As programs write them, which is what the loops over several at a time wait for."""
+    rng = random.Random(kind + style)
+    texts = []
+    for _ in range(10 * COUNT):
+        with localcontext(prec=rng.choice([1, 7, 16, 17, 18, 19, 20])):
+            number = Decimal(near_tie(rng, code)) * rng.choice([1, 1, -1, 10**21])
+        mantissa, _, exponent = format(number, style).partition("e")
+        texts.append(f"{mantissa}e{int(exponent):+03}" if exponent else mantissa[:25].rstrip("."))
+    assert disagreements(db, kind, texts + ["-0.0e+00", "0.0000000000000000000000"]) == []
+
+
+@pytest.mark.parametrize("kind", ["bigint", "numeric", "numeric(18,3)", "numeric(30,10)"])
+def test_exact_numbers_of_up_to_24_bytes(db, each_kernel, kind):
+    rng = random.Random(kind)
+    texts = []
+    for _ in range(3 * COUNT):
+        edge = 2 ** rng.choice([63, 64]) + rng.randint(-2, 2)
+        text = str(rng.choice([edge, rng.getrandbits(rng.randint(50, 66))])).zfill(rng.randint(1, 24))
+        place = rng.randint(1, len(text)) if kind != "bigint" else len(text)
+        texts.append(rng.choice(["", "-"]) + f"{text[:place]}.{text[place:]}".rstrip("."))
+    assert disagreements(db, kind, texts) == []
+
+
 @pytest.mark.parametrize(
     "shape", ["", "(5,2)", "(12,2)", "(18,0)", "(19,4)", "(38,18)", "(60,25)", "(6,-3)", "(3,5)", "(200,100)"]
 )

@@ -10,7 +10,8 @@
 
 #define GROUP 4
 #define WIDE(name) _mm256_##name
-#define GROUP_INLINE AVX2_INLINE
+#define AVX2_FMA __attribute__((target("avx2,fma")))
+#define GROUP_INLINE AVX2_FMA pg_attribute_always_inline
 
 typedef __m256i Register;
 
@@ -29,7 +30,7 @@ lane_bits(Register lanes)
 	return _mm256_movemask_pd((__m256d) lanes);
 }
 
-AVX2 bool
+AVX2_FMA bool
 take_numbers_with_avx2(const Converter *converter, FieldBatch *batch, int mark, ValueVector *out,
 					   uint16 *left)
 {

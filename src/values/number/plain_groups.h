@@ -1,22 +1,27 @@
 /*
  * plain_groups.h
- *		Reads plainly spelled numbers of up to sixteen bytes, a register's group of them at a time.
+ *		Reads plainly spelled numbers of up to 24 bytes, a register's group of them at a time.
  *
- * Each field has one 64-bit lane in each of two vectors: "near" holds its last eight bytes, and
- * "far" the eight before those.  A byte's place is its distance from the field's last byte.
+ * Each field has one 64-bit lane in each of up to three vectors, its parts: the first holds its last
+ * eight bytes, the second the eight before those.  A byte's place is its distance from the field's
+ * last byte.  A batch takes as many parts as its longest field.
  *
  * plain_avx2.c and plain_avx512.c compile it.  Each first defines GROUP, the number of lanes; the
  * type Register; WIDE, which names an intrinsic for it; and GROUP_INLINE.  It then defines the
  * primitives.
  */
+#include <float.h>
+
 #include "catalog/pg_type.h"
 
 #include "values/converter.h"
-#include "values/number/powers.h"
+#include "values/number/plain.h"
 
-#define MAX_LEN 16
-#define NEAR_PLACES INT64CONST(0x0001020304050607)
-#define FAR_PLACES INT64CONST(0x08090A0B0C0D0E0F)
+#define MAX_PARTS 3
+#define PART_LEN ((int64) sizeof(uint64))
+#define PLACES_OF(part) (INT64CONST(0x0001020304050607) + INT64CONST(0x0808080808080808) * (part))
+
+#define TEN_TO_THE_EIGHT 100000000
 
 /* Added to the place of each decimal mark, so that the sum shows how many marks there are. */
 #define MARK_FLAG 32
@@ -37,17 +42,18 @@ typedef enum Target
 typedef struct Tails
 {
 	uint64 lengths[MAX_BATCH_ROWS];
-	uint64 near[MAX_BATCH_ROWS];
-	uint64 far[MAX_BATCH_ROWS];
+	uint64 parts[MAX_PARTS][MAX_BATCH_ROWS];
+	bool has_exponents; /* they are cut off, which is only done for floats */
+	uint64 exponents[MAX_BATCH_ROWS];
 } Tails;
 
 /* Eight bytes of each field. */
-typedef struct Half
+typedef struct Part
 {
 	Register digits; /* 0 outside the field, and for its sign and mark */
 	Register minus;  /* all ones in the byte of a leading minus */
 	Register marks;  /* MARK_FLAG plus the place, in the byte of each mark */
-} Half;
+} Part;
 
 /* A group of numbers, each magnitude / 10^scale.  The last two members are all ones or zero. */
 typedef struct Numbers
@@ -60,10 +66,11 @@ typedef struct Numbers
 } Numbers;
 
 typedef int8 SignedBytes __attribute__((vector_size(sizeof(Register))));
+typedef uint64 UnsignedLanes __attribute__((vector_size(sizeof(Register))));
 typedef double Doubles __attribute__((vector_size(sizeof(Register))));
 typedef float Reals __attribute__((vector_size(sizeof(Register) / 2)));
 
-/* Ten to the power of each lane's low three bits, in its low half. */
+/* Ten to the power of each lane's low three bits, in its low part. */
 static GROUP_INLINE Register small_powers(Register exponents);
 
 /* A bit for each lane, which is all ones or zero. */
@@ -116,7 +123,7 @@ spread(Register lanes)
 }
 
 static GROUP_INLINE Register
-load_lanes(const uint64 *words)
+load_group(const uint64 *words)
 {
 	Register lanes;
 
@@ -124,61 +131,77 @@ load_lanes(const uint64 *words)
 	return lanes;
 }
 
-/* Returns whether any field reaches into its far half.  If none does, that is not copied. */
-static GROUP_INLINE bool
-gather_tails(const FieldBatch *batch, Tails *tails)
+/* Returns how many parts it has filled. */
+static GROUP_INLINE int
+gather_tails(const FieldBatch *batch, bool has_exponents, Tails *tails)
 {
 	const CsvField *fields = batch->fields;
 	const uint16 *rows = batch->rows;
 	const size_t count = batch->count;
-	uint64 longest = 0;
+	uint64 longest = has_exponents ? MAX_PARTS * PART_LEN : 0;
+	int parts = 1;
 
+	tails->has_exponents = has_exponents;
 #pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++)
 	{
 		CsvField field = fields[rows[i]];
 
+		if (has_exponents)
+			tails->exponents[i] = cut_exponent(&field);
 		tails->lengths[i] = field.len;
 		longest = Max(longest, field.len);
-		memcpy(&tails->near[i], field.text + field.len - sizeof(uint64), sizeof(uint64));
+		tails->parts[0][i] = load_word(field.text + field.len - PART_LEN);
 	}
-	if (longest <= sizeof(uint64))
-		return false;
+	for (; parts < MAX_PARTS && longest > (uint64) parts * PART_LEN; parts++)
 #pragma GCC unroll 4
-	for (size_t i = 0; i < count; i++)
-		memcpy(&tails->far[i], fields[rows[i]].text + tails->lengths[i] - MAX_LEN, sizeof(uint64));
-	return true;
+		for (size_t i = 0; i < count; i++)
+			tails->parts[parts][i] =
+				load_word(fields[rows[i]].text + tails->lengths[i] - (parts + 1) * PART_LEN);
+	return parts;
 }
 
-static GROUP_INLINE Half
-read_half(Register bytes, Register lengths, int64 places, int mark)
+static GROUP_INLINE Part
+read_part(Register bytes, Register lengths, int64 places, int mark)
 {
 	Register digits = bytes ^ BYTES_OF('0');
 	Register is_first = equal_bytes(lengths, WIDE(add_epi8)(LANES_OF(places), BYTES_OF(1)));
-	Half half = {.minus = is_first & equal_bytes(bytes, BYTES_OF('-'))};
+	Part part = {.minus = is_first & equal_bytes(bytes, BYTES_OF('-'))};
 
-	half.digits = ~half.minus & digits & greater_bytes(lengths, LANES_OF(places));
+	part.digits = ~part.minus & digits & greater_bytes(lengths, LANES_OF(places));
 	if (mark != NO_MARK)
 	{
-		Register is_mark = equal_bytes(half.digits, BYTES_OF(mark ^ '0'));
+		Register is_mark = equal_bytes(part.digits, BYTES_OF(mark ^ '0'));
 
-		half.digits &= ~is_mark;
-		half.marks = is_mark & (LANES_OF(places) | BYTES_OF(MARK_FLAG));
+		part.digits &= ~is_mark;
+		part.marks = is_mark & (LANES_OF(places) | BYTES_OF(MARK_FLAG));
 	}
-	return half;
+	return part;
 }
 
 /* Moves the digits before the mark one place on, and returns the mark's flag and place. */
 static GROUP_INLINE Register
-close_up_mark(Half *far, Half *near)
+close_up_mark(Part *parts, int count)
 {
-	Register marks = WIDE(sad_epu8)(WIDE(add_epi8)(far->marks, near->marks), BYTES_OF(0));
-	Register staying = spread(marks ^ LANES_OF(MARK_FLAG)); /* without a mark, all places stay */
-	Register near_moved = WIDE(slli_epi64)(near->digits, 8) | WIDE(srli_epi64)(far->digits, 56);
+	Register marks = {0};
+	Register staying;
 
-	near->digits = blend(near_moved, near->digits, greater_bytes(staying, LANES_OF(NEAR_PLACES)));
-	far->digits = blend(WIDE(slli_epi64)(far->digits, 8), far->digits,
-						greater_bytes(staying, LANES_OF(FAR_PLACES)));
+#pragma GCC unroll 3
+	for (int i = 0; i < count; i++)
+		marks = WIDE(add_epi8)(marks, parts[i].marks);
+	marks = WIDE(sad_epu8)(marks, BYTES_OF(0));
+	staying = spread(marks ^ LANES_OF(MARK_FLAG)); /* without a mark, all places stay */
+
+#pragma GCC unroll 3
+	for (int i = 0; i < count; i++)
+	{
+		Register moved = WIDE(slli_epi64)(parts[i].digits, 8);
+
+		if (i + 1 < count)
+			moved |= WIDE(srli_epi64)(parts[i + 1].digits, 56);
+		parts[i].digits =
+			blend(moved, parts[i].digits, greater_bytes(staying, LANES_OF(PLACES_OF(i))));
+	}
 	return marks;
 }
 
@@ -191,33 +214,61 @@ eight_digit_values(Register digits)
 	return WIDE(mul_epu32)(fours, LANES_OF(10000)) + WIDE(srli_epi64)(fours, 32);
 }
 
-static GROUP_INLINE Numbers
-read_numbers(const Tails *tails, size_t first, bool has_far, int mark)
+/* Marks the lanes whose magnitude might not fit a word without a sign. */
+static GROUP_INLINE Register
+join_parts(const Part *parts, int count, Register *faults)
 {
-	Register lengths = load_lanes(&tails->lengths[first]);
-	Half far = has_far
-				   ? read_half(load_lanes(&tails->far[first]), spread(lengths), FAR_PLACES, mark)
-				   : (Half){0};
-	Half near = read_half(load_lanes(&tails->near[first]), spread(lengths), NEAR_PLACES, mark);
-	Register digits = has_far ? WIDE(max_epu8)(far.digits, near.digits) : near.digits;
-	Register faults = WIDE(subs_epu8)(digits, BYTES_OF(9));
-	Numbers numbers = {.positive = is_zero(far.minus | near.minus)};
+	Register magnitude = eight_digit_values(parts[0].digits);
 
-	if (has_far)
-		faults |= exceeds(lengths, MAX_LEN);
+	if (count > 1)
+		magnitude +=
+			WIDE(mul_epu32)(eight_digit_values(parts[1].digits), LANES_OF(TEN_TO_THE_EIGHT));
+	if (count > 2)
+	{
+		const uint64 weight = (uint64) TEN_TO_THE_EIGHT * TEN_TO_THE_EIGHT;
+		Register top = eight_digit_values(parts[2].digits);
+
+		*faults |= exceeds(top, PG_UINT64_MAX / weight - 1);
+		return (Register) ((UnsignedLanes) magnitude + (UnsignedLanes) top * weight);
+	}
+	return magnitude;
+}
+
+static GROUP_INLINE Numbers
+read_numbers(const Tails *tails, size_t first, int part_count, int mark)
+{
+	Register lengths = load_group(&tails->lengths[first]);
+	Part parts[MAX_PARTS];
+	Register digits = {0};
+	Register minus = {0};
+	Register faults;
+	Numbers numbers = {0};
+
+#pragma GCC unroll 3
+	for (int i = 0; i < part_count; i++)
+	{
+		parts[i] =
+			read_part(load_group(&tails->parts[i][first]), spread(lengths), PLACES_OF(i), mark);
+		digits = i == 0 ? parts[i].digits : WIDE(max_epu8)(digits, parts[i].digits);
+		minus |= parts[i].minus;
+	}
+	faults = WIDE(subs_epu8)(digits, BYTES_OF(9));
+	if (part_count == MAX_PARTS)
+		faults |= exceeds(lengths, MAX_PARTS * PART_LEN);
+	numbers.positive = is_zero(minus);
 	numbers.digit_count = lengths + ~numbers.positive;
 	if (mark != NO_MARK)
 	{
-		Register marks = close_up_mark(&far, &near);
+		Register marks = close_up_mark(parts, part_count);
 
 		/* More than one mark, or one that no digit follows. */
 		faults |= WIDE(srli_epi64)(marks, 6) | (marks == MARK_FLAG);
-		numbers.scale = marks & LANES_OF(MAX_LEN - 1);
+		numbers.scale = marks & LANES_OF(MARK_FLAG - 1);
 		numbers.digit_count -= WIDE(srli_epi64)(marks, 5);
 	}
-	numbers.magnitude = eight_digit_values(near.digits);
-	if (has_far)
-		numbers.magnitude += WIDE(mul_epu32)(eight_digit_values(far.digits), LANES_OF(100000000));
+	numbers.magnitude = join_parts(parts, part_count, &faults);
+	if (part_count == MAX_PARTS && tails->has_exponents)
+		numbers.scale -= load_group(&tails->exponents[first]);
 	numbers.valid = is_zero(faults | is_zero(numbers.digit_count));
 	return numbers;
 }
@@ -235,18 +286,66 @@ exact_doubles(Register integers)
 		   (Doubles) LANES_OF(EXACT_DOUBLE_BITS);
 }
 
-/* Both operands are exact, so the one division rounds correctly. */
-static GROUP_INLINE Register
-to_floats(Numbers *numbers, bool is_real)
+/* Exact up to MAX_DOUBLE_POWER.  Fewer parts cannot have a scale above 15. */
+static GROUP_INLINE Doubles
+double_powers(Register exponents, int part_count)
 {
-	Register large_powers = blend(LANES_OF(1), LANES_OF(100000000), exceeds(numbers->scale, 7));
-	Doubles values = exact_doubles(numbers->magnitude) /
-					 exact_doubles(WIDE(mul_epu32)(small_powers(numbers->scale), large_powers));
+	Register eights = blend(LANES_OF(1), LANES_OF(TEN_TO_THE_EIGHT), exceeds(exponents, 7));
+	Register sixteens = blend(LANES_OF(1), LANES_OF(TEN_TO_THE_EIGHT), exceeds(exponents, 15));
+	Doubles powers = exact_doubles(WIDE(mul_epu32)(small_powers(exponents), eights));
 
+	return part_count == MAX_PARTS ? powers * exact_doubles(sixteens) : powers;
+}
+
+/*
+ * For any magnitude, and a scale of either sign.  A first result is corrected by its error, which is
+ * known to nearly all of its own bits.  Where those last bits could tip the rounding, it declines.
+ */
+static GROUP_INLINE Doubles
+nearest_doubles(Numbers *numbers)
+{
+	const double doubt = 0x1p-40;
+	Register grows = numbers->scale < 0;
+	Register exponents = blend(numbers->scale, -numbers->scale, grows);
+	Doubles powers = double_powers(exponents, MAX_PARTS);
+	Doubles high = exact_doubles(WIDE(srli_epi64)(numbers->magnitude, 32)) * 0x1p32;
+	Doubles low = exact_doubles(numbers->magnitude & PG_UINT32_MAX);
+	Doubles rounded = high + low;
+	Doubles lost = low - (rounded - high);
+	Doubles values = rounded / powers;
+	Doubles errors = (WIDE(fnmadd_pd)(values, powers, rounded) + lost) / powers;
+
+	if (lane_bits(grows) != 0)
+	{
+		Doubles products = rounded * powers;
+		Doubles product_errors = WIDE(fmsub_pd)(rounded, powers, products) + lost * powers;
+
+		values = (Doubles) blend((Register) values, (Register) products, grows);
+		errors = (Doubles) blend((Register) errors, (Register) product_errors, grows);
+	}
+	numbers->valid &= ~exceeds(exponents, MAX_DOUBLE_POWER) &
+					  (values + errors * (1 - doubt) == values + errors * (1 + doubt));
+	return values + errors;
+}
+
+/* Both operands are exact, so the one division rounds correctly. */
+static GROUP_INLINE Doubles
+exact_quotients(Numbers *numbers)
+{
 	numbers->valid &= is_zero(WIDE(srli_epi64)(numbers->magnitude, 52));
+	return exact_doubles(numbers->magnitude) / double_powers(numbers->scale, MAX_PARTS - 1);
+}
+
+static GROUP_INLINE Register
+to_floats(Numbers *numbers, int part_count, bool is_real)
+{
+	Doubles values = part_count == MAX_PARTS ? nearest_doubles(numbers) : exact_quotients(numbers);
+
 	if (is_real)
 	{
 		numbers->valid &= ((Register) values & BITS_BEYOND_REAL) != HALFWAY_BETWEEN_REALS;
+		if (part_count == MAX_PARTS)
+			numbers->valid &= values <= FLT_MAX;
 		values = __builtin_convertvector(__builtin_convertvector(values, Reals), Doubles);
 	}
 	return (Register) values | WIDE(slli_epi64)(~numbers->positive, 63);
@@ -267,10 +366,15 @@ to_declared_scale(Numbers *numbers, DecimalShape shape)
 }
 
 static GROUP_INLINE Register
-to_values(Numbers *numbers, Target target, int64 max_integer, DecimalShape shape)
+to_values(Numbers *numbers, int part_count, Target target, int64 max_integer, DecimalShape shape)
 {
 	if (target == TARGET_REAL || target == TARGET_DOUBLE)
-		return to_floats(numbers, target == TARGET_REAL);
+		return to_floats(numbers, part_count, target == TARGET_REAL);
+	if (part_count == MAX_PARTS)
+	{
+		numbers->valid &= (numbers->magnitude >= 0) & ~exceeds(numbers->scale, MAX_DECIMAL_SCALE);
+		numbers->magnitude &= numbers->valid;
+	}
 	if (target == TARGET_INTEGER)
 		numbers->valid &= ~exceeds(numbers->magnitude, max_integer);
 	else if (target == TARGET_SCALED_DECIMAL)
@@ -296,7 +400,7 @@ decline(const FieldBatch *batch, const uint16 *rows, int first, int valid_bits, 
 }
 
 static GROUP_INLINE bool
-take_groups(const Converter *converter, FieldBatch *batch, const Tails *tails, bool has_far,
+take_groups(const Converter *converter, FieldBatch *batch, const Tails *tails, int part_count,
 			Target target, int mark, ValueVector *vector, uint16 *left)
 {
 	const uint16 *const first = batch->rows;
@@ -315,8 +419,8 @@ take_groups(const Converter *converter, FieldBatch *batch, const Tails *tails, b
 		/* The last group may overlap the one before it. */
 		rows = Min(next, end - GROUP);
 
-		Numbers numbers = read_numbers(tails, rows - first, has_far, mark);
-		Register values = to_values(&numbers, target, max_integer, shape);
+		Numbers numbers = read_numbers(tails, rows - first, part_count, mark);
+		Register values = to_values(&numbers, part_count, target, max_integer, shape);
 		int valid_bits = lane_bits(numbers.valid);
 
 		if (likely(rows[GROUP - 1] - rows[0] == GROUP - 1))
@@ -342,21 +446,22 @@ take_groups(const Converter *converter, FieldBatch *batch, const Tails *tails, b
 }
 
 static GROUP_INLINE bool
-take_as_type(const Converter *converter, FieldBatch *batch, const Tails *tails, bool has_far,
+take_as_type(const Converter *converter, FieldBatch *batch, const Tails *tails, int part_count,
 			 int mark, ValueVector *out, uint16 *left)
 {
 	if (converter->family == FAMILY_INTEGER)
-		return take_groups(converter, batch, tails, has_far, TARGET_INTEGER, NO_MARK, out, left);
+		return take_groups(converter, batch, tails, part_count, TARGET_INTEGER, NO_MARK, out, left);
 	if (converter->type == FLOAT8OID)
-		return take_groups(converter, batch, tails, has_far, TARGET_DOUBLE, mark, out, left);
+		return take_groups(converter, batch, tails, part_count, TARGET_DOUBLE, mark, out, left);
 	if (converter->type == FLOAT4OID)
-		return take_groups(converter, batch, tails, has_far, TARGET_REAL, mark, out, left);
+		return take_groups(converter, batch, tails, part_count, TARGET_REAL, mark, out, left);
 	if (converter->shape.typmod < 0)
-		return take_groups(converter, batch, tails, has_far, TARGET_FREE_DECIMAL, mark, out, left);
-	return take_groups(converter, batch, tails, has_far, TARGET_SCALED_DECIMAL, mark, out, left);
+		return take_groups(converter, batch, tails, part_count, TARGET_FREE_DECIMAL, mark, out,
+						   left);
+	return take_groups(converter, batch, tails, part_count, TARGET_SCALED_DECIMAL, mark, out, left);
 }
 
-/* As doubles that are written in full are.  A pass over those would take next to none. */
+/* A pass over such fields would take next to none. */
 static inline bool
 starts_with_long_fields(const FieldBatch *batch)
 {
@@ -364,7 +469,22 @@ starts_with_long_fields(const FieldBatch *batch)
 
 	for (int i = 0; i < GROUP; i++)
 		total += batch->fields[batch->rows[i]].len;
-	return total > (size_t) GROUP * (MAX_LEN + 1);
+	return total > GROUP * (MAX_PARTS * PART_LEN + strlen("e+00"));
+}
+
+static inline bool
+starts_with_exponents(const FieldBatch *batch)
+{
+	int count = 0;
+
+	for (int i = 0; i < GROUP; i++)
+	{
+		CsvField field = batch->fields[batch->rows[i]];
+
+		cut_exponent(&field);
+		count += field.len < batch->fields[batch->rows[i]].len;
+	}
+	return count > GROUP / 2;
 }
 
 static GROUP_INLINE bool
@@ -372,10 +492,21 @@ take_numbers_in_groups(const Converter *converter, FieldBatch *batch, int mark, 
 					   uint16 *left)
 {
 	Tails tails;
+	bool has_exponents;
+	int part_count;
 
 	if (batch->count < GROUP || starts_with_long_fields(batch))
 		return true;
-	if (gather_tails(batch, &tails))
-		return take_as_type(converter, batch, &tails, true, mark, out, left);
-	return take_as_type(converter, batch, &tails, false, mark, out, left);
+
+	/* Only floats take an exponent here. */
+	has_exponents = starts_with_exponents(batch);
+	if (has_exponents && converter->family != FAMILY_FLOAT)
+		return true;
+	part_count =
+		has_exponents ? gather_tails(batch, true, &tails) : gather_tails(batch, false, &tails);
+	if (part_count == 1)
+		return take_as_type(converter, batch, &tails, 1, mark, out, left);
+	if (part_count == 2)
+		return take_as_type(converter, batch, &tails, 2, mark, out, left);
+	return take_as_type(converter, batch, &tails, MAX_PARTS, mark, out, left);
 }

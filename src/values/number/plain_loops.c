@@ -322,7 +322,7 @@ take_short_numbers(const Converter *converter, FieldBatch *batch, int mark, CsvS
 #ifdef __x86_64__
 	if (may_use_avx512(simd))
 		return take_numbers_with_avx512(converter, batch, mark, out, left);
-	if (may_use_avx2(simd))
+	if (may_use_avx2(simd) && __builtin_cpu_supports("fma"))
 		return take_numbers_with_avx2(converter, batch, mark, out, left);
 #endif
 	return true;
