@@ -51,7 +51,7 @@ survey_files(ColumnSearch *search, Choice header)
 		source_files_prefetch(&search->source, surveyed_file, search, i + 1, count,
 							  &search->prefetched);
 		entry->file = surveyed_file(search, i);
-		entry->survey = records_survey(search->scan, entry->file);
+		entry->survey = records_survey(search->scan, entry->file, i == 0);
 		if (entry->survey.first_line > 0)
 			surveys = lappend(surveys, entry);
 	}
@@ -86,8 +86,11 @@ settle_header(ColumnSearch *search)
 		raise_file_fault(unclear->file, unclear->survey.first_line, ERRCODE_BAD_COPY_FILE_FORMAT,
 						 "unclear whether there is a header",
 						 "Nothing shows that this line is a row, or that it names the columns.",
-						 option_hint(&search->settings, "header", "true",
-									 "if it names them, or 'false' if it is data"));
+						 unclear->survey.leans_to_names
+							 ? option_hint(&search->settings, "header", "true",
+										   "if it names them, or 'false' if it is data")
+							 : option_hint(&search->settings, "header", "false",
+										   "if it is data, or 'true' if it names the columns"));
 	if (unclear != NULL || (header == CHOICE_TRUE && has_rows_first))
 		surveys = survey_files(search, header);
 	search->settings.header = header;
@@ -166,6 +169,9 @@ merge_surveys(const Settings *settings, List *surveys)
 		if (survey->titles_could_be_rows)
 			merged.title_lines = Max(merged.title_lines, survey->title_lines);
 		merged.label_lines = Max(merged.label_lines, survey->label_lines);
+		if (survey->min_fields > 0 &&
+			(merged.min_fields == 0 || survey->min_fields < merged.min_fields))
+			merged.min_fields = survey->min_fields;
 		merged.backslash_escapes |= survey->backslash_escapes;
 	}
 	return merged;
@@ -238,6 +244,12 @@ settle_file_layouts(ColumnSearch *search)
 
 	/* Other titles need no option, since a scan finds the header by its names. */
 	skips_titles = merged.title_lines > 0 && !settings_has_option(settings, "skipRows");
+	if (skips_titles && settings->header == CHOICE_FALSE)
+	{
+		settings->skip_rows = merged.title_lines;
+		if (table->settings->header == CHOICE_UNSET)
+			store_option(table, "header", "false");
+	}
 	if (skips_titles)
 		store_option(table, "skiprows", psprintf(INT64_FORMAT, merged.title_lines));
 	if (merged.label_lines > 0)
@@ -248,7 +260,7 @@ settle_file_layouts(ColumnSearch *search)
 
 	/* A count that the user gave is to be taken at its word. */
 	if ((skips_titles || merged.label_lines > 0) &&
-		!settings_has_option(settings, "skipOnlyLabels") && settings->skip_rows == 0 &&
+		!settings_has_option(settings, "skipOnlyLabels") && table->settings->skip_rows == 0 &&
 		table->settings->skip_after_header == 0)
 	{
 		settings->skip_only_labels = true;
@@ -258,6 +270,13 @@ settle_file_layouts(ColumnSearch *search)
 	{
 		settings->footer = merged.footer;
 		store_option(table, "footer", merged.footer);
+	}
+	if (merged.min_fields > 0 && settings->min_fields == 0 && settings->mode == MODE_UNSET)
+	{
+		settings->min_fields = merged.min_fields;
+		store_option(table, "minfields", psprintf("%d", merged.min_fields));
+		ereport(NOTICE, errmsg("rows may end after %d fields, and the rest are then NULL",
+							   merged.min_fields));
 	}
 	if (merged.backslash_escapes && settings->backslash_escapes == CHOICE_UNSET)
 	{

@@ -21,6 +21,14 @@ line_cell(const ExcerptLine *line, int field)
 	return field < line->record->count ? &line->cells[field] : &empty;
 }
 
+/* Dashes under only some columns, as above their sums.  A few are a NULL, and so no words. */
+static bool
+is_partial_rule(Mark text)
+{
+	return (memmem(text.text, text.len, "---", 3) || memmem(text.text, text.len, "===", 3)) &&
+		   strspn(pnstrdup(text.text, text.len), "-=,;\t|\" ") == text.len;
+}
+
 static ExcerptLine
 describe_line(const HeadRecord *record, const ValueSettings *values)
 {
@@ -32,6 +40,7 @@ describe_line(const HeadRecord *record, const ValueSettings *values)
 		line.values += cell_is_value(&line.cells[i]);
 		line.words += line.cells[i].kind == CELL_WORDS;
 	}
+	line.is_rule = head_is_underline(record) || (line.words > 0 && is_partial_rule(record->text));
 	return line;
 }
 
@@ -105,8 +114,13 @@ measure_body(Excerpt *excerpt)
 Excerpt *
 excerpt_read(Head *head, Mark sep, int max_lines)
 {
+	return excerpt_read_after(head, sep, &head->before_last_remarks, max_lines);
+}
+
+Excerpt *
+excerpt_read_after(Head *head, Mark sep, const HeadRecord *last, int max_lines)
+{
 	Excerpt *excerpt = palloc0(sizeof(Excerpt));
-	const HeadRecord *last = &head->before_last_remarks;
 
 	excerpt->lines = palloc(max_lines * sizeof(ExcerptLine));
 	while (excerpt->count < max_lines)
@@ -213,7 +227,7 @@ excerpt_body(const Excerpt *excerpt, int from, int to)
 	{
 		const ExcerptLine *line = &excerpt->lines[i];
 
-		if (!excerpt_fits(excerpt, line) ||
+		if (!excerpt_fits(excerpt, line) || line->is_rule ||
 			(from > 0 && repeats_names(&excerpt->lines[from - 1], line)))
 			continue;
 		body->rows[body->count] = line;

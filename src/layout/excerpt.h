@@ -19,6 +19,7 @@ typedef struct ExcerptLine
 	Cell *cells;
 	int values; /* cells that are numbers or stamps */
 	int words;
+	bool is_rule; /* only dashes or the like, under all columns or some */
 } ExcerptLine;
 
 typedef struct Excerpt
@@ -61,6 +62,9 @@ typedef struct Body
 
 /* Reads at most so many lines, from the end of the head's remarks. */
 extern Excerpt *excerpt_read(Head *head, Mark sep, int max_lines);
+
+/* The same, from another place. */
+extern Excerpt *excerpt_read_after(Head *head, Mark sep, const HeadRecord *last, int max_lines);
 
 /* The index of a record that was read from the same head; -1 if it lies beyond the excerpt. */
 extern int excerpt_find(const Excerpt *excerpt, const HeadRecord *record);

@@ -34,20 +34,20 @@ bool
 head_is_underline(const HeadRecord *record)
 {
 	int run = 0;
-	int longest = 0;
+	bool has_rule = false;
 
 	for (size_t i = 0; i < record->text.len; i++)
 	{
 		char byte = record->text.text[i];
 
-		if (!strchr("-=_+:#\" ", byte) && byte != record->sep.text[0])
+		if (!strchr("-=_*+:#\" ", byte) && byte != record->sep.text[0])
 			return false;
-		run = strchr("-=_", byte) ? run + 1 : 0;
-		longest = Max(longest, run);
-	}
+		run = strchr("-=_*", byte) ? run + 1 : 0;
 
-	/* One dash or two are a way to write NULL. */
-	return longest > 2 && record->filled + (record->text.text[0] == '|') >= record->filled_width;
+		/* One dash or two are a way to write NULL, and so are a few stars. */
+		has_rule |= run > (byte == '*' ? 5 : 2);
+	}
+	return has_rule && record->filled + (record->text.text[0] == '|') >= record->filled_width;
 }
 
 /* "# text", "##" and "#Fields: ..." are remarks, while #1 and #FF0000 are values. */
@@ -124,7 +124,7 @@ head_split(Head *head, size_t start, int record_limit, CsvEscape *evidence)
 
 	if (*evidence != CSV_ESCAPE_UNSETTLED)
 		block = csv_split(head->splitter, &head->shape, input);
-	if (!head->is_tail)
+	if (!head->allows_bad_bytes)
 		window_check_encoding(head->window, input.text, block);
 	return block;
 }

@@ -35,8 +35,9 @@ typedef struct Head
 	size_t size;    /* of the view */
 	Mark last_copy; /* the text of the record that was read last */
 	bool has_sep_line;
-	bool merges_spaces; /* under a separator of spaces */
-	bool is_tail;       /* its line numbers are unknown, so bad bytes are left to the scan */
+	bool merges_spaces;    /* under a separator of spaces */
+	bool is_tail;          /* its line numbers are unknown */
+	bool allows_bad_bytes; /* they are left to the scan */
 
 	/* Places to read on from, around a first block of # lines; all zeros if there is none. */
 	HeadRecord before_last_remarks;

@@ -335,6 +335,22 @@ find_first_row(Head *head, const ExpectedColumns *expected, Mark sep)
 	return first;
 }
 
+/* A few rows do not show that spaces separate them, but a line of nothing but the names does. */
+static Mark
+spaces_between_names(Head *head, const ExpectedColumns *expected)
+{
+	for (size_t len = 1; len <= 2 && head_contains(head, (Mark){" ", 1}); len++)
+	{
+		Mark sep = {len == 1 ? " " : "  ", len};
+		Sighting sighting = sight_names(head, expected, sep, NULL);
+
+		if (sighting.record != NULL && sighting.record->count > 1 &&
+			sighting.match.matched == sighting.record->count)
+			return sep;
+	}
+	return (Mark){0};
+}
+
 static HeaderChoice
 recognize(Head *head, const ExpectedColumns *expected)
 {
@@ -350,7 +366,10 @@ recognize(Head *head, const ExpectedColumns *expected)
 	record = seeks_names ? find_by_names(head, expected, sep) : NULL;
 	if (record == NULL && sep.len == 0)
 	{
-		sep = separator_recognize(head, expected);
+		if (seeks_names && settings->header == CHOICE_TRUE)
+			sep = spaces_between_names(head, expected);
+		if (sep.len == 0)
+			sep = separator_recognize(head, expected);
 		if (seeks_names && sep.text[0] == ' ')
 			record = find_by_names(head, expected, sep);
 	}

@@ -27,15 +27,16 @@ starts_as_known(const Head *head, const Layout *known)
 	return lead_in.text[lead_in.len - 1] == '\n';
 }
 
-/* The records of the head that are meant as data, by whether they have this many fields. */
+/* Have all the head's records this many fields, but for those too short to be rows? */
 static bool
-all_have_width(const CsvBlock *block, int width)
+all_have_width(const CsvBlock *block, int width, int min_width)
 {
 	if (block->odd_count < block->record_count)
 		return false;
 	for (int i = 0; i < block->odd_count; i++)
 	{
-		if (block->odd[i].oddity == CSV_OTHER_WIDTH && block->odd[i].field_count != width)
+		if (block->odd[i].oddity == CSV_OTHER_WIDTH && block->odd[i].field_count != width &&
+			block->odd[i].field_count >= min_width)
 			return false;
 	}
 	return true;
@@ -115,7 +116,8 @@ settle_width(Head *head, const ExpectedColumns *expected, Layout *layout, size_t
 		filled_width(head->splitter, block, layout->min_fields, layout->max_fields);
 	if (first_width >= layout->min_fields && first_width <= layout->max_fields)
 		layout->shape.width = first_width;
-	else if (first_width > layout->max_fields && all_have_width(block, first_width) &&
+	else if (first_width > layout->max_fields &&
+			 all_have_width(block, first_width, layout->min_fields) &&
 			 filled_width(head->splitter, block, layout->max_fields, first_width) ==
 				 layout->max_fields)
 		layout->shape.width = layout->shape.max_width = first_width;
@@ -248,7 +250,7 @@ pass_to_data(Head *head, Layout *layout)
 	head->remarks = head->before_last_remarks = (HeadRecord){0};
 
 	if (header != NULL && settings->recognize_layout &&
-		strchr("-=_+|\" ", window_view(window, 1).text[0]) &&
+		strchr("-=_*+|\" ", window_view(window, 1).text[0]) &&
 		(next = head_next_record(head, header->sep, NULL)) != NULL && head_is_underline(next))
 		window_advance(window, next->end, next->lines_through);
 }
@@ -289,6 +291,10 @@ layout_recognize(Window *window, CsvSplitter *splitter, const ExpectedColumns *e
 		settle_width(&head, expected, layout, layout->data_offset);
 	}
 
+	layout->fewest_fields = layout->min_fields;
+	if (settings->min_fields > 0 && settings->min_fields < layout->min_fields)
+		layout->shape.min_width = layout->fewest_fields = settings->min_fields;
+
 	pass_to_data(&head, layout);
 	window_seek_footer(window);
 	layout->data_offset = window->offset;
@@ -299,6 +305,6 @@ layout_recognize(Window *window, CsvSplitter *splitter, const ExpectedColumns *e
 bool
 layout_allows(const Layout *layout, const CsvOddRecord *odd)
 {
-	return odd->oddity == CSV_OTHER_WIDTH && odd->field_count >= layout->min_fields &&
+	return odd->oddity == CSV_OTHER_WIDTH && odd->field_count >= layout->fewest_fields &&
 		   odd->field_count <= layout->max_fields;
 }

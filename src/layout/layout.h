@@ -16,6 +16,7 @@ typedef struct Layout
 	int field_count; /* of the header, less unused unnamed ones at its end; else of a data record */
 	int min_fields;  /* a record may have from min_fields to max_fields, or shape.width */
 	int max_fields;  /* fields beyond these must be empty */
+	int fewest_fields;          /* less than min_fields under the option minFields */
 	int64 title_lines;          /* lines above the header or the data, those of skipRows included */
 	int64 data_offset;          /* in the stream */
 	int64 data_line;            /* from 1 */

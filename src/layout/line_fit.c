@@ -27,6 +27,9 @@
 /* So many rows show that a column is sorted, or that its codes have one length. */
 #define MIN_ROWS_FOR_ORDER 5
 
+/* Values that have so many first bytes in common are of one kind. */
+#define SHARED_START 5
+
 static bool
 repeats_below(const Cell *cell, const Body *body, int field)
 {
@@ -85,6 +88,15 @@ weigh_lacks(const Cell *cell, const BodyColumn *column)
 		if (is_usual(column, trait) && !cell_has_trait(cell, trait))
 			lacks = Max(lacks, is_telling ? SIGN : HINT);
 	}
+
+	/* People and places have capitals, and programmers' names have none. */
+	if (column->words > 1 && column->traits[TRAIT_CAPITAL] == column->words &&
+		cell->traits == 1 << TRAIT_SMALL_START)
+		lacks = Max(lacks, 2 * HINT);
+
+	/* NC-SEN is a code like OH-23. */
+	if (is_usual(column, TRAIT_ALL_CAPITALS) && cell_has_trait(cell, TRAIT_ALL_CAPITALS))
+		lacks = Min(lacks, HINT);
 	if (column->words > 1 && column->min_len == column->max_len && cell->len * 3 < column->min_len)
 		return SIGN;
 	if (column->words >= 3 && column->min_len == column->max_len && cell->len != column->min_len)
@@ -92,6 +104,20 @@ weigh_lacks(const Cell *cell, const BodyColumn *column)
 	if (column->words >= 4 && column->distinct * 2 <= column->words)
 		lacks += column->distinct * 10 <= column->words ? SIGN : HINT;
 	return Min(lacks, SIGN);
+}
+
+/* Do most of the column's words start with the same few bytes as this cell? */
+static bool
+shares_start(const Cell *cell, const Body *body, int field)
+{
+	int alike = 0;
+
+	for (int row = 0; row < body->count && cell->len > SHARED_START; row++)
+		alike += strncmp(line_cell(body->rows[row], field)->text, cell->text, SHARED_START) == 0;
+	return alike > 1 && alike * 2 > body->count &&
+		   (cell_has_trait(cell, TRAIT_DIGIT) ||
+			body->columns[field].traits[TRAIT_DIGIT] < body->count) &&
+		   cell->len >= body->columns[field].min_len;
 }
 
 /* Names have spaces and capitals too, so sharing those shows nothing. */
@@ -104,7 +130,8 @@ weigh_shares(const Cell *cell, const Body *body, int field)
 	if (cell->len * 3 < column->min_len)
 		return 0;
 	if ((is_usual(column, TRAIT_DIGIT) && cell_has_trait(cell, TRAIT_DIGIT)) ||
-		(is_usual(column, TRAIT_ADDRESS) && cell_has_trait(cell, TRAIT_ADDRESS)))
+		(is_usual(column, TRAIT_ADDRESS) && cell_has_trait(cell, TRAIT_ADDRESS)) ||
+		shares_start(cell, body, field))
 		return SIGN;
 	if (column->words >= MIN_ROWS_FOR_ORDER && is_usual(column, TRAIT_ALL_CAPITALS) &&
 		cell_has_trait(cell, TRAIT_ALL_CAPITALS) && column->min_len == cell->len &&
@@ -139,14 +166,16 @@ weigh_text(const Cell *cell, const Body *body, int field, LineFit *fit)
 		fit->for_row += SIGN;
 	else if (has_alone(cell, column, TRAIT_QUESTION))
 		fit->for_names += 2 * HINT;
-	else if (cell->len > MAX_NAME_LEN)
+	else if (cell->len > MAX_NAME_LEN && cell_has_trait(cell, TRAIT_SPACE))
 		fit->for_row += SIGN;
 	else
 	{
 		/* McKay is a person, and macKay is not. */
 		if (has_alone(cell, column, TRAIT_JOINED) && !cell_has_trait(cell, TRAIT_SPACE))
 			for_names += cell_has_trait(cell, TRAIT_SMALL_START) ? 2 * HINT : HINT;
-		fit->for_names += Min(for_names + weigh_lacks(cell, column), SIGN);
+		for_names += weigh_lacks(cell, column);
+		fit->for_names += Min(for_names, SIGN);
+		fit->alike += for_names == 0 && column->words > 0;
 		fit->for_row += for_row;
 	}
 }
@@ -239,14 +268,19 @@ run_of(const ExcerptLine *line, const Body *body)
 	return run;
 }
 
-/* pandas numbers both the rows and the columns from 0, and leaves the corner empty. */
+/* pandas numbers unnamed columns from 0, and its index has a name or is numbered likewise. */
 static bool
 is_unnamed_frame(const ExcerptLine *line, const Body *body, Run run)
 {
-	return body->count > 0 && line_cell(line, 0)->kind == CELL_EMPTY &&
-		   run.count == body->width - 1 && strcmp(line_cell(line, 1)->text, "0") == 0 &&
-		   (run.count == 1 || (run.is_even && run.step == 1)) &&
-		   strcmp(line_cell(body->rows[0], 0)->text, "0") == 0;
+	const Cell *corner = line_cell(line, 0);
+
+	if (body->count == 0 || run.count != body->width - 1 ||
+		strcmp(line_cell(line, 1)->text, "0") != 0 ||
+		(run.count > 1 && !(run.is_even && run.step == 1)))
+		return false;
+	if (corner->kind == CELL_WORDS)
+		return body->columns[0].stamps == body->count;
+	return corner->kind == CELL_EMPTY && strcmp(line_cell(body->rows[0], 0)->text, "0") == 0;
 }
 
 /* Are the line's values names, as years and column numbers are?  ROLE_UNCLEAR if they may be. */
@@ -359,11 +393,31 @@ line_fit(const ExcerptLine *line, const Body *body)
 	else if (fit.misfits > 0)
 		fit.role = (SIGN + 2 * HINT) * fit.misfits + fit.for_names > 2 * fit.for_row ? ROLE_NAMES
 																					 : ROLE_UNCLEAR;
-	else if (fit.for_names >= SIGN && fit.for_names > 2 * fit.for_row)
+	else if (fit.for_names - (fit.named > 0 ? 0 : Min(fit.alike, HINT)) >= SIGN &&
+			 fit.for_names > 2 * fit.for_row)
 		fit.role = ROLE_NAMES;
 	else if (fit.for_row >= SIGN && fit.for_row > 2 * fit.for_names)
 		fit.role = ROLE_ROW;
 	return fit;
+}
+
+bool
+line_is_foreign(const ExcerptLine *line, const Body *body)
+{
+	int lacks = 0;
+
+	for (int field = 0; field < body->width; field++)
+	{
+		const BodyColumn *column = &body->columns[field];
+		CellKind kind = line_cell(line, field)->kind;
+
+		if (kind == CELL_EMPTY)
+			lacks += column->filled * 2 > body->count && column_holds_values(column);
+		else if (kind == CELL_STAMP ||
+				 (column->filled > 0 && (kind != CELL_WORDS || column->words > 0)))
+			return false;
+	}
+	return lacks > 1 && line->record->filled < body->rows[0]->record->filled;
 }
 
 bool
@@ -373,6 +427,13 @@ line_starts_as_row(const ExcerptLine *line, const Body *body)
 	const char *text = line_cell(line, 0)->text;
 	size_t len = strcspn(text, " \t,;|");
 	Cell start = cell_describe(pnstrdup(text, len), &(ValueSettings){0});
+
+	/* A file may be cut within "January 3" or "true". */
+	if (column->stamps > 0 && line->record->count == 1 &&
+		line->cells[0].len < line_cell(body->rows[0], 0)->len &&
+		line->cells[0].traits & line_cell(body->rows[0], 0)->traits &
+			(1 << TRAIT_CAPITAL | 1 << TRAIT_SMALL_START))
+		return true;
 
 	/* "1)" and "1." number footnotes. */
 	if (len == 0 || strchr(").:", text[len - 1]))
@@ -418,7 +479,8 @@ line_fit_under_header(const ExcerptLine *line, const Body *body, bool follows_la
 	LineFit fit = line_fit(line, body);
 	int distinct = count_distinct_words(line, body, true);
 	bool lacks_key = line_cell(line, 0)->kind == CELL_EMPTY &&
-					 body->columns[0].filled == body->count && body->count > 1;
+					 body->columns[0].filled >= body->count - body->count / 8 &&
+					 body->count > (fit.misfits == 0);
 	int labels = 0; /* in text columns, where they could name a row */
 
 	/* Under headers that leave the corner empty, pandas gives the index's name a line of its own. */
@@ -426,6 +488,9 @@ line_fit_under_header(const ExcerptLine *line, const Body *body, bool follows_la
 		line_cell(line - 1, 0)->kind == CELL_EMPTY && line_cell(line - 2, 0)->kind == CELL_EMPTY &&
 		fit.misfits == 0)
 		return fit.named > 0 ? ROLE_NAMES : ROLE_UNCLEAR;
+
+	if (line_is_foreign(line, body) && line->values > 0)
+		return ROLE_NAMES;
 
 	/* A row of NULLs has no words where values belong, and among text only many names tell. */
 	if (fit.misfits == 0)

@@ -22,6 +22,7 @@ typedef struct LineFit
 	int for_names; /* the evidence of the text columns, by shape, length and repetition */
 	int for_row;
 	int named; /* cells in text columns that are only words of names */
+	int alike; /* those that nothing sets apart from their column's words */
 	int units; /* misfits that look like units */
 	bool has_numbers_as_names;
 } LineFit;
@@ -40,6 +41,9 @@ fit_is_units(LineFit fit)
 {
 	return fit.units * 2 > fit.misfits;
 }
+
+/* Does it leave empty several columns that all rows fill, and have nothing where they have? */
+extern bool line_is_foreign(const ExcerptLine *line, const Body *body);
 
 /* Does a phrase start with a value of the first column, as a row that lost its separators does? */
 extern bool line_starts_as_row(const ExcerptLine *line, const Body *body);

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "csv/recognize.h"
+#include "layout/cell.h"
 #include "layout/conventions.h"
 #include "layout/other_formats.h"
 #include "layout/preamble.h"
@@ -72,6 +73,35 @@ skip_leading_blanks(Head *head)
 	}
 }
 
+bool
+preamble_may_be_row(Mark line, const ValueSettings *values)
+{
+	char *text = pnstrdup(line.text, line.len);
+	char *first = text + strspn(text, " \"");
+
+	if (strpbrk(text, "0123456789") == NULL)
+		return false;
+	first[strcspn(first, ",;\t|\x01\"")] = '\0';
+	return isdigit((unsigned char) first[strspn(first, "+-.")]) ||
+		   cell_describe(first, values).kind != CELL_WORDS;
+}
+
+/* With no header to find, skipOnlyLabels goes by how each line starts. */
+static void
+skip_titles(Head *head, int64 limit)
+{
+	for (; limit > 0; limit--)
+	{
+		CsvInput view = head_view(head);
+		Mark line = {view.text,
+					 csv_next_line(&head->shape.dialect, view.text, view.len, view.ends_file)};
+
+		if (line.len == 0 || preamble_may_be_row(line, &head_settings(head)->values))
+			return;
+		window_advance(head->window, line.len, 1);
+	}
+}
+
 static void
 settle_first_ending(Head *head)
 {
@@ -93,6 +123,8 @@ preamble_pass(Head *head, Window *window, CsvSplitter *splitter, const ExpectedC
 {
 	const Settings *settings = window->source->settings;
 	Dialect *dialect = &head->shape.dialect;
+	bool only_labels = settings->skip_only_labels && settings->recognize_layout;
+	int64 skipped;
 	CsvShape shape;
 
 	*head = (Head){.window = window, .splitter = splitter, .size = HEAD_SIZE};
@@ -107,10 +139,11 @@ preamble_pass(Head *head, Window *window, CsvSplitter *splitter, const ExpectedC
 		settle_first_ending(head);
 
 	/* With names to look for, the search for the header takes skipRows as its limit. */
-	if (!settings->skip_only_labels || expected == NULL || expected->named_count == 0 ||
-		!settings->recognize_layout || settings->header == CHOICE_FALSE)
-		window_skip_lines(window,
-						  settings->skip_rows - (head->has_sep_line && settings->skip_rows > 0));
+	skipped = settings->skip_rows - (head->has_sep_line && settings->skip_rows > 0);
+	if (only_labels && settings->header == CHOICE_FALSE)
+		skip_titles(head, skipped);
+	else if (!only_labels || expected == NULL || expected->named_count == 0)
+		window_skip_lines(window, skipped);
 	skip_leading_blanks(head);
 	convention_settle_backslashes(head, expected);
 	shape = head->shape;

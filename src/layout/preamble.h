@@ -15,4 +15,7 @@
 extern CsvShape preamble_pass(Head *head, Window *window, CsvSplitter *splitter,
 							  const ExpectedColumns *expected);
 
+/* Under any separator: does the line start with a value or a NULL, and so is no title? */
+extern bool preamble_may_be_row(Mark line, const ValueSettings *values);
+
 #endif

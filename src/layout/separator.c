@@ -98,6 +98,15 @@ score(Head *head, const ExpectedColumns *expected, const Candidate *candidate)
 	return share / 2;
 }
 
+/* A spreadsheet that does not know a file's separator adds its own at the end of each line. */
+static bool
+only_ends_lines(Head *head, const Candidate *candidate)
+{
+	return candidate->first != NULL && candidate->first->count > 1 &&
+		   candidate->first->filled_width == 1 &&
+		   excerpt_read(head, candidate->sep, FEW_LINES)->filled_width == 1;
+}
+
 static bool
 reads_as_data(const ExpectedColumns *expected, const Candidate *candidate)
 {
@@ -266,6 +275,19 @@ leaves_no_doubt(Head *head, const ExpectedColumns *expected, const Candidate *ta
 		   takes_record(expected, head_next_record(head, taken->sep, taken->first));
 }
 
+static bool
+shows_names_above_values(Head *head, Mark sep)
+{
+	const Excerpt *excerpt = excerpt_read(head, sep, FEW_LINES);
+	TableStart start;
+
+	if (excerpt->count == excerpt->remarks || excerpt->width < 2)
+		return false;
+	start = table_start_find(excerpt, head_settings(head), false);
+	return start.role == ROLE_NAMES && start.doubt != DOUBT_HEADER_WIDTH &&
+		   body_value_columns(excerpt_body(excerpt, start.first + 1, excerpt->count)) > 0;
+}
+
 /*
  * Where no separator cuts most lines alike, the table may be short and its titles long, or its
  * columns may be set apart by spaces.  Empty if neither is so.
@@ -283,6 +305,7 @@ recognize_by_values(Head *head, const ExpectedColumns *expected, const Candidate
 	{
 		double share = share_of_values(head, candidates[i].sep);
 
+		share += share > 0 && shows_names_above_values(head, candidates[i].sep);
 		if (share > most || (share == most && share > 0))
 		{
 			most = share;
@@ -290,19 +313,6 @@ recognize_by_values(Head *head, const ExpectedColumns *expected, const Candidate
 		}
 	}
 	return found.len > 0 ? found : spaces_recognize(head, expected, best == NULL);
-}
-
-static bool
-shows_names_above_values(Head *head, Mark sep)
-{
-	const Excerpt *excerpt = excerpt_read(head, sep, FEW_LINES);
-	TableStart start;
-
-	if (excerpt->count == excerpt->remarks || excerpt->width < 2)
-		return false;
-	start = table_start_find(excerpt, head_settings(head), false);
-	return start.role == ROLE_NAMES && start.doubt != DOUBT_HEADER_WIDTH &&
-		   body_value_columns(excerpt_body(excerpt, start.first + 1, excerpt->count)) > 0;
 }
 
 /* A decimal comma cuts the rows evenly, and their titles too, but it does not cut the header. */
@@ -355,7 +365,10 @@ separator_recognize(Head *head, const ExpectedColumns *expected)
 
 	for (int i = 0; i < count; i++)
 	{
-		candidates[i].score = score(head, expected, &candidates[i]);
+		if (count > 1 && only_ends_lines(head, &candidates[i]))
+			candidates[i].score = 0;
+		else
+			candidates[i].score = score(head, expected, &candidates[i]);
 		if (candidates[i].score > 0 && (best == NULL || candidates[i].score > best->score))
 			best = &candidates[i];
 	}

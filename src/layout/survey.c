@@ -17,7 +17,7 @@
 #include "layout/separator.h"
 #include "layout/spaces.h"
 #include "layout/survey.h"
-#include "layout/table_end.h"
+#include "layout/table_rows.h"
 
 #define MAX_LABEL_LEN 40
 
@@ -29,13 +29,20 @@
 /* A malformed record further down is neither a title nor a header. */
 #define MAX_ADVISED_LINE 1000
 
+/* The middle of a file is read up to this size, and so many odd places in it are looked at. */
+#define MAX_MIDDLE_SIZE (4 * 1024 * 1024)
+#define MAX_ODD_PLACES 12
+
 typedef struct Surveyor
 {
 	Head head;
 	const Settings *settings;
 	bool raises; /* at a doubt; otherwise the likelier reading is taken */
+	bool reads_middle;
 	Excerpt *excerpt;
 	FirstRows rows;
+	RowWidths widths;
+	int64 subtotal_line;           /* among the rows that were seen; 0 if there is none */
 	int next_table;                /* the index of its header in the excerpt, or -1 */
 	const HeadRecord *sure_footer; /* its first line, if there is no doubt of it */
 	Survey survey;
@@ -224,9 +231,9 @@ survey_head(Surveyor *surveyor, Mark sep, Choice header)
 	if (excerpt->count == excerpt->remarks)
 		return false;
 
-	start = header == CHOICE_FALSE
-				? (TableStart){excerpt->remarks, ROLE_ROW}
-				: table_start_find(excerpt, surveyor->settings, header == CHOICE_TRUE);
+	start = table_start_find(excerpt, surveyor->settings, header == CHOICE_TRUE);
+	if (header == CHOICE_FALSE && !start.has_titles)
+		start = (TableStart){excerpt->remarks, ROLE_ROW};
 	first = excerpt->lines[start.first].record;
 	if (surveyor->raises)
 	{
@@ -237,12 +244,15 @@ survey_head(Surveyor *surveyor, Mark sep, Choice header)
 	survey->first_line = line_number(surveyor, start.first);
 	survey->header_lines = first->lines_through - first->lines_before;
 	survey->role = start.role;
+	survey->leans_to_names =
+		start.role == ROLE_UNCLEAR && table_leans_to_names(excerpt, start.first);
 	survey->backslash_escapes = head->shape.dialect.backslash_escapes;
 	surveyor->rows = (FirstRows){excerpt, start.first, start.role == ROLE_NAMES ? first : NULL};
-	if (start.role == ROLE_NAMES || start.doubt == DOUBT_TITLES)
+	if (start.role == ROLE_NAMES || start.doubt == DOUBT_TITLES || start.has_titles)
 		survey_titles(surveyor, start.first);
 	else if (excerpt->remarks > 0)
 		survey_remarks(surveyor);
+	survey->titles_could_be_rows |= start.has_titles;
 	if (start.role == ROLE_NAMES)
 		surveyor->rows.from = survey_labels(surveyor, start.first);
 
@@ -269,6 +279,7 @@ read_tail(Surveyor *surveyor)
 				   .shape = shape,
 				   .merges_spaces = head->merges_spaces,
 				   .is_tail = true,
+				   .allows_bad_bytes = true,
 				   .size = FOOTER_MAX_SIZE + 1};
 	view = head_view(head);
 	start = view.len;
@@ -290,22 +301,65 @@ footer_hint(const Surveyor *surveyor)
 
 /* Among rows, a line that starts with # is as valid as they are, so only an option settles it. */
 static void
-refuse_commented_rows(const Surveyor *surveyor, const Excerpt *excerpt, int from, int to)
+survey_rows(Surveyor *surveyor, const Excerpt *excerpt, int from, int to)
 {
 	const FirstRows *rows = &surveyor->rows;
+	bool has_comment = settings_has_option(surveyor->settings, "comment");
 	const Body *body;
 
-	if (!surveyor->raises || settings_has_option(surveyor->settings, "comment"))
+	row_widths_add(&surveyor->widths, *rows, excerpt, from, to);
+	if (!surveyor->raises)
 		return;
 	body = excerpt_body(rows->excerpt, rows->from, rows->excerpt->count);
 	for (int at = from; at < to; at++)
 	{
 		const ExcerptLine *line = &excerpt->lines[at];
 
-		if (excerpt_fits(rows->excerpt, line) && line_is_commented_out(line, body))
+		if (surveyor->subtotal_line == 0 && line_is_surely_total(line, body))
+			surveyor->subtotal_line = line_for_error(surveyor, line->record);
+		if (!has_comment && excerpt_fits(rows->excerpt, line) && line_is_commented_out(line, body))
 			raise_commented_row(surveyor, line->record, "unclear line among the rows",
 								"if such lines are not data, or '' if they are");
 	}
+}
+
+static void
+survey_middle(Surveyor *surveyor)
+{
+	Head *head = &surveyor->head;
+	const Excerpt *seen = surveyor->excerpt;
+
+	head->size = Max(head->size, MAX_MIDDLE_SIZE);
+	head->allows_bad_bytes = true;
+	for (int i = 0; i < MAX_ODD_PLACES && seen->count > 1; i++)
+	{
+		/* The last line that was seen may be the header of what follows. */
+		seen = table_seek_odd_lines(head, surveyor->rows, seen->lines[seen->count - 2].record);
+		if (seen == NULL || seen->count < FEW_LINES)
+			return;
+		seek_next_table(surveyor, seen, 1);
+		survey_rows(surveyor, seen, 1, seen->count);
+	}
+}
+
+/* Leaving out only the last of several totals would hide that a sum counts some rows twice. */
+static void
+refuse_subtotals(const Surveyor *surveyor, const Excerpt *tail, TableEnd end)
+{
+	const FirstRows *rows = &surveyor->rows;
+	int64 line = end.subtotal >= 0 ? line_number(surveyor, end.subtotal) : 0;
+
+	if (line == 0 && surveyor->subtotal_line > 0 && end.footer >= 0 &&
+		line_is_surely_total(&tail->lines[end.footer],
+							 excerpt_body(rows->excerpt, rows->from, rows->excerpt->count)))
+		line = surveyor->subtotal_line;
+	if (line > 0 && surveyor->raises)
+		raise_file_fault(
+			surveyor->head.window->file, line, ERRCODE_BAD_COPY_FILE_FORMAT,
+			"subtotals among the rows",
+			"This line is a total too, so a sum would count some rows twice.",
+			option_hint(surveyor->settings, "skipFooter", "0",
+						"to read every line, and leave out the totals in your queries"));
 }
 
 static void
@@ -319,20 +373,17 @@ survey_tail(Surveyor *surveyor)
 
 	if (!is_whole)
 	{
-		refuse_commented_rows(surveyor, tail, surveyor->rows.from, tail->count);
+		survey_rows(surveyor, tail, surveyor->rows.from, tail->count);
+		if (surveyor->reads_middle)
+			survey_middle(surveyor);
 		tail = read_tail(surveyor);
 		seek_next_table(surveyor, tail, 1);
 	}
 	end = table_end_find(surveyor->rows, tail);
-	refuse_commented_rows(surveyor, tail, is_whole ? surveyor->rows.from : 0,
-						  end.footer >= 0 ? end.footer : tail->count);
-	if (end.subtotal >= 0 && surveyor->raises)
-		raise_file_fault(
-			surveyor->head.window->file, line_number(surveyor, end.subtotal),
-			ERRCODE_BAD_COPY_FILE_FORMAT, "subtotals among the rows",
-			"The total at the end leaves out this line, so a sum would count some rows twice.",
-			option_hint(surveyor->settings, "skipFooter", "0",
-						"to read every line, and leave out the totals in your queries"));
+	survey_rows(surveyor, tail, is_whole ? surveyor->rows.from : 0,
+				end.footer >= 0 ? end.footer : tail->count);
+	survey->min_fields = row_widths_minimum(surveyor->widths);
+	refuse_subtotals(surveyor, tail, end);
 	if (tail->count == 0)
 		return;
 
@@ -343,7 +394,7 @@ survey_tail(Surveyor *surveyor)
 		return;
 
 	survey->uncounted_footer = footer_pattern_for(&surveyor->head, record, -1);
-	surveyor->sure_footer = end.is_unclear ? NULL : record;
+	surveyor->sure_footer = end.is_unclear || tail->lines[end.footer].is_rule ? NULL : record;
 	survey->footer = footer_pattern_for(&surveyor->head, record,
 										is_whole ? end.footer - surveyor->rows.from : -1);
 	survey->footer_line = is_whole ? line_number(surveyor, end.footer) : 0;
@@ -360,9 +411,12 @@ survey_tail(Surveyor *surveyor)
 }
 
 Survey
-survey_file(Window *window, CsvSplitter *splitter)
+survey_file(Window *window, CsvSplitter *splitter, bool reads_middle)
 {
-	Surveyor surveyor = {.settings = window->source->settings, .raises = true};
+	Surveyor surveyor = {.settings = window->source->settings,
+						 .raises = true,
+						 .reads_middle =
+							 reads_middle && window->file->entry.size <= MAX_MIDDLE_SIZE};
 
 	preamble_pass(&surveyor.head, window, splitter, NULL);
 	if (survey_head(&surveyor, surveyor.head.shape.dialect.sep, surveyor.settings->header) &&
@@ -409,24 +463,38 @@ advice_on_head(const Settings *settings, const Survey *survey, bool has_header, 
 }
 
 static char *
-advice_on_end(Surveyor *surveyor, int64 line, int64 lines_to_end)
+advice_on_rest(Surveyor *surveyor, FaultyLine line)
 {
+	const Survey *survey = &surveyor->survey;
 	int next = surveyor->next_table;
+	int min_fields;
 
 	/* The malformed line may be the other table's title. */
-	if (next >= 0 && line >= line_number(surveyor, next - 1) &&
-		(line >= line_number(surveyor, next) || surveyor->excerpt->lines[next - 1].values == 0))
+	if (next >= 0 && line.number >= line_number(surveyor, next - 1) &&
+		(line.number >= line_number(surveyor, next) ||
+		 surveyor->excerpt->lines[next - 1].values == 0))
 		return psprintf("Another table seems to start at line %lld. %s",
 						(long long) line_number(surveyor, next),
-						lines_to_end > 0 ? hint_at_first_table(surveyor, surveyor->excerpt, next)
-										 : "Split the file.");
-	if (lines_to_end == 0)
-		return NULL;
-	survey_tail(surveyor);
-	if (surveyor->survey.footer == NULL || lines_to_end > surveyor->survey.footer_lines)
-		return NULL;
-	return option_hint(surveyor->settings, "footer", surveyor->survey.footer,
-					   "if the file ends in a footer");
+						line.lines_to_end > 0
+							? hint_at_first_table(surveyor, surveyor->excerpt, next)
+							: "Split the file.");
+	surveyor->reads_middle = line.is_short;
+	if (line.lines_to_end > 0 ||
+		(line.is_short && surveyor->head.window->file->entry.size <= MAX_MIDDLE_SIZE))
+		survey_tail(surveyor);
+	else
+		survey_rows(surveyor, surveyor->excerpt, surveyor->rows.from, surveyor->excerpt->count);
+	if (survey->footer != NULL && line.lines_to_end > 0 &&
+		line.lines_to_end <= survey->footer_lines)
+		return option_hint(surveyor->settings, "footer", survey->footer,
+						   "if the file ends in a footer");
+
+	/* The header shows the full width, though no row may have it. */
+	surveyor->widths.full++;
+	min_fields = row_widths_minimum(surveyor->widths);
+	return line.is_short && min_fields > 0 && min_fields != surveyor->settings->min_fields
+			   ? short_rows_hint(surveyor->settings, min_fields, "")
+			   : NULL;
 }
 
 /* Surveys the head of a file that a scan has open, through a window that the caller closes. */
@@ -442,21 +510,21 @@ survey_again(Surveyor *surveyor, Window *window, const Window *other, CsvSplitte
 }
 
 char *
-survey_advise(const Window *other, CsvSplitter *splitter, Mark sep, bool has_header, int64 line,
-			  int64 lines_to_end)
+survey_advise(const Window *other, CsvSplitter *splitter, Mark sep, bool has_header,
+			  FaultyLine line)
 {
 	Surveyor surveyor;
 	Window window;
 	char *hint = NULL;
 
 	if (!other->source->settings->recognize_layout || other->is_cut_short ||
-		(line > MAX_ADVISED_LINE && lines_to_end == 0))
+		(line.number > MAX_ADVISED_LINE && line.lines_to_end == 0 && !line.is_short))
 		return NULL;
 	if (survey_again(&surveyor, &window, other, splitter, sep, has_header))
 	{
-		hint = advice_on_head(surveyor.settings, &surveyor.survey, has_header, line);
+		hint = advice_on_head(surveyor.settings, &surveyor.survey, has_header, line.number);
 		if (hint == NULL)
-			hint = advice_on_end(&surveyor, line, lines_to_end);
+			hint = advice_on_rest(&surveyor, line);
 	}
 	window_close(&window);
 	return hint;

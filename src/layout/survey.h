@@ -13,6 +13,7 @@ typedef struct Survey
 {
 	int64 first_line;          /* of the header, or of the first row */
 	LineRole role;             /* of that line */
+	bool leans_to_names;       /* if that is unclear */
 	int64 title_lines;         /* that are left out, and not by the option skipRows */
 	bool titles_could_be_rows; /* for a table of text columns */
 	int64 label_lines;         /* units and the like, under the header */
@@ -23,21 +24,30 @@ typedef struct Survey
 	char *footer;           /* a pattern for the first of them; NULL if there are none */
 	char *uncounted_footer; /* one that does not capture the number of rows */
 	char *ending;           /* the text of those lines, or else of the last record */
+	int min_fields;         /* of rows that leave out empty fields at their end; 0 if none do */
 	bool backslash_escapes;
 } Survey;
 
-/* Surveys a file that the window has just opened, and fails at any doubt but that of the role. */
-extern Survey survey_file(Window *window, CsvSplitter *splitter);
+/* Where a malformed record stands. */
+typedef struct FaultyLine
+{
+	int64 number;
+	int64 lines_to_end; /* with itself; 0 if the end is far */
+	bool is_short;
+} FaultyLine;
+
+/*
+ * Surveys a file that the window has just opened, and fails at any doubt but that of the role.  The
+ * lines between its head and its tail are read only on request, and only if they are not too many.
+ */
+extern Survey survey_file(Window *window, CsvSplitter *splitter, bool reads_middle);
 
 /* A copy whose texts are in the current memory context. */
 extern Survey survey_copy(Survey survey);
 
-/*
- * A hint for a malformed record that turns out to be no row at all; else NULL.  The window has the
- * file open.  lines_to_end counts this line too, and is 0 if the end is far.
- */
+/* A hint if the layout explains the record; else NULL.  The window has the file open. */
 extern char *survey_advise(const Window *window, CsvSplitter *splitter, Mark sep, bool has_header,
-						   int64 line, int64 lines_to_end);
+						   FaultyLine line);
 
 /* Cheap enough for every file: does its last record, unlike the one before, start as totals do? */
 extern bool survey_may_end_in_totals(const Window *window, const Layout *layout, CsvField before,

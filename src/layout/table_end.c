@@ -332,10 +332,10 @@ role_of_slight_line(const ExcerptLine *line, const Body *body, bool is_set_off)
 	bool has_colon = memchr(first->text, ':', first->len) != NULL;
 	WordShare footer = is_called(line, body, WORDS_OF_FOOTERS);
 
-	if (head_is_underline(line->record) || strcmp(first->text, "```") == 0)
+	if (strcmp(first->text, "```") == 0)
 		return END_FOOTER;
 	if (first->kind == CELL_EMPTY && fit.misfits > 0 && line->values == 0 &&
-		lacks_key(line, body) && cell_has_trait(first_words(line), TRAIT_SPACE))
+		column->filled == body->count && cell_has_trait(first_words(line), TRAIT_SPACE))
 		return END_FOOTER;
 	if (first->kind != CELL_WORDS)
 		return is_padded || (fit.in_place > 0 && fit.misfits == 0) ? END_ROW : END_FOOTER_PART;
@@ -373,16 +373,23 @@ is_slight(const Excerpt *head, const ExcerptLine *line)
 		   (line->record->filled_width == 1 && head->usual_filled > 1);
 }
 
-/* "(3 rows)" has the width of one column, and "3 rows selected." that of three. */
+/* "(3 rows)" has the width of one column, "3 rows selected." that of three, and "Count: 3,," any. */
 static bool
 is_row_count(const ExcerptLine *line, const Body *body)
 {
 	Mark text = line->record->text;
+	const Cell *label = line_cell(line, 0);
 
-	return (line->record->count == 1 || line->record->merges_spaces) &&
-		   vocabulary_share(WORDS_OF_COUNTS, text.text, (int) text.len) == SHARE_ALL &&
-		   strpbrk(pnstrdup(text.text, text.len), "0123456789") != NULL &&
-		   is_called(line, body, WORDS_OF_COUNTS) != SHARE_NONE;
+	if (strpbrk(pnstrdup(text.text, text.len), "0123456789") == NULL)
+		return false;
+	if (line->record->count == 1 || line->record->merges_spaces)
+		return vocabulary_share(WORDS_OF_COUNTS, text.text, (int) text.len) == SHARE_ALL &&
+			   is_called(line, body, WORDS_OF_COUNTS) != SHARE_NONE;
+	return label->kind == CELL_WORDS &&
+		   (cell_has_trait(label, TRAIT_SPACE) || cell_is_label(label)) &&
+		   is_called(line, body, WORDS_OF_FOOTERS) == SHARE_ALL &&
+		   line->record->filled < line[-1].record->filled &&
+		   cell_share(line_cell(line - 1, 0), WORDS_OF_FOOTERS) == SHARE_NONE;
 }
 
 /* Is it one of some lone phrases that a blank line sets off together? */
@@ -409,7 +416,8 @@ role_at(const SureRows *rows, const Excerpt *tail, int at)
 	if (body->count == 0 || body->width == 0 ||
 		(above.len > 0 && !is_set_off && above.text[above.len - 1] == '\\'))
 		return END_ROW;
-	if (is_row_count(line, body))
+	if (is_row_count(line, body) || line->is_rule ||
+		(line_is_foreign(line, body) && (line->values > 0 || line->words > 1)))
 		return END_FOOTER;
 	if (is_slight(rows->excerpt, line))
 		return role_of_slight_line(
@@ -465,7 +473,22 @@ rows_above(FirstRows first, const Excerpt *tail, int at)
 	return rows;
 }
 
-/* The first of the lines that keep this one from being the total of all above it; else -1. */
+/* Is it the sum of just the rows since another line of totals?  That line's index; else -1. */
+static int
+find_group_start(const SureRows *rows, const ExcerptLine *line)
+{
+	SureRows group = *rows;
+	Sums sums;
+
+	group.from = group.to = (int) (line - rows->excerpt->lines);
+	while (group.from > rows->from &&
+		   label_share(&rows->excerpt->lines[group.from - 1], WORDS_OF_TOTALS) == SHARE_NONE)
+		group.from--;
+	sums = compare_with_sums(line, &group, false);
+	return group.from > rows->from && sums.exact > 0 && sums.rows > 1 ? group.from - 1 : -1;
+}
+
+/* One of the lines that keep this one from being the total of all above it; else -1. */
 static int
 find_subtotal(const SureRows *rows, const ExcerptLine *line)
 {
@@ -476,13 +499,20 @@ find_subtotal(const SureRows *rows, const ExcerptLine *line)
 		return -1;
 	sums = compare_with_sums(line, rows, true);
 	if (sums.near == 0 || sums.rows < (sums.exact > 0 ? 2 : 4))
-		return -1;
+		return find_group_start(rows, line);
 	for (int i = rows->from; i < rows->to; i++)
 	{
 		if (label_share(&rows->excerpt->lines[i], WORDS_OF_TOTALS) != SHARE_NONE)
 			return i;
 	}
 	return -1;
+}
+
+bool
+line_is_surely_total(const ExcerptLine *line, const Body *body)
+{
+	return line->values > 0 && line->words == 1 && breaks_type(line, first_words(line), body) &&
+		   label_share(line, WORDS_OF_TOTALS) != SHARE_NONE;
 }
 
 TableEnd
@@ -562,8 +592,8 @@ heads_table(FirstRows rows, const Excerpt *excerpt, int at)
 			   fit.role == ROLE_NAMES && (rows.header != NULL || fit.misfits + fit.for_names > 1);
 	}
 	return starts_other_table(excerpt, at, excerpt->count) ||
-		   (excerpt->lines[at].values == 0 && next->values > 0 && record->filled > 2 &&
-			next->record->count == record->count &&
+		   (excerpt->lines[at].values == 0 && next->values > 0 &&
+			(record->filled > 2 || next->words == 0) && next->record->count == record->count &&
 			next->record->filled_width == record->filled_width);
 }
 

@@ -25,6 +25,9 @@ typedef struct TableEnd
 /* The tail may be the head's excerpt itself, if that ends the file. */
 extern TableEnd table_end_find(FirstRows rows, const Excerpt *tail);
 
+/* Is it called a total, where rows have a value? */
+extern bool line_is_surely_total(const ExcerptLine *line, const Body *body);
+
 /* The index of a line, from this one on, that heads another table; -1 if none does. */
 extern int table_find_next(FirstRows rows, const Excerpt *excerpt, int from);
 

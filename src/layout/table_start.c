@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "layout/messages.h"
+#include "layout/preamble.h"
 #include "layout/table_start.h"
 
 /* A longer block of lines as full as rows is no title. */
@@ -38,7 +39,7 @@ is_slight(const Excerpt *excerpt, int at)
 	const ExcerptLine *line = &excerpt->lines[at];
 	int filled = line->record->filled;
 
-	return !excerpt_fits(excerpt, line) || filled * 2 <= excerpt->usual_filled ||
+	return !excerpt_fits(excerpt, line) || line->is_rule || filled * 2 <= excerpt->usual_filled ||
 		   (filled == 2 && excerpt->usual_filled > 2 && line->record->filled_width == 2);
 }
 
@@ -153,9 +154,12 @@ starts_other_table(const Excerpt *excerpt, int at, int end)
 	int rows_with_values = 0;
 
 	if (names->record->filled < 2 || names->values * 2 > names->record->filled ||
+		(names->record->filled == 2 && width > 2 && names->cells[0].kind == CELL_WORDS) ||
 		cell_is_label(line_cell(names, 0)) || remark_mark(names))
 		return false;
-	for (int i = at + 1; i < end && !excerpt_has_gap(excerpt, i); i++)
+	for (int i = at + 1; i < end && (!excerpt_has_gap(excerpt, i) ||
+									 (i == at + 1 && width > 2 && excerpt->lines[i].values > 1));
+		 i++)
 	{
 		const ExcerptLine *line = &excerpt->lines[i];
 
@@ -178,13 +182,17 @@ static TableStart
 check_titles(const Excerpt *excerpt, TableStart start)
 {
 	const Body *body = excerpt_body(excerpt, start.first + 1, excerpt->count);
+	bool may_be_facts = column_holds_values(&body->columns[0]) && body->width > 2 &&
+						starts_with_name(&excerpt->lines[start.first]) &&
+						!has_gap_within(excerpt, Max(start.first - 2, 0), start.first);
 	int value_led = 0;
 
 	for (int i = excerpt->remarks; i < start.first; i++)
 	{
 		const ExcerptLine *line = &excerpt->lines[i];
 
-		if (starts_other_table(excerpt, i, start.first))
+		if (starts_other_table(excerpt, i, start.first) &&
+			!(may_be_facts && line->record->count == body->width && !cell_is_value(line[1].cells)))
 		{
 			start.doubt = DOUBT_TABLE_ABOVE;
 			start.other = i;
@@ -283,6 +291,10 @@ slight_header_above(const Excerpt *excerpt, int at)
 			break;
 		if (table_has_row_names(excerpt, i) && line->values == 0)
 			return i;
+
+		if (cell_is_label(line_cell(line, 0)) && line->record->filled == 2 &&
+			excerpt->usual_filled > 2)
+			continue;
 
 		/* A lone phrase is a title, unless it names the column next to an unnamed index. */
 		if (line->record->filled > 1
@@ -407,6 +419,69 @@ start_below_labels(const Excerpt *excerpt)
 										   : (TableStart){row, ROLE_ROW, DOUBT_TITLES};
 }
 
+/* Could it name the columns, or is it as full as a row? */
+static bool
+is_more_than_title(const Excerpt *excerpt, int at, const Body *body)
+{
+	const ExcerptLine *line = &excerpt->lines[at];
+
+	if (line->record->filled > 1)
+		return !cell_is_label(line->cells) &&
+			   (line->values == 0 ? line->record->filled * 2 > excerpt->usual_filled
+								  : !is_slight(excerpt, at));
+
+	/* A header may have other separators than the rows, and 1,5 may be one value under its name. */
+	return line + 1 == body->rows[0] && at == excerpt->remarks &&
+		   !excerpt_has_gap(excerpt, at + 1) && !cell_has_trait(line_cell(line, 0), TRAIT_DIGIT) &&
+		   (excerpt->width == 2 || starts_with_name(line));
+}
+
+/*
+ * With no header to end them, lines are titles only above rows that all start with a value, since
+ * that is how a scan will tell them apart.
+ */
+static bool
+has_only_titles_above(const Excerpt *excerpt, int at, const ValueSettings *values)
+{
+	const Body *body = excerpt_body(excerpt, at, Min(at + MAX_ODD_ROWS, excerpt->count));
+	bool are_labels =
+		start_below_labels(excerpt).first == at && excerpt->lines[at - 1].record->filled == 1;
+
+	if (excerpt->width < 2 || body->count < 2 ||
+		(!are_labels && !column_holds_values(&body->columns[0])) ||
+		!preamble_may_be_row(excerpt->lines[at].record->text, values))
+		return false;
+	for (int i = excerpt->remarks; i < at; i++)
+	{
+		if (preamble_may_be_row(excerpt->lines[i].record->text, values) ||
+			(!are_labels &&
+			 (is_more_than_title(excerpt, i, body) || starts_other_table(excerpt, i, at))))
+			return false;
+	}
+	return true;
+}
+
+/* Facts about each column may stand between this line and the header, down to rows of values. */
+static int
+header_below_facts(const Excerpt *excerpt, int at)
+{
+	int last = at;
+	const ExcerptLine *line;
+	LineFit fit;
+
+	while (last + 1 < excerpt->count && !cell_is_value(line_cell(&excerpt->lines[last + 1], 0)))
+		last++;
+	line = &excerpt->lines[last];
+	if (last < at + 2 || last > at + MAX_FULL_TITLES || line->values > 0 ||
+		is_slight(excerpt, last) || !starts_with_name(line) || cell_is_label(line->cells) ||
+		(at <= excerpt->remarks + 1 && !has_gap_within(excerpt, at, last)) ||
+		(line[-1].values == 0 && !is_slight(excerpt, last - 1)) ||
+		excerpt->lines[at].cells[0].kind != CELL_WORDS)
+		return at;
+	fit = fit_at(excerpt, last);
+	return fit.misfits == line->words && !fit_is_units(fit) ? last : at;
+}
+
 /* skipRows '0' says that there are no titles. */
 static bool
 may_have_titles(const Settings *settings)
@@ -424,11 +499,11 @@ first_candidate(const Excerpt *excerpt, const Settings *settings)
 		return excerpt->remarks;
 	while ((below = header_below_block(excerpt, at)) >= 0)
 		at = below;
-	return at;
+	return excerpt->width > 2 ? header_below_facts(excerpt, at) : at;
 }
 
-TableStart
-table_start_find(const Excerpt *excerpt, const Settings *settings, bool is_promised)
+static TableStart
+find_start(const Excerpt *excerpt, const Settings *settings, bool is_promised)
 {
 	int top = excerpt->remarks;
 	int at = first_candidate(excerpt, settings);
@@ -464,6 +539,18 @@ table_start_find(const Excerpt *excerpt, const Settings *settings, bool is_promi
 	if (excerpt->lines[top].record->oddity != CSV_OTHER_WIDTH && at == top + 1)
 		return (TableStart){at, ROLE_UNCLEAR};
 	return (TableStart){at, fit.role, DOUBT_TITLES};
+}
+
+TableStart
+table_start_find(const Excerpt *excerpt, const Settings *settings, bool is_promised)
+{
+	TableStart start = find_start(excerpt, settings, is_promised);
+
+	if (start.role == ROLE_ROW && start.first > excerpt->remarks &&
+		!settings_has_option(settings, "skipRows") &&
+		has_only_titles_above(excerpt, start.first, &settings->values))
+		return (TableStart){start.first, ROLE_ROW, .has_titles = true};
+	return start;
 }
 
 /*
@@ -524,6 +611,21 @@ table_role_under_header(const Excerpt *excerpt, int at, bool follows_labels)
 			   : ROLE_ROW;
 }
 
+bool
+table_leans_to_names(const Excerpt *excerpt, int at)
+{
+	LineFit fit = fit_at(excerpt, at);
+
+	return fit.misfits > 0 || excerpt->lines[at].values > 0 || fit.for_names > fit.for_row;
+}
+
+char *
+short_rows_hint(const Settings *settings, int fields, const char *other_way)
+{
+	return option_hint(settings, "minFields", psprintf("%d", fields),
+					   psprintf("if rows leave out their last fields%s", other_way));
+}
+
 static char *
 skip_hint(const Head *head, int64 lines, const char *purpose)
 {
@@ -574,6 +676,7 @@ refuse_split_values(const Head *head, const Excerpt *excerpt, int at)
 void
 table_start_check(const Head *head, const Excerpt *excerpt, TableStart start)
 {
+	const Settings *settings = head_settings(head);
 	const HeadRecord *first = excerpt->lines[start.first].record;
 	int64 line = head_line_of(head, first);
 
@@ -590,13 +693,18 @@ table_start_check(const Head *head, const Excerpt *excerpt, TableStart start)
 			skip_hint(head, line - 1, "to read the second, or set footer to end the first"));
 
 	/* PERMISSIVE is how to ask for such rows, cut or filled to the header's width. */
-	if (start.doubt == DOUBT_HEADER_WIDTH && head_settings(head)->mode != MODE_PERMISSIVE)
-		raise_file_fault(
-			head->window->file, line, ERRCODE_BAD_COPY_FILE_FORMAT, "header does not fit the rows",
-			psprintf("The header has %d fields, while the rows have %d.", first->count,
-					 excerpt->width),
-			skip_hint(head, line - 1 + first->lines_through - first->lines_before,
-					  head_settings(head)->header == CHOICE_TRUE
-						  ? "together with header 'false' to read the rows without names"
-						  : "to read the rows without names"));
+	if (start.doubt != DOUBT_HEADER_WIDTH || settings->mode == MODE_PERMISSIVE ||
+		(settings->min_fields > 0 && first->count > excerpt->width))
+		return;
+	raise_file_fault(
+		head->window->file, line, ERRCODE_BAD_COPY_FILE_FORMAT, "header does not fit the rows",
+		psprintf("The header has %d fields, while the rows have %d.", first->count, excerpt->width),
+		first->filled == first->filled_width && first->count > excerpt->width &&
+				first->sep.text[0] != ' '
+			? short_rows_hint(settings, excerpt->width,
+							  ", or set skipRows to read them without names")
+			: skip_hint(head, line - 1 + first->lines_through - first->lines_before,
+						settings->header == CHOICE_TRUE
+							? "together with header 'false' to read the rows without names"
+							: "to read the rows without names"));
 }

@@ -25,11 +25,18 @@ typedef struct TableStart
 	LineRole role;
 	StartDoubt doubt;
 	int other;
+	bool has_titles; /* above a first line that is a row */
 } TableStart;
 
 /* If a header is promised, the role is ROLE_NAMES.  The excerpt has lines below its remarks. */
 extern TableStart table_start_find(const Excerpt *excerpt, const Settings *settings,
 								   bool is_promised);
+
+/* For a first line whose role is unclear: is it more likely a header than a row? */
+extern bool table_leans_to_names(const Excerpt *excerpt, int at);
+
+/* Offers the option minFields.  other_way ends the hint. */
+extern char *short_rows_hint(const Settings *settings, int fields, const char *other_way);
 
 /* Fails if there is a doubt. */
 extern void table_start_check(const Head *head, const Excerpt *excerpt, TableStart start);

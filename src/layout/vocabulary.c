@@ -41,14 +41,20 @@ static const WordList lists[] = {
 		 " vorname nachname ort stadt land datum bezeichnung beschreibung kategorie nummer"
 		 " имя Имя название Название город Город код Код 名称 姓名 名前 氏名 住所 地址 ",
 		 " a b of the no nr first last full short long given middle home main primary job old new"
-		 " start end zip postal post area geographic open ended user file customer account parent ",
+		 " native order payment transaction web start end zip postal post area geographic open ended user file customer account parent ",
 		 true},
 	[WORDS_OF_THINGS] =
 		{" kind class group note time year month mail street link website town capital place site"
 		 " count artist director publisher owner manager customer client supplier vendor employee"
 		 " brand model user account source target from to parent word term meaning property team"
 		 " office role position purpose subject topic tag message path file version family color"
-		 " colour film movie book album song wavelength wavenumber frequency voltage depth distance ",
+		 " colour film movie book album song wavelength wavenumber frequency voltage depth distance"
+		 " action activity agency airline airport area article asset borough channel condition contact course"
+		 " day destination division event feature format genre grade industry institution"
+		 " job level make manufacturer market municipality nationality occupation origin party"
+		 " payee period person platform player priority profession provider rating reason reference"
+		 " result school sector segment size store style subdivision system"
+		 " task treatment university winner zone ",
 		 NULL, true},
 	[WORDS_OF_UNITS] =
 		{" unit m mm cm km ft s ms sec second min minute mn h hr hour dy mo yr hz g mg ug µg kg t l ml k c"
@@ -58,7 +64,7 @@ static const WordList lists[] = {
 	[WORDS_OF_TOTALS] =
 		{" total aggregated totale totali totaux totaal totalt subtotal sum summe summen zwischensumme endsumme"
 		 " gesamt gesamtsumme gesamtbetrag gesamtergebnis insgesamt suma somme summa razem celkem"
-		 " toplam összesen yhteensä итого Итого всего Всего 合计 合計 总计 総計 합계 ",
+		 " toplam összesen yhteensä итого Итого всего Всего 合计 合計 总计 総計 합계 الإجمالي المجموع ",
 		 " grand sub net overall general général geral generale of all ", true},
 	[WORDS_OF_AVERAGES] = {" average avg mean durchschnitt mittelwert moyenne promedio ",
 						   " overall weighted ", true},
@@ -72,7 +78,7 @@ static const WordList lists[] = {
 	[WORDS_OF_FOOTERS] =
 		{" source note footnote legend key end eof trailer trl footer row record count generated"
 		 " exported created printed copyright page checksum disclaimer quelle fuente ",
-		 " of file report data the ", true},
+		 " of file report data the number no total ", true},
 	[WORDS_OF_COUNTS] = {" row record ", " s affected selected returned fetched exported count ",
 						 true}};
 

@@ -99,6 +99,7 @@ const OptionSpec option_table[] = {
 	{"skipOnlyLabels", SHARED, TYPE_BOOLEAN, SETTING(skip_only_labels), "false", "false"},
 	{"footer", SHARED, TYPE_NAME, SETTING(footer)},
 	{"skipFooter", SHARED, TYPE_COUNT, SETTING(skip_footer), "0", "0"},
+	{"minFields", SHARED, TYPE_INTEGER, SETTING(min_fields), .minimum = 1},
 	{"maxColumns", SHARED, TYPE_INTEGER, SETTING(dialect.max_columns), "20480", "20480", .minimum = 1},
 	{"maxCharsPerColumn", SHARED, TYPE_INTEGER, SETTING(dialect.max_chars_per_column), "-1", "-1",
 	 .minimum = -1},

@@ -157,6 +157,7 @@ typedef struct Settings
 	int64 skip_after_header;
 	bool skip_only_labels;    /* the two above are upper limits, and pass over no row */
 	Choice backslash_escapes; /* unset: recognised for each file */
+	int min_fields;           /* a record may end after so many; 0 if unset */
 	int64 skip_footer;
 	const char *footer;         /* a regular expression; NULL if unset */
 	Choice header;              /* unset: recognised for each file */

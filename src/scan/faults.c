@@ -231,21 +231,24 @@ detail_of(const Columns *columns, int row, Fault fault, const Account *account)
 	return detail.data;
 }
 
-/* The hint for a record that is no row at all, so that its values do not matter; else NULL. */
+/* The hint for a record that the file's layout explains, whatever its values; else NULL. */
 static const char *
 remedy_for_layout(const Columns *columns, int row, Fault fault)
 {
 	const Settings *settings = columns->table->settings;
 	RecordScan *records = columns->sequence->records;
 	CsvField text = records_text(records, row);
+	bool is_short = fault.kind == FAULT_SHAPE && fault.shape->oddity == CSV_OTHER_WIDTH &&
+					fault.shape->field_count < columns->sequence->layout->fewest_fields;
 	const char *remedy;
 
 	if (fault.kind != FAULT_VALUE && fault.kind != FAULT_SHAPE && fault.kind != FAULT_NULL)
 		return NULL;
 
 	/* A footer's pattern quotes the record. */
-	remedy = records_advise(
-		records, row, may_see_records(settings->table_id, columns->sequence->request->viewer_id));
+	remedy =
+		records_advise(records, row, is_short,
+					   may_see_records(settings->table_id, columns->sequence->request->viewer_id));
 	if (remedy == NULL && settings->dialect.comment.len == 0 && text.len > 1 &&
 		text.text[0] == '#' && (text.text[1] == ' ' || text.text[1] == '#'))
 		return option_hint(settings, "comment", "#", "if lines that start with # are not data");

@@ -226,6 +226,18 @@ records_open_unit(RecordScan *scan, const SourceFile *file, const WorkUnit *unit
 	return cursor->layout;
 }
 
+/* Under minFields, only its line end tells a short row from the place where a file was cut. */
+static bool
+may_be_cut_short(const RecordScan *scan, const CsvOddRecord *odd)
+{
+	const Cursor *cursor = scan->cursor;
+
+	return odd->field_count < cursor->layout->min_fields &&
+		   odd->record + 1 == cursor->block->record_count &&
+		   csv_final_ending(&cursor->layout->shape.dialect, cursor->text,
+							cursor->block->consumed) == 0;
+}
+
 static Verdict
 verdict_on_oddity(const RecordScan *scan, const CsvOddRecord *odd)
 {
@@ -233,7 +245,8 @@ verdict_on_oddity(const RecordScan *scan, const CsvOddRecord *odd)
 		return blank_is_data(scan) ? RECORD_IS_DATA : RECORD_IS_SKIPPED;
 	if (odd->oddity == CSV_ONLY_SEPARATORS || odd->oddity == CSV_HEADER_COPY)
 		return RECORD_IS_SKIPPED;
-	if (scan->counts_lines || layout_allows(scan->cursor->layout, odd))
+	if (scan->counts_lines ||
+		(layout_allows(scan->cursor->layout, odd) && !may_be_cut_short(scan, odd)))
 		return RECORD_IS_DATA;
 	return fails_file(scan->settings, odd->oddity) ? RECORD_FAILS_FILE : RECORD_IS_FAULTY;
 }
@@ -477,7 +490,7 @@ lines_to_end(RecordScan *scan, int row)
 }
 
 Survey
-records_survey(RecordScan *scan, const SourceFile *file)
+records_survey(RecordScan *scan, const SourceFile *file, bool reads_middle)
 {
 	Cursor *cursor = scan->cursor;
 	MemoryContext caller;
@@ -488,20 +501,20 @@ records_survey(RecordScan *scan, const SourceFile *file)
 		return (Survey){0};
 	MemoryContextReset(scan->layout_context);
 	caller = MemoryContextSwitchTo(scan->layout_context);
-	survey = survey_file(&cursor->window, cursor->splitter);
+	survey = survey_file(&cursor->window, cursor->splitter, reads_middle);
 	MemoryContextSwitchTo(caller);
 	return survey_copy(survey);
 }
 
 char *
-records_advise(RecordScan *scan, int row, bool may_quote)
+records_advise(RecordScan *scan, int row, bool is_short, bool may_quote)
 {
 	const Cursor *cursor = scan->cursor;
 
-	return survey_advise(&cursor->window,
-						 csv_splitter_create(allocator_for(CurrentMemoryContext), CSV_SIMD_OFF),
-						 cursor->layout->shape.dialect.sep, cursor->layout->has_header,
-						 records_line(scan, row), may_quote ? lines_to_end(scan, row) : 0);
+	return survey_advise(
+		&cursor->window, csv_splitter_create(allocator_for(CurrentMemoryContext), CSV_SIMD_OFF),
+		cursor->layout->shape.dialect.sep, cursor->layout->has_header,
+		(FaultyLine){records_line(scan, row), may_quote ? lines_to_end(scan, row) : 0, is_short});
 }
 
 Spelling

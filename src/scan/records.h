@@ -78,10 +78,10 @@ extern CsvField records_text(RecordScan *scan, int row);
 extern int64 records_line(RecordScan *scan, int row);
 
 /* Closes the previous file, and surveys this one.  It then has no records to give. */
-extern Survey records_survey(RecordScan *scan, const SourceFile *file);
+extern Survey records_survey(RecordScan *scan, const SourceFile *file, bool reads_middle);
 
-/* A hint if this row is a title, a header, units or a footer; else NULL.  Reads the file again. */
-extern char *records_advise(RecordScan *scan, int row, bool may_quote);
+/* A hint if the file's layout explains this faulty row; else NULL.  Reads the file again. */
+extern char *records_advise(RecordScan *scan, int row, bool is_short, bool may_quote);
 
 /*
  * Looks for the file's first evidence of how this field is spelled.  Never SPELLING_UNSETTLED.

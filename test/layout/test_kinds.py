@@ -42,6 +42,11 @@ HEADERS = {
     "none-above-addresses": kind("", "Ada,ada@x.org\nBo,bo@x.org\nCy,cy@x.org\n"),
     "none-above-sorted-codes": kind("", "AL,Alabama\nAR,Arkansas\nCA,Cal\nCO,Col\nDE,Del\nFL,Florida\n"),
     "none-above-a-null": kind("", "Ada,NULL\nBo,4\nCy,5\n"),
+    "small-names-above-capitals": kind("favorite,underdog", "Ohio State,Mercer\nFlorida,Yale\nDuke,Rice\n"),
+    "unnamed-series-by-day": kind("day,0", SERIES),
+    "none-above-codes-that-start-alike": kind("", "SARAH-ab,Oslo\nSARAH-pv,Rome\nSARAH-fw,Lima\n"),
+    "none-below-titles": kind("", READINGS, above="Logger 7,,\nSerial:,A12,\n------,,\n"),
+    "none-below-labels": kind("", "1990 Q1,5\n1990 Q2,6\n", above="Title,GDP\nID,IHYQ\nBase,2019\nNotes,\n"),
     "none-below-remarks": kind("", READINGS, above="# Station 12\n#\n"),
 }
 
@@ -54,6 +59,18 @@ LINES_AROUND = {
     "powershell": kind("Name,Id", "cmd,12\nsh,13\n", above="#TYPE System.Diagnostics.Process\n"),
     "balances": kind("Date,Text,Amount,Balance", LEDGER, above='Account:,000-111\nLedger,"1,310.15"\n\n'),
     "groups-of-years": kind("region,units,value", "North,1,2.5\nSouth,5,6.5\n", above=",2024,2024\n"),
+    "summary": kind(
+        "Date,Text,Amount,Balance", LEDGER, above="Summary,,Amount\nStart,,100\nDebits,,-5\nEnd,,95\n\n"
+    ),
+    "facts-above-the-header": kind(
+        "Time,CH1,CH2", "0.1,5,6\n0.2,7,3\n", above="Model,M4\nFormat,Y,\nUnits,V,V\nScale,1,2\nOffset,0,0\n"
+    ),
+    "stars-around-the-header": kind(
+        "item,qty,price", STOCK, above="******,******,******\n", under="******,******,******\n"
+    ),
+    "balances-in-columns-of-their-own": kind(
+        "id,day,start,end", "1,2024-01-13,,\n2,2024-01-14,,\n", under=",,10.00,\n", below=",,,12.50\n"
+    ),
     "logger": kind(
         "TIMESTAMP,BattV,AirT", READINGS * 6, above="TOA5,Site,1234\n", under="TS,Volts,Deg C\n,Min,Avg\n"
     ),
@@ -96,6 +113,11 @@ LINES_AROUND = {
     "remark-without-a-key": kind("day,a,b", READINGS, below=",Comment: rates are daily,\n"),
     "legal-text": kind("item,qty,price", STOCK, below='\n"These figures are for your use, and no advice."\n'),
     "legend": kind("item,qty,price", STOCK, below=",,\nKey,,\nqty,in boxes,\nprice,in euros,\n"),
+    "ruled-sum": kind("item,qty,price", STOCK, below=",,------\n,,3.75\n,,======\n"),
+    "padded-count": kind("item,qty,price", STOCK, below="Number of records,2,\n"),
+    "page": kind("item,qty,price", STOCK, below="Page 1 of 1,,\n"),
+    "names-of-sensors-below": kind("a,b,c,d", "1,0.5,40,30\n2,1.5,42,31\n", below=",,CPU,Board\n"),
+    "narrow-note": kind("item,qty,price", STOCK, below='\n"",Figures are rounded.\n'),
     "trailer": kind("id|name|amount", "1|a|3.5\n2|b|4.5\n", below="TRAILER|2\n", sep="|"),
     "total-of-a-long-file": kind("day,what,amount", many(9000), below="Total,,29245\n"),
     "bare-sum-of-a-long-file": kind("day,what,amount", many(9000), below=",,29245\n"),
@@ -118,6 +140,8 @@ LOOK_ALIKES = {
     "last-row-without-a-date": kind("Date,Text,Amount,Balance", LEDGER + ",Jam,-1.00,94.00\n"),
     "balance-transfer": kind("Date,Text,Amount,Balance", LEDGER + "2024-01-15,Balance transfer,5,100\n"),
     "song-with-a-number": kind("title,plays", "Creep,5\n#1 Crush,6\nLoser,9\n"),
+    "page-by-name": kind("name,age,room", "Ada,31,4\nBo,45,7\nPage,52,\n"),
+    "row-in-two-lines": kind("day,qty,granted,price,tax", "2024-01-13,4,,,\n,,2022-03-21,1.50,0.25\n"),
     "codes-before-numbers": kind("code,n", "AB,1\nCD,2\nEF,3\nGH,4\n100,5\n101,6\n"),
     "opening-balance": kind("Date,Text,Amount,Balance", ",Opening balance,,100.00\n" + LEDGER),
 }
@@ -171,11 +195,16 @@ UNCLEAR = {
     "remark-or-row": ("# 1,old,2.5\n2,new,3.5\n3,newer,4.5\n", "comment"),
     "row-out-of-use": ("host,port\nweb,80\n#old,81\nmail,25\n", "line 3"),
     "row-out-of-use-in-a-long-file": ("a,b,c\n" + many(9000) + "#" + many(2), "line 9002"),
-    "labels-and-no-header": ("Title,GDP\nID,IHYQ\nBase,2019\nNotes,\n1990 Q1,5\n1990 Q2,6\n", "skipRows '4'"),
+    "labels-or-a-header": ("Title,GDP\nID,IHYQ\nBase,2019\nRelease,March\n1990 Q1,5\n1990 Q2,6\n", "skipRows '3'"),
+    "totals-of-groups": ("a,b,n\nA,x,1\nA,y,2\nSubtotal,,3\nB,x,4\nB,z,5\nSubtotal,,9\n", "subtotals"),
+    "totals-in-a-long-file": ("a,b,c\n" + (many(3000) + "Total,,9744\n") * 2, "line 3002"),
+    "row-out-of-use-in-the-middle": ("a,b,c\n" + many(3000) + "#" + many(3000), "line 3002"),
+    "header-wider-than-all-rows": ("item,qty,price,note\n" + STOCK, "minFields '3'"),
     "short-table-above": ("Sample,Lot,Run\nA,7,3\nitem,qty,price\n" + STOCK * 3, "skipRows '2'"),
     "table-below": ("name,qty\nbolt,3\nnut,4\n\ncity,people\nRome,100\n", "line 1, and another at line 5"),
     "table-above": ("Page,Views\n/,12\n/a,3\n\nDay,Views\n1/13/24,7\n1/14/24,8\n", "another at line 5"),
     "table-below-a-long-one": ("a,b,c\n" + many(9000) + "\nx,y\n1,2\n3,4\n5,6\n", "another at line 9003"),
+    "narrow-table-below": ("lat,lon,height,zone\n52.5,13.4,38,GMT\n\nday,temp\n" + SERIES, "another at line 4"),
     "titled-twins": ("Sales,\nitem,qty\nbolt,3\n,\nReturns,\nitem,qty\nnut,1\n", "another at line 6"),
 }
 
@@ -189,6 +218,52 @@ def test_doubt_is_an_error_whose_hint_settles_it(db, text, words):
     offer = FIRST_OFFER.search(raised.value.diag.message_hint)
     db.table("", file, **{offer["option"]: db.value(f"SELECT {offer['value']}")})
     assert db.rows()
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_table_in_the_middle_of_a_long_file(db, gap):
+    file = db.write("t.csv", "a,b,c\n" + many(3000) + gap + "due,part,cost\n" + many(3000))
+    with pytest.raises(psycopg.errors.BadCopyFileFormat) as raised:
+        db.table("", file)
+    assert f"another at line {3002 + len(gap)}" in report(raised.value.diag)
+
+
+@pytest.mark.parametrize(
+    "text, header",
+    [("X-Men,Jim Lee\nSpider-Man,Erik Larsen\n", "false"), ("Make,Hue\nFord,Red\nAudi,Blue\n", "true")],
+)
+def test_hint_offers_the_likelier_answer_on_the_header(db, text, header):
+    with pytest.raises(psycopg.errors.BadCopyFileFormat) as raised:
+        db.table("", db.write("t.csv", text))
+    assert FIRST_OFFER.search(raised.value.diag.message_hint)["value"] == f"'{header}'"
+
+
+def test_titles_without_a_header_cost_a_later_file_no_row(db):
+    db.table("", db.write("t.csv", "Logger 7,,\nStarted at 10:00,,\n" + READINGS))
+    for text, count in [(READINGS, 2), ("Logger 8,,\nNA,1.5,2.5\n" + READINGS, 3), ("Logger 9,,\n", 0)]:
+        db.write("t.csv", text)
+        assert len(db.rows()) == count
+
+
+@pytest.mark.parametrize("first_name", ["site", "site name"])
+def test_aligned_columns_are_found_above_few_rows(db, first_name):
+    head = f"Station report\n\n{first_name}    temp    rain\n"
+    row = f"{first_name.replace('site', 'Rome')}    3.5     0.2\n"
+    db.table("", db.write("t.csv", head + row * 20))
+    for count in (1, 0):
+        db.write("t.csv", head + row * count)
+        assert db.rows("SELECT temp, rain FROM t") == [("3.5", "0.2")] * count
+
+
+def test_rows_may_end_in_spare_separators_above_a_footer(db):
+    db.table("", db.write("t.csv", 'item,qty\nbolt,3,\nnut,4,\n\n"These figures are for your use."\n'))
+    assert db.rows() == [("bolt", "3"), ("nut", "4")]
+
+
+@pytest.mark.parametrize("text", ["day,n\nJan 3 2024,1\nJan 4 2024,2\nJa", "ok,n\ntrue,1\nfalse,2\ntru"])
+def test_row_that_is_cut_in_its_first_field_is_no_footer(db, text):
+    db.table("", db.write("t.csv", text))
+    assert "line 4" in db.error().message_primary
 
 
 def test_one_notice_names_the_lines_that_are_left_out(db):
