@@ -57,6 +57,9 @@ typedef struct FileSource
 	const char
 		*member; /* NULL unless the path goes on into an archive: then the rest, from its slash */
 
+	struct UnpackedCopies *unpacked; /* see stream/unpacked_copies.h */
+	bool is_only_listed;             /* so none are kept */
+
 	/* A load sets these. */
 	bool may_be_empty;         /* a glob or a prefix that matches nothing is no error */
 	struct Digester *digester; /* is offered all text that is read; see stream/digest.h */

@@ -34,7 +34,7 @@ typedef struct Arrivals
 
 /* NULL if the path is. */
 static Arrivals *
-list_arrivals(FunctionCallInfo fcinfo, const char *function)
+list_arrivals(FunctionCallInfo fcinfo, const char *function, bool is_only_listed)
 {
 	Arrivals *arrivals;
 	Settings *settings;
@@ -44,6 +44,7 @@ list_arrivals(FunctionCallInfo fcinfo, const char *function)
 		return NULL;
 	settings = settings_of_call(function, fcinfo->args);
 	source = file_source_open(settings, GetUserId(), GetUserId());
+	source->is_only_listed = is_only_listed;
 	arrivals = palloc0(sizeof(Arrivals));
 	arrivals->listing = files_list(source, NULL, NULL);
 
@@ -55,7 +56,7 @@ list_arrivals(FunctionCallInfo fcinfo, const char *function)
 }
 
 static FuncCallContext *
-resume_call(FunctionCallInfo fcinfo, const char *function)
+resume_call(FunctionCallInfo fcinfo, const char *function, bool is_only_listed)
 {
 	if (SRF_IS_FIRSTCALL())
 	{
@@ -65,7 +66,7 @@ resume_call(FunctionCallInfo fcinfo, const char *function)
 		if (get_call_result_type(fcinfo, NULL, &call->tuple_desc) != TYPEFUNC_COMPOSITE)
 			elog(ERROR, "return type must be a row type");
 		BlessTupleDesc(call->tuple_desc);
-		call->user_fctx = list_arrivals(fcinfo, function);
+		call->user_fctx = list_arrivals(fcinfo, function, is_only_listed);
 		MemoryContextSwitchTo(caller);
 	}
 	return SRF_PERCALL_SETUP();
@@ -99,7 +100,7 @@ partitions_json(const SourceFile *file, int count)
 Datum
 csv_spark_files(PG_FUNCTION_ARGS)
 {
-	FuncCallContext *call = resume_call(fcinfo, "csv_spark_files");
+	FuncCallContext *call = resume_call(fcinfo, "csv_spark_files", true);
 	Arrivals *arrivals = call->user_fctx;
 
 	if (arrivals == NULL || arrivals->next_file == arrivals->listing->count)
@@ -161,7 +162,7 @@ find_line(Arrivals *arrivals)
 Datum
 csv_spark_lines(PG_FUNCTION_ARGS)
 {
-	FuncCallContext *call = resume_call(fcinfo, "csv_spark_lines");
+	FuncCallContext *call = resume_call(fcinfo, "csv_spark_lines", false);
 	Arrivals *arrivals = call->user_fctx;
 	MemoryContext caller = MemoryContextSwitchTo(call->multi_call_memory_ctx);
 	size_t len = arrivals != NULL ? find_line(arrivals) : 0;

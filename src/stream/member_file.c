@@ -267,7 +267,9 @@ source_file_open(FileSource *source, const SourceFile *file, StreamFault *fault)
 bool
 source_file_prefetch(const FileSource *source, const SourceFile *file)
 {
-	return store_prefetch(source->store, &stored_file_of(file)->entry);
+	const SourceFile *stored = stored_file_of(file);
+
+	return has_unpacked_copy(source, stored) || store_prefetch(source->store, &stored->entry);
 }
 
 void
@@ -286,9 +288,12 @@ source_files_prefetch(const FileSource *source, FileAtPlace file_at, const void 
 Unpacker *
 source_file_unpack(FileSource *source, const SourceFile *archive, StreamFault *fault)
 {
-	StoreFile *file = source_file_open(source, archive, fault);
+	int64 size;
+	StoreFile *file = unpacked_copy_open(source, archive, &size);
 
-	if (file == NULL)
+	if (file != NULL)
+		return unpacker_create(file, size, (Packing){CONTAINER_TAR, COMPRESSION_NONE}, fault);
+	if ((file = source_file_open(source, archive, fault)) == NULL)
 		return NULL;
 	return unpacker_create(file, archive->entry.size, packing_of_file(source->settings, archive),
 						   fault);

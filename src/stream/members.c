@@ -3,7 +3,8 @@
  *		Lists the members of archives as files.
  *
  * A zip or a plain tar archive is listed from its headers.  A compressed tar archive has to be
- * decompressed for it, which also tests its checksum before any row is given.
+ * decompressed for it, which also tests its checksum before any row is given; its members are then read
+ * from what that has left (unpacked_copies.c).
  */
 #include "postgres.h"
 
@@ -127,6 +128,8 @@ take_entry(Survey *survey, const Member *archive, int number, const ArchiveEntry
 static void
 unpack_entries(Survey *survey, const Member *archive, int depth, MemoryContext context)
 {
+	Packing packing = packing_of_file(survey->source->settings, &archive->file);
+	UnpackedCopies *copies = NULL;
 	StreamFault *fault;
 	Unpacker *unpacker;
 	StringInfo entries;
@@ -139,6 +142,9 @@ unpack_entries(Survey *survey, const Member *archive, int depth, MemoryContext c
 	MemoryContextSwitchTo(survey->context);
 	if (unpacker == NULL)
 		return;
+	if (depth == 1 && packing.container == CONTAINER_TAR && packing.codec != COMPRESSION_NONE)
+		copies = unpacked_copy_begin(survey->source, &archive->file);
+	unpacker_copy_to(unpacker, copies);
 
 	for (int number = 0; survey->fault.sqlstate == 0 && unpacker_next(unpacker, &entry); number++)
 	{
@@ -150,6 +156,8 @@ unpack_entries(Survey *survey, const Member *archive, int depth, MemoryContext c
 	if (fault->sqlstate == 0)
 	{
 		known_entries_add(survey->source, &archive->file, entries);
+		if (copies != NULL)
+			unpacked_copy_finish(copies, &archive->file);
 		return;
 	}
 	survey->fault = stream_fault_copy(fault);

@@ -27,7 +27,8 @@ struct Unpacker
 	struct archive *archive; /* NULL until the first entry is asked for */
 	Container container;
 	RawInput raw;
-	Decoder *decoder; /* NULL unless the archive is compressed as a whole */
+	Decoder *decoder;       /* NULL unless the archive is compressed as a whole */
+	UnpackedCopies *copies; /* may be NULL */
 	StreamFault *fault;
 	MemoryContext context;
 	MemoryContextCallback on_reset;
@@ -67,6 +68,12 @@ unpacker_create(StoreFile *file, int64 size, Packing packing, StreamFault *fault
 	return unpacker;
 }
 
+void
+unpacker_copy_to(Unpacker *unpacker, UnpackedCopies *copies)
+{
+	unpacker->copies = copies;
+}
+
 static void
 refill(void *arg)
 {
@@ -76,6 +83,8 @@ refill(void *arg)
 	unpacker->input_len = unpacker->decoder != NULL
 							  ? decoder_read(unpacker->decoder, unpacker->input, INPUT_SIZE)
 							  : raw_read(&unpacker->raw, unpacker->input, INPUT_SIZE);
+	if (unpacker->copies != NULL)
+		unpacked_copy_append(unpacker->copies, unpacker->input, unpacker->input_len);
 	if (!unpacker->has_head)
 		memcpy(unpacker->head, unpacker->input, Min(unpacker->input_len, SIGNATURE_SIZE));
 	unpacker->has_head = true;

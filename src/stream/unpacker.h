@@ -9,6 +9,7 @@
 
 #include "files/packing.h"
 #include "stream/stream_fault.h"
+#include "stream/unpacked_copies.h"
 
 typedef struct Unpacker Unpacker;
 
@@ -31,6 +32,9 @@ typedef struct ArchiveEntry
  * the file may set it too, if that is itself a member.
  */
 extern Unpacker *unpacker_create(StoreFile *file, int64 size, Packing packing, StreamFault *fault);
+
+/* Before the first entry.  The copies are given all that is decompressed. */
+extern void unpacker_copy_to(Unpacker *unpacker, UnpackedCopies *copies);
 
 /* Moves to the next entry.  False at the archive's end, or at a fault. */
 extern bool unpacker_next(Unpacker *unpacker, ArchiveEntry *entry);

@@ -128,20 +128,16 @@ def test_closed_archive_still_sets_the_order_of_columns(db):
     assert "header" in load(db, "'t', 'work', true")["c.csv"] and ids(db) == [1, 2]
 
 
-@pytest.mark.parametrize(
-    "arguments, passes", [("", 2), (", true, 'bin'", 2), (", true, on_duplicate => 'skip'", 5)]
-)
-def test_many_members_cost_a_few_passes(db, arguments, passes):
-    """One pass lists the members.  Skipping takes one to digest them, and bad ones cause retries."""
+@pytest.mark.parametrize("arguments", ["", ", true", ", true, 'bin'", ", true, on_duplicate => 'skip'"])
+def test_compressed_tar_is_read_in_one_pass(db, web, arguments):
+    """Though skipping has to digest the members first, and bad ones cause retries."""
     generator = random.Random(2)
     members = {f"{n}.csv": f"id,qty,s\n{n},1,{generator.randbytes(4000).hex()}\n" for n in range(600)}
     members.update({f"{n}.csv": f"id,qty\nx{n},1\n" for n in range(0, 600, 50) if "true" in arguments})
-    prepare(db)
+    prepare(db, path=web.url("x.tgz"))
     db.run(REJECTS)
-    archive = db.write("x.tgz", PACKERS["tgz"](members))
-    before = db.bytes_read()
-    assert len(load(db, f"'t', 'work'{arguments}")) == 600
-    assert db.bytes_read() - before < (passes + 0.5) * archive.stat().st_size
+    web.serve(archive := PACKERS["tgz"](members))
+    assert len(load(db, f"'t', 'work'{arguments}")) == 600 and web.fetched(archive) == len(archive)
     assert len(ids(db)) == (588 if arguments else 600)
 
 

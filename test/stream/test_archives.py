@@ -281,6 +281,7 @@ def many_members(count):
 
 @main_kinds
 def test_many_members_cost_a_few_passes(db, web, kind):
+    db.run("SET temp_file_limit = '1GB'")  # so no copy is kept, whose reads would count too
     data = PACKERS[kind](many_members(3000))
     total = "SELECT sum(n), count(DISTINCT _file_path), max(s) > '' FROM t"
     expected = [(3000 * 3001 // 2, 3000, True)]
@@ -302,6 +303,17 @@ def test_many_members_cost_a_few_passes(db, web, kind):
     web.serve(data)
     db.table("n int, s text, _file_path text", web.url(f"x.{kind}"))
     assert db.rows(total) == expected and len(web.log) < 40
+
+
+@pytest.mark.parametrize("kind", ["tar.gz", "tar.bz2"])
+def test_compressed_tar_is_fetched_once_and_leaves_no_file(db, web, kind):
+    web.serve(data := PACKERS[kind](many_members(1000)), etag=False)  # without a version, no list is kept
+    db.table("n int, s text", web.url(f"x.{kind}"))
+    for sql in ("SELECT n FROM t WHERE n > 0", "SELECT * FROM csv_spark_check('t', true)"):
+        web.log.clear()
+        assert len(db.rows(sql)) == 1000 and web.fetched(data) == len(data)
+    assert db.error("SELECT 1 / (n - 500) FROM t GROUP BY n").sqlstate == "22012"
+    assert db.rows("SELECT pg_ls_tmpdir()") == []
 
 
 def random_member(generator):
@@ -394,4 +406,9 @@ def test_rescan_and_change(db):
     db.table("n int")
     db.run("BEGIN; DECLARE c CURSOR FOR TABLE t; FETCH 1 FROM c")
     db.write("x.tar.gz", PACKERS["tar.gz"]({"c.csv": "n\n33\n"}))
+    assert db.rows("FETCH ALL FROM c") == [(1,), (2,)]
+
+    # Without the copy, the version that was listed is gone.
+    db.run("CLOSE c; SET temp_file_limit = '1GB'; DECLARE c CURSOR FOR TABLE t; FETCH 1 FROM c")
+    db.write("x.tar.gz", PACKERS["tar.gz"]({"d.csv": "n\n444\n"}))
     assert db.error("FETCH ALL FROM c").sqlstate == "55000"

@@ -70,6 +70,10 @@ class FaultyServer(ThreadingHTTPServer):
     def url(self, path: str = "") -> str:
         return f"http://127.0.0.1:{self.server_port}/{path}"
 
+    def fetched(self, content: bytes) -> int:
+        """How much of a file the logged requests have asked for, but for the probes."""
+        return sum(len(file_answer(asked, content).body) for asked in self.log if not asked.is_probe)
+
     def serve(self, content: bytes, **kind: bool) -> None:
         self.respond = lambda asked: file_answer(asked, content, **kind)
 
