@@ -8,6 +8,9 @@
  *
  * Within a round, small files share a subtransaction, since thousands of those would slow every other
  * connection.  When one fails, the files before it in its group are loaded again.
+ *
+ * A deferred constraint is checked after the last file, since one file may supply what another lacks.  If
+ * it fails, all is undone, and loaded again with that constraint checked after each file.
  */
 #include "postgres.h"
 
@@ -15,11 +18,15 @@
 
 #include "errors/subtransaction.h"
 #include "load/attempts.h"
+#include "load/deferred_checks.h"
 #include "load/earlier_rows.h"
 #include "load/one_file.h"
 
 #define MAX_GROUP_FILES 64
 #define MAX_GROUP_BYTES 1048576
+
+/* Each costs a pass over the files.  After so many, all are checked after each file. */
+#define MAX_SINGLE_CONSTRAINTS 3
 
 typedef struct Attempt
 {
@@ -27,6 +34,7 @@ typedef struct Attempt
 	bool deletes_singly; /* each file deletes its own earlier rows, in a group of its own */
 	bool has_deleted;    /* for the whole round */
 	bool must_repeat;    /* a file has failed whose earlier rows are deleted */
+	bool has_loaded;     /* every file, so that only the deferred checks are left */
 
 	/* Places in the load's files. */
 	int first;
@@ -145,8 +153,8 @@ run_round(void *arg)
 				errmsg("the load must be repeated without its bad files"));
 }
 
-void
-load_waiting_files(Load *load)
+static void
+load_in_rounds(Load *load)
 {
 	Attempt attempt = {load, .end = list_length(load->files)};
 
@@ -175,4 +183,36 @@ load_waiting_files(Load *load)
 		attempt.deletes_singly = !attempt.has_deleted;
 	}
 	load_in_groups(&attempt);
+}
+
+static void
+load_and_check(void *arg)
+{
+	Attempt *attempt = arg;
+
+	load_in_rounds(attempt->load);
+	attempt->has_loaded = true;
+	stop_deferring(NULL);
+}
+
+void
+load_waiting_files(Load *load)
+{
+	Attempt attempt = {load};
+	ErrorData *error;
+
+	if (!load->runs_deferred_checks)
+	{
+		load_in_rounds(load);
+		return;
+	}
+	for (int failures = 0; (error = run_in_subtransaction(load_and_check, &attempt)) != NULL;
+		 failures++)
+	{
+		if (!attempt.has_loaded || !may_be_fault_of_file(error->sqlerrcode))
+			ReThrowError(error);
+		attempt.has_loaded = false;
+		undo_fates(&attempt, 0, list_length(load->files), true);
+		stop_deferring(failures < MAX_SINGLE_CONSTRAINTS ? error : NULL);
+	}
 }

@@ -20,6 +20,7 @@
 
 #include "scan/table_access.h"
 #include "load/attempts.h"
+#include "load/deferred_checks.h"
 #include "load/earlier_rows.h"
 #include "load/ledger_upkeep.h"
 #include "load/load_report.h"
@@ -208,6 +209,7 @@ csv_spark_load(PG_FUNCTION_ARGS)
 	target = open_target(PG_GETARG_OID(ARG_TARGET));
 	load.target_tables = tables_of_target(RelationGetRelid(target));
 	require_logged_tables(load.target_tables);
+	load.runs_deferred_checks = must_run_deferred_checks(load.target_tables, fcinfo);
 	load.transfer = transfer_create(source, target, key_argument(fcinfo));
 	if (has_argument(fcinfo, ARG_REJECTS))
 	{

@@ -61,6 +61,7 @@ typedef struct NewFile
 typedef struct Load
 {
 	bool skip_bad;
+	bool runs_deferred_checks;
 	OnChange on_change;
 	OnDuplicate on_duplicate;
 

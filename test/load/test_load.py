@@ -222,15 +222,70 @@ def test_types_that_do_not_fit_are_no_fault_of_a_file(db):
     assert load_error(db, SKIPPING).sqlstate == "42804"
 
 
-def test_deferred_constraint_marks_a_bad_file_once_it_is_immediate(db):
-    prepare(db, f"{COLUMNS}, UNIQUE (id) DEFERRABLE INITIALLY DEFERRED")
+PARENTS = "CREATE TABLE parents (id integer PRIMARY KEY); INSERT INTO parents VALUES (1), (2)"
+DEFERRED = "DEFERRABLE INITIALLY DEFERRED"
+VETO = f"""CREATE FUNCTION veto() RETURNS trigger LANGUAGE plpgsql
+           AS $$BEGIN RAISE 'no' USING CONSTRAINT = 'unknown', SCHEMA = 'test'; END$$;
+           CREATE CONSTRAINT TRIGGER veto AFTER INSERT ON work {DEFERRED}
+           FOR EACH ROW WHEN (NEW.id = 3) EXECUTE FUNCTION veto()"""
+
+
+@pytest.mark.parametrize(
+    "constraint",
+    [
+        f"ALTER TABLE work ADD UNIQUE (id) {DEFERRED}",
+        f"{PARENTS}; ALTER TABLE work ADD FOREIGN KEY (id) REFERENCES parents {DEFERRED}",
+        VETO,
+    ],
+    ids=["unique", "foreign key", "trigger"],
+)
+def test_deferred_constraint_names_its_file(db, constraint):
+    prepare(db)
+    db.run(constraint)
     publish(db, "a.csv", 1)
-    publish(db, "b.csv", 1, 2)
-    assert load_error(db, SKIPPING).sqlstate == "23505" and entries(db) == 0
-    with db.connection.transaction():
-        db.run("SET CONSTRAINTS ALL IMMEDIATE")
-        assert "duplicate" in load(db, SKIPPING)["b.csv"]
+    publish(db, "b.csv", 1, 3)
+    publish(db, "c.csv", 2)
+    assert "b.csv" in load_error(db).context and entries(db) == 0
+    assert "b.csv" in db.error("SELECT csv_spark_load('t', 'work')").context
+    db.run(f"CREATE TABLE runs AS SELECT * FROM csv_spark_load({SKIPPING}) WITH NO DATA")
+    db.run(f"INSERT INTO runs SELECT * FROM csv_spark_load({SKIPPING})")
+    assert "b.csv" in db.value("SELECT problem FROM runs WHERE problem IS NOT NULL")
+    assert (ids(db), entries(db)) == ([1, 2], 2)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "BEGIN; SELECT csv_spark_load('t', 'work'); SELECT csv_spark_load('t', 'parents'); COMMIT",
+        "SELECT csv_spark_load('t', 'work'); SELECT csv_spark_load('t', 'parents')",
+        "SELECT csv_spark_load('t', 'work'), csv_spark_load('t', 'parents')",
+        "SELECT * FROM csv_spark_load('t', 'work') UNION ALL SELECT * FROM csv_spark_load('t', 'parents')",
+        "SELECT csv_spark_load('t', name) FROM unnest('{work,parents}'::regclass[]) name",
+        "SELECT * FROM unnest('{work,parents}'::regclass[]) name, csv_spark_load('t', name)",
+        "DO $$BEGIN PERFORM csv_spark_load('t', 'work'); PERFORM csv_spark_load('t', 'parents'); END$$",
+        "INSERT INTO parents SELECT rows FROM csv_spark_load('t', 'work')",
+    ],
+)
+def test_deferred_constraint_waits_for_the_rest_of_the_transaction(db, script):
+    db.run("CREATE TABLE parents (id integer PRIMARY KEY, qty integer)")
+    prepare(db, f"id integer REFERENCES parents {DEFERRED}, qty integer")
+    publish(db, "a.csv", 1)
+    db.run(script)
     assert ids(db) == [1]
+
+
+def test_deferred_constraint_waits_for_the_other_files(db):
+    """Rows refer to those of a later file, and others to rows that are deleted and loaded again."""
+    prepare(db, f"id integer PRIMARY KEY, qty integer REFERENCES work {DEFERRED}, _file_path text")
+    db.run(f"""{PARENTS}, (3);
+               ALTER TABLE work ADD CONSTRAINT known FOREIGN KEY (id) REFERENCES parents {DEFERRED}""")
+    publish(db, "a.csv", 2)
+    publish(db, "b.csv", 1)
+    assert load(db) == {"a.csv": 1, "b.csv": 1}
+    publish(db, "b.csv", 1, 3)
+    publish(db, "c.csv", 4)
+    result = load(db, SKIPPING)
+    assert result["b.csv"] == 2 and '"known"' in result["c.csv"] and ids(db) == [1, 2, 3]
 
 
 def test_source_under_any_alias_is_an_ordinary_table_during_a_load(db):
