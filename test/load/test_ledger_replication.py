@@ -1,28 +1,17 @@
 """The ledger under logical replication, and after a failover to the subscriber."""
 
-import time
-
 import pytest
 
-from support.cluster import SETUP, Cluster, literal
+from support.cluster import SETUP, Cluster
 from support.database import Database
 from support.landing import REPLACING, TAGGED, ids, load, prepare, publish
-
-
-def wait_until(db, condition):
-    deadline = time.monotonic() + 60
-    while not db.value(f"SELECT {condition}"):
-        assert time.monotonic() < deadline, condition
-        time.sleep(0.02)
+from support.replication import enable_replication, subscribe, wait_until
 
 
 @pytest.fixture(scope="module")
 def logical_cluster():
     with Cluster() as cluster:
-        cluster.query("ALTER SYSTEM SET wal_level = logical")
-        cluster.query("ALTER SYSTEM SET wal_retrieve_retry_interval = 20")
-        cluster.stop()
-        cluster.start()
+        enable_replication(cluster)
         yield cluster
 
 
@@ -43,11 +32,7 @@ def test_failover_loads_nothing_again(logical_cluster, binary):
     old.run("ALTER TABLE work REPLICA IDENTITY FULL")
     new.run("ALTER TABLE work REPLICA IDENTITY FULL")
     old.run("CREATE PUBLICATION p FOR TABLE work, csv_spark_ledger")
-    old.run("SELECT pg_create_logical_replication_slot(%s, 'pgoutput')", [f"s_{binary}"])
-    conninfo = literal(cluster.conninfo(database=f"publisher_{binary}")).lstrip("E")
-    new.run(f"""CREATE SUBSCRIPTION s_{binary} CONNECTION {conninfo} PUBLICATION p
-                WITH (create_slot = false, binary = {binary})""")
-    wait_until(new, "bool_and(srsubstate = 'r') FROM pg_subscription_rel")
+    subscribe(new, old, f"s_{binary}", binary)
 
     # The subscriber has neither of the other targets.
     old.run(f"DROP TABLE scratch; {scratch}")
@@ -63,5 +48,33 @@ def test_failover_loads_nothing_again(logical_cluster, binary):
     assert (load(new, REPLACING), ids(new)) == ({"b.csv": 1}, [2, 4])
     new.run("CREATE TABLE late AS TABLE work")
     assert load(new, "'t', 'late', on_change => 'replace'") == {"b.csv": 1}
+    for db in pair:
+        db.close()
+
+
+def test_subscriber_gets_the_rows_of_batches_and_of_a_key(logical_cluster):
+    pair = []
+    for name in ("batches", "copy_of_batches"):
+        logical_cluster.query(f"CREATE DATABASE {name}")
+        pair.append(Database(logical_cluster, logical_cluster.dir / "batches", database=name))
+        pair[-1].run(SETUP)
+        prepare(pair[-1], "id integer PRIMARY KEY, note text", "id integer, note text")
+        pair[-1].run("ALTER TABLE work ALTER note SET STORAGE EXTERNAL")
+    old, new = pair
+    old.run("CREATE PUBLICATION p FOR TABLE work")
+    subscribe(new, old, "batches", "false")
+
+    def send(name, numbers):
+        lines = (f"{n},{name * (2000 if n % 500 == 7 else n % 3)}\n" for n in numbers)
+        old.write(name, "id,note\n" + "".join(lines))
+
+    send("a.csv", range(2000))
+    load(old)
+    old.run("INSERT INTO work SELECT id + 5000, note FROM t")
+    send("b.csv", [*range(1000, 3000), 2007, 1007])
+    load(old, "'t', 'work', key => '{id}'")
+    wait_until(new, "count(*) = 5000 FROM work")
+    assert new.rows("TABLE work ORDER BY id") == old.rows("TABLE work ORDER BY id")
+    new.run("ALTER SUBSCRIPTION batches DISABLE")
     for db in pair:
         db.close()

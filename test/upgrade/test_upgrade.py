@@ -10,10 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from support.cluster import PROJECT, Cluster, literal, make_install, pg_config
+from support.cluster import PROJECT, SETUP, Cluster, literal, make_install, pg_config
 from support.compressors import zip_of
 from support.database import Database
-from support.landing import ids, load, load_error, publish
+from support.landing import REPLACING, TAGGED, ids, load, load_error, prepare, publish
+from support.replication import enable_replication, subscribe, wait_for_first_copy, wait_until
 
 FIRST_RELEASE = "36bd9ce"
 STORED = Path(__file__).with_name("stored_by_1_0.sql").read_text()
@@ -164,3 +165,42 @@ def test_restore_of_a_dump(old):
         ((installed, default),) = db.rows(VERSIONS)
         assert installed == default != "1.0"
         check_work_goes_on(db, contents(old))
+
+
+@pytest.mark.parametrize("binary", ["false", "true"])
+def test_logical_subscriber_follows_the_steps_of_the_changelog(first_release, binary):
+    with first_release() as cluster:
+        enable_replication(cluster)
+        cluster.query("CREATE DATABASE spare")
+        main = Database(cluster, cluster.dir / "files")
+        spare = Database(cluster, main.folder, database="spare")
+        for db in (main, spare):
+            db.run(SETUP)
+            prepare(db, f"{TAGGED}, PRIMARY KEY (id)")
+        main.run("CREATE PUBLICATION p FOR TABLE work, csv_spark_ledger")
+        subscribe(spare, main, "s", binary)
+        publish(main, "a.csv", 1)
+        load(main)
+        wait_until(spare, "count(*) = 1 FROM work")
+        assert spare.value("SELECT target::text = 'work' FROM csv_spark_ledger") == (binary == "false")
+
+        if binary == "true":
+            main.run("ALTER PUBLICATION p DROP TABLE csv_spark_ledger")
+            spare.run("ALTER SUBSCRIPTION s REFRESH PUBLICATION")
+        main = with_new_files(main)
+        spare = Database(cluster, main.folder, database="spare")
+        for db in (spare, main):
+            db.run("ALTER EXTENSION csv_spark_fdw UPDATE")
+        if binary == "true":
+            spare.run("TRUNCATE csv_spark_ledger")
+            main.run("ALTER PUBLICATION p ADD TABLE csv_spark_ledger")
+            spare.run("ALTER SUBSCRIPTION s REFRESH PUBLICATION")
+            wait_for_first_copy(spare)
+
+        publish(main, "b.csv", 2)
+        assert load(main) == {"b.csv": 1}
+        wait_until(spare, "count(*) = 2 FROM csv_spark_ledger")
+        spare.run("DROP SUBSCRIPTION s")
+        assert (load(spare), ids(spare)) == ({}, [1, 2])
+        publish(spare, "a.csv", 3, 4)
+        assert (load(spare, REPLACING), ids(spare)) == ({"a.csv": 2}, [2, 3, 4])
