@@ -1,7 +1,6 @@
 """The sections that race other engines on whole queries: joins, subqueries and many groups."""
 
 import re
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +17,7 @@ from bench.timing import Result, check_agreement
 from support.backend import memory_mb
 
 MEAN_TARGET = 3
+GROWTH_ROUNDS = 3
 LEAST_LEAD = 0.8
 
 
@@ -136,8 +136,6 @@ def stated_bound_mb(bench: Bench, sql: str) -> float:
 def measure(bench: Bench, tables: dict[str, Dataset], sql: str, time_limit: float) -> Cost | None:
     """Of a serial plan. None if it takes too long."""
     sizes = []
-    # A slow query is run only once, and must not be the one that brings its files into the cache.
-    subprocess.run(["cat", *(data.path for data in tables.values())], stdout=subprocess.DEVNULL, check=True)
 
     def prepare() -> None:
         start_cold(bench, tables, time_limit)
@@ -145,7 +143,8 @@ def measure(bench: Bench, tables: dict[str, Dataset], sql: str, time_limit: floa
         sizes.append(memory_mb(bench.connection.info.backend_pid, "VmRSS"))
 
     try:
-        seconds = bench.time(sql, prepare).seconds
+        # Even a slow query is repeated: its first run reads the disk, and finds new pages for its spills.
+        seconds = min(bench.time(sql, prepare).seconds for _ in range(GROWTH_ROUNDS))
         peak_mb = memory_mb(bench.connection.info.backend_pid, "VmHWM") - sizes[-1]
         return Cost(seconds, peak_mb, stated_bound_mb(bench, sql))
     except psycopg.errors.QueryCanceled:

@@ -149,6 +149,11 @@ SELECT shop_id, price
 FROM (SELECT shop_id, price, row_number() OVER (PARTITION BY shop_id ORDER BY price DESC) AS place FROM sales) ranked
 WHERE place <= 3 ORDER BY shop_id, price;
 
+-- query: price-steps
+SELECT count(*) AS n, sum(price - before) AS rise
+FROM (SELECT price, lag(price) OVER (PARTITION BY customer_id ORDER BY sold, price) AS before FROM sales) steps
+WHERE price > before;
+
 -- query: monthly
 SELECT date_trunc('month', sold) AS month, count(*) AS n, sum(price * units) AS revenue
 FROM sales GROUP BY 1 ORDER BY 1;
