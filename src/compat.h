@@ -57,6 +57,20 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #define compat_has_presorted_aggregates(root) false
 #endif
 
+/*
+ * From 16 on, a Var says which outer joins may have made it NULL, and an aggregate whether its plan
+ * sorts its input.  The last needs optimizer/prep.h.
+ */
+#if PG_VERSION_NUM >= 160000
+#define compat_note_nulling_join(var, relid) ((var)->varnullingrels = bms_make_singleton(relid))
+#define compat_forget_presorting(aggregate) ((aggregate)->aggpresorted = false)
+#define compat_relids_in_tree(tree) get_relids_in_jointree(tree, true, false)
+#else
+#define compat_note_nulling_join(var, relid) ((void) 0)
+#define compat_forget_presorting(aggregate) ((void) 0)
+#define compat_relids_in_tree(tree) get_relids_in_jointree(tree, false)
+#endif
+
 /* A key of GROUP BY, as it is before a grouping set makes it NULL.  Needs rewrite/rewriteManip.h. */
 #if PG_VERSION_NUM >= 180000
 #define compat_before_grouping(root, key)                                                          \

@@ -365,14 +365,13 @@ scan_depends_on_keys_alone(const ScanExecution *scan)
 }
 
 bool
-scan_should_speculate(ScanExecution *scan, int runs)
+scan_should_speculate(ScanExecution *scan)
 {
 	MemoryContext caller = MemoryContextSwitchTo(scan->context);
 	bool pays;
 
 	ensure_listing(scan);
-	pays = (runs > 1 && !pruner_choice_varies(scan->pruner, scan->listing)) ||
-		   rescan_is_due(&scan->rescan, scan->pruner, scan->listing, reader_counts(scan->reader));
+	pays = rescan_is_due(&scan->rescan, scan->pruner, scan->listing, reader_counts(scan->reader));
 	MemoryContextSwitchTo(caller);
 	return pays;
 }
@@ -387,7 +386,8 @@ scan_speculate(ScanExecution *scan, void (*consume)(void *arg), void *arg)
 	start_on_files(scan, pruner_choose_for_all_runs(scan->pruner, scan->listing));
 	scan->phase = SCAN_SPECULATING;
 	error = catch_error(consume, arg);
-	if (error != NULL && !rescan_may_survive(&scan->rescan, scan->table, error))
+	if (error != NULL &&
+		!(speculation_may_drop(error) && rescan_can_recover(&scan->rescan, scan->table)))
 		ReThrowError(error);
 	restart_conditions(scan);
 	scan->phase = SCAN_IDLE;
@@ -403,28 +403,19 @@ keep_rows(void *arg)
 	rescan_keep(&scan->rescan, scan->table, &scan->batches);
 }
 
-const KeyedRows *
-scan_kept_rows(ScanExecution *scan, int runs)
+static void
+start_run(ScanExecution *scan)
 {
 	Rescan *rescan = &scan->rescan;
 
-	if (!rescan_has_rows(rescan) && rescan->passes.failure == NULL &&
-		scan_should_speculate(scan, runs))
+	if (!rescan_has_rows(rescan) && rescan->passes.failure == NULL && scan_should_speculate(scan))
 	{
 		rescan->passes.failure = scan_speculate(scan, keep_rows, scan);
 		if (rescan->passes.failure != NULL)
 			keyed_rows_clear(rescan->kept);
 		source_forget_batch(&scan->batches);
 	}
-	return rescan_has_rows(rescan) ? rescan->kept : NULL;
-}
-
-static void
-start_run(ScanExecution *scan)
-{
-	Rescan *rescan = &scan->rescan;
-
-	if (scan_kept_rows(scan, 1) != NULL)
+	if (rescan_has_rows(rescan))
 		scan->found = keyed_rows_find(rescan->kept);
 	else
 		start_reader(scan);
@@ -537,6 +528,14 @@ scan_rescan(ForeignScanState *node)
 	restart_conditions(scan);
 	if (scan->top_n != NULL)
 		top_n_restart(scan->top_n);
+}
+
+void
+scan_abandon(ScanExecution *scan)
+{
+	if (scan->reader != NULL)
+		reader_abandon(scan->reader);
+	progress_end(&scan->progress);
 }
 
 /* Also called after each FETCH from a cursor, so the reader must stay as it is. */

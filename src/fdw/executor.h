@@ -84,17 +84,17 @@ extern ScanExecution *scan_execution_of(PlanState *node);
 /* Do its runs differ only in their keys, and give their rows as vectors?  False for NULL. */
 extern bool scan_depends_on_keys_alone(const ScanExecution *scan);
 
-/* Keeps them first if scan_should_speculate.  NULL if there are none. */
-extern const KeyedRows *scan_kept_rows(ScanExecution *scan, int runs);
-
-/* Would one pass for all runs now pay, given that so many more are certain? */
-extern bool scan_should_speculate(ScanExecution *scan, int runs);
+/* Would one pass for all runs now pay? */
+extern bool scan_should_speculate(ScanExecution *scan);
 
 /*
  * Between runs, lets consume take from the scan's batches all the rows that pass its fixed
  * conditions.  Returns the error that ended this, if the scan itself can go on; else NULL.
  */
 extern ErrorData *scan_speculate(ScanExecution *scan, void (*consume)(void *arg), void *arg);
+
+/* After an error that is survived, ends the run for all processes. */
+extern void scan_abandon(ScanExecution *scan);
 
 extern Size scan_estimate_shared(ForeignScanState *node, ParallelContext *parallel);
 extern void scan_share(ForeignScanState *node, ParallelContext *parallel, void *shared);

@@ -28,6 +28,7 @@
 #include "fdw/plan/planner.h"
 #include "fdw/plan/statistics.h"
 #include "fdw/server_guard.h"
+#include "fdw/subquery/join_tree.h"
 #include "store/http/remote.h"
 
 PG_MODULE_MAGIC;
@@ -67,6 +68,7 @@ _PG_init(void)
 	jit_discount_install();
 	bulk_statements_install();
 	statistics_install();
+	subquery_joins_install();
 	plan_rescans_install();
 	lookup_paths_install();
 	function_support_install();

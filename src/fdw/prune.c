@@ -360,23 +360,6 @@ pruner_choose_for_all_runs(FilePruner *pruner, const FileList *listing)
 	return choose_files(pruner, listing, true);
 }
 
-bool
-pruner_choice_varies(FilePruner *pruner, const FileList *listing)
-{
-	ListCell *cell;
-
-	pruner->is_for_all_runs = false;
-	if (pruner->all == NULL || listing->count <= 1 ||
-		!pick_conditions(pruner, &listing->files[0], listing->partition_count))
-		return false;
-	foreach (cell, pruner->all->parts)
-	{
-		if (((FileCondition *) lfirst(cell))->varies && ((FileCondition *) lfirst(cell))->applies)
-			return true;
-	}
-	return false;
-}
-
 PruneCounts
 pruner_counts(const FilePruner *pruner)
 {

@@ -44,9 +44,6 @@ extern FileChoice pruner_choose(FilePruner *pruner, const FileList *listing);
 /* The same, but by the conditions that are the same in every rescan. */
 extern FileChoice pruner_choose_for_all_runs(FilePruner *pruner, const FileList *listing);
 
-/* Might rescans choose different files? */
-extern bool pruner_choice_varies(FilePruner *pruner, const FileList *listing);
-
 extern PruneCounts pruner_counts(const FilePruner *pruner);
 
 #endif

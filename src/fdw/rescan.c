@@ -168,7 +168,7 @@ rescan_keep(Rescan *rescan, const Table *table, Source *rows)
 	keyed_rows_fill(rescan->kept, rescan->to_keep, rescan->plan->estimated_bytes / 4);
 }
 
-static bool
+bool
 table_may_run_user_code(const Table *table)
 {
 	const TupleConstr *constraints = table->descriptor->constr;
@@ -206,11 +206,10 @@ rescan_can_recover(const Rescan *rescan, const Table *table)
 
 /* A lack of memory or of disk is the query's own trouble. */
 bool
-rescan_may_survive(const Rescan *rescan, const Table *table, const ErrorData *error)
+speculation_may_drop(const ErrorData *error)
 {
 	return error->sqlerrcode != ERRCODE_INTERNAL_ERROR &&
-		   ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_INSUFFICIENT_RESOURCES &&
-		   rescan_can_recover(rescan, table);
+		   ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_INSUFFICIENT_RESOURCES;
 }
 
 void

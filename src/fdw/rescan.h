@@ -57,8 +57,11 @@ extern void rescan_keep(Rescan *rescan, const Table *table, Source *rows);
 /* If a pass that is made on speculation fails, can the query go on?  Not after user code. */
 extern bool rescan_can_recover(const Rescan *rescan, const Table *table);
 
-/* The same for this error. */
-extern bool rescan_may_survive(const Rescan *rescan, const Table *table, const ErrorData *error);
+/* The part of that which depends on the table: its types, constraints and generated columns. */
+extern bool table_may_run_user_code(const Table *table);
+
+/* Might the query not have failed so, without the speculation? */
+extern bool speculation_may_drop(const ErrorData *error);
 
 static inline bool
 rescan_has_rows(const Rescan *rescan)

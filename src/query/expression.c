@@ -9,7 +9,6 @@
 
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
-#include "nodes/extensible.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
@@ -25,7 +24,6 @@
 #include "query/restatements.h"
 #include "query/row_program.h"
 #include "query/selection.h"
-#include "query/subquery_kernel.h"
 #include "values/text.h"
 
 /* A condition that gives a value is compiled twice, and so is each one within it. */
@@ -50,28 +48,28 @@ struct VectorExpr
 	List *conditions;           /* the branches' Filters, NULL for one without */
 	FunctionKernel kernel;      /* a call's, if it has one */
 	KernelCall kernel_call;
-	SubqueryKernel *subquery; /* likewise, if it is a subquery */
-	RowProgram *program;      /* of a call or a constant */
-	Memo *memo;               /* of a call, made when it first runs its program */
-	List *input_exprs;        /* for that, as is the scope */
+	Membership *membership; /* likewise, if it is a subquery */
+	RowProgram *program;    /* of a call or a constant */
+	Memo *memo;             /* of a call, made when it first runs its program */
+	List *input_exprs;      /* for that, as is the scope */
 	ExprScope *scope;
 
 	MemoryContext memory; /* holds a constant's value, or a call's memo */
 	int filled_rows;      /* of a constant; 0 until it is evaluated */
 };
 
+bool
+subplan_is_fallback(const SubPlan *call)
+{
+	return strncmp(call->plan_name, FALLBACK_PREFIX, strlen(FALLBACK_PREFIX)) == 0;
+}
+
 static bool
-subplan_has_kernel(const SubPlan *call, List *subplans)
+subplan_is_supported(const SubPlan *call, List *subplans)
 {
 	const Plan *plan = subplans != NIL ? list_nth(subplans, call->plan_id - 1) : NULL;
-	const char *name;
 
-	if (plan == NULL)
-		return false;
-	if (call->subLinkType != EXPR_SUBLINK && call->subLinkType != EXISTS_SUBLINK)
-		return membership_operand(call, plan) != NULL;
-	name = IsA(plan, CustomScan) ? ((const CustomScan *) plan)->methods->CustomName : "";
-	return strcmp(name, GROUP_LOOKUP_NAME) == 0 || strcmp(name, ROW_LOOKUP_NAME) == 0;
+	return subplan_is_fallback(call) || (plan != NULL && membership_operands(call, plan) != NIL);
 }
 
 static bool
@@ -91,7 +89,7 @@ has_unsupported_node(Node *node, void *subplans)
 		case T_WindowFunc:
 			return true;
 		case T_SubPlan:
-			return !subplan_has_kernel((SubPlan *) node, subplans) ||
+			return !subplan_is_supported((SubPlan *) node, subplans) ||
 				   expression_tree_walker(node, has_unsupported_node, subplans);
 		default:
 			return expression_tree_walker(node, has_unsupported_node, subplans);
@@ -211,14 +209,10 @@ static void
 prepare_subquery(VectorExpr *call, SubPlan *subplan, ExprScope *scope)
 {
 	PlanState *node = list_nth(scope->node->state->es_subplanstates, subplan->plan_id - 1);
-	Expr *operand = membership_operand(subplan, node->plan);
+	List *operands = membership_operands(subplan, node->plan);
 
-	call->subquery =
-		operand != NULL
-			? membership_kernel(subplan, node, scope)
-			: ((KernelMakerState *) node)->make_kernel((CustomScanState *) node, subplan, scope);
-	prepare_program(call, (Expr *) subplan, operand != NULL ? list_make1(operand) : subplan->args,
-					scope);
+	call->membership = operands != NIL ? membership_for(subplan, node, scope) : NULL;
+	prepare_program(call, (Expr *) subplan, operands != NIL ? operands : subplan->args, scope);
 }
 
 static bool
@@ -316,7 +310,8 @@ vector_expr_by_rows(Expr *expr, ExprScope *scope)
 bool
 vector_expr_is_vectorized(const VectorExpr *expr)
 {
-	bool is_vectorized = expr->kind != EXPR_CALL || expr->kernel != NULL || expr->subquery != NULL;
+	bool is_vectorized =
+		expr->kind != EXPR_CALL || expr->kernel != NULL || expr->membership != NULL;
 	ListCell *cell;
 
 	foreach (cell, expr->inputs)
@@ -392,18 +387,14 @@ run_kernel(VectorExpr *call, const Selection *rows)
 	return complete->count == 0 || call->kernel(&call->kernel_call, complete, out);
 }
 
-static bool
-run_subquery(VectorExpr *call, const Selection *rows)
+/* The rows that the look-up cannot decide are left to the executor. */
+static void
+run_membership(VectorExpr *call, const Selection *rows)
 {
-	Batch arguments = {call->values, CurrentMemoryContext};
-	const ValueVector *result = call->subquery->run(call->subquery, &arguments, rows);
+	Selection undecided;
 
-	if (result == NULL)
-		return false;
-	vector_copy_rows(call->out, result, rows);
-	call->out->has_nulls = result->has_nulls;
-	call->out->common_scale = result->common_scale;
-	return true;
+	membership_test(call->membership, call->values, rows, call->out, &undecided);
+	row_program_run(call->program, call->values, &undecided, call->out);
 }
 
 static void
@@ -433,8 +424,9 @@ evaluate_call(VectorExpr *call, const Batch *batch, const Selection *rows)
 		call->values[foreach_current_index(cell)] = vector_expr_evaluate(lfirst(cell), batch, rows);
 
 	caller = MemoryContextSwitchTo(batch->memory);
-	if (call->subquery != NULL ? !run_subquery(call, rows)
-							   : call->kernel == NULL || !run_kernel(call, rows))
+	if (call->membership != NULL)
+		run_membership(call, rows);
+	else if (call->kernel == NULL || !run_kernel(call, rows))
 		run_program(call, rows);
 	MemoryContextSwitchTo(caller);
 }

@@ -12,13 +12,18 @@
 typedef struct VectorExpr VectorExpr;
 typedef struct Filter Filter;
 
+/* A SubPlan whose name starts so is not volatile, and runs too seldom to keep anything off vectors. */
+#define FALLBACK_PREFIX "Fallback "
+
+extern bool subplan_is_fallback(const SubPlan *call);
+
 /*
- * True unless it is volatile, returns a set, or has a subquery, a system column or the whole row in
+ * True unless it is volatile, returns a set, or has any other subquery, a system column or the whole row in
  * it.  Of a Var, only its varattno is looked at.
  */
 extern bool vector_expr_is_supported(Expr *expr);
 
-/* The same, but a subquery is allowed if its plan, among these, has a kernel (subquery_kernel.h). */
+/* The same, but a subquery is allowed if membership.h can do what its plan, among these, does. */
 extern bool vector_expr_is_supported_with(Expr *expr, List *subplans);
 
 /* Parts without columns (constants, parameters, stable calls) are run by the node's executor. */

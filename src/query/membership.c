@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type_d.h"
 #include "executor/executor.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -33,15 +32,13 @@ typedef struct Members
 	bool has_nulls;
 } Members;
 
-typedef struct Membership
+struct Membership
 {
-	SubqueryKernel kernel;
 	PlanState *subquery;
 	bool null_is_false; /* as for an EXISTS that the server has made an IN */
 	Members members;
 	KeyedRows *kept;
-	ValueVector *result;
-} Membership;
+};
 
 static Node *
 without_relabelling(Node *node)
@@ -49,24 +46,49 @@ without_relabelling(Node *node)
 	return IsA(node, RelabelType) ? (Node *) ((RelabelType *) node)->arg : node;
 }
 
-/* The server too would run it only once, which matters if it is volatile. */
-Expr *
-membership_operand(const SubPlan *call, const Plan *plan)
+/* One for each of the subquery's columns */
+static List *
+comparisons_of(const SubPlan *call)
 {
-	const OpExpr *test = (OpExpr *) call->testexpr;
+	return make_ands_implicit((Expr *) call->testexpr);
+}
+
+/* An inlined operator may have turned its operands round. */
+static bool
+is_hashable_with(const OpExpr *test, int param_id)
+{
+	const Param *right = IsA(test, OpExpr) && list_length(test->args) == 2
+							 ? (Param *) without_relabelling(lsecond(test->args))
+							 : NULL;
+
+	return right != NULL && IsA(right, Param) && right->paramkind == PARAM_EXEC &&
+		   right->paramid == param_id && !has_executor_params(linitial(test->args)) &&
+		   op_hashjoinable(test->opno, exprType(linitial(test->args))) && op_strict(test->opno);
+}
+
+/* The server too would run it only once, which matters if it is volatile. */
+List *
+membership_operands(const SubPlan *call, const Plan *plan)
+{
+	List *operands = NIL;
+	ListCell *test;
+	ListCell *param;
 
 	if (call->subLinkType != ANY_SUBLINK || call->parParam != NIL ||
-		!(call->useHashTable || IsA(plan, Material)) || !IsA(test, OpExpr) ||
-		list_length(test->args) != 2 || !IsA(without_relabelling(lsecond(test->args)), Param) ||
-		!op_hashjoinable(test->opno, exprType(linitial(test->args))) || !op_strict(test->opno))
-		return NULL;
+		!(call->useHashTable || IsA(plan, Material)) ||
+		list_length(comparisons_of(call)) != list_length(call->paramIds))
+		return NIL;
 
-	/* An inlined operator may have turned its operands round. */
-	if (((Param *) without_relabelling(lsecond(test->args)))->paramid !=
-			linitial_int(call->paramIds) ||
-		has_executor_params(linitial(test->args)))
-		return NULL;
-	return linitial(test->args);
+	/* For rows that are undecided, the executor would run it again to fill its own table. */
+	if (call->useHashTable && list_length(call->paramIds) > 1)
+		return NIL;
+	forboth (test, comparisons_of(call), param, call->paramIds)
+	{
+		if (!is_hashable_with(lfirst(test), lfirst_int(param)))
+			return NIL;
+		operands = lappend(operands, linitial(lfirst_node(OpExpr, test)->args));
+	}
+	return operands;
 }
 
 static Selection *
@@ -77,6 +99,7 @@ next_members(Source *source)
 	const ValueVector *const *values;
 	uint64 hashes[MAX_BATCH_ROWS];
 	char *groups[MAX_BATCH_ROWS];
+	Selection room;
 	int kept = 0;
 
 	if (rows == NULL)
@@ -87,16 +110,16 @@ next_members(Source *source)
 		MemoryContextReset(members->recent_memory);
 		members->recent = groups_create(members->keys, members->layout, 0, members->recent_memory);
 	}
-	values = source_first_columns(members->all, 1);
+	values = source_first_columns(members->all, keys_count(members->keys));
 	keys_hash(members->keys, KEYS_KEPT, values, rows, hashes);
 	groups_find(members->recent, values, hashes, rows, groups);
 	members->has_rows = true;
+	members->has_nulls |= rows_with_keys(members->keys, values, rows, &room)->count < rows->count;
 	for (int i = 0; i < rows->count; i++)
 	{
 		int row = rows->rows[i];
 		bool *is_seen = (bool *) (groups[row] + members->layout->state_at);
 
-		members->has_nulls |= values[0]->nulls[row];
 		rows->rows[kept] = (uint16) row;
 		kept += !*is_seen;
 		*is_seen = true;
@@ -136,29 +159,33 @@ keep_members(Membership *membership)
 }
 
 /* A value that is not found might be the same as a NULL, on either side, if there is any row. */
-static const ValueVector *
-test_membership(SubqueryKernel *kernel, const Batch *arguments, const Selection *rows)
+void
+membership_test(Membership *membership, const ValueVector *const *operands, const Selection *rows,
+				ValueVector *result, Selection *undecided)
 {
-	Membership *membership = (Membership *) kernel;
 	const Members *members = &membership->members;
-	ValueVector *result = membership->result;
+	int width = keys_count(members->keys);
 	char *records[MAX_BATCH_ROWS];
 
 	if (membership->kept->lookup == NULL || membership->subquery->chgParam != NULL)
 		keep_members(membership);
-	lookup_find_first(membership->kept->lookup, arguments->columns, rows, NULL, records);
+	lookup_find_first(membership->kept->lookup, operands, rows, NULL, records);
 	result->has_nulls = false;
+	undecided->count = 0;
 	for (int i = 0; i < rows->count; i++)
 	{
 		int row = rows->rows[i];
+		bool meets_null = members->has_nulls;
 
+		for (int key = 0; key < width; key++)
+			meets_null |= operands[key]->nulls[row];
 		result->integers[row] = records[row] != NULL;
-		result->nulls[row] = records[row] == NULL && members->has_rows &&
-							 !membership->null_is_false &&
-							 (members->has_nulls || arguments->columns[0]->nulls[row]);
+		result->nulls[row] =
+			records[row] == NULL && meets_null && members->has_rows && !membership->null_is_false;
 		result->has_nulls |= result->nulls[row];
+		if (width > 1 && result->nulls[row])
+			undecided->rows[undecided->count++] = (uint16) row;
 	}
-	return result;
 }
 
 static void
@@ -171,25 +198,30 @@ static Membership *
 create_membership(const SubPlan *call, PlanState *subquery, ExprScope *scope)
 {
 	static const SourceMethods methods = {next_members, member_values, NULL, reset_members};
-	const OpExpr *test = castNode(OpExpr, call->testexpr);
 	Membership *membership = palloc0(sizeof(Membership));
 	Members *members = &membership->members;
-	Correlation *key = palloc(sizeof(Correlation));
-	Node *operand = linitial(test->args);
+	List *keys = NIL;
+	ListCell *cell;
 
-	/* The values come as vectors, so only the type of the outer side matters. */
-	*key = (Correlation){(Expr *) makeNullConst(exprType(operand), -1, InvalidOid), NULL,
-						 test->opno, test->inputcollid};
-	membership->kernel = (SubqueryKernel){test_membership};
+	foreach (cell, comparisons_of(call))
+	{
+		const OpExpr *test = lfirst(cell);
+		Correlation *key = palloc(sizeof(Correlation));
+
+		/* The values come as vectors, so only the type of the outer side matters. */
+		*key = (Correlation){(Expr *) makeNullConst(exprType(linitial(test->args)), -1, InvalidOid),
+							 NULL, test->opno, test->inputcollid};
+		keys = lappend(keys, key);
+	}
 	membership->null_is_false = call->unknownEqFalse;
 	membership->subquery = subquery;
-	membership->kept = keyed_rows_create(list_make1(key), scope->node);
-	membership->result = vector_create(BOOLOID, MAX_BATCH_ROWS);
+	membership->kept = keyed_rows_create(keys, scope->node);
 	RegisterExprContextCallback(membership->kept->econtext, forget_members,
 								PointerGetDatum(membership));
 
 	members->all = row_collector_create(subquery);
-	source_init(&members->source, &methods, list_make1_oid(linitial_oid(members->all->types)));
+	source_init(&members->source, &methods,
+				list_truncate(list_copy(members->all->types), list_length(keys)));
 	members->keys = keys_by_bytes(members->source.types);
 	members->layout = record_layout_create(members->source.types, sizeof(bool));
 	members->recent_memory =
@@ -199,8 +231,8 @@ create_membership(const SubPlan *call, PlanState *subquery, ExprScope *scope)
 }
 
 /* A condition may be compiled more than once. */
-SubqueryKernel *
-membership_kernel(const SubPlan *call, PlanState *subquery, ExprScope *scope)
+Membership *
+membership_for(const SubPlan *call, PlanState *subquery, ExprScope *scope)
 {
 	ListCell *cell;
 

@@ -5,13 +5,17 @@
 #ifndef QUERY_MEMBERSHIP_H
 #define QUERY_MEMBERSHIP_H
 
-#include "query/subquery_kernel.h"
+#include "query/batch.h"
 
-/* The value that the subquery's rows are searched for; NULL if it is not such a subquery. */
-extern Expr *membership_operand(const SubPlan *call, const Plan *plan);
+typedef struct Membership Membership;
 
-/* Its one argument is that value. */
-extern SubqueryKernel *membership_kernel(const SubPlan *call, PlanState *subquery,
-										 ExprScope *scope);
+/* The values that the subquery's rows are searched for; NIL if it is not such a subquery. */
+extern List *membership_operands(const SubPlan *call, const Plan *plan);
+
+extern Membership *membership_for(const SubPlan *call, PlanState *subquery, ExprScope *scope);
+
+/* Where there are several operands, a NULL on either side leaves a row that is not found undecided. */
+extern void membership_test(Membership *membership, const ValueVector *const *operands,
+							const Selection *rows, ValueVector *result, Selection *undecided);
 
 #endif

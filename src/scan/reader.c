@@ -248,6 +248,13 @@ reader_detach(Reader *reader)
 		tally_hand_in(shared, reader_counts(reader));
 }
 
+void
+reader_abandon(Reader *reader)
+{
+	if (reader->queue != NULL && reader->queue != reader->own_queue)
+		work_queue_abandon(reader->queue);
+}
+
 /* A share is known only at the end, so that is where every plan applies it. */
 static void
 leave_tally(Reader *reader)

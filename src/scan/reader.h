@@ -100,6 +100,12 @@ extern void reader_attach(Reader *reader, void *shared, bool ends_worker);
  */
 extern void reader_detach(Reader *reader);
 
+/*
+ * For a process that goes on after an error in a parallel scan, with which it may have left others
+ * waiting.  They fail too, or else get no more work.
+ */
+extern void reader_abandon(Reader *reader);
+
 /* Closes the open file and, except in a worker or an audit, warns of malformed records. */
 extern void reader_end(Reader *reader);
 

@@ -32,6 +32,7 @@ struct Relay
 	pg_atomic_uint64 next_unit; /* whose start the boundary is, or FILE_TAKEN */
 	Boundary boundary;
 	pg_atomic_uint64 next_to_decompress; /* whose the checkpoint is, or NO_MORE_UNITS */
+	pg_atomic_flag is_abandoned;
 	ConditionVariable passed_on;
 };
 
@@ -157,6 +158,7 @@ work_queue_init(WorkQueue *queue, const FileSource *source, const FileList *list
 	{
 		pg_atomic_init_u64(&queue->relays[i].next_unit, 0);
 		pg_atomic_init_u64(&queue->relays[i].next_to_decompress, 0);
+		pg_atomic_init_flag(&queue->relays[i].is_abandoned);
 		ConditionVariableInit(&queue->relays[i].passed_on);
 	}
 }
@@ -258,6 +260,20 @@ work_claim(WorkQueue *queue, const FileList *listing, bool exits_after, Claim *c
 	return claim->count > 0;
 }
 
+void
+work_queue_abandon(WorkQueue *queue)
+{
+	SpinLockAcquire(&queue->mutex);
+	queue->next_file = queue->count;
+	queue->next_unit = 0;
+	SpinLockRelease(&queue->mutex);
+	for (int i = 0; i < MAX_SHARED_FILES; i++)
+	{
+		pg_atomic_test_set_flag(&queue->relays[i].is_abandoned);
+		ConditionVariableBroadcast(&queue->relays[i].passed_on);
+	}
+}
+
 static bool
 has_reached(pg_atomic_uint64 *turn, int64 number)
 {
@@ -276,9 +292,12 @@ wait_for(Relay *relay, pg_atomic_uint64 *turn, int64 number)
 			return;
 		pg_spin_delay();
 	}
-	while (!has_reached(turn, number))
+	while (!has_reached(turn, number) && pg_atomic_unlocked_test_flag(&relay->is_abandoned))
 		ConditionVariableSleep(&relay->passed_on, PG_WAIT_EXTENSION);
 	ConditionVariableCancelSleep();
+	if (!has_reached(turn, number))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("another process has abandoned the parallel scan"));
 }
 
 static void

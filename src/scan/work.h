@@ -79,6 +79,9 @@ extern void work_queue_init(WorkQueue *queue, const FileSource *source, const Fi
  */
 extern bool work_claim(WorkQueue *queue, const FileList *listing, bool exits_after, Claim *claim);
 
+/* Ends the work of a shared queue.  Whoever waits for a relay, now or later, gets an error. */
+extern void work_queue_abandon(WorkQueue *queue);
+
 /* All the files of an unshared queue, however often it is asked. */
 extern Claim work_claim_all(const WorkQueue *queue);
 

@@ -139,7 +139,8 @@ def test_a_join_whose_outer_side_was_thought_to_be_one_row(db, twins):
 
 
 def test_a_join_within_a_subquery(db, twins):
-    query = "SELECT (SELECT max(b.word) FROM {t} a JOIN {t} b ON b.id = a.k WHERE a.id = o.k) FROM o"
+    subquery = "SELECT max(b.word) FROM {t} a JOIN {t} b ON b.id = a.k WHERE a.id = o.k"
+    query = f"SELECT ({subquery}) FROM o LIMIT 99"
     use_parallel_plans(db)
     assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
     found = scans(db, query.format(t="t"), analyze=True)
@@ -177,6 +178,7 @@ def test_a_volatile_subquery_is_not_cached(db, twins, value):
 )
 def test_a_with_query(db, twins, subquery):
     query = f"WITH w AS MATERIALIZED (SELECT * FROM {{t}} WHERE id < 9000) SELECT ({subquery}) FROM o"
+    query += " LIMIT 99"
     assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
     nodes = plan_nodes(db, query.format(t="t"), analyze=True)
     assert {node["Actual Loops"] for node in nodes if node["Node Type"] == "CTE Scan"} == {1}
@@ -189,25 +191,6 @@ def test_a_with_query_that_changes_with_an_outer_row(db, twins):
     assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
     (lookup,) = operators(db, query.format(t="t"), "Vector Lookup", analyze=True)
     assert lookup["Plans"][0]["Actual Loops"] == 3
-
-
-@pytest.mark.parametrize("work_mem", ["4MB", "64kB"])
-@pytest.mark.parametrize(
-    "subquery",
-    [
-        "(SELECT word || o.id FROM {t} WHERE id = o.k * 7)",
-        "(SELECT amount FROM {t} WHERE id = o.skewed AND ratio > 3)",
-        "(SELECT 1 FROM {t} WHERE id = o.k AND code = o.code)",
-        "EXISTS (SELECT FROM {t} WHERE k = o.id + 0 AND id > 10000 OFFSET 0)",
-    ],
-)
-@pytest.mark.default_costs
-def test_a_batch_of_outer_rows_at_once(db, twins, subquery, work_mem):
-    db.run(f"CREATE INDEX ON twin (id); CREATE INDEX ON twin (k); SET work_mem = '{work_mem}'")
-    query = f"SELECT id, max({subquery}::text) FROM {{t}} o WHERE id < 5000 GROUP BY 1"
-    assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
-    (lookup,) = operators(db, query.format(t="t"), "Vector Row Lookup", analyze=True)
-    assert (lookup["Actual Loops"], lookup["Plans"][0]["Files Read"]) == (1, 1)
 
 
 @pytest.mark.parametrize("twice", range(0, 40_000, 9_999))

@@ -1,4 +1,4 @@
-"""A correlated aggregate subquery is answered from one grouping."""
+"""A correlated aggregate subquery that cannot become a join is answered from one grouping."""
 
 import random
 
@@ -37,13 +37,12 @@ def lookup(db, sql):
     return node
 
 
-def check(db, query, passes):
-    """Returns how many times the executor ran the subquery: once, if it was answered on vectors."""
+def check(db, query):
+    """From two passes over the file."""
     sql = query.replace("{t}", "t")
     assert rows_as_text(db, sql) == rows_as_text(db, query.replace("{t}", "twin"))
     node = lookup(db, sql)
-    assert node["Rows Kept"] > 0 and node["Plans"][0]["Files Read"] == passes
-    return node["Actual Loops"]
+    assert node["Rows Kept"] > 0 and node["Plans"][0]["Files Read"] == 2
 
 
 SUBQUERIES = [
@@ -53,52 +52,36 @@ SUBQUERIES = [
     "SELECT coalesce(max(word), 'none') FROM {t} WHERE k = o.id",
     "SELECT count(DISTINCT day) FILTER (WHERE ratio < 9) FROM {t} WHERE amount = o.amount AND id < 300",
     "SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY ratio) FROM {t} WHERE id / 10 = o.k AND id < 900",
+    "SELECT min(id) FROM {t} WHERE k = o.k HAVING count(*) > 2",
 ]
 
 
 @pytest.mark.parametrize("work_mem", ["4MB", "64kB"])
 @pytest.mark.parametrize("subquery", SUBQUERIES)
-@pytest.mark.default_costs
-def test_on_vectors(db, twins, subquery, work_mem):
+def test_under_a_limit(db, twins, subquery, work_mem):
     db.run(f"SET work_mem = '{work_mem}'")
-    assert check(db, f"SELECT id, max(({subquery})) FROM {{t}} o WHERE id % 40 = 0 GROUP BY 1", 1) == 1
-
-
-@pytest.mark.parametrize(
-    "subquery", [*SUBQUERIES, "SELECT min(id) FROM {t} WHERE k = o.k HAVING count(*) > 2"]
-)
-def test_for_the_rows_of_an_ordinary_table(db, twins, subquery):
-    assert check(db, f"SELECT id, ({subquery}) FROM few o", 2) == 30
-
-
-def test_in_conditions(db, twins):
-    own = "(SELECT avg(ratio) FROM {t} WHERE k = o.k)"
-    assert check(db, f"SELECT id FROM {{t}} o WHERE ratio < {own}", 1) == 1
-    assert check(db, f"SELECT o.id FROM {{t}} o JOIN few ON o.day = few.day AND few.ratio < {own}", 1) == 1
-    outer, _ = scans(db, f"SELECT id FROM t o WHERE ratio < {own.format(t='t')}")
-    assert "SubPlan" in outer["Vector Filter"]
+    check(db, f"SELECT id, ({subquery}) FROM few o LIMIT 99")
 
 
 def test_lateral(db, twins):
     db.run("SET enable_memoize = off")
-    check(db, "SELECT o.id, s.* FROM few o, LATERAL (SELECT count(*), min(day) FROM {t} WHERE k = o.k) s", 2)
+    check(db, "SELECT o.id, s.* FROM few o, LATERAL (SELECT count(*), min(day) FROM {t} WHERE k = o.k) s")
 
 
 def test_a_key_from_two_levels_up(db, twins):
     inner = "SELECT sum(id) FROM {t} WHERE day = o.day AND k / 100 = top.id"
-    check(db, f"SELECT (SELECT sum(({inner})) FROM {{t}} o WHERE o.id < 9) FROM few top", 2)
+    check(db, f"SELECT (SELECT sum(({inner})) FROM {{t}} o WHERE o.id < 9) FROM few top")
 
 
-@pytest.mark.default_costs
 def test_a_collation_in_which_other_bytes_are_equal(db, twins):
     create_caseless_collation(db)
     own = "SELECT count(*) FROM {t} WHERE word = o.word COLLATE caseless"
-    assert check(db, f"SELECT sum(({own})) FROM {{t}} o WHERE id < 20", 1) == 1
+    check(db, f"SELECT ({own}) FROM few o LIMIT 99")
 
 
 def test_memory_is_bounded(db, twins):
     db.run("SET work_mem = '256kB'")
-    node = lookup(db, "SELECT count((SELECT max(word) FROM t WHERE id = o.k)) FROM t o")
+    node = lookup(db, "SELECT (SELECT max(word) FROM t WHERE id = o.k) FROM few o LIMIT 99")
     assert node["Peak Memory Usage"] <= 512 * 1.1 and node["Disk Usage"] > 500
 
 
@@ -112,7 +95,7 @@ def test_memory_is_bounded(db, twins):
     ],
 )
 def test_what_depends_on_more_than_the_keys_is_not_grouped(db, twins, subquery):
-    sql = f"SELECT ({subquery}) FROM few o"
+    sql = f"SELECT ({subquery}) FROM few o LIMIT 99"
     assert "Group Lookup" not in db.plan(sql)
     assert scans(db, sql, analyze=True)[0]["Files Read"] == 2
 
@@ -128,12 +111,9 @@ def test_what_depends_on_more_than_the_keys_is_not_grouped(db, twins, subquery):
 )
 def test_a_group_fails_only_the_rows_that_ask_for_it(db, aggregate, last, state):
     db.table("k int, n int, x float8", db.write("a.csv", f"1,10,1\n2,10,1\n{last}\n"))
-    db.table("wanted int", db.write("b.csv", "1\n2\n1\n2\n9\n"), name="o")
-    subquery = f"(SELECT {aggregate} FROM t WHERE k = wanted)"
-    sql = f"SELECT count(*) FROM o WHERE wanted < 9 AND {subquery} = 10"
-    assert db.value(sql) == 4 and lookup(db, sql)
-    assert db.error(f"SELECT count(*) FROM o WHERE {subquery} = 10").sqlstate == state
-    assert db.rows(f"SELECT * FROM o WHERE {subquery} = 10 LIMIT 4") == [(1,), (2,), (1,), (2,)]
+    sql = f"SELECT (SELECT {aggregate} FROM t WHERE k = wanted) FROM unnest(ARRAY[1, 2, 1, 2, 9]) wanted"
+    assert db.rows(f"{sql} LIMIT 4") == [(10,)] * 4 and lookup(db, f"{sql} LIMIT 4")
+    assert db.error(sql).sqlstate == state
 
 
 @pytest.mark.default_costs
@@ -143,7 +123,7 @@ def test_a_few_outer_rows_read_only_their_partitions(db):
     db.table("n int, day int", db.folder / "t", header="false")
     db.table("d int", db.write("o.csv", "".join(f"{n % 40}\n" for n in range(400))), name="o")
     sql = "SELECT sum((SELECT sum(n) FROM t WHERE day = d)) FROM o"
-    assert lookup(db, f"{sql} WHERE d < 2")["Plans"][0]["Files Read"] <= 20
+    assert lookup(db, f"{sql} WHERE d = 1")["Plans"][0]["Files Read"] == 10
     assert db.value(sql) == 10 * sum(range(100, 140))
     assert lookup(db, sql)["Plans"][0]["Files Read"] <= 80
 

@@ -43,9 +43,26 @@ def check(db, query, runs=1):
     ],
 )
 def test_true_false_and_null(db, twins, test):
-    check(db, f"SELECT id FROM {{t}} WHERE NOT ({test})")
+    check(db, f"SELECT id FROM {{t}} WHERE ({test}) IS FALSE")
     check(db, f"SELECT id FROM {{t}} WHERE ({test}) IS NULL")
-    check(db, f"SELECT id FROM {{t}} WHERE few = 1 OR {test}")
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "(id, few) IN (SELECT thrice, few FROM {t} WHERE thrice > 0)",
+        "(few, thrice) IN (SELECT few, id FROM {t} WHERE few > 1)",
+        "(few, id) IN (SELECT few, nullif(id * 3, 9) FROM {t} WHERE few > 0)",
+    ],
+)
+def test_several_columns(db, twins, test):
+    query = f"SELECT id FROM {{t}} WHERE id < 600 AND NOT ({test})"
+    expected = rows_as_text(db, query.format(t="twin"))
+    db.run("SET work_mem = '64kB'")
+    assert rows_as_text(db, query.format(t="t")) == expected
+    scan, subquery, *_ = plan_nodes(db, query.format(t="t"), analyze=True)
+    assert "SubPlan" in scan["Vector Filter"]
+    assert (subquery["Actual Loops"] == 1) == ("thrice > 0" in test), "only a NULL has the subquery run again"
 
 
 def test_a_subquery_that_changes_with_an_outer_row(db, twins):
@@ -54,7 +71,7 @@ def test_a_subquery_that_changes_with_an_outer_row(db, twins):
 
 
 def test_exists_is_never_null(db, twins):
-    query = "SELECT EXISTS (SELECT FROM {t} WHERE thrice = o.thrice * 2), count(*) FROM {t} o GROUP BY 1"
+    query = "SELECT EXISTS (SELECT FROM twin WHERE thrice = o.thrice * 2), count(*) FROM {t} o GROUP BY 1"
     assert "hashed SubPlan" in db.plan(query.format(t="t"), "VERBOSE")
     assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
 

@@ -47,7 +47,8 @@ SCHEMAS = [
 # The shapes that are there for an operator.  It must run in at least a third of their statements.
 OPERATORS = {
     "Vector Aggregate": ["groups", "sorting_aggregates", "statistics", "grouping_sets", "lateral_groups"],
-    "Vector Hash Join": ["join_without_keys", "join_on_odd_keys", "large_join", "rescanned_join"],
+    "Vector Hash Join": ["join_without_keys", "join_on_odd_keys", "large_join", "rescanned_join",
+                         "subquery_of_own_key", "value_of_one_row", "semi_join"],
     "Vector First Rows": ["first_rows"],
     "Vector Window": ["window_results", "window_frames"],
     "Vector Sort": ["window_results", "sorted_rows", "sorted_groups"],

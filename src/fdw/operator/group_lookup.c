@@ -6,6 +6,8 @@
  * those of one group of a GROUP BY on their inner sides.  What the subquery does with the aggregates
  * is still done for each run, so that it fails only for the keys that are asked for.  If the
  * grouping itself fails, each run aggregates its own rows instead.
+ *
+ * This serves the subqueries that fdw/subquery/ cannot make joins, such as those of LATERAL.
  */
 #include "postgres.h"
 
@@ -17,7 +19,7 @@
 #include "errors/survivable.h"
 #include "fdw/executor.h"
 #include "fdw/operator/group_lookup.h"
-#include "query/keyed_call.h"
+#include "query/expression.h"
 #include "query/projection.h"
 #include "query/selection.h"
 
@@ -42,23 +44,10 @@ struct GroupLookup
 	Selection row;
 };
 
-typedef struct GroupKernel
-{
-	SubqueryKernel kernel;
-	GroupLookup *lookup;
-	KeyedCall *call;
-} GroupKernel;
-
 static int
 count_keys(const GroupLookup *lookup)
 {
 	return list_length(lookup->scan->rescan.correlations);
-}
-
-static int
-count_aggregates(const GroupLookup *lookup)
-{
-	return list_length(lookup->plan.outputs);
 }
 
 static List *
@@ -183,26 +172,17 @@ make_groups(GroupLookup *lookup)
 	MemoryContextSwitchTo(caller);
 }
 
-/* Makes them if that is now worth while, for so many runs that are about to be. */
+/* Makes them if that is now worth while. */
 static bool
-has_groups(GroupLookup *lookup, int runs)
+has_groups(GroupLookup *lookup)
 {
-	if (lookup->empty_group == NULL && !lookup->has_given_up &&
-		scan_should_speculate(lookup->scan, runs))
+	if (lookup->empty_group == NULL && !lookup->has_given_up && scan_should_speculate(lookup->scan))
 	{
 		lookup->has_given_up = !rescan_can_recover(&lookup->scan->rescan, lookup->scan->table);
 		if (!lookup->has_given_up)
 			make_groups(lookup);
 	}
 	return lookup->empty_group != NULL;
-}
-
-static void
-read_aggregate(const GroupLookup *lookup, int column, char *const *records, const Selection *rows,
-			   ValueVector *out)
-{
-	records_read(lookup_layout(lookup->groups->lookup), count_keys(lookup) + column, records, rows,
-				 out);
 }
 
 static Selection *
@@ -212,7 +192,7 @@ next_answer(Source *source)
 	bool is_first = !lookup->has_started;
 
 	lookup->has_started = true;
-	if (is_first && has_groups(lookup, 1))
+	if (is_first && has_groups(lookup))
 		lookup_find_first(lookup->groups->lookup, keyed_rows_sought(lookup->groups),
 						  &first_row_only, lookup->empty_group, &lookup->record);
 	if (lookup->record == NULL)
@@ -227,7 +207,8 @@ answer_column(Source *source, int column)
 
 	if (lookup->record == NULL)
 		return source_column(lookup->one_run, column);
-	read_aggregate(lookup, column, &lookup->record, source->rows, source_vector(source, column));
+	records_read(lookup_layout(lookup->groups->lookup), count_keys(lookup) + column,
+				 &lookup->record, source->rows, source_vector(source, column));
 	return source_vector(source, column);
 }
 
@@ -280,44 +261,4 @@ group_lookup_end(GroupLookup *lookup)
 {
 	if (lookup->groups != NULL)
 		keyed_rows_clear(lookup->groups);
-}
-
-static const ValueVector *
-run_kernel(SubqueryKernel *base, const Batch *arguments, const Selection *rows)
-{
-	GroupKernel *kernel = (GroupKernel *) base;
-	GroupLookup *lookup = kernel->lookup;
-	Instrumentation *instrument = lookup->node->ss.ps.instrument;
-	char *records[MAX_BATCH_ROWS];
-	bool is_grouped;
-
-	if (instrument != NULL)
-		InstrStartNode(instrument);
-	is_grouped = has_groups(lookup, rows->count);
-	if (instrument != NULL)
-		InstrStopNode(instrument, is_grouped ? rows->count : 0);
-
-	/* Where there are no rows to compare a key with, it must not be computed, as that might fail. */
-	if (!is_grouped || lookup->groups->row_count == 0)
-		return NULL;
-
-	lookup_find_first(lookup->groups->lookup, keyed_call_keys(kernel->call, arguments, rows), rows,
-					  lookup->empty_group, records);
-	for (int i = 0; i < count_aggregates(lookup); i++)
-		read_aggregate(lookup, i, records, rows, kernel->call->found[i]);
-	return vector_expr_evaluate(kernel->call->result, &kernel->call->batch, rows);
-}
-
-SubqueryKernel *
-group_lookup_kernel(GroupLookup *lookup, const SubPlan *call, ExprScope *scope)
-{
-	GroupKernel *kernel = palloc(sizeof(GroupKernel));
-
-	if (lookup->has_given_up || call->subLinkType != EXPR_SUBLINK)
-		return NULL;
-	*kernel = (GroupKernel){{run_kernel},
-							lookup,
-							keyed_call_create(call, lookup->node->ss.ps.plan, lookup->source.types,
-											  lookup->scan->rescan.correlations, scope)};
-	return kernel->call != NULL ? &kernel->kernel : NULL;
 }

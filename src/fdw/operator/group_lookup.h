@@ -7,7 +7,6 @@
 
 #include "query/group/grouping.h"
 #include "query/keyed_rows.h"
-#include "query/subquery_kernel.h"
 
 typedef struct GroupLookup GroupLookup;
 
@@ -18,9 +17,6 @@ extern GroupLookup *group_lookup_create(CustomScanState *node, Source *input,
 
 /* Has the plan's outputs, in one row. */
 extern Source *group_lookup_source(GroupLookup *lookup);
-
-extern SubqueryKernel *group_lookup_kernel(GroupLookup *lookup, const SubPlan *call,
-										   ExprScope *scope);
 
 /* For EXPLAIN.  NULL unless it has made groups, and the user may know how many. */
 extern const KeyedRows *group_lookup_groups(const GroupLookup *lookup);

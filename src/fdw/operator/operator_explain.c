@@ -96,7 +96,11 @@ join_type_name(int flags)
 static void
 explain_join(const Explainer *explainer)
 {
-	ExplainPropertyText("Join Type", join_type_name(explainer->plan->join_flags), explainer->es);
+	int flags = explainer->plan->flags;
+
+	ExplainPropertyText("Join Type", join_type_name(flags), explainer->es);
+	if ((flags & JOIN_IS_NULL_AWARE) && !(flags & JOIN_GIVES_PAIRS))
+		ExplainPropertyBool("Null Aware", true, explainer->es);
 	explain_conditions(explainer, "Hash Cond", explainer->plan->shown_keys);
 	explain_conditions(explainer, "Join Filter", explainer->plan->conditions);
 }
@@ -126,8 +130,6 @@ operator_explain(CustomScanState *node, List *ancestors, ExplainState *es)
 						   set_deparse_context_plan(es->deparse_cxt, node->ss.ps.plan, ancestors),
 						   compat_explain_names_tables(es)};
 
-	if (plan->kind == OPERATOR_ROW_LOOKUP)
-		return;
 	if (plan->kind == OPERATOR_GROUPING || plan->kind == OPERATOR_GROUP_LOOKUP)
 		explain_grouping(&explainer);
 	else if (plan->kind == OPERATOR_LOOKUP)

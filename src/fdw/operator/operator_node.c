@@ -15,11 +15,11 @@
 #include "fdw/operator/operator_explain.h"
 #include "fdw/operator/operator_node.h"
 #include "fdw/operator/operator_state.h"
-#include "fdw/operator/row_kernel.h"
+#include "fdw/operator/speculation.h"
 #include "query/expression.h"
 #include "query/group/first_rows.h"
 #include "query/group/grouping.h"
-#include "query/join/join.h"
+#include "query/join/null_aware_join.h"
 #include "query/projection.h"
 #include "query/row_lookup.h"
 #include "query/row_program.h"
@@ -43,6 +43,21 @@ correlations_of(const OperatorPlan *plan)
 }
 
 static Source *
+create_join(OperatorState *state)
+{
+	const OperatorPlan *plan = &state->plan;
+	Source *probe = linitial(state->inputs);
+	Source *build = lsecond(state->inputs);
+	JoinPlan join = {plan->flags & ~JOIN_IS_NULL_AWARE, plan->operators, plan->collations,
+					 plan->conditions, plan->expected_rows};
+
+	if (plan->flags & JOIN_IS_NULL_AWARE)
+		return null_aware_join_create(probe, build, &join, plan->failure_column, state->workspace,
+									  &state->scope);
+	return join_create(probe, build, &join, state->workspace, &state->scope);
+}
+
+static Source *
 create_operator(OperatorState *state)
 {
 	const OperatorPlan *plan = &state->plan;
@@ -53,21 +68,17 @@ create_operator(OperatorState *state)
 	switch (plan->kind)
 	{
 		case OPERATOR_GROUPING:
-			return grouping_create(input, &grouping, state->workspace, &state->scope);
+			input = grouping_create(input, &grouping, state->workspace, &state->scope);
+			return plan->flags & GROUPING_IS_SPECULATIVE ? speculation_create(state, input) : input;
 		case OPERATOR_GROUP_LOOKUP:
 			state->lookup = group_lookup_create(&state->node, input, &grouping, state->workspace,
 												&state->scope);
 			return group_lookup_source(state->lookup);
-		case OPERATOR_ROW_LOOKUP:
-			return input;
 		case OPERATOR_LOOKUP:
 			state->kept = keyed_rows_create(correlations_of(plan), state->scope.node);
 			return row_lookup_create(input, state->kept, plan->expected_rows);
 		case OPERATOR_JOIN:
-			return join_create(input, lsecond(state->inputs),
-							   &(JoinPlan){plan->join_flags, plan->operators, plan->collations,
-										   plan->conditions, plan->expected_rows},
-							   state->workspace, &state->scope);
+			return create_join(state);
 		case OPERATOR_FIRST_ROWS:
 			return first_rows_create(input,
 									 &(FirstRowsPlan){plan->operators, plan->collations,
@@ -129,8 +140,7 @@ begin_operator(CustomScanState *node, EState *estate, int eflags)
 			lappend(node->custom_ps, ExecInitNode(lfirst(cell), estate,
 												  eflags & ~(EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK)));
 
-	/* EXPLAIN asks a group lookup whether the expression around it runs on vectors. */
-	if ((eflags & EXEC_FLAG_EXPLAIN_ONLY) && state->plan.kind != OPERATOR_GROUP_LOOKUP)
+	if (eflags & EXEC_FLAG_EXPLAIN_ONLY)
 		return;
 
 	foreach (cell, node->custom_ps)
@@ -238,15 +248,6 @@ attach(CustomScanState *node, shm_toc *toc, void *shared)
 	workspace_attach(((OperatorState *) node)->workspace, node->ss.ps.state->es_query_dsa, shared);
 }
 
-static SubqueryKernel *
-make_kernel(CustomScanState *node, const SubPlan *call, ExprScope *scope)
-{
-	GroupLookup *lookup = ((OperatorState *) node)->lookup;
-
-	return lookup != NULL ? group_lookup_kernel(lookup, call, scope)
-						  : row_kernel_create(node, call, scope);
-}
-
 static Node *
 create_state(CustomScan *plan)
 {
@@ -267,7 +268,6 @@ create_state(CustomScan *plan)
 
 	NodeSetTag(state, T_CustomScanState);
 	state->node.methods = &methods;
-	state->maker.make_kernel = make_kernel;
 	return (Node *) state;
 }
 

@@ -12,11 +12,7 @@
 
 typedef struct OperatorState
 {
-	union
-	{
-		CustomScanState node;
-		KernelMakerState maker;
-	};
+	CustomScanState node;
 	OperatorPlan plan;
 	ExprScope scope;
 	Workspace *workspace;

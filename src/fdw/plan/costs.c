@@ -130,7 +130,7 @@ estimate_from_size(TupleDesc desc, const Settings *settings, SizeEstimate size)
 	double page_cost = SPLIT_PAGE_COST + (compressed ? DECOMPRESS_PAGE_COST : 0);
 	ReadEstimate read = {.files = size.files,
 						 .bytes = size.bytes,
-						 .has_files = size.sample_path != NULL,
+						 .sample_path = size.sample_path,
 						 .digest = size.digest};
 
 	read.pages = (BlockNumber) Max(1, Min(ceil(size.bytes / BLCKSZ), PG_INT32_MAX));

@@ -21,9 +21,9 @@ typedef struct ReadEstimate
 	Cost cost;     /* of fetching, decompressing and splitting everything */
 	Cost startup_cost;
 	Cost sharing_cost; /* what a parallel scan takes on top */
-	bool has_files;    /* the store has shown some; otherwise all this is a guess */
 	bool is_analyzed;
-	uint64 digest;                      /* as in SizeEstimate */
+	const char *sample_path; /* NULL if the store has shown no file, and all this is a guess */
+	uint64 digest;           /* as in SizeEstimate */
 	struct TableStatistics *statistics; /* from a sample; NULL if none was taken */
 } ReadEstimate;
 

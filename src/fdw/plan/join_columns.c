@@ -15,6 +15,7 @@
 #include "utils/lsyscache.h"
 
 #include "fdw/plan/join_columns.h"
+#include "query/join/join_plan.h"
 
 Node *
 find_same_column(List *columns, const Node *column)
@@ -95,6 +96,19 @@ add_side(OperatorPlan *plan, List *keys, List *provided, List *needed)
 	return computed;
 }
 
+/* Only a grouping that this join listens to may drop its errors. */
+static void
+listen_for_failure(OperatorPlan *plan, const Var *failure, List *inputs)
+{
+	Node *column = find_same_column(plan->columns, (const Node *) failure);
+
+	if (column == NULL ||
+		!make_grouping_speculative(list_nth(inputs, (plan->flags & JOIN_GIVES_PROBE_MISSES) != 0)))
+		return;
+	plan->flags |= JOIN_IS_NULL_AWARE;
+	plan->failure_column = place_in(plan->columns, column);
+}
+
 CustomScan *
 plan_join(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist)
 {
@@ -105,7 +119,7 @@ plan_join(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist
 		add_needed(list_copy(choice->outputs), choice, (Node *) list_make2(conditions, filters));
 	OperatorPlan plan = {
 		.kind = OPERATOR_JOIN,
-		.join_flags = choice->flags,
+		.flags = choice->flags,
 		.expected_rows = choice->build_rows,
 		.shown_keys = get_actual_clauses(choice->clauses.equalities),
 		.conditions = (List *) restate((Node *) conditions, needed),
@@ -131,5 +145,9 @@ plan_join(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist
 		sides = lappend(
 			sides, input_with_columns(root, list_nth(inputs, side),
 									  add_side(&plan, keys[side], choice->provided[side], needed)));
+	if (choice->failure != NULL)
+		listen_for_failure(&plan, choice->failure, sides);
+	if (choice->clauses.is_not_in)
+		plan.flags |= JOIN_IS_NULL_AWARE;
 	return operator_plan_pack(&plan, sides, tlist, (List *) restate((Node *) filters, needed));
 }

@@ -11,6 +11,7 @@
 typedef struct JoinClauses
 {
 	List *equalities; /* between the two sides, by hashable operators */
+	bool is_not_in;   /* the one equality need only be not false, in an anti join */
 	List *conditions; /* the others that decide who is a partner; all run on vectors */
 	List *filters;    /* on the join's rows */
 } JoinClauses;
@@ -23,6 +24,7 @@ typedef struct JoinChoice
 	List *outputs;     /* the Vars and PlaceHolderVars that are needed above */
 	List *provided[2]; /* by input, those that it has */
 	Relids probe_relids;
+	Var *failure; /* of a left join that stands for a subquery, the column that says so */
 	double build_rows;
 } JoinChoice;
 

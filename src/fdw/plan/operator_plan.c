@@ -17,19 +17,18 @@
 
 #include "compat.h"
 #include "fdw/plan/operator_plan.h"
-#include "query/subquery_kernel.h"
 
 const char *const operator_names[] = {
-	[OPERATOR_GROUPING] = "Vector Aggregate", [OPERATOR_GROUP_LOOKUP] = GROUP_LOOKUP_NAME,
+	[OPERATOR_GROUPING] = "Vector Aggregate", [OPERATOR_GROUP_LOOKUP] = "Vector Group Lookup",
 	[OPERATOR_JOIN] = "Vector Hash Join",     [OPERATOR_FIRST_ROWS] = "Vector First Rows",
-	[OPERATOR_SORT] = "Vector Sort",          [OPERATOR_ROW_LOOKUP] = ROW_LOOKUP_NAME,
-	[OPERATOR_LOOKUP] = "Vector Lookup",      [OPERATOR_WINDOW] = "Vector Window",
+	[OPERATOR_SORT] = "Vector Sort",          [OPERATOR_LOOKUP] = "Vector Lookup",
+	[OPERATOR_WINDOW] = "Vector Window",
 };
 
 /* The slots of custom_private. */
 enum
 {
-	PRIVATE_NUMBERS, /* kind, join_flags, bound and top.bound */
+	PRIVATE_NUMBERS, /* kind, flags, bound, top.bound and failure_column */
 	PRIVATE_OPERATORS,
 	PRIVATE_COLLATIONS,
 	PRIVATE_ROWS, /* Float */
@@ -44,9 +43,9 @@ enum
 static List *
 pack_private(const OperatorPlan *plan)
 {
-	List *slots =
-		list_make3(list_make4_int(plan->kind, plan->join_flags, plan->bound, plan->top.bound),
-				   plan->operators, plan->collations);
+	List *slots = list_make3(
+		list_make5_int(plan->kind, plan->flags, plan->bound, plan->top.bound, plan->failure_column),
+		plan->operators, plan->collations);
 
 	slots = lappend(slots, makeFloat(psprintf("%.1f", plan->expected_rows)));
 	slots = lappend(slots, makeFloat(psprintf("%.1f", plan->expected_keys)));
@@ -132,7 +131,8 @@ operator_plan_unpack(const CustomScan *node)
 		.sets = list_nth(slots, PRIVATE_SETS),
 		.outputs = list_nth(slots, PRIVATE_OUTPUTS),
 		.window = list_nth(slots, PRIVATE_WINDOW),
-		.join_flags = lsecond_int(numbers),
+		.flags = lsecond_int(numbers),
+		.failure_column = llast_int(numbers),
 		.orders = list_nth(slots, PRIVATE_ORDERS),
 		.bound = lthird_int(numbers),
 		.columns = list_delete_last(get_tlist_exprs(node->custom_scan_tlist, true)),
@@ -150,4 +150,22 @@ is_operator_plan(const Plan *plan)
 		if (((const CustomScan *) plan)->methods->CustomName == operator_names[kind])
 			return true;
 	return false;
+}
+
+bool
+make_grouping_speculative(Plan *plan)
+{
+	List *numbers;
+
+	if (IsA(plan, SubqueryScan))
+		return make_grouping_speculative(((SubqueryScan *) plan)->subplan);
+	if (IsA(plan, Gather) || IsA(plan, Result))
+		return plan->lefttree != NULL && make_grouping_speculative(plan->lefttree);
+	if (!is_operator_plan(plan))
+		return false;
+	numbers = list_nth(((CustomScan *) plan)->custom_private, PRIVATE_NUMBERS);
+	if (linitial_int(numbers) != OPERATOR_GROUPING)
+		return false;
+	lsecond_int(numbers) |= GROUPING_IS_SPECULATIVE;
+	return true;
 }

@@ -14,7 +14,6 @@ typedef enum OperatorKind
 {
 	OPERATOR_GROUPING,
 	OPERATOR_GROUP_LOOKUP, /* a grouping without keys, in a correlated subquery */
-	OPERATOR_ROW_LOOKUP,   /* passes on its scan's rows, and is there for its kernel */
 	OPERATOR_LOOKUP,
 	OPERATOR_JOIN,
 	OPERATOR_FIRST_ROWS,
@@ -26,6 +25,9 @@ typedef enum OperatorKind
 
 /* The names under which the nodes are registered, and that EXPLAIN shows. */
 extern const char *const operator_names[OPERATOR_KIND_COUNT];
+
+/* For fdw/operator/speculation.c */
+#define GROUPING_IS_SPECULATIVE 0x01
 
 /* The keys are the first columns of each input.  The operators' own headers say more. */
 typedef struct OperatorPlan
@@ -39,9 +41,10 @@ typedef struct OperatorPlan
 	List *sets;    /* of a grouping */
 	List *outputs; /* of a grouping or a window */
 	WindowClause *window;
-	int join_flags;
-	List *orders; /* SortGroupClauses: of a sort, and the one of first rows */
-	int bound;    /* of first rows */
+	int flags;          /* of a join, its JOIN_ flags; of a grouping, GROUPING_IS_SPECULATIVE */
+	int failure_column; /* of a left join to such a grouping */
+	List *orders;       /* SortGroupClauses: of a sort, and the one of first rows */
+	int bound;          /* of first rows */
 
 	/* These are on the operator's columns. */
 	List *columns; /* what each stands for in the query */
@@ -58,6 +61,9 @@ extern OperatorPlan operator_plan_unpack(const CustomScan *node);
 
 /* Each becomes a plain call, with its FILTER as one more argument.  It is only to be looked at. */
 extern Node *window_functions_as_calls(Node *node);
+
+/* Marks the grouping whose rows the plan gives, if it is ours.  False if it is not. */
+extern bool make_grouping_speculative(Plan *plan);
 
 extern bool is_operator_plan(const Plan *plan);
 

@@ -10,10 +10,12 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
 #include "fdw/plan/join_columns.h"
@@ -21,6 +23,7 @@
 #include "fdw/plan/plan_rescans.h"
 #include "fdw/plan/plan_top_n.h"
 #include "fdw/plan/scan_info.h"
+#include "fdw/subquery/join_tree.h"
 #include "query/expression.h"
 #include "query/join/join_plan.h"
 
@@ -79,6 +82,27 @@ is_key_equality(const JoinProblem *problem, const RestrictInfo *clause)
 		   OidIsValid(get_commutator(clause->hashjoinoperator));
 }
 
+/* If it is what NOT IN has become, returns the equality of (a = b) IS NOT FALSE; else NULL. */
+static RestrictInfo *
+key_of_not_in(const JoinProblem *problem, List *restrictions)
+{
+	const BooleanTest *test;
+	RestrictInfo *key;
+
+	if (problem->type != JOIN_ANTI || list_length(restrictions) != 1 ||
+		RINFO_IS_PUSHED_DOWN(linitial_node(RestrictInfo, restrictions), problem->rel->relids))
+		return NULL;
+	test = (BooleanTest *) linitial_node(RestrictInfo, restrictions)->clause;
+	if (!IsA(test, BooleanTest) || test->booltesttype != IS_NOT_FALSE)
+		return NULL;
+	key = make_simple_restrictinfo(problem->root, test->arg);
+	key->is_pushed_down = false;
+	if (key->can_join && !contain_volatile_functions((Node *) key) &&
+		op_hashjoinable(((OpExpr *) test->arg)->opno, exprType(get_leftop(test->arg))))
+		key->hashjoinoperator = ((OpExpr *) test->arg)->opno;
+	return is_key_equality(problem, key) ? key : NULL;
+}
+
 /* The order that the server gives a node's conditions: by security level, then by cost. */
 static List *
 insert_in_order(PlannerInfo *root, List *clauses, RestrictInfo *clause)
@@ -104,9 +128,11 @@ sort_clauses(JoinProblem *problem, List *restrictions)
 {
 	JoinClauses *clauses = &problem->clauses;
 	List *others = NIL;
+	RestrictInfo *not_in = key_of_not_in(problem, restrictions);
 	ListCell *cell;
 
-	foreach (cell, restrictions)
+	clauses->is_not_in = not_in != NULL;
+	foreach (cell, not_in != NULL ? list_make1(not_in) : restrictions)
 	{
 		RestrictInfo *clause = lfirst_node(RestrictInfo, cell);
 
@@ -252,6 +278,8 @@ add_paths(const JoinProblem *problem, RelOptInfo *probe, RelOptInfo *build)
 		.outputs = rel->reltarget->exprs,
 		.provided = {probe->reltarget->exprs, build->reltarget->exprs},
 		.probe_relids = probe->relids,
+		.failure =
+			problem->type == JOIN_LEFT ? failure_column_of(problem->root, problem->right) : NULL,
 		.build_rows = build->rows,
 	};
 	add_path(rel,

@@ -7,8 +7,7 @@
  * parallel scans, and the inner side of a nested loop is materialized.
  *
  * A look-up of a common key still gives many rows.  The server caches the results of such a
- * subquery only if it is LATERAL, so its node for that is put on the others here.  One that finds
- * few rows gets a node of ours, through which a batch of outer rows can be answered at once.
+ * subquery only if it is LATERAL, so its node for that is put on the others here.
  */
 #include "postgres.h"
 
@@ -234,49 +233,24 @@ cached_by_params(PlannerInfo *root, Path *path, bool is_exists)
 										1);
 }
 
-static CustomScan *
-plan_row_lookup(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist)
-{
-	OperatorPlan plan = {.kind = OPERATOR_ROW_LOOKUP,
-						 .columns = list_concat_unique(NIL, pull_var_clause((Node *) tlist, 0))};
-
-	return operator_plan_pack(
-		&plan, list_make1(input_with_columns(root, linitial(inputs), plan.columns)), tlist, NIL);
-}
-
-/* Returns the path as it is unless it is a scan that only looks rows up. */
-static Path *
-with_row_kernel(PlannerInfo *root, Path *path)
-{
-	Path *scan = IsA(path, ProjectionPath) ? ((ProjectionPath *) path)->subpath : path;
-	OperatorCost cost = {.run = cost_as_input(path), .rows = path->rows};
-
-	if (!IsA(scan, ForeignPath) || count_lookup_groups(root, scan->parent) == 0 ||
-		root->placeholder_list != NIL || list_length(root->processed_tlist) > 1)
-		return path;
-	return (Path *) operator_path_create(root, path->parent, path->pathtarget, list_make1(path),
-										 cost, (TopOrder){0}, plan_row_lookup, NULL);
-}
-
 static void
-finish_subquery_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
-					  RelOptInfo *output, void *extra)
+cache_subquery_results(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
+					   RelOptInfo *output, void *extra)
 {
 	bool is_exists = root->parse->targetList == NIL && root->tuple_fraction == 1;
 	ListCell *cell;
 
 	if (next_upper_paths != NULL)
 		next_upper_paths(root, stage, input, output, extra);
-	if (stage != UPPERREL_FINAL || !enable_pushdown || !is_correlated_sublink(root) ||
-		!query_reads_files(root) || !depends_on_params_alone(root))
+	if (stage != UPPERREL_FINAL || !enable_pushdown || !enable_memoize ||
+		!is_correlated_sublink(root) || !query_reads_files(root) || !depends_on_params_alone(root))
 		return;
 	foreach (cell, output->pathlist)
 	{
 		Path *path = lfirst(cell);
 
-		if (path->total_cost < LEAST_CACHED_COST * cpu_tuple_cost)
-			lfirst(cell) = with_row_kernel(root, path);
-		else if (enable_memoize && (is_exists || path->rows <= MAX_CACHED_ROWS))
+		if (path->total_cost >= LEAST_CACHED_COST * cpu_tuple_cost &&
+			(is_exists || path->rows <= MAX_CACHED_ROWS))
 			lfirst(cell) = cached_by_params(root, path, is_exists);
 	}
 }
@@ -287,5 +261,5 @@ plan_rescans_install(void)
 	next_join_pathlist = set_join_pathlist_hook;
 	set_join_pathlist_hook = guard_nested_loops;
 	next_upper_paths = create_upper_paths_hook;
-	create_upper_paths_hook = finish_subquery_paths;
+	create_upper_paths_hook = cache_subquery_results;
 }

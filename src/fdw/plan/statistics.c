@@ -102,7 +102,7 @@ statistics_gather(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
 	List *trials;
 
 	/* A store that has just failed to answer is not asked again. */
-	if (!read->has_files || !(info->is_repeated || plan_depends_on_rows(root)) ||
+	if (read->sample_path == NULL || !(info->is_repeated || plan_depends_on_rows(root)) ||
 		count_siblings(root, rel) > MAX_SAMPLED_PARTITIONS)
 		return;
 	trials = conditions_to_try(rel, info->table_id);

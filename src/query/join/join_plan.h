@@ -13,6 +13,7 @@
 #define JOIN_GIVES_BUILD_MISSES 0x04
 #define JOIN_PROBE_ROW_ONCE 0x08 /* a row that has found a partner needs no other */
 #define JOIN_BUILD_ROW_ONCE 0x10
+#define JOIN_IS_NULL_AWARE 0x20 /* it is one for null_aware_join.h */
 
 /* Such a join must know which build rows have found a partner, in any process. */
 #define JOIN_MARKS_BUILD_ROWS (JOIN_GIVES_BUILD_MISSES | JOIN_BUILD_ROW_ONCE)

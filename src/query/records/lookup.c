@@ -423,42 +423,34 @@ read_column(Source *source, int column)
 	return out;
 }
 
-/* Returns how many records have the row's keys, counting no further than the limit. */
-static int
-find_in_file(Lookup *lookup, const ValueVector *const *keys, int row, Bucket bucket, int limit,
-			 char **first)
+/* Sets *first to a copy, if there is one. */
+static void
+find_in_file(Lookup *lookup, const ValueVector *const *keys, int row, Bucket bucket, char **first)
 {
-	Source *search = start_search(lookup, keys, row, bucket);
-	int count = 0;
+	const Selection *found = source_next(start_search(lookup, keys, row, bucket));
+	const char *record;
+	Size size;
 
-	for (const Selection *found; count < limit && (found = source_next(search)) != NULL;
-		 count += found->count)
-	{
-		const char *record = lookup->records[found->rows[0]];
-		Size size = record_size(lookup->layout, record);
-
-		*first = memcpy(record_block_allocate(CurrentMemoryContext, size), record, size);
-	}
-	return count;
+	if (found == NULL)
+		return;
+	record = lookup->records[found->rows[0]];
+	size = record_size(lookup->layout, record);
+	*first = memcpy(record_block_allocate(CurrentMemoryContext, size), record, size);
 }
 
-/*
- * Sets records[row] where there is one.  Each round compares every open row with the next record of
- * its bucket.  Returns false if must_be_alone, and some row has a second record.
- */
-static bool
-find_each(Lookup *lookup, const ValueVector *const *keys, const Selection *rows, bool must_be_alone,
-		  char **records)
+/* Each round compares every open row with the next record of its bucket. */
+void
+lookup_find_first(Lookup *lookup, const ValueVector *const *keys, const Selection *rows,
+				  char *missing, char **records)
 {
 	uint64 hashes[MAX_BATCH_ROWS];
 	char *next[MAX_BATCH_ROWS];
 	char *ends[MAX_BATCH_ROWS];
 	Selection open;
-	Selection matched;
 	Selection others;
 
 	for (int i = 0; i < rows->count; i++)
-		records[rows->rows[i]] = NULL;
+		records[rows->rows[i]] = missing;
 	rows = rows_with_keys(lookup->keys, keys, rows, &others);
 	keys_hash(lookup->keys, KEYS_SOUGHT, keys, rows, hashes);
 	for (int i = 0; i < rows->count; i++)
@@ -470,11 +462,7 @@ find_each(Lookup *lookup, const ValueVector *const *keys, const Selection *rows,
 		Bucket bucket = *bucket_of(lookup, hashes[row]);
 
 		if (bytes_of(bucket.end) > lookup->resident_size)
-		{
-			if (find_in_file(lookup, keys, row, bucket, 1 + must_be_alone, &records[row]) > 1 &&
-				must_be_alone)
-				return false;
-		}
+			find_in_file(lookup, keys, row, bucket, &records[row]);
 		else if (bucket.start < bucket.end)
 		{
 			next[row] = lookup->resident + bytes_of(bucket.start);
@@ -485,48 +473,20 @@ find_each(Lookup *lookup, const ValueVector *const *keys, const Selection *rows,
 	}
 	while (open.count > 0)
 	{
-		int still_open = 0;
-
 		CHECK_FOR_INTERRUPTS();
-		copy_selection(&matched, &open);
-		keys_match(lookup->keys, keys, lookup->layout, next, &matched, &others);
-		for (int i = 0; i < matched.count; i++)
+		keys_match(lookup->keys, keys, lookup->layout, next, &open, &others);
+		for (int i = 0; i < open.count; i++)
+			records[open.rows[i]] = next[open.rows[i]];
+		open.count = 0;
+		for (int i = 0; i < others.count; i++)
 		{
-			if (records[matched.rows[i]] != NULL)
-				return false;
-			records[matched.rows[i]] = next[matched.rows[i]];
-		}
-		rows = must_be_alone ? &open : &others;
-		for (int i = 0, count = rows->count; i < count; i++)
-		{
-			int row = rows->rows[i];
+			int row = others.rows[i];
 
 			next[row] += record_size(lookup->layout, next[row]);
-			open.rows[still_open] = (uint16) row;
-			still_open += next[row] < ends[row];
+			open.rows[open.count] = (uint16) row;
+			open.count += next[row] < ends[row];
 		}
-		open.count = still_open;
 	}
-	return true;
-}
-
-void
-lookup_find_first(Lookup *lookup, const ValueVector *const *keys, const Selection *rows,
-				  char *missing, char **records)
-{
-	find_each(lookup, keys, rows, false, records);
-	for (int i = 0; i < rows->count; i++)
-	{
-		if (records[rows->rows[i]] == NULL)
-			records[rows->rows[i]] = missing;
-	}
-}
-
-bool
-lookup_find_only(Lookup *lookup, const ValueVector *const *keys, const Selection *rows,
-				 char **records)
-{
-	return find_each(lookup, keys, rows, true, records);
 }
 
 void

@@ -35,10 +35,6 @@ extern Source *lookup_find(Lookup *lookup, const ValueVector *const *keys, int r
 extern void lookup_find_first(Lookup *lookup, const ValueVector *const *keys, const Selection *rows,
 							  char *missing, char **records);
 
-/* The same, with NULL for missing keys; but false, and of no use, if some row has several. */
-extern bool lookup_find_only(Lookup *lookup, const ValueVector *const *keys, const Selection *rows,
-							 char **records);
-
 extern const RecordLayout *lookup_layout(const Lookup *lookup);
 
 /* Closes its files.  Its memory goes with the workspace's. */

@@ -73,6 +73,7 @@ typedef struct SpoolRun
 {
 	Meeting *meeting; /* NULL unless it is shared */
 	bool has_entered;
+	bool is_awaited;      /* by the other processes */
 	SpoolBuffer *buffers; /* by partition; NULL until a row comes */
 	SpoolBlock *blocks;
 	int block_count;
@@ -161,6 +162,7 @@ spool_enter(Spool *spool)
 	run->has_entered = run->meeting == NULL || BarrierAttach(&run->meeting->barrier) == 0;
 	if (!run->has_entered)
 		BarrierDetach(&run->meeting->barrier);
+	run->is_awaited = run->has_entered && run->meeting != NULL;
 	return run->has_entered;
 }
 
@@ -401,6 +403,7 @@ meet_others(Spool *spool, bool may_leave)
 	bool leaves = may_leave && has_few_rows(&spool->run);
 
 	meeting->shares[spool->workspace->participant] = publish_share(spool);
+	spool->run.is_awaited = false;
 	if (leaves)
 		return BarrierArriveAndDetach(&meeting->barrier);
 	BarrierArriveAndWait(&meeting->barrier, PG_WAIT_EXTENSION);
@@ -660,6 +663,8 @@ spool_reset(Spool *spool)
 {
 	SpoolRun *run = &spool->run;
 
+	if (run->is_awaited)
+		BarrierDetach(&run->meeting->barrier);
 	if (run->file > 0)
 		FileClose(run->file);
 	for (int i = 0; i < run->share_count; i++)

@@ -91,7 +91,10 @@ extern Spool *spool_pop(Spool *spool);
 /* Pops all that can be popped, and returns the outermost spool, reset. */
 extern Spool *spool_unwind(Spool *spool);
 
-/* Empties the spool and closes its files.  It touches no shared memory. */
+/*
+ * Empties the spool and closes its files.  It touches no shared memory, unless an error has kept it from
+ * being finished: then the other processes go on without this one's rows.
+ */
 extern void spool_reset(Spool *spool);
 
 #endif

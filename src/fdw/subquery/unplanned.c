@@ -1,0 +1,132 @@
+/*
+ * unplanned.c
+ *		A subquery that the server has planned, as a Query that can be planned in another way.
+ *
+ * The planner keeps no original.  But most of its preparation gives a Query again: views are merged,
+ * expressions simplified, IN and EXISTS made joins.  Only its conditions have become lists.  What it
+ * has noted outside the Query is lost, so a query with such notes is refused.
+ */
+#include "postgres.h"
+
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "parser/parse_clause.h"
+#include "parser/parse_oper.h"
+#include "parser/parsetree.h"
+#include "utils/lsyscache.h"
+
+#include "fdw/subquery/unplanned.h"
+
+static bool
+has_planner_node(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	return IsA(node, PlaceHolderVar) || IsA(node, SubPlan) || IsA(node, AlternativeSubPlan) ||
+		   expression_tree_walker(node, has_planner_node, context);
+}
+
+static Node *
+restore_conditions(UnplannedQuery *unplanned, Node *conditions, bool takes_keys)
+{
+	List *others = NIL;
+	ListCell *cell;
+
+	foreach (cell, (List *) conditions)
+	{
+		Correlation *key = takes_keys ? correlation_of(lfirst(cell)) : NULL;
+
+		if (key != NULL)
+			unplanned->keys = lappend(unplanned->keys, key);
+		else
+			others = lappend(others, lfirst(cell));
+	}
+	return others != NIL ? (Node *) make_ands_explicit(others) : NULL;
+}
+
+static bool
+note_table(UnplannedQuery *unplanned, int relid)
+{
+	const RangeTblEntry *entry = rt_fetch(relid, unplanned->query->rtable);
+	RelOptInfo *rel = unplanned->root->simple_rel_array[relid];
+
+	unplanned->tables = lappend(unplanned->tables, rel);
+	if (rel == NULL || rel->reloptkind != RELOPT_BASEREL || entry->securityQuals != NIL)
+		return false;
+	if (entry->rtekind == RTE_FUNCTION)
+		return !entry->lateral && !has_executor_params((Node *) entry->functions);
+	return entry->rtekind == RTE_RELATION || (entry->rtekind == RTE_CTE && !entry->self_reference);
+}
+
+/* A condition is a key only where it holds for every row of the result. */
+static bool
+restore_joins(UnplannedQuery *unplanned, Node *node, bool takes_keys)
+{
+	JoinExpr *join = (JoinExpr *) node;
+	FromExpr *from = (FromExpr *) node;
+	ListCell *cell;
+
+	if (IsA(node, RangeTblRef))
+		return note_table(unplanned, ((RangeTblRef *) node)->rtindex);
+	if (IsA(node, JoinExpr))
+	{
+		bool is_inner = join->jointype == JOIN_INNER;
+
+		join->quals = restore_conditions(unplanned, join->quals, takes_keys && is_inner);
+		return restore_joins(unplanned, join->larg, takes_keys && join->jointype != JOIN_FULL) &&
+			   restore_joins(unplanned, join->rarg, takes_keys && is_inner);
+	}
+	from->quals = restore_conditions(unplanned, from->quals, takes_keys);
+	foreach (cell, from->fromlist)
+		if (!restore_joins(unplanned, lfirst(cell), takes_keys))
+			return false;
+	return true;
+}
+
+UnplannedQuery *
+unplanned_query(PlannerInfo *parent, const SubPlan *call)
+{
+	PlannerInfo *root = list_nth(parent->glob->subroots, call->plan_id - 1);
+	Query *query = root->parse;
+	UnplannedQuery *unplanned;
+
+	if (query->setOperations != NULL || query->cteList != NIL || query->rowMarks != NIL ||
+		query->groupingSets != NIL || query->hasWindowFuncs || query->hasTargetSRFs ||
+		query->hasDistinctOn || query->limitCount != NULL || query->limitOffset != NULL ||
+		root->init_plans != NIL || contain_volatile_functions((Node *) query) ||
+		has_planner_node((Node *) list_make3(query->jointree, query->targetList, query->havingQual),
+						 NULL))
+		return NULL;
+
+	unplanned = palloc0(sizeof(UnplannedQuery));
+	unplanned->root = root;
+	unplanned->query = query = copyObjectImpl(query);
+	query->hasSubLinks = false;
+	query->havingQual = restore_conditions(unplanned, query->havingQual, false);
+	return restore_joins(unplanned, (Node *) query->jointree, call->parParam != NIL) &&
+				   !has_executor_params((Node *) query->jointree)
+			   ? unplanned
+			   : NULL;
+}
+
+TargetEntry *
+add_output(Query *query, Expr *expr, const char *name)
+{
+	AttrNumber number = (AttrNumber) (list_length(query->targetList) + 1);
+
+	query->targetList =
+		lappend(query->targetList, makeTargetEntry(expr, number, pstrdup(name), false));
+	return llast(query->targetList);
+}
+
+SortGroupClause *
+clause_for_key(Query *query, TargetEntry *output, Oid equality)
+{
+	SortGroupClause *clause = makeNode(SortGroupClause);
+
+	get_sort_group_operators(exprType((Node *) output->expr), false, false, false, &clause->sortop,
+							 &clause->eqop, NULL, &clause->hashable);
+	clause->tleSortGroupRef = assignSortGroupRef(output, query->targetList);
+	return clause->hashable && equality_ops_are_compatible(clause->eqop, equality) ? clause : NULL;
+}

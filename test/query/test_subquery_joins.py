@@ -1,0 +1,225 @@
+"""Subqueries that the server would run for each row become joins, with the same rows and errors."""
+
+import gzip
+import random
+
+import pytest
+
+from support.database import Database
+from support.plans import joins, plan_nodes, scans, use_parallel_plans
+from support.twins import create_caseless_collation, make_twins, rows_as_text, use_plans
+
+COLUMNS = "id int, k int, word varchar(30), amount numeric, ratio float8, day date, flag bool"
+
+
+@pytest.fixture(scope="module")
+def rows():
+    draw = random.Random(5).randrange
+    return [
+        (
+            n,
+            draw(6000) if draw(20) else None,
+            f"{'wW'[draw(2)]}{draw(40)}" + "x" * 20 * draw(2),
+            [f"{draw(20)}", f"{draw(20)}.00", f"{draw(9)}e30", None][draw(4)],
+            draw(100) / 4,
+            f"2024-01-{1 + draw(28)}",
+            [True, False, None][draw(3)],
+        )
+        for n in range(12_000)
+    ]
+
+
+@pytest.fixture
+def twins(db, rows):
+    make_twins(db, COLUMNS, rows)
+    db.run(
+        """CREATE INDEX ON twin (k); CREATE INDEX ON twin (id); SET jit = off;
+           CREATE TABLE few AS SELECT * FROM twin WHERE id < 30; ANALYZE twin, few"""
+    )
+
+
+def subplan_runs(db, sql):
+    nodes = plan_nodes(db, sql, analyze=True)
+    return sum(node["Actual Loops"] for node in nodes if node.get("Parent Relationship") == "SubPlan")
+
+
+def check(db, query):
+    """In one process and in several, in memory and beyond it, no subquery is run as such."""
+    sql = query.replace("{t}", "t")
+    expected = rows_as_text(db, query.replace("{t}", "twin"))
+    for parallel, work_mem in [(False, "4MB"), (False, "64kB"), (True, "4MB"), (True, "64kB")]:
+        use_plans(db, parallel)
+        db.run(f"SET work_mem = '{work_mem}'")
+        assert rows_as_text(db, sql) == expected
+    assert subplan_runs(db, sql) == 0 and joins(db, sql), db.plan(sql)
+    db.run("RESET work_mem")
+    return sql
+
+
+SUBQUERIES = [
+    "(SELECT avg(id) FROM {t} WHERE k = o.k)",
+    "(SELECT count(*) FROM {t} WHERE k = o.k + 1 AND ratio > 5)",
+    "(SELECT 0.5 * sum(ratio) + o.id FROM {t} WHERE o.k::bigint = k AND day = o.day)",
+    "(SELECT coalesce(max(word), 'none') FROM {t} WHERE k = o.id)",
+    "(SELECT count(DISTINCT day) FILTER (WHERE ratio < 9) FROM {t} WHERE amount = o.amount AND id < 300)",
+    "(SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY ratio) FROM {t} WHERE id / 10 = o.k AND id < 90)",
+    "(SELECT min(id) FROM {t} WHERE k = o.k HAVING count(*) <> 2)",
+    "(SELECT regr_count(id, k) FROM {t} WHERE k = o.id AND k = o.k)",
+    "(SELECT max(b.word) FROM {t} a JOIN {t} b ON b.id = a.k WHERE a.k = o.k)",
+    "(SELECT count(b.k) FROM {t} a LEFT JOIN {t} b ON b.k = a.id WHERE a.k = o.k)",
+    "(SELECT sum(id) FROM {t} a WHERE k = o.k AND EXISTS (SELECT FROM {t} WHERE k = a.id))",
+    "(SELECT word || o.id FROM {t} WHERE id = o.k * 7)",
+    "(SELECT coalesce(flag, amount > 5) FROM {t} WHERE id = o.k AND ratio > 3)",
+    "(SELECT 1 FROM {t} WHERE id = o.k AND day = o.day)",
+    "EXISTS (SELECT FROM {t} WHERE k = o.id AND ratio > 9)",
+]
+
+
+@pytest.mark.parametrize("subquery", SUBQUERIES)
+def test_values(db, twins, subquery):
+    sql = check(db, f"SELECT id, {subquery} FROM {{t}} o WHERE id % 3 = 0")
+    assert all(join["Parallel Aware"] for join in joins(db, sql) if "per_key" in join.get("Hash Cond", ""))
+    check(db, f"SELECT id, {subquery} FROM few o")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT id FROM {t} o WHERE ratio < OWN",
+        "SELECT id FROM {t} o WHERE flag OR ratio NOT BETWEEN OWN - 1 AND OWN + 1",
+        "SELECT o.id FROM {t} o JOIN few ON o.day = few.day AND few.ratio = OWN",
+        "SELECT few.id, OWN FROM few LEFT JOIN {t} o ON o.id = few.k AND o.flag",
+        "SELECT few.id, s.id FROM few LEFT JOIN (SELECT * FROM {t} o WHERE ratio < OWN) s ON s.id = few.k",
+        "SELECT few.id, o.id FROM few LEFT JOIN {t} o ON o.id = few.k AND o.ratio < OWN",
+        "SELECT id FROM few WHERE k IN (SELECT id FROM {t} o WHERE ratio < OWN)",
+        "SELECT day, max(OWN), count(*) FILTER (WHERE OWN > 9) FROM {t} o GROUP BY 1 HAVING min(OWN) < 9",
+        "SELECT OWN, count(*) FROM {t} o GROUP BY 1",
+        "SELECT DISTINCT OWN FROM {t} o ORDER BY 1",
+        "SELECT id FROM {t} o WHERE ratio < OWN ORDER BY id LIMIT 5",
+    ],
+)
+def test_places(db, twins, query):
+    check(db, query.replace("OWN", "(SELECT avg(ratio) FROM {t} WHERE k = o.k)"))
+
+
+def test_a_with_query(db, twins):
+    own = "SELECT 1.2 * avg(total) FROM w WHERE day = o.day"
+    totals = "SELECT k, day, sum(id) AS total FROM {t} WHERE id < 1500 GROUP BY 1, 2"
+    check(db, f"WITH w AS ({totals}) SELECT id FROM w o JOIN few USING (day) WHERE total > ({own})")
+
+
+def test_a_collation_in_which_other_bytes_are_equal(db, twins):
+    create_caseless_collation(db)
+    check(db, "SELECT id, (SELECT count(*) FROM {t} WHERE word = o.word COLLATE caseless) FROM few o")
+    check(db, "SELECT id FROM {t} WHERE word COLLATE caseless NOT IN (SELECT word FROM few)")
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "id IN (SELECT k FROM {t})",
+        "k IN (SELECT k::bigint FROM {t} WHERE k > 9)",
+        "k IN (SELECT id FROM {t} WHERE id < 0 OR id > 99999)",
+        "k IN (SELECT k FROM {t} WHERE id = 11999 AND k IS NULL OR id = 5)",
+        "word::text IN (SELECT DISTINCT word FROM {t} ORDER BY 1)",
+        "k::numeric(9,3) IN (SELECT amount FROM {t} WHERE amount > 3)",
+        "k IN (SELECT k FROM {t} WHERE k > 0 GROUP BY k HAVING count(*) > 2)",
+        "k IN (SELECT a.id FROM {t} a JOIN few USING (day))",
+    ],
+)
+def test_in_and_not_in(db, twins, test):
+    for outer in ("{t}", "few"):
+        sql = check(db, f"SELECT id FROM {outer} WHERE NOT ({test})")
+        assert any(join.get("Null Aware") for join in joins(db, sql))
+    if "numeric" not in test:
+        check(db, f"SELECT id FROM {{t}} WHERE flag OR {test}")
+
+
+def test_a_few_outer_rows_filter_the_subquerys_scan(db, twins):
+    grouped, _ = scans(db, "SELECT (SELECT avg(id) FROM t WHERE k = o.k) FROM few o", analyze=True)
+    assert grouped["Actual Rows"] < 1000 and grouped["Files Read"] == 1
+
+
+def test_a_sessions_first_query_gets_the_same_plan(db, twins):
+    sql = "SELECT (SELECT avg(id) FROM t WHERE k = o.k) FROM few o WHERE k NOT IN (SELECT id FROM t)"
+    fresh = Database(db.cluster, db.folder)
+    with fresh.connection:
+        fresh.run(f"SET search_path = {db.value('SHOW search_path')}")
+        assert len(joins(fresh, sql)) == 2
+
+
+@pytest.mark.parametrize(
+    "subquery",
+    [
+        "SELECT sum(id * o.id) FROM t WHERE k = o.k",
+        "SELECT sum(id) + random() FROM t WHERE k = o.k",
+        "SELECT sum(id) FROM t WHERE k = o.k AND random() < 0.5",
+        "SELECT count(*) FROM t a, t b WHERE a.k = o.k AND b.id = o.id",
+        "SELECT count(*) FROM few LEFT JOIN t ON t.k = o.k",
+    ],
+)
+def test_what_is_no_grouping_by_keys_stays_a_subquery(db, twins, subquery):
+    assert "per_key" not in db.plan(f"SELECT ({subquery}) FROM few o")
+
+
+def test_pushdown_off(db, twins):
+    db.run("SET csv_spark_fdw.enable_pushdown = off")
+    sql = "SELECT (SELECT avg(id) FROM t WHERE k = o.k) FROM few o WHERE k NOT IN (SELECT id FROM t)"
+    assert "Join" not in db.plan(sql)
+
+
+@pytest.mark.parametrize("parallel", [False, True])
+@pytest.mark.parametrize("outer", ["o", "temporary"])
+@pytest.mark.parametrize(
+    "value, tables, bad, state",
+    [
+        ("avg(100 / n)", "t", "0,0,1", "22012"),
+        ("100 / avg(n)", "t", "0,0,1", "22012"),
+        ("avg(n)", "t", "0,bad,1", "22P02"),
+        ("avg(x) * 10", "t", "0,1,1e308\n0,1,1e308", "22003"),
+        ("avg(t.n)", "t JOIN t u (j) ON j = k AND 1 / u.n >= 0", "0,0,1", "22012"),
+        ("n", "t", "0,1,1\n0,2,1", "21000"),
+    ],
+)
+def test_a_key_fails_only_the_rows_that_ask_for_it(db, value, tables, bad, state, outer, parallel):
+    good = [f"{k},10,1" for k in range(1, 4001)]
+    db.table("k int, n int, x float8", db.write("a.csv", "\n".join([*good[:2000], bad, *good[2000:]])))
+    db.table("wanted int", db.write("b.csv", "".join(f"{k}\n" for k in [*range(1, 5001), 0])), name="o")
+    db.run("CREATE TEMPORARY TABLE temporary AS TABLE o")
+    use_plans(db, parallel)
+    test = f"(SELECT {value} FROM {tables} WHERE k = wanted) = 10"
+    sql = f"SELECT count(*) FROM {outer} WHERE wanted > 0 AND {test}"
+    assert db.value(sql) == 4000 and "per_key" in db.plan(sql, "ANALYZE")
+    assert db.error(f"SELECT count(*) FROM {outer} WHERE {test}").sqlstate == state
+    assert db.rows(f"SELECT * FROM {outer} WHERE {test} LIMIT 1") != []
+
+
+@pytest.mark.parametrize("damage", ["quote", "gzip"])
+def test_a_damaged_file_keeps_no_process_waiting(db, damage):
+    text = "".join(f"{k},{k * 7919 % 10007}\n" for k in range(30_000)).encode()
+    packed = gzip.compress(text)
+    content = text + b'1,"\n' + text if damage == "quote" else packed[:40_000] + bytes(99) + packed[40_099:]
+    db.table("k int, n int", db.write("a.csv" + ".gz" * (damage == "gzip"), content), header="false")
+    db.table("wanted int", db.write("b.csv", "1\n2\n"), name="o")
+    expected = db.error("SELECT sum(n) FROM t").sqlstate
+    use_parallel_plans(db, work_unit_size=2000, parallel_leader_participation="off")
+    assert db.error("SELECT sum((SELECT sum(n) FROM t WHERE k = wanted)) FROM o").sqlstate == expected
+
+
+def test_a_key_is_computed_only_where_the_subquery_would_be(db):
+    db.table("k int, word text", db.write("a.csv", "1,2\n2,x\n"), header="false")
+    own = "(SELECT count(*) FROM t WHERE k = o.word::int)"
+    assert db.rows(f"SELECT CASE WHEN k = 1 THEN {own} END FROM t o ORDER BY k") == [(1,), (None,)]
+    assert db.rows(f"SELECT {own} FROM t o JOIN (VALUES (1), (3)) v (k) USING (k)") == [(1,)]
+
+
+def test_privileges(db, clerk):
+    db.table("k int, secret int", db.write("a.csv", "1,10\n2,20\n"), header="false")
+    db.run(
+        """GRANT SELECT (k) ON t TO clerk; CREATE VIEW shown AS SELECT * FROM t WHERE k = 1;
+           GRANT SELECT ON shown TO clerk; SET ROLE clerk"""
+    )
+    for test in ["9 < (SELECT max(secret) FROM {} WHERE k = o.k)", "k * 20 NOT IN (SELECT secret FROM {})"]:
+        sql = f"SELECT min(k) FROM t o WHERE {test}"
+        assert db.error(sql.format("t")).sqlstate == "42501"
+        assert db.value(sql.format("shown")) == 1 and joins(db, sql.format("shown"))
