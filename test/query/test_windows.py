@@ -1,5 +1,7 @@
 """Window functions on vectors, against the server's own."""
 
+import re
+
 import psycopg
 import pytest
 
@@ -84,7 +86,11 @@ def test_ranks_and_aggregates_up_to_the_last_peer(operands, window):
     ],
 )
 def test_frames_of_rows(operands, window, frame):
-    compare(operands, EXACT_AGGREGATES + ORDERED_AGGREGATES + VALUES, f"{window} ROWS BETWEEN {frame}")
+    """Where a row may be in no frame, an argument that can fail is left to the server."""
+    calls = EXACT_AGGREGATES + ORDERED_AGGREGATES
+    if frame.endswith("PRECEDING") or frame.startswith("2 FOLLOWING"):
+        calls = [call for call in calls if re.fullmatch(r"\w+\((\*|[\w, ]+)\)", call)]
+    compare(operands, calls + VALUES, f"{window} ROWS BETWEEN {frame}")
 
 
 @pytest.mark.parametrize(
@@ -135,10 +141,17 @@ def test_what_a_query_does_around_a_window(operands, sql):
         "lag(k, NULL) OVER (ORDER BY id)",
         "lag(k + (SELECT max(id) FROM h)) OVER (ORDER BY id)",
         "array_agg(k) OVER (ORDER BY id ROWS 1 PRECEDING)",
+        "sum(1 / (12000 - id)) OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)",
+        "count(*) FILTER (WHERE 1 / (id - 1) > 0) OVER (ORDER BY id ROWS BETWEEN 1 FOLLOWING AND 2 FOLLOWING)",
     ],
 )
 def test_the_rest_is_left_to_the_server(operands, call):
     compare_with_server(operands, f"SELECT id, {call} FROM a", WINDOW, runs=False, conditions=[ALONE])
+
+
+def test_a_volatile_argument_below_a_window_over_all_rows(operands):
+    calls = "count(clock_timestamp()) OVER (PARTITION BY k), count(*) OVER ()"
+    compare_with_server(operands, f"SELECT id, {calls} FROM a", WINDOW, runs=None)
 
 
 @pytest.mark.parametrize(
@@ -177,6 +190,14 @@ def test_only_rows_that_must_wait_are_spilled(operands, call, spills):
     assert operands.rows("SELECT name FROM pg_ls_tmpdir()") == []
 
 
+def test_one_long_maximum_is_not_held_for_all_rows_of_a_batch(operands):
+    rows = "SELECT id, CASE id WHEN 11000 THEN repeat('z', 50000) ELSE word END AS w FROM a OFFSET 0"
+    sql = f"SELECT id, length(max(w) OVER (ORDER BY id)) FROM ({rows}) s"
+    compare_with_server(operands, sql, WINDOW, conditions=[ALONE])
+    (window,) = under(operands, ALONE, lambda: operators(operands, sql, WINDOW, analyze=True))
+    assert window["Peak Memory Usage"] < 10000
+
+
 @pytest.mark.parametrize(
     "keys, order",
     [("word", "word, x DESC"), ("id / 2, g", "g DESC, id / 2, folded"), ("k, d", "k, d, span NULLS FIRST")],
@@ -185,7 +206,7 @@ def test_distinct_on(operands, keys, order):
     rows = "a LEFT JOIN (SELECT id FROM b) b USING (id)"
     first = f"SELECT DISTINCT ON ({keys}) id, b.id AS b_id FROM {rows} ORDER BY {order}, id"
     assert compare_with_server(operands, first, WINDOW, in_order=True)
-    for outer in ["sum(id), count(b_id)", "md5(string_agg(id::text, ','))"]:
+    for outer in ["sum(id), count(b_id)", "sum(id / 7::float8)", "md5(string_agg(id::text, ','))"]:
         compare_with_server(operands, f"SELECT {outer} FROM ({first}) s", WINDOW)
     compare_with_server(operands, f"SELECT sum(id) FROM ({first} OFFSET 9) s", WINDOW)
 
@@ -195,6 +216,7 @@ def test_distinct_on(operands, keys, order):
     [
         ("SELECT sum(id) FROM ({}) s", 1),
         ("SELECT array_agg(id) FROM ({}) s", 2),
+        ("SELECT avg(id::real) FROM ({}) s", 2),
         ("SELECT id FROM ({}) s", 2),
         ("SELECT count(*), ARRAY({}) FROM h", 2),
     ],

@@ -282,11 +282,14 @@ replace_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel, List *w
 	if (serial == NULL)
 		return false;
 	rel->pathlist = list_make1(serial);
-	if (partial == NULL || !windows_may_be_shared(root, windows) ||
-		contain_volatile_functions((Node *) partial->pathtarget->exprs))
+	if (partial == NULL || !windows_may_be_shared(root, windows))
 		return true;
 	rel->consider_parallel = true;
+
+	/* Workers need a sort where one process does not, and no sort passes on a volatile column. */
 	partial = stack_windows(root, rel, windows, partial);
+	if (partial == NULL)
+		return true;
 	add_path(rel, (Path *) create_gather_path(root, rel, partial, partial->pathtarget, NULL,
 											  &(double){serial->rows}));
 	add_partial_path(rel, partial);
@@ -344,7 +347,7 @@ order_is_of_no_use(PlannerInfo *root)
 	foreach (cell, pull_var_clause(
 					   (Node *) list_make2(parent->processed_tlist, parent->parse->havingQual),
 					   PVC_INCLUDE_AGGREGATES | PVC_RECURSE_WINDOWFUNCS | PVC_RECURSE_PLACEHOLDERS))
-		if (IsA(lfirst(cell), Aggref) && !aggregate_is_supported(lfirst(cell)))
+		if (IsA(lfirst(cell), Aggref) && !aggregate_ignores_order(lfirst(cell)))
 			return false;
 	return true;
 }

@@ -514,3 +514,17 @@ aggregate_is_supported(const Aggref *aggregate)
 			linitial_node(SortGroupClause, aggregate->aggdistinct)->hashable &&
 			!rounds_by_order(linitial(set.measures)));
 }
+
+bool
+aggregate_ignores_order(const Aggref *aggregate)
+{
+	MeasureSet set = {0};
+	ListCell *cell;
+
+	if (aggregate_over_measures(aggregate, &set) == NULL)
+		return false;
+	foreach (cell, set.measures)
+		if (rounds_by_order(lfirst(cell)))
+			return false;
+	return true;
+}

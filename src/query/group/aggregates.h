@@ -23,6 +23,9 @@ extern void move_filter_into_arguments(Aggref *aggregate);
 /* Its FILTER is not looked at, here or below. */
 extern bool aggregate_is_supported(const Aggref *aggregate);
 
+/* Is it known to give the same, to the last digit, for the same rows in another order? */
+extern bool aggregate_ignores_order(const Aggref *aggregate);
+
 /* Adds the measures that it needs, and returns its value as an expression over their columns. */
 extern Expr *aggregate_over_measures(const Aggref *aggregate, MeasureSet *set);
 

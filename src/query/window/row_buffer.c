@@ -2,7 +2,7 @@
  * row_buffer.c
  *		The rows around those that a window is at: in memory while they are few, then in a file.
  *
- * Each batch becomes a page.  It starts with each row's offset and the span that the row starts, and
+ * Each batch becomes a page, or several if its rows are large.  A page starts with each row's offset and the span that the row starts, and
  * the records follow.  A page that finds no room in memory is written out, and read back for as long
  * as one batch after another looks at it.
  */
@@ -15,6 +15,9 @@
 
 /* The rest of the workspace is for the pages that are read back. */
 #define RESIDENT_SHARE(limit) ((limit) / 2)
+
+/* A page ends with the row that takes it beyond this. */
+#define MAX_PAGE_BYTES ((Size) 1024 * 1024)
 
 #define NOT_YET_SEEN (-1)
 
@@ -136,18 +139,15 @@ write_page(RowBuffer *buffer, BufferPage *page)
 	free_bytes(page);
 }
 
-void
-row_buffer_add(RowBuffer *buffer, const ValueVector *const *columns, const Selection *rows,
-			   const uint8 *starts)
+static void
+add_page(RowBuffer *buffer, const ValueVector *const *kept, const Selection *rows,
+		 const uint8 *starts)
 {
 	BufferRun *run = &buffer->run;
-	const ValueVector **kept = palloc(list_length(buffer->columns) * sizeof(ValueVector *));
 	MemoryContext caller = MemoryContextSwitchTo(buffer->memory);
 	BufferPage *page = palloc(sizeof(BufferPage));
 	char *records[MAX_BATCH_ROWS];
 
-	for (int i = 0; i < list_length(buffer->columns); i++)
-		kept[i] = columns[list_nth_int(buffer->columns, i)];
 	*page = (BufferPage){.first = run->row_count,
 						 .count = rows->count,
 						 .next_starts = {[SPAN_PEERS] = NOT_YET_SEEN, NOT_YET_SEEN},
@@ -167,6 +167,30 @@ row_buffer_add(RowBuffer *buffer, const ValueVector *const *columns, const Selec
 	else
 		run->resident_bytes += page->size;
 	MemoryContextSwitchTo(caller);
+}
+
+/* A running maximum may give every row one long text, so a batch can be far larger than its input. */
+void
+row_buffer_add(RowBuffer *buffer, const ValueVector *const *columns, const Selection *rows,
+			   const uint8 *starts)
+{
+	const ValueVector **kept = palloc(list_length(buffer->columns) * sizeof(ValueVector *));
+	uint32 sizes[MAX_BATCH_ROWS];
+	Selection part;
+
+	for (int i = 0; i < list_length(buffer->columns); i++)
+		kept[i] = columns[list_nth_int(buffer->columns, i)];
+	records_measure(buffer->layout, kept, rows, sizes);
+	for (int done = 0; done < rows->count; done += part.count)
+	{
+		int end = done;
+
+		for (Size size = 0; end < rows->count && size < MAX_PAGE_BYTES; end++)
+			size += sizes[rows->rows[end]];
+		part.count = end - done;
+		memcpy(part.rows, rows->rows + done, part.count * sizeof(*part.rows));
+		add_page(buffer, kept, &part, starts);
+	}
 }
 
 static BufferPage *

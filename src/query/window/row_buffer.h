@@ -24,7 +24,7 @@ extern bool row_buffer_needs_rows(const RowBuffer *buffer);
 extern void row_buffer_add(RowBuffer *buffer, const ValueVector *const *columns,
 						   const Selection *rows, const uint8 *starts);
 
-/* Goes on to the next batch that was added, and returns its number of rows; 0 if there is none. */
+/* Goes on to the next batch of the rows that were added, and returns its number of rows; 0 if there is none. */
 extern int row_buffer_advance(RowBuffer *buffer);
 
 /* Of the current batch.  An end that is out of reach is given as some position out of reach. */

@@ -11,6 +11,7 @@
 #include "catalog/pg_type_d.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
 #include "utils/fmgroids.h"
 
 #include "query/window/frame_measures.h"
@@ -57,6 +58,11 @@ describe_aggregate(const WindowFunc *function, MeasureSet *set, WindowCall *call
 	Aggref *aggregate = makeNode(Aggref);
 	Frame frame = call->frame;
 	ListCell *cell;
+
+	/* Arguments are computed for all rows, so they must not fail where a row may be in no frame. */
+	if ((frame.start.offset > 0 || frame.end.offset < 0) &&
+		contain_leaked_vars((Node *) list_make2(function->args, function->aggfilter)))
+		return false;
 
 	aggregate->aggfnoid = function->winfnoid;
 	aggregate->aggtype = function->wintype;
