@@ -10,12 +10,14 @@
 
 #include "access/tableam.h"
 #include "access/xact.h"
+#include "catalog/pg_type.h"
 #include "executor/executor.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/tlist.h"
+#include "utils/lsyscache.h"
 #include "utils/rel.h"
 
 #include "compat.h"
@@ -25,7 +27,6 @@
 #include "insert/heap_tuples.h"
 #include "insert/heap_writer.h"
 #include "insert/stand_in.h"
-#include "query/projection.h"
 #include "fdw/plan/scan_info.h"
 
 /* What is changed in a statement for as long as it runs. */
@@ -55,19 +56,39 @@ typedef struct TableReceiver
 
 static ExecutorRun_hook_type next_executor_run = NULL;
 
-/* A default such as nextval has no vector form, so the node leaves it out. */
+/* A default such as nextval has no vector form, and a batch of computed texts might not fit in memory. */
 static bool
-is_computed_apart(Node *expr)
+is_computed_by_rows(Node *expr)
 {
-	return contain_volatile_functions(expr) && !may_see_earlier_rows(expr) &&
-		   !contain_var_clause(expr) && !contain_subplans(expr);
+	Oid type = exprType(expr);
+
+	if (IsA(expr, Var) || contain_subplans(expr) || may_see_earlier_rows(expr))
+		return false;
+	return contain_volatile_functions(expr) || (get_typlen(type) < 0 && type != NUMERICOID);
+}
+
+/* Adds it to the columns that the node is asked for, and returns a Var for that column. */
+static Node *
+ask_for(Node *expr, List **asked)
+{
+	*asked = lappend(*asked, expr);
+	return (Node *) makeVar(INDEX_VAR, (AttrNumber) list_length(*asked), exprType(expr),
+							exprTypmod(expr), exprCollation(expr), 0);
+}
+
+static Node *
+ask_for_vars(Node *node, void *asked)
+{
+	if (node != NULL && IsA(node, Var))
+		return ask_for(node, asked);
+	return expression_tree_mutator(node, ask_for_vars, asked);
 }
 
 /* NULL unless the node's rows are to be had as vectors. */
 static Source *
 rows_of(PlanState *node, RowBlame *blame)
 {
-	List *own = NIL;
+	List *asked = NIL;
 	List *columns = NIL;
 	ListCell *cell;
 
@@ -76,16 +97,15 @@ rows_of(PlanState *node, RowBlame *blame)
 	foreach (cell, get_tlist_exprs(node->plan->targetlist, false))
 	{
 		Node *expr = lfirst(cell);
-		bool is_apart = is_computed_apart(expr);
 
-		own = lappend(own, is_apart ? makeBoolConst(false, true) : expr);
-		columns = lappend(columns, is_apart ? (Expr *) expr
-											: column_var(list_length(columns), exprType(expr),
-														 exprCollation(expr)));
+		if (is_computed_by_rows(expr))
+			columns = lappend(columns, ask_for_vars(expr, &asked));
+		else
+			columns = lappend(columns, ask_for(expr, &asked));
 	}
-	if (!node_is_all_vectors(node, own))
+	if (!node_is_all_vectors(node, asked))
 		return NULL;
-	return target_rows_create(node_source_of_columns(node, own), columns, node, false, blame);
+	return target_rows_create(node_source_of_columns(node, asked), columns, node, false, blame);
 }
 
 static bool

@@ -40,6 +40,7 @@ typedef struct Destination
 	ResultRelInfo *result;
 	Writing writing;
 	bool has_before_triggers;
+	bool sees_earlier_rows; /* through such a trigger, or a function in a CHECK */
 	bool has_after_triggers;
 	bool has_generated_columns;
 	bool takes_full_rows; /* one without a NULL passes every step as it is */
@@ -95,6 +96,15 @@ has_users_row_triggers(const TriggerDesc *triggers)
 	return false;
 }
 
+static bool
+checks_may_see_earlier_rows(const TupleConstr *constraints)
+{
+	for (int i = 0; constraints != NULL && i < constraints->num_check; i++)
+		if (may_see_earlier_rows(stringToNode(constraints->check[i].ccbin)))
+			return true;
+	return false;
+}
+
 static Writing
 choose_writing(const Destinations *destinations, const Destination *destination)
 {
@@ -104,11 +114,12 @@ choose_writing(const Destinations *destinations, const Destination *destination)
 	if (!destinations->handling.may_batch || !is_heap_table(result->ri_RelationDesc))
 		return WRITING_BY_STATEMENT;
 	if (((ModifyTable *) destinations->statement->ps.plan)->onConflictAction != ONCONFLICT_NONE)
-		return destinations->latest != NULL && !has_triggers ? WRITING_BY_KEY
-															 : WRITING_BY_STATEMENT;
+		return destinations->latest != NULL && !has_triggers && !destination->sees_earlier_rows
+				   ? WRITING_BY_KEY
+				   : WRITING_BY_STATEMENT;
 
 	/* Batches would change the order in which the triggers of several partitions fire. */
-	if (destination->has_before_triggers || (has_triggers && result->ri_RootResultRelInfo != NULL))
+	if (destination->sees_earlier_rows || (has_triggers && result->ri_RootResultRelInfo != NULL))
 		return WRITING_BY_STATEMENT;
 	return WRITING_IN_BATCHES;
 }
@@ -140,6 +151,8 @@ destination_create(const Destinations *destinations, ResultRelInfo *result)
 	destination->result = result;
 	destination->has_before_triggers =
 		result->ri_TrigDesc != NULL && result->ri_TrigDesc->trig_insert_before_row;
+	destination->sees_earlier_rows =
+		destination->has_before_triggers || checks_may_see_earlier_rows(constraints);
 	destination->has_after_triggers =
 		result->ri_TrigDesc != NULL && result->ri_TrigDesc->trig_insert_after_row;
 	destination->has_generated_columns = constraints != NULL && constraints->has_generated_stored;
@@ -446,8 +459,7 @@ take_tuple(Destinations *destinations, HeapTuple tuple)
 		return true;
 	}
 
-	/* A trigger may look at the rows before its own. */
-	if (destination == NULL || destination->has_before_triggers)
+	if (destination == NULL || destination->sees_earlier_rows)
 		flush_all(destinations);
 	return destination != NULL &&
 		   (destination->writing != WRITING_BY_STATEMENT || destinations->handling.screens) &&

@@ -3,7 +3,8 @@
  *		A source of the rows that an INSERT makes from another source's: with its casts and defaults.
  *
  * Columns and constants stay vectors.  All else is computed a row at a time, in the executor's order,
- * so that sequences give the same numbers and an error has a row to blame.
+ * so that sequences give the same numbers, an error has a row to blame, and a batch can end where its
+ * values have grown large.
  */
 #include "postgres.h"
 
@@ -12,11 +13,14 @@
 #include "optimizer/optimizer.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 
 #include "compat.h"
 #include "insert/target_rows.h"
 #include "query/expression.h"
 #include "query/row_program.h"
+
+#define MAX_COMPUTED_BYTES ((Size) 4 * 1024 * 1024)
 
 typedef struct ComputedColumn
 {
@@ -35,8 +39,9 @@ typedef struct TargetRows
 	VectorExpr **vectors; /* by column; NULL for a computed one */
 	List *computed;
 
-	bool is_stepwise;
-	int next_place; /* in the input's selection, if it is */
+	int max_rows;   /* in a batch */
+	int next_place; /* in the input's selection; 0 once that is spent */
+	Selection rows;
 	Selection one;
 } TargetRows;
 
@@ -61,38 +66,31 @@ may_see_earlier_rows(Node *expressions)
 	return calls_reader_of_new_rows(expressions, NULL);
 }
 
-static Selection *
-choose_rows(TargetRows *target)
+static void
+prepare_column(TargetRows *target, ComputedColumn *each)
 {
-	if (!target->is_stepwise)
-		return source_next(target->input);
-	if (target->next_place == 0 || target->next_place == target->input->rows->count)
-	{
-		target->next_place = 0;
-		if (source_next(target->input) == NULL)
-			return NULL;
-	}
-	target->one.rows[0] = target->input->rows->rows[target->next_place++];
-	return &target->one;
+	vector_reset(source_vector(&target->source, each->column));
+	for (int i = 0; i < list_length(each->vars); i++)
+		each->inputs[i] =
+			target->input->batch.columns[list_nth_node(Var, each->vars, i)->varattno - 1];
 }
 
-static void
-compute_columns(TargetRows *target, const Selection *rows)
+/* For as many of the input's next rows as a batch may have. */
+static Selection *
+compute_rows(TargetRows *target)
 {
+	const Selection *offered = target->input->rows;
+	Selection *rows = &target->rows;
 	ListCell *cell;
 
 	foreach (cell, target->computed)
+		prepare_column(target, lfirst(cell));
+	rows->count = 0;
+	do
 	{
-		ComputedColumn *each = lfirst(cell);
+		int row = rows->rows[rows->count++] = offered->rows[target->next_place++];
 
-		vector_reset(source_vector(&target->source, each->column));
-		for (int i = 0; i < list_length(each->vars); i++)
-			each->inputs[i] =
-				target->input->batch.columns[list_nth_node(Var, each->vars, i)->varattno - 1];
-	}
-	for (int i = 0; i < rows->count; i++)
-	{
-		target->blame->row = target->one.rows[0] = rows->rows[i];
+		target->blame->row = target->one.rows[0] = row;
 		foreach (cell, target->computed)
 		{
 			ComputedColumn *each = lfirst(cell);
@@ -100,7 +98,10 @@ compute_columns(TargetRows *target, const Selection *rows)
 			row_program_run(each->program, each->inputs, &target->one,
 							target->source.vectors[each->column]);
 		}
-	}
+	} while (target->next_place < offered->count && rows->count < target->max_rows &&
+			 MemoryContextMemAllocated(CurrentMemoryContext, false) < MAX_COMPUTED_BYTES);
+	target->next_place %= offered->count;
+	return rows;
 }
 
 static Selection *
@@ -110,12 +111,10 @@ next_rows(Source *source)
 	Selection *rows;
 
 	target->blame->row = NO_SOURCE_ROW;
-	rows = choose_rows(target);
-	if (rows == NULL)
+	if (target->next_place == 0 && source_next(target->input) == NULL)
 		return NULL;
 	source_first_columns(target->input, list_length(target->input->types));
-	if (target->computed != NIL)
-		compute_columns(target, rows);
+	rows = target->computed != NIL ? compute_rows(target) : target->input->rows;
 
 	/* A constant that fails would have failed for the first row. */
 	target->blame->row = rows->rows[0];
@@ -155,7 +154,7 @@ target_rows_create(Source *input, List *expressions, PlanState *node, bool is_st
 	target->scope.node = node;
 	target->blame = blame;
 	target->vectors = palloc0(list_length(expressions) * sizeof(VectorExpr *));
-	target->is_stepwise = is_stepwise;
+	target->max_rows = is_stepwise ? 1 : MAX_BATCH_ROWS;
 	target->one.count = 1;
 	foreach (cell, expressions)
 	{

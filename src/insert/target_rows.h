@@ -21,7 +21,7 @@ extern bool may_see_earlier_rows(Node *expressions);
 
 /*
  * The expressions may be volatile, and their Vars are the input's columns.  The node lends its executor
- * state.  With is_stepwise, each batch is one row, so that none is computed ahead.
+ * state.  With is_stepwise, no volatile value is computed before the row ahead of it has been used.
  */
 extern Source *target_rows_create(Source *input, List *expressions, PlanState *node,
 								  bool is_stepwise, RowBlame *blame);

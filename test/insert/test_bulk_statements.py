@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from support.backend import memory_mb
+
 pytestmark = pytest.mark.default_costs
 
 ROWS = 2500
@@ -87,6 +89,13 @@ STATEMENTS = {
     "before trigger": (f"{PLAIN}; {BEFORE.format('work')}", INSERT, False),
     "before trigger of a partition": (f"{PARTED}; {BEFORE.format('odd')}", INSERT, None),
     "volatile default": (f"{COUNTER}; CREATE TABLE work (LIKE t, n int DEFAULT so_far())", INSERT, False),
+    "volatile check": (
+        f"{COUNTER}; CREATE TABLE work (LIKE t, CHECK (id % 100 > 0 OR so_far() = id))",
+        INSERT,
+        False,
+    ),
+    "subquery": (PLAIN, "INSERT INTO work SELECT id, qty, name || (SELECT max(name) FROM t) FROM t", True),
+    "sequence": ("CREATE SEQUENCE s", "CREATE TABLE work AS SELECT id + nextval('s') AS n, name FROM t", True),
     "volatile branch": (
         f"{COUNTER}; {PLAIN}",
         f"{INSERT} UNION ALL SELECT so_far(), n, '' FROM generate_series(1, 3) n",
@@ -212,3 +221,25 @@ def test_explain_counts_the_rows(source):
     assert re.search(rf"Foreign Scan on t \(actual rows={ROWS}\b", plan) and "Result" not in plan
     source.plan(INSERT)
     assert source.value("SELECT count(*) FROM work") == ROWS
+
+
+def test_foreign_partition_gets_its_rows_from_the_statement(source):
+    need_extension(source, "postgres_fdw")
+    cluster = source.cluster
+    source.run(f"""CREATE EXTENSION postgres_fdw; {PARTED}; ALTER TABLE work DETACH PARTITION odd;
+                   CREATE SERVER itself FOREIGN DATA WRAPPER postgres_fdw
+                     OPTIONS (host '{cluster.dir}', port '{cluster.port}', dbname 'postgres', batch_size '7');
+                   CREATE USER MAPPING FOR postgres SERVER itself OPTIONS (user 'postgres');
+                   CREATE FOREIGN TABLE far PARTITION OF work FOR VALUES IN (1)
+                     SERVER itself OPTIONS (table_name 'odd')""")
+    assert source.run(INSERT).rowcount == ROWS
+    assert source.rows("TABLE work ORDER BY id") == source.rows("TABLE t")
+    source.run("DROP EXTENSION postgres_fdw CASCADE")
+
+
+@pytest.mark.measures_memory
+def test_long_computed_values_are_not_held_by_the_batch(source):
+    before = memory_mb(source.pid, "VmRSS")
+    source.run("CREATE TABLE work AS SELECT rpad(name, 150000) AS long FROM t WHERE id < 1000")
+    assert memory_mb(source.pid, "VmHWM") - before < 60
+    assert source.value("SELECT sum(octet_length(long)) FROM work") == 150000 * 1000
