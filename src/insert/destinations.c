@@ -24,8 +24,12 @@
 #include "insert/heap_tuples.h"
 #include "insert/heap_writer.h"
 #include "insert/latest_rows.h"
+#include "insert/sorted_entries.h"
 #include "insert/target_checks.h"
 #include "insert/upsert.h"
+
+/* A destination's index entries are sorted once it has had so many rows. */
+#define MIN_SORTED_ROWS 2048
 
 /* Who writes a destination's rows. */
 typedef enum Writing
@@ -54,6 +58,9 @@ typedef struct Destination
 	int count;
 	int capacity;
 	TupleTableSlot *slot; /* for their indexes and triggers */
+
+	List *sorted_indexes;
+	int64 unsorted_rows; /* since it last had such indexes */
 } Destination;
 
 struct Destinations
@@ -66,6 +73,8 @@ struct Destinations
 	HeapWriter *writer;
 	List *waiting;        /* the destinations that have rows */
 	MemoryContext copies; /* of the waiting rows that a step has changed */
+	List *sorting;        /* those that have put off index entries */
+	MemoryContext sorts;
 
 	TupleFormer *former;
 	TupleRun run;
@@ -199,6 +208,8 @@ destinations_create(ModifyTableState *statement, Source *rows, RowHandling handl
 	destinations->writer = heap_writer_create(0);
 	destinations->copies =
 		AllocSetContextCreate(CurrentMemoryContext, "CSV changed rows", ALLOCSET_DEFAULT_SIZES);
+	destinations->sorts =
+		AllocSetContextCreate(CurrentMemoryContext, "CSV index entries", ALLOCSET_SMALL_SIZES);
 	destinations->former = tuple_former_create(rows, descriptor);
 	destinations->row = ExecInitExtraTupleSlot(estate, descriptor, &TTSOpsHeapTuple);
 	if (handling.screens_before_routing)
@@ -259,6 +270,8 @@ finish_row(const Destinations *destinations, const Destination *destination, Hea
 	CHECK_FOR_INTERRUPTS();
 	if (result->ri_NumIndices > 0)
 		rechecks = compat_insert_index_tuples(result, slot, destinations->estate);
+	if (destination->sorted_indexes != NIL)
+		sorted_entries_add(destination->sorted_indexes, slot, destinations->estate);
 	if (destination->has_after_triggers)
 		ExecARInsertTriggers(destinations->estate, result, slot, rechecks, NULL);
 	list_free(rechecks);
@@ -266,7 +279,52 @@ finish_row(const Destinations *destinations, const Destination *destination, Hea
 }
 
 static void
-flush(const Destinations *destinations, Destination *destination)
+consider_sorting(Destinations *destinations, Destination *destination)
+{
+	bool had_enough = destination->unsorted_rows >= MIN_SORTED_ROWS;
+	MemoryContext caller;
+
+	destination->unsorted_rows += destination->count;
+	if (had_enough || destination->unsorted_rows < MIN_SORTED_ROWS ||
+		destination->writing != WRITING_IN_BATCHES)
+		return;
+	caller = MemoryContextSwitchTo(destinations->sorts);
+	destination->sorted_indexes = sorted_entries_begin(destination->result);
+	destinations->sorting = lappend(destinations->sorting, destination);
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+end_sorting(Destinations *destinations)
+{
+	RowBlame *blame = destinations->handling.blame;
+	int current_row = blame->row;
+	ListCell *cell;
+
+	blame->row = NO_SOURCE_ROW;
+	foreach (cell, destinations->sorting)
+	{
+		Destination *destination = lfirst(cell);
+
+		sorted_entries_end(destination->sorted_indexes, destinations->estate);
+		destination->sorted_indexes = NIL;
+		destination->unsorted_rows = 0;
+	}
+	destinations->sorting = NIL;
+	MemoryContextReset(destinations->sorts);
+	blame->row = current_row;
+}
+
+/* A sort doubles its array, and is never to need a temporary file. */
+static bool
+sorts_are_full(const Destinations *destinations)
+{
+	return MemoryContextMemAllocated(destinations->sorts, true) >
+		   (Size) maintenance_work_mem * 1024 / 2;
+}
+
+static void
+flush(Destinations *destinations, Destination *destination)
 {
 	const ResultRelInfo *result = destination->result;
 	RowBlame *blame = destinations->handling.blame;
@@ -274,6 +332,7 @@ flush(const Destinations *destinations, Destination *destination)
 	blame->row = destination->count == 1 ? destination->source_rows[0] : NO_SOURCE_ROW;
 	heap_writer_write(destinations->writer, result->ri_RelationDesc, destination->tuples,
 					  destination->count, destinations->estate->es_output_cid);
+	consider_sorting(destinations, destination);
 	if (result->ri_NumIndices > 0 || destination->has_after_triggers)
 		for (int i = 0; i < destination->count; i++)
 		{
@@ -460,7 +519,10 @@ take_tuple(Destinations *destinations, HeapTuple tuple)
 	}
 
 	if (destination == NULL || destination->sees_earlier_rows)
+	{
 		flush_all(destinations);
+		end_sorting(destinations);
+	}
 	return destination != NULL &&
 		   (destination->writing != WRITING_BY_STATEMENT || destinations->handling.screens) &&
 		   take_row(destinations, destination, destinations->row);
@@ -499,6 +561,8 @@ find_row_for_statement(Destinations *destinations)
 		destinations->run = tuple_former_next(destinations->former);
 		destinations->next_tuple = 0;
 		destinations->is_at_end = destinations->run.count == 0;
+		if (destinations->is_at_end || sorts_are_full(destinations))
+			end_sorting(destinations);
 	}
 	return true;
 }
@@ -525,7 +589,8 @@ destinations_feed(void *arg)
 int64
 destinations_end(Destinations *destinations)
 {
-	Assert(destinations->waiting == NIL && destinations->fenced == NIL);
+	Assert(destinations->waiting == NIL && destinations->sorting == NIL &&
+		   destinations->fenced == NIL);
 	heap_writer_end(destinations->writer);
 	if (destinations->latest == NULL)
 		return 0;

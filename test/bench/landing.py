@@ -17,6 +17,7 @@ from support.cluster import literal
 LOAD = "SELECT sum(rows) FROM csv_spark_load('t', 'target')"
 PLAIN = "CREATE TABLE target (LIKE t)"
 KEYED = "CREATE TABLE target (LIKE t, PRIMARY KEY (id))"
+INDEXED = f"{KEYED}; CREATE INDEX ON target (customer_id); CREATE INDEX ON target (email)"
 PARTITIONED = f"{PLAIN} PARTITION BY HASH (id);" + "".join(
     f"CREATE TABLE target_{n} PARTITION OF target FOR VALUES WITH (MODULUS 8, REMAINDER {n});"
     for n in range(8)
@@ -35,7 +36,11 @@ def copy_from(data: Dataset, table: str) -> str:
 def against_copy(bench: Bench) -> None:
     data = bench.data.medium()
     bench.table(data)
-    targets = {"load, primary key": KEYED, "load, 8 partitions": PARTITIONED}
+    targets = {
+        "load, primary key": KEYED,
+        "load, two more indexes": INDEXED,
+        "load, 8 partitions": PARTITIONED,
+    }
     for job, creation in targets.items():
         copied = time_filling(bench, copy_from(data, "target"), creation)
         compare(job, time_filling(bench, LOAD, creation), "COPY FROM", copied)

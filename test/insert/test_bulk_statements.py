@@ -95,7 +95,7 @@ STATEMENTS = {
         False,
     ),
     "subquery": (PLAIN, "INSERT INTO work SELECT id, qty, name || (SELECT max(name) FROM t) FROM t", True),
-    "sequence": ("CREATE SEQUENCE s", "CREATE TABLE work AS SELECT id + nextval('s') AS n, name FROM t", True),
+    "sequence": ("CREATE SEQUENCE s", "CREATE TABLE work AS SELECT id + nextval('s') n, name FROM t", True),
     "volatile branch": (
         f"{COUNTER}; {PLAIN}",
         f"{INSERT} UNION ALL SELECT so_far(), n, '' FROM generate_series(1, 3) n",
@@ -176,15 +176,35 @@ def test_statement_gives_the_same_tables(source, name):
         assert (servers_wal - our_wal > 20 * len(servers[1])) == is_batched
 
 
-def test_indexes_have_every_row(source):
+@pytest.mark.parametrize("target", [PLAIN, PARTED, f"{PARTED}; {BEFORE.format('odd')}"], ids=range(3))
+def test_indexes_have_every_row(source, target):
+    """Enough rows for their entries to be sorted, in more than one go."""
+    copies = 12
+    source.run(f"""{target}; CREATE INDEX ON work (qty); CREATE INDEX ON work (name) WHERE qty = 1;
+                   CREATE INDEX ON work (md5(name) DESC, (left(name, 9)::name)) INCLUDE (name);
+                   CREATE INDEX ON work USING hash (id); SET maintenance_work_mem = '1MB';
+                   SET temp_file_limit = 0""")
+    source.run(f"""CREATE VIEW many AS {" UNION ALL ".join(["TABLE t"] * copies)};
+                   INSERT INTO work (id, qty, name)
+                   SELECT id, qty, repeat(name, CASE id WHEN 2400 THEN 2000 ELSE 1 END) FROM many;
+                   RESET temp_file_limit; SET enable_seqscan = off""")
+    for condition in ("qty >= 0 OR qty IS NULL", "md5(name) > ''"):
+        assert source.value(f"SELECT count(*) FROM work WHERE {condition}") == copies * ROWS
+    assert source.value("SELECT count(*) FROM work WHERE id = 2400") == copies
+
     need_extension(source, "amcheck")
-    source.run("""CREATE EXTENSION amcheck; CREATE TABLE work (LIKE t, PRIMARY KEY (id));
-                  CREATE INDEX by_name ON work (upper(name)) WHERE qty = 1""")
-    source.run("INSERT INTO work SELECT id, qty, repeat(name, CASE id WHEN 4 THEN 2000 ELSE 1 END) FROM t")
-    source.run("SELECT bt_index_check('work_pkey', true), bt_index_check('by_name', true)")
-    assert source.rows("SELECT * FROM verify_heapam('work')") == []
-    source.run("DROP EXTENSION amcheck; SET enable_seqscan = off")
-    assert source.value("SELECT count(*) FROM work WHERE id >= 0") == ROWS
+    with source.connection.transaction(force_rollback=True):
+        source.run("CREATE EXTENSION amcheck")
+        assert source.rows("""SELECT bt_index_parent_check(c.oid, true)
+                              FROM pg_class c JOIN pg_am a ON a.oid = relam AND amname = 'btree'
+                              WHERE relnamespace = 'test'::regnamespace AND relkind = 'i'""")
+
+
+def test_trigger_finds_the_rows_of_other_partitions_by_their_index(source):
+    source.run(f"""{PARTED}; CREATE INDEX ON work (id); SET enable_seqscan = off;
+                   {BEFORE.format('odd').replace("FROM work", "FROM work WHERE id >= 0")}""")
+    source.run("INSERT INTO work SELECT CASE id WHEN 2401 THEN 1 ELSE 2 * id END, qty, name FROM t")
+    assert source.value("SELECT qty FROM odd") == 2401
 
 
 @pytest.mark.parametrize(
