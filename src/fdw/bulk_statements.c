@@ -62,7 +62,7 @@ is_computed_by_rows(Node *expr)
 {
 	Oid type = exprType(expr);
 
-	if (IsA(expr, Var) || contain_subplans(expr) || may_see_earlier_rows(expr))
+	if (IsA(expr, Var) || contain_subplans(expr))
 		return false;
 	return contain_volatile_functions(expr) || (get_typlen(type) < 0 && type != NUMERICOID);
 }
@@ -92,7 +92,7 @@ rows_of(PlanState *node, RowBlame *blame)
 	List *columns = NIL;
 	ListCell *cell;
 
-	if (!node_is_all_vectors(node, NIL))
+	if (!node_is_all_vectors(node, NIL) || may_see_earlier_rows((Node *) node->plan->targetlist))
 		return NULL;
 	foreach (cell, get_tlist_exprs(node->plan->targetlist, false))
 	{
@@ -109,18 +109,21 @@ rows_of(PlanState *node, RowBlame *blame)
 }
 
 static bool
-is_plain_insert(const ModifyTableState *statement)
+suits_batches(const ModifyTableState *statement)
 {
 	const ModifyTable *plan = (const ModifyTable *) statement->ps.plan;
-	const ResultRelInfo *result = statement->resultRelInfo;
-	const List *columns = outerPlan(plan)->targetlist;
+	Relation table = statement->resultRelInfo->ri_RelationDesc;
+	List *columns = outerPlan(plan)->targetlist;
 
-	return plan->operation == CMD_INSERT && plan->onConflictAction == ONCONFLICT_NONE &&
-		   plan->returningLists == NIL && !statement_needs_every_row(statement) &&
-		   (statement->mt_partition_tuple_routing != NULL ||
-			is_heap_table(result->ri_RelationDesc)) &&
-		   (result->ri_TrigDesc == NULL || !result->ri_TrigDesc->trig_insert_before_row) &&
-		   list_length(columns) == RelationGetNumberOfAttributes(result->ri_RelationDesc);
+	if (plan->operation != CMD_INSERT || plan->onConflictAction != ONCONFLICT_NONE ||
+		plan->returningLists != NIL || statement_needs_every_row(statement) ||
+		list_length(columns) != RelationGetNumberOfAttributes(table))
+		return false;
+
+	/* A partition is known only once a row is routed to it, too late if it calls currval. */
+	if (statement->mt_partition_tuple_routing != NULL)
+		return !contain_volatile_functions((Node *) columns);
+	return is_heap_table(table) && !table_sees_earlier_rows(table);
 }
 
 static void
@@ -128,7 +131,8 @@ take_over_insert(Takeover *takeover, ModifyTableState *statement)
 {
 	PlanState *input = outerPlanState(statement);
 
-	if (!is_plain_insert(statement) || (takeover->rows = rows_of(input, &takeover->blame)) == NULL)
+	if (!node_is_all_vectors(input, NIL) || !suits_batches(statement) ||
+		(takeover->rows = rows_of(input, &takeover->blame)) == NULL)
 		return;
 	takeover->destinations = destinations_create(
 		statement, takeover->rows, (RowHandling){.blame = &takeover->blame, .may_batch = true});

@@ -44,7 +44,7 @@ typedef struct Destination
 	ResultRelInfo *result;
 	Writing writing;
 	bool has_before_triggers;
-	bool sees_earlier_rows; /* through such a trigger, or a function in a CHECK */
+	bool sees_earlier_rows;
 	bool has_after_triggers;
 	bool has_generated_columns;
 	bool takes_full_rows; /* one without a NULL passes every step as it is */
@@ -105,15 +105,6 @@ has_users_row_triggers(const TriggerDesc *triggers)
 	return false;
 }
 
-static bool
-checks_may_see_earlier_rows(const TupleConstr *constraints)
-{
-	for (int i = 0; constraints != NULL && i < constraints->num_check; i++)
-		if (may_see_earlier_rows(stringToNode(constraints->check[i].ccbin)))
-			return true;
-	return false;
-}
-
 static Writing
 choose_writing(const Destinations *destinations, const Destination *destination)
 {
@@ -160,8 +151,7 @@ destination_create(const Destinations *destinations, ResultRelInfo *result)
 	destination->result = result;
 	destination->has_before_triggers =
 		result->ri_TrigDesc != NULL && result->ri_TrigDesc->trig_insert_before_row;
-	destination->sees_earlier_rows =
-		destination->has_before_triggers || checks_may_see_earlier_rows(constraints);
+	destination->sees_earlier_rows = table_sees_earlier_rows(table);
 	destination->has_after_triggers =
 		result->ri_TrigDesc != NULL && result->ri_TrigDesc->trig_insert_after_row;
 	destination->has_generated_columns = constraints != NULL && constraints->has_generated_stored;

@@ -14,6 +14,8 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
+#include "utils/rel.h"
+#include "utils/typcache.h"
 
 #include "compat.h"
 #include "insert/target_rows.h"
@@ -54,16 +56,50 @@ may_read_new_rows(Oid function, void *context)
 }
 
 static bool
+domain_may_see_earlier_rows(Oid domain)
+{
+	DomainConstraintRef *constraints = palloc(sizeof(DomainConstraintRef));
+	ListCell *cell;
+
+	InitDomainConstraintRef(domain, constraints, CurrentMemoryContext, false);
+	foreach (cell, constraints->constraints)
+		if (may_see_earlier_rows((Node *) lfirst_node(DomainConstraintState, cell)->check_expr))
+			return true;
+	return false;
+}
+
+static bool
 calls_reader_of_new_rows(Node *node, void *context)
 {
-	return node != NULL && (check_functions_in_node(node, may_read_new_rows, context) ||
-							expression_tree_walker(node, calls_reader_of_new_rows, context));
+	if (node == NULL)
+		return false;
+	if (IsA(node, CoerceToDomain) && domain_may_see_earlier_rows(exprType(node)))
+		return true;
+	return check_functions_in_node(node, may_read_new_rows, context) ||
+		   expression_tree_walker(node, calls_reader_of_new_rows, context);
 }
 
 bool
 may_see_earlier_rows(Node *expressions)
 {
 	return calls_reader_of_new_rows(expressions, NULL);
+}
+
+bool
+table_sees_earlier_rows(Relation table)
+{
+	const TriggerDesc *triggers = table->trigdesc;
+	const TupleConstr *constraints = RelationGetDescr(table)->constr;
+	List *conditions = NIL;
+
+	if (triggers != NULL && triggers->trig_insert_before_row)
+		return true;
+	for (int i = 0; triggers != NULL && i < triggers->numtriggers; i++)
+		if (triggers->triggers[i].tgqual != NULL)
+			conditions = lappend(conditions, stringToNode(triggers->triggers[i].tgqual));
+	for (int i = 0; constraints != NULL && i < constraints->num_check; i++)
+		conditions = lappend(conditions, stringToNode(constraints->check[i].ccbin));
+	return may_see_earlier_rows((Node *) conditions);
 }
 
 static void
@@ -135,7 +171,7 @@ static bool
 stays_a_vector(Node *expr)
 {
 	if (!contain_var_clause(expr))
-		return vector_expr_is_supported((Expr *) expr);
+		return vector_expr_is_supported((Expr *) expr) && !may_see_earlier_rows(expr);
 	while (IsA(expr, RelabelType))
 		expr = (Node *) ((RelabelType *) expr)->arg;
 	return IsA(expr, Var);

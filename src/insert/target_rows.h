@@ -19,6 +19,9 @@ typedef struct RowBlame
 /* Could a value depend on whether the rows before its own have been inserted? */
 extern bool may_see_earlier_rows(Node *expressions);
 
+/* Could what the table runs for each row, at once?  That could also ask a sequence for its last number. */
+extern bool table_sees_earlier_rows(Relation table);
+
 /*
  * The expressions may be volatile, and their Vars are the input's columns.  The node lends its executor
  * state.  With is_stepwise, no volatile value is computed before the row ahead of it has been used.

@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "access/table.h"
 #include "access/xact.h"
 #include "commands/trigger.h"
 #include "nodes/execnodes.h"
@@ -17,17 +16,21 @@
 #include "utils/rel.h"
 
 #include "load/deferred_checks.h"
+#include "load/target_tables.h"
 
 static bool
-has_triggers(Oid table_id, bool only_deferred)
+has_triggers(Relation table)
 {
-	Relation table = table_open(table_id, NoLock);
-	bool found = false;
+	return table->trigdesc != NULL;
+}
 
-	for (int i = 0; table->trigdesc != NULL && i < table->trigdesc->numtriggers; i++)
-		found |= !only_deferred || table->trigdesc->triggers[i].tginitdeferred;
-	table_close(table, NoLock);
-	return found;
+static bool
+has_deferred_triggers(Relation table)
+{
+	for (int i = 0; has_triggers(table) && i < table->trigdesc->numtriggers; i++)
+		if (table->trigdesc->triggers[i].tginitdeferred)
+			return true;
+	return false;
 }
 
 /* One call, whose result may be filtered, sorted or stored; but not in a table that others refer to. */
@@ -35,12 +38,13 @@ static bool
 is_one_call(const PlannedStmt *statement)
 {
 	const Plan *plan = statement->planTree;
+	List *results = NIL;
 	int calls = 0;
+	ListCell *cell;
 
-	if (statement->subplans != NIL ||
-		(statement->resultRelations != NIL &&
-		 has_triggers(rt_fetch(linitial_int(statement->resultRelations), statement->rtable)->relid,
-					  false)))
+	foreach (cell, statement->resultRelations)
+		results = lappend_oid(results, rt_fetch(lfirst_int(cell), statement->rtable)->relid);
+	if (statement->subplans != NIL || any_table(results, has_triggers))
 		return false;
 	for (; innerPlan(plan) == NULL; plan = outerPlan(plan))
 	{
@@ -68,12 +72,7 @@ is_whole_transaction(FunctionCallInfo fcinfo)
 bool
 must_run_deferred_checks(List *table_ids, FunctionCallInfo fcinfo)
 {
-	ListCell *cell;
-
-	foreach (cell, table_ids)
-		if (has_triggers(lfirst_oid(cell), true))
-			return is_whole_transaction(fcinfo);
-	return false;
+	return any_table(table_ids, has_deferred_triggers) && is_whole_transaction(fcinfo);
 }
 
 /* The server's own checks do.  The error of a trigger, which has a context, may name anything. */

@@ -17,6 +17,7 @@
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 #include "utils/plancache.h"
+#include "utils/rel.h"
 #include "utils/snapmgr.h"
 
 #include "compat.h"
@@ -54,6 +55,12 @@ plan_for_streaming(List *statements, Oid target_id)
 	return IsA(input, NamedTuplestoreScan) && input->qual == NIL ? statement : NULL;
 }
 
+static bool
+has_before_triggers(Relation table)
+{
+	return table->trigdesc != NULL && table->trigdesc->trig_insert_before_row;
+}
+
 Insertion *
 insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor, List *key, bool screens)
 {
@@ -61,7 +68,7 @@ insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor, List *ke
 	CachedPlan *planned;
 	const Plan *top;
 	Node *columns;
-	bool has_before_triggers;
+	List *tables;
 
 	insertion->sql = sql;
 	insertion->relation.md = (EphemeralNamedRelationMetadataData){
@@ -77,19 +84,20 @@ insertion_prepare(const char *sql, Oid target_id, TupleDesc descriptor, List *ke
 
 	top = insertion->streaming_plan->planTree;
 	columns = (Node *) outerPlan(top)->targetlist;
-	has_before_triggers = any_has_before_insert_triggers(tables_of_target(target_id));
+	tables = tables_of_target(target_id);
 	insertion->environment = create_queryEnv();
 	register_ENR(insertion->environment, &insertion->relation);
 
 	/* A partition's trigger may yet mend a row. */
 	insertion->handling.screens = screens;
 	insertion->handling.screens_before_routing =
-		screens && get_rel_relkind(target_id) == RELKIND_PARTITIONED_TABLE && !has_before_triggers;
+		screens && get_rel_relkind(target_id) == RELKIND_PARTITIONED_TABLE &&
+		!any_table(tables, has_before_triggers);
 
-	/* A trigger may ask a sequence for the number that its row has drawn. */
 	insertion->handling.may_batch = !may_see_earlier_rows(columns);
-	insertion->is_stepwise = !insertion->handling.may_batch ||
-							 (has_before_triggers && contain_volatile_functions(columns));
+	insertion->is_stepwise =
+		!insertion->handling.may_batch ||
+		(contain_volatile_functions(columns) && any_table(tables, table_sees_earlier_rows));
 	if (((const ModifyTable *) top)->onConflictAction == ONCONFLICT_UPDATE)
 		insertion->handling.key = key;
 	return insertion;

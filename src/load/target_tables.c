@@ -73,7 +73,7 @@ any_has_rows(List *table_ids)
 }
 
 bool
-any_has_before_insert_triggers(List *table_ids)
+any_table(List *table_ids, bool (*test)(Relation table))
 {
 	bool found = false;
 	ListCell *cell;
@@ -82,7 +82,7 @@ any_has_before_insert_triggers(List *table_ids)
 	{
 		Relation table = table_open(lfirst_oid(cell), NoLock);
 
-		found |= table->trigdesc != NULL && table->trigdesc->trig_insert_before_row;
+		found = found || test(table);
 		table_close(table, NoLock);
 	}
 	return found;

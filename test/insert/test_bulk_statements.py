@@ -94,6 +94,19 @@ STATEMENTS = {
         INSERT,
         False,
     ),
+    "volatile domain": (
+        f"""{COUNTER}; CREATE DOMAIN place AS integer CHECK (VALUE % 100 > 0 OR so_far() = VALUE);
+            CREATE TABLE work (id place, qty integer, name text)""",
+        INSERT,
+        False,
+    ),
+    "volatile when": (f"{COUNTER}; {PLAIN}; {AFTER.replace('NEW.qty > 1', 'so_far() < 5')}", INSERT, False),
+    "currval in a partition": (
+        f"""{PARTED}; ALTER TABLE work ADD n serial;
+            ALTER TABLE odd ADD CHECK (n = currval('work_n_seq'))""",
+        INSERT,
+        False,
+    ),
     "subquery": (PLAIN, "INSERT INTO work SELECT id, qty, name || (SELECT max(name) FROM t) FROM t", True),
     "sequence": ("CREATE SEQUENCE s", "CREATE TABLE work AS SELECT id + nextval('s') n, name FROM t", True),
     "volatile branch": (
@@ -174,6 +187,19 @@ def test_statement_gives_the_same_tables(source, name):
     # A record of its own costs each row some 40 bytes.
     if is_batched is not None:
         assert (servers_wal - our_wal > 20 * len(servers[1])) == is_batched
+
+
+@pytest.mark.parametrize("name", [name for name in STATEMENTS if STATEMENTS[name][1] == INSERT])
+def test_load_gives_what_the_statement_does(source, name):
+    setup = STATEMENTS[name][0].replace("TEMP ", "")
+    results = []
+    source.run("SET csv_spark_fdw.enable_pushdown = off")
+    for statement in (INSERT, "SELECT csv_spark_load('t', 'work')"):
+        with source.connection.transaction(force_rollback=True):
+            source.run(f"{setup}; {statement}")
+            results.append(source.rows("SELECT w::text FROM work w ORDER BY 1"))
+            results.append(source.rows("SELECT id FROM seen ORDER BY n"))
+    assert results[:2] == results[2:]
 
 
 @pytest.mark.parametrize("target", [PLAIN, PARTED, f"{PARTED}; {BEFORE.format('odd')}"], ids=range(3))
