@@ -1,12 +1,8 @@
 """A scan among the executor's other nodes: columns, rescans, cursors, inheritance and rechecks."""
 
-import threading
-import time
-
 import pytest
 
 from support.compressors import COMPRESSORS
-from support.database import Database
 from support.plans import executed_scan, groupings, operators, plan_nodes, planned_scan
 
 ROWS = 5000
@@ -109,25 +105,7 @@ def test_partitions_have_their_own_column_numbers(db, partitionwise):
     assert len(groupings(db, by_word)) == 1
 
 
-def rows_after_waiting(db, cluster, change, sql):
-    """Another connection makes the change, and commits it once the statement waits for its locks."""
-    writer = Database(cluster, db.folder)
-    writer.run(f"BEGIN; {change}")
-
-    def commit_once_waited_for():
-        while not writer.value("SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted)"):
-            time.sleep(0.01)
-        writer.run("COMMIT")
-
-    thread = threading.Thread(target=commit_once_waited_for, daemon=True)
-    thread.start()
-    rows = db.rows(sql)
-    thread.join()
-    writer.connection.close()
-    return rows
-
-
-def test_a_concurrent_update_rechecks_the_scans_conditions(db, cluster):
+def test_a_concurrent_update_rechecks_the_scans_conditions(db):
     """The lateral reference puts the join condition, on the row that changes, inside the scan."""
     db.table("n int, word text", db.write("a.csv", "1,one\n2,two\n"))
     db.run("CREATE TABLE target (id int, n int); INSERT INTO target VALUES (1, 1), (2, 2)")
@@ -137,15 +115,15 @@ def test_a_concurrent_update_rechecks_the_scans_conditions(db, cluster):
     assert "Vector Filter" in planned_scan(db, sql)
 
     change = "UPDATE test.target SET n = 9 WHERE id = 1; UPDATE test.target SET n = 2 WHERE id = 2"
-    assert rows_after_waiting(db, cluster, change, sql) == [(1, None, None), (2, "two", 2)]
+    assert db.rows_after_waiting(change, sql) == [(1, None, None), (2, "two", 2)]
 
 
-def test_a_concurrent_update_runs_an_aggregating_subquery_again(db, cluster):
+def test_a_concurrent_update_runs_an_aggregating_subquery_again(db):
     db.table("n int, amount int", db.write("a.csv", "1,10\n2,20\n2,30\n" + "3,0\n" * 3000))
     db.run("CREATE TABLE target (n int, total int); INSERT INTO target VALUES (1, 0); SET cpu_tuple_cost = 1")
     sql = "UPDATE target SET total = (SELECT sum(amount) FROM t WHERE t.n = target.n) RETURNING *"
     assert operators(db, sql, "Vector Group Lookup")
-    assert rows_after_waiting(db, cluster, "UPDATE test.target SET n = 2", sql) == [(2, 50)]
+    assert db.rows_after_waiting("UPDATE test.target SET n = 2", sql) == [(2, 50)]
 
 
 def test_a_thousand_partitions_hold_one_set_of_buffers(db):

@@ -1,6 +1,7 @@
 """A connection with the extension, a folder for files, and shorthands for tests."""
 
 import re
+import threading
 import time
 from pathlib import Path
 
@@ -86,3 +87,20 @@ class Database:
     def follow_hint(self, diagnostic):
         """Runs the statement that an error's hint gives."""
         self.run(re.search(r"ALTER FOREIGN TABLE .*?(\)|TYPE [\w ]+);", diagnostic.message_hint)[0])
+
+    def rows_after_waiting(self, change, sql):
+        """Another connection makes the change, and commits it once the statement waits for its locks."""
+        writer = Database(self.cluster, self.folder)
+        writer.run(f"BEGIN; {change}")
+
+        def commit_once_waited_for():
+            while not writer.value("SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted)"):
+                time.sleep(0.01)
+            writer.run("COMMIT")
+
+        thread = threading.Thread(target=commit_once_waited_for, daemon=True)
+        thread.start()
+        result = self.run(sql)
+        thread.join()
+        writer.connection.close()
+        return result.fetchall() if result.description else None

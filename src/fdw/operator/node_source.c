@@ -48,6 +48,18 @@ own_batches(PlanState *node)
 	return scan_execution_of(node) != NULL ? &scan_execution_of(node)->batches : NULL;
 }
 
+/*
+ * To recheck a row that was changed meanwhile, UPDATE and its kin run their plan with one row in place
+ * of each table.  Only a node that is asked for rows gives that one.
+ */
+static bool
+is_rechecked(const PlanState *node)
+{
+	const EPQState *recheck = node->state->es_epq_active;
+
+	return recheck != NULL && bms_is_member(recheck->epqParam, node->plan->extParam);
+}
+
 /* The child of a node that only projects and filters that child's rows; NULL for any other. */
 static PlanState *
 projected_child(PlanState *node)
@@ -66,6 +78,8 @@ has_vectors(PlanState *node, List *columns, bool wholly)
 	PlanState *child = projected_child(node);
 
 	check_stack_depth();
+	if (is_rechecked(node))
+		return false;
 	if (IsA(node, AppendState))
 	{
 		const AppendState *append = (AppendState *) node;

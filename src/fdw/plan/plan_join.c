@@ -326,11 +326,12 @@ static bool
 may_take_over(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *outer, RelOptInfo *inner)
 {
 	/*
-	 * To recheck a row that was changed meanwhile, FOR UPDATE and its kin run the plan on single rows,
-	 * which batches would not heed.  A side that refers to another rel needs a nested loop.
+	 * The columns that identify a row of a partitioned target cannot be a CustomScan's.  A side that
+	 * refers to another rel needs a nested loop.
 	 */
 	return operators_are_allowed(root) && enable_hashjoin && rel->reloptkind == RELOPT_JOINREL &&
-		   root->rowMarks == NIL && !bms_is_member(root->parse->resultRelation, rel->relids) &&
+		   (root->row_identity_vars == NIL ||
+			!bms_is_member(root->parse->resultRelation, rel->relids)) &&
 		   outer->cheapest_total_path->param_info == NULL &&
 		   inner->cheapest_total_path->param_info == NULL && bms_is_empty(rel->lateral_relids) &&
 		   rel_reads_files(root, rel);
