@@ -16,7 +16,8 @@ STATEMENTS = [
     "UPDATE target SET word = 'found' WHERE n IN (SELECT n FROM {} s)",
     "DELETE FROM target USING {} s WHERE s.n = target.n AND s.word <> target.word",
     "DELETE FROM target WHERE NOT EXISTS (SELECT FROM {} s WHERE s.n = target.n)",
-    """MERGE INTO target USING {} s ON s.n = target.n WHEN MATCHED THEN UPDATE SET word = s.word || target.word
+    """MERGE INTO target USING {} s ON s.n = target.n
+        WHEN MATCHED THEN UPDATE SET word = s.word || target.word
         WHEN NOT MATCHED AND s.n < 9 THEN INSERT VALUES (-s.n, s.n, s.word)""",
     """WITH locked AS (SELECT id, s.word || target.word AS word FROM target LEFT JOIN {} s USING (n)
         FOR UPDATE OF target) INSERT INTO target SELECT -id, 0, word FROM locked""",

@@ -68,7 +68,7 @@ def test_percentiles(operands, function, values, keys):
 
 
 def test_percentiles_of_groups_that_are_gathered_in_many_parts(operands):
-    calls = "percentile_cont(0.4) WITHIN GROUP (ORDER BY x * n), percentile_disc(1) WITHIN GROUP (ORDER BY -n)"
+    calls = "percentile_cont(0.4) WITHIN GROUP (ORDER BY x * n), percentile_disc(1) WITHIN GROUP (ORDER BY n)"
     compare_with_server(operands, f"SELECT k, {calls} FROM a, generate_series(1, 9) n GROUP BY k", GROUPING)
 
 

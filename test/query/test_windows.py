@@ -120,7 +120,7 @@ def test_values_in_frames_that_aggregates_are_not_taken_over(operands, frame):
         "SELECT k + 1, lag(sum(price) + k + 1) OVER (ORDER BY k + 1) FROM a GROUP BY k, k + 1",
         "SELECT k, g, sum(count(*)) OVER (PARTITION BY g, grouping(k)) FROM a GROUP BY g, ROLLUP (k)",
         "SELECT id, id - lag(id) OVER (PARTITION BY day ORDER BY id) n FROM a ORDER BY n DESC, 1 LIMIT 500",
-        "SELECT a.id, lead(b.word) OVER (ORDER BY a.id), lag(a) OVER (ORDER BY a.id) FROM a LEFT JOIN b USING (id)",
+        "SELECT id, lead(b.f) OVER w, lag(a) OVER w FROM a LEFT JOIN b USING (id) WINDOW w AS (ORDER BY id)",
         "SELECT id, lag(1 / (12000 - id)) OVER w, lead(1 / (id - 1)) OVER w FROM a WINDOW w AS (ORDER BY id)",
         """SELECT m, (SELECT sum(n) FROM (SELECT sum(k) OVER (PARTITION BY g ORDER BY id * m) n FROM a) s)
             FROM generate_series(-1, 1, 2) m""",
@@ -142,7 +142,7 @@ def test_what_a_query_does_around_a_window(operands, sql):
         "lag(k + (SELECT max(id) FROM h)) OVER (ORDER BY id)",
         "array_agg(k) OVER (ORDER BY id ROWS 1 PRECEDING)",
         "sum(1 / (12000 - id)) OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)",
-        "count(*) FILTER (WHERE 1 / (id - 1) > 0) OVER (ORDER BY id ROWS BETWEEN 1 FOLLOWING AND 2 FOLLOWING)",
+        "sum(k) FILTER (WHERE 1 / (id - 1) > 0) OVER (ORDER BY id ROWS BETWEEN 1 FOLLOWING AND 2 FOLLOWING)",
     ],
 )
 def test_the_rest_is_left_to_the_server(operands, call):
