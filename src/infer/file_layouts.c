@@ -172,6 +172,7 @@ merge_surveys(const Settings *settings, List *surveys)
 		if (survey->min_fields > 0 &&
 			(merged.min_fields == 0 || survey->min_fields < merged.min_fields))
 			merged.min_fields = survey->min_fields;
+		merged.has_remarks |= survey->has_remarks;
 		merged.backslash_escapes |= survey->backslash_escapes;
 	}
 	return merged;
@@ -211,6 +212,8 @@ report_left_out_lines(const Settings *settings, List *surveys)
 			appendStringInfo(&text, "%sthe last " INT64_FORMAT " line%s (a footer)",
 							 text.len > 0 ? ", " : "", survey->footer_lines,
 							 survey->footer_lines > 1 ? "s" : "");
+		if (survey->has_remarks)
+			appendStringInfo(&text, "%sthe lines that start with #", text.len > 0 ? ", " : "");
 		if (text.len == 0)
 			continue;
 		ereport(NOTICE, errmsg("left out %s of file \"%s\"", text.data, file_name(entry->file)),
@@ -277,6 +280,13 @@ settle_file_layouts(ColumnSearch *search)
 		store_option(table, "minfields", psprintf("%d", merged.min_fields));
 		ereport(NOTICE, errmsg("rows may end after %d fields, and the rest are then NULL",
 							   merged.min_fields));
+	}
+
+	/* The space spares a later row that starts with #N/A. */
+	if (merged.has_remarks)
+	{
+		settings->dialect.comment = (Mark){"# ", 2};
+		store_option(table, "comment", "# ");
 	}
 	if (merged.backslash_escapes && settings->backslash_escapes == CHOICE_UNSET)
 	{

@@ -32,8 +32,9 @@ is_partial_rule(Mark text)
 static ExcerptLine
 describe_line(const HeadRecord *record, const ValueSettings *values)
 {
-	ExcerptLine line = {record, palloc(record->count * sizeof(Cell))};
+	ExcerptLine line = {record, palloc((record->count + 1) * sizeof(Cell))};
 
+	line.cells[record->count] = *line_cell(&line, record->count);
 	for (int i = 0; i < record->count; i++)
 	{
 		line.cells[i] = cell_describe(record->fields[i], values);

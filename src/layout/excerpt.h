@@ -16,8 +16,8 @@
 typedef struct ExcerptLine
 {
 	const HeadRecord *record;
-	Cell *cells;
-	int values; /* cells that are numbers or stamps */
+	Cell *cells; /* and an empty one after them, so that every line has a first */
+	int values;  /* cells that are numbers or stamps */
 	int words;
 	bool is_rule; /* only dashes or the like, under all columns or some */
 } ExcerptLine;

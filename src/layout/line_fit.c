@@ -268,7 +268,7 @@ run_of(const ExcerptLine *line, const Body *body)
 	return run;
 }
 
-/* pandas numbers unnamed columns from 0, and its index has a name or is numbered likewise. */
+/* pandas numbers unnamed columns from 0, beside an index of dates or one that is numbered too. */
 static bool
 is_unnamed_frame(const ExcerptLine *line, const Body *body, Run run)
 {
@@ -278,9 +278,8 @@ is_unnamed_frame(const ExcerptLine *line, const Body *body, Run run)
 		strcmp(line_cell(line, 1)->text, "0") != 0 ||
 		(run.count > 1 && !(run.is_even && run.step == 1)))
 		return false;
-	if (corner->kind == CELL_WORDS)
-		return body->columns[0].stamps == body->count;
-	return corner->kind == CELL_EMPTY && strcmp(line_cell(body->rows[0], 0)->text, "0") == 0;
+	return body->columns[0].stamps == body->count ||
+		   (corner->kind == CELL_EMPTY && strcmp(line_cell(body->rows[0], 0)->text, "0") == 0);
 }
 
 /* Are the line's values names, as years and column numbers are?  ROLE_UNCLEAR if they may be. */
@@ -454,6 +453,13 @@ line_repeats_name(const ExcerptLine *line, const ExcerptLine *header, const Body
 			return true;
 	}
 	return false;
+}
+
+bool
+line_is_remark(const ExcerptLine *line, const Body *body)
+{
+	return line->record->text.len > 2 && memcmp(line->record->text.text, "# ", 2) == 0 &&
+		   line->values == 0 && column_holds_values(&body->columns[0]);
 }
 
 bool

@@ -51,6 +51,9 @@ extern bool line_starts_as_row(const ExcerptLine *line, const Body *body);
 /* Has it no value, and the header's own word above a column of values? */
 extern bool line_repeats_name(const ExcerptLine *line, const ExcerptLine *header, const Body *body);
 
+/* Does it start with # and a space, and have no value, where rows start with one? */
+extern bool line_is_remark(const ExcerptLine *line, const Body *body);
+
 /* Is it a row that a # has put out of use, in a body whose rows mostly have none? */
 extern bool line_is_commented_out(const ExcerptLine *line, const Body *body);
 

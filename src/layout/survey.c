@@ -305,6 +305,8 @@ survey_rows(Surveyor *surveyor, const Excerpt *excerpt, int from, int to)
 {
 	const FirstRows *rows = &surveyor->rows;
 	bool has_comment = settings_has_option(surveyor->settings, "comment");
+	bool may_skip_remarks =
+		!has_comment && (rows->header == NULL || rows->header->text.text[0] != '#');
 	const Body *body;
 
 	row_widths_add(&surveyor->widths, *rows, excerpt, from, to);
@@ -317,7 +319,10 @@ survey_rows(Surveyor *surveyor, const Excerpt *excerpt, int from, int to)
 
 		if (surveyor->subtotal_line == 0 && line_is_surely_total(line, body))
 			surveyor->subtotal_line = line_for_error(surveyor, line->record);
-		if (!has_comment && excerpt_fits(rows->excerpt, line) && line_is_commented_out(line, body))
+		if (may_skip_remarks && line_is_remark(line, body))
+			surveyor->survey.has_remarks = true;
+		else if (!has_comment && excerpt_fits(rows->excerpt, line) &&
+				 line_is_commented_out(line, body))
 			raise_commented_row(surveyor, line->record, "unclear line among the rows",
 								"if such lines are not data, or '' if they are");
 	}
@@ -530,7 +535,7 @@ survey_advise(const Window *other, CsvSplitter *splitter, Mark sep, bool has_hea
 	return hint;
 }
 
-/* Is its first word one of totals, or has it none and no first field? */
+/* Are its first words a short label of totals, or has it none and no first field? */
 static bool
 starts_as_total(CsvField record, char sep)
 {
@@ -544,8 +549,8 @@ starts_as_total(CsvField record, char sep)
 		return record.len > 0 && record.text[0] == sep;
 	for (end = start; end < Min(record.len, start + MAX_LABEL_LEN) && record.text[end] != sep;)
 		end++;
-	return vocabulary_share(WORDS_OF_TOTALS, record.text + start, (int) (end - start)) !=
-		   SHARE_NONE;
+	return end < start + MAX_LABEL_LEN && vocabulary_share(WORDS_OF_TOTALS, record.text + start,
+														   (int) (end - start)) != SHARE_NONE;
 }
 
 static bool

@@ -631,7 +631,7 @@ table_find_next(FirstRows rows, const Excerpt *excerpt, int from)
 		}
 		if (is_set_off ? heads_table(rows, excerpt, at)
 					   : next->values > 0 && next->record->count == line->record->count &&
-							 line->record->filled >= rows.excerpt->usual_filled - 1 &&
+							 line->record->filled * 2 > rows.excerpt->usual_filled &&
 							 renames_values(line, body))
 			return at;
 	}

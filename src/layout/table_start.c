@@ -230,7 +230,7 @@ table_has_row_names(const Excerpt *excerpt, int header)
 	int quoted_rows = 0;
 	int value_columns = 0;
 
-	if (count + 1 != excerpt->width || excerpt->filled_width != excerpt->width ||
+	if (count == 0 || count + 1 != excerpt->width || excerpt->filled_width != excerpt->width ||
 		names->record->filled < count || (count == 1 && !is_quoted))
 		return false;
 	body = excerpt_body(excerpt, header + 1, excerpt->count);
@@ -278,6 +278,17 @@ header_at(const Excerpt *excerpt, int at)
 	return start;
 }
 
+/* Are the lines above this one only phrases, or set off from it? */
+static bool
+has_plain_titles(const Excerpt *excerpt, int at)
+{
+	int i = at;
+
+	while (i > excerpt->remarks && excerpt->lines[i - 1].record->filled <= 1)
+		i--;
+	return i == excerpt->remarks || has_gap_within(excerpt, i - 1, at);
+}
+
 /* A header that was passed over, since it has unnamed columns or another width; else -1. */
 static int
 slight_header_above(const Excerpt *excerpt, int at)
@@ -298,7 +309,8 @@ slight_header_above(const Excerpt *excerpt, int at)
 
 		/* A lone phrase is a title, unless it names the column next to an unnamed index. */
 		if (line->record->filled > 1
-				? fit.role == ROLE_NAMES
+				? fit.role == ROLE_NAMES &&
+					  (fit.misfits + fit.named > 0 || has_plain_titles(excerpt, i))
 				: excerpt->width == 2 && line->record->filled_width == 2 && fit.role != ROLE_ROW)
 			return i;
 	}
@@ -336,41 +348,35 @@ header_among_remarks(const Excerpt *excerpt)
 	return -1;
 }
 
-/* Are the lines above this one only phrases, or set off from it? */
-static bool
-has_plain_titles(const Excerpt *excerpt, int at)
-{
-	int i = at;
-
-	while (i > excerpt->remarks && excerpt->lines[i - 1].record->filled <= 1)
-		i--;
-	return i == excerpt->remarks || has_gap_within(excerpt, i - 1, at);
-}
-
-/* Are the lines above this one rows that are sparse or damaged? */
-static bool
-has_only_rows_above(const Excerpt *excerpt, int at)
+/* Of the lines above this one: ROLE_ROW for sparse or damaged rows, ROLE_NAMES if some are no rows. */
+static LineRole
+role_of_lines_above(const Excerpt *excerpt, int at)
 {
 	const Body *body = excerpt_body(excerpt, at, excerpt->count);
+	LineRole role = ROLE_ROW;
 
 	for (int i = excerpt->remarks; i < at; i++)
 	{
 		const ExcerptLine *line = &excerpt->lines[i];
+		LineFit fit = line_fit(line, body);
 
-		if (line->record->oddity == CSV_OTHER_WIDTH &&
-			(line_fit(line, body).role != ROLE_ROW || cell_is_label(line_cell(line, 0))))
-			return false;
+		if (line->record->oddity != CSV_OTHER_WIDTH ||
+			(fit.role == ROLE_ROW && !cell_is_label(line->cells)))
+			continue;
+		if (cell_is_label(line->cells) || fit.misfits > 0 || line->record->filled < 2 ||
+			!excerpt_fits(excerpt, line))
+			return ROLE_NAMES;
+		role = ROLE_UNCLEAR;
 	}
-	return !has_gap_within(excerpt, excerpt->remarks, at);
+	return has_gap_within(excerpt, excerpt->remarks, at) ? ROLE_NAMES : role;
 }
 
 static bool
-is_label_and_value(const ExcerptLine *line)
+starts_with_label(const ExcerptLine *line)
 {
 	const Cell *label = line_cell(line, 0);
 
-	return label->kind == CELL_WORDS && !isdigit((unsigned char) label->text[0]) &&
-		   (line->record->filled_width <= 2 || line->values == 0);
+	return label->kind == CELL_WORDS && !isdigit((unsigned char) label->text[0]);
 }
 
 /* Among labels, a line is the header if it is set apart from them or starts with a word of names. */
@@ -397,7 +403,7 @@ start_below_labels(const Excerpt *excerpt)
 	const Body *body;
 	int last;
 
-	for (; row < excerpt->count && is_label_and_value(&excerpt->lines[row]); row++)
+	for (; row < excerpt->count && starts_with_label(&excerpt->lines[row]); row++)
 	{
 		with_words += excerpt->lines[row].words > 1;
 		with_values += excerpt->lines[row].values > 0;
@@ -425,6 +431,8 @@ is_more_than_title(const Excerpt *excerpt, int at, const Body *body)
 {
 	const ExcerptLine *line = &excerpt->lines[at];
 
+	if (line->record->oddity != CSV_OTHER_WIDTH)
+		return true;
 	if (line->record->filled > 1)
 		return !cell_is_label(line->cells) &&
 			   (line->values == 0 ? line->record->filled * 2 > excerpt->usual_filled
@@ -510,6 +518,7 @@ find_start(const Excerpt *excerpt, const Settings *settings, bool is_promised)
 	LineFit fit = fit_at(excerpt, at);
 	bool is_set_off = at == top || has_plain_titles(excerpt, at);
 	TableStart labelled = start_below_labels(excerpt);
+	LineRole above;
 	int other;
 
 	/* A header that was found right above the rows stands, and so does one that is promised. */
@@ -534,8 +543,11 @@ find_start(const Excerpt *excerpt, const Settings *settings, bool is_promised)
 			return header_at(excerpt, top);
 		return (TableStart){at, ROLE_NAMES, DOUBT_TITLES};
 	}
-	if (at == top || (fit.role == ROLE_ROW && has_only_rows_above(excerpt, at)))
+	above = role_of_lines_above(excerpt, at);
+	if (at == top || (fit.role == ROLE_ROW && above == ROLE_ROW))
 		return (TableStart){at, fit.role};
+	if (above != ROLE_NAMES && excerpt_fits(excerpt, &excerpt->lines[top]))
+		return (TableStart){top, ROLE_UNCLEAR};
 	if (excerpt->lines[top].record->oddity != CSV_OTHER_WIDTH && at == top + 1)
 		return (TableStart){at, ROLE_UNCLEAR};
 	return (TableStart){at, fit.role, DOUBT_TITLES};
@@ -699,8 +711,9 @@ table_start_check(const Head *head, const Excerpt *excerpt, TableStart start)
 	raise_file_fault(
 		head->window->file, line, ERRCODE_BAD_COPY_FILE_FORMAT, "header does not fit the rows",
 		psprintf("The header has %d fields, while the rows have %d.", first->count, excerpt->width),
-		first->filled == first->filled_width && first->count > excerpt->width &&
-				first->sep.text[0] != ' '
+		first->filled == first->filled_width &&
+				excerpt_fits(excerpt, &excerpt->lines[start.first + 1]) &&
+				first->count > excerpt->width && first->sep.text[0] != ' '
 			? short_rows_hint(settings, excerpt->width,
 							  ", or set skipRows to read them without names")
 			: skip_hint(head, line - 1 + first->lines_through - first->lines_before,

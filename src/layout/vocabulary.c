@@ -68,7 +68,7 @@ static const WordList lists[] = {
 		 " grand sub net overall general général geral generale of all ", true},
 	[WORDS_OF_AVERAGES] = {" average avg mean durchschnitt mittelwert moyenne promedio ",
 						   " overall weighted ", true},
-	[WORDS_OF_SUMMARIES] = {" median min minimum max maximum std stdev sd all overall ",
+	[WORDS_OF_SUMMARIES] = {" median min minimum max maximum std stdev sd rsd all overall ",
 							" final dev ", true},
 	[WORDS_OF_BALANCES] =
 		{" balance saldo kontostand anfangssaldo endsaldo schlusssaldo eindsaldo solde ",

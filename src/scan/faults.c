@@ -70,6 +70,8 @@ remedy_for_shape(const Columns *columns, const RecordFault *fault)
 		return option_hint(settings, "backslashEscapes", "false", "if backslashes are plain text");
 	if (fault->oddity == CSV_STRAY_QUOTE || fault->oddity == CSV_UNCLOSED_QUOTE)
 	{
+		if (dialect->recognize_escape && memmem(text.text, text.len, "\\\"", 2) != NULL)
+			return option_hint(settings, "escape", "\\", "if a backslash escapes quotes");
 		if (dialect->sep.text[0] < ' ' && !layout->shape.quotes_fields)
 			return option_hint(settings, "quote", "", "if quotes are plain text");
 		return fault->oddity == CSV_UNCLOSED_QUOTE

@@ -44,6 +44,7 @@ HEADERS = {
     "none-above-a-null": kind("", "Ada,NULL\nBo,4\nCy,5\n"),
     "small-names-above-capitals": kind("favorite,underdog", "Ohio State,Mercer\nFlorida,Yale\nDuke,Rice\n"),
     "unnamed-series-by-day": kind("day,0", SERIES),
+    "unnamed-series-and-index": kind(",0", SERIES),
     "none-above-codes-that-start-alike": kind("", "SARAH-ab,Oslo\nSARAH-pv,Rome\nSARAH-fw,Lima\n"),
     "none-below-titles": kind("", READINGS, above="Logger 7,,\nSerial:,A12,\n------,,\n"),
     "none-below-labels": kind("", "1990 Q1,5\n1990 Q2,6\n", above="Title,GDP\nID,IHYQ\nBase,2019\nNotes,\n"),
@@ -78,6 +79,9 @@ LINES_AROUND = {
     "labels-under-header": kind("day,a,b", READINGS, under="Unit:,V,C\nFactor:,1,1\n"),
     "label-above-two-columns": kind("Date,Rate", SERIES, above="Station,Oslo\n"),
     "labels-above-two-columns": kind("x,Rate", SERIES, above="Sample,Blank\nRun,3\nBy,Ada\nEnd\n"),
+    "wide-labels-above-two-columns": kind(
+        "Angle,Counts", "5.0,17\n5.1,19\n" * 9, above="Sample,Blank\nSlit,Fixed,1\nAxis,Gonio\nRun,3\n[Points]\n"
+    ),
     "labels-above-names": kind("Time,Volts", SERIES, above="Sample,Blank\nRun,3\nBy,Ada\n", under="s,V\n"),
     "titles-and-decimal-commas": kind(
         "Tag;Text;Soll", "13.01.2024;Tee;-2,50\n" * 9, above="Konto;Giro\nStand;9,10\nAlle, neu\n", sep=";"
@@ -199,6 +203,8 @@ UNCLEAR = {
     "totals-of-groups": ("a,b,n\nA,x,1\nA,y,2\nSubtotal,,3\nB,x,4\nB,z,5\nSubtotal,,9\n", "subtotals"),
     "totals-in-a-long-file": ("a,b,c\n" + (many(3000) + "Total,,9744\n") * 2, "line 3002"),
     "row-out-of-use-in-the-middle": ("a,b,c\n" + many(3000) + "#" + many(3000), "line 3002"),
+    "sparse-rows-or-a-header": ("AB,Cluster,\nCD,Household,\n" + "EF,Net,Is it old\nGH,Bed,Is it new\n" * 4, "header"),
+    "broken-header-below-a-title": ('Sweep\nHz,"A"(re),"B"(im)\n75,1,9\n110,5,6\n', "skipRows '2'"),
     "header-wider-than-all-rows": ("item,qty,price,note\n" + STOCK, "minFields '3'"),
     "short-table-above": ("Sample,Lot,Run\nA,7,3\nitem,qty,price\n" + STOCK * 3, "skipRows '2'"),
     "table-below": ("name,qty\nbolt,3\nnut,4\n\ncity,people\nRome,100\n", "line 1, and another at line 5"),
@@ -236,6 +242,28 @@ def test_hint_offers_the_likelier_answer_on_the_header(db, text, header):
     with pytest.raises(psycopg.errors.BadCopyFileFormat) as raised:
         db.table("", db.write("t.csv", text))
     assert FIRST_OFFER.search(raised.value.diag.message_hint)["value"] == f"'{header}'"
+
+
+def test_line_without_one_whole_field_above_a_single_column(db):
+    file = db.write("t.csv", '"Notes"x\n' + '"rest"\n' * 3)
+    with pytest.raises(psycopg.errors.BadCopyFileFormat, match="header"):
+        db.table("", file, header="true")
+
+
+def test_tables_nested_in_rows(db):
+    order = "2024-01-13,BTC,BUY,0.0,0.04,62.5,2.5\n,Time,Price,Filled,Total,,\n,10:00,62.5,0.04,2.5,,\n"
+    with pytest.raises(psycopg.errors.BadCopyFileFormat, match="several tables"):
+        db.table("", db.write("t.csv", "Date,Pair,Type,Limit,Amount,Price,Total\n" + order * 2))
+
+
+@pytest.mark.parametrize("remark", ["# restarted", "# restarted,,", "# new battery, by Ada"])
+def test_remarks_among_rows_of_values(db, remark):
+    file = db.write("t.csv", f"day,a,b\n{READINGS}{remark}\n{READINGS}")
+    db.run(f"CREATE FOREIGN TABLE t () SERVER csv OPTIONS (path '{file}')")
+    assert db.notices == [f'left out the lines that start with # of file "{file}"']
+    assert db.rows("SELECT a FROM t") == [("12.5",), ("12.4",)] * 2
+    db.write("t.csv", "day,a,b\n#N/A,1,2\n")
+    assert len(db.rows()) == 1
 
 
 def test_titles_without_a_header_cost_a_later_file_no_row(db):

@@ -197,3 +197,23 @@ def test_declared_columns_lose_no_row_to_a_layout(db):
                 assert "DROPMALFORMED" not in error.diag.message_hint, text[:300] + "..." + text[-300:]
                 db.follow_hint(error.diag)
         assert db.rows(query)[: len(rows)] == rows, text[:300] + "..." + text[-300:]
+
+
+def test_rows_without_their_last_fields_come_back_or_fail(db):
+    rng = random.Random("short")
+    refused = 0
+    for _ in range(200):
+        names = rng.sample(list(COLUMNS), rng.randint(3, 5))
+        count = rng.choice([12, 40, 1500])
+        widths = [rng.choice([len(names), rng.randint(2, len(names))]) for _ in range(count)]
+        rows = [[COLUMNS[name][1](rng) for name in names[:width]] for width in widths]
+        rows = [[value.replace("Total", "Motel") for value in row] for row in rows]
+        text = by_python([names, *rows], rng.choice(SEPARATORS), rng.choice(ENDINGS))
+        try:
+            db.table("", db.write("t.csv", text))
+            found = db.rows(f"SELECT {', '.join(names)} FROM t")
+        except psycopg.errors.BadCopyFileFormat:
+            refused += 1
+            continue
+        assert found == [tuple(row + [None] * (len(names) - len(row))) for row in rows], text[:600]
+    assert refused <= 20
