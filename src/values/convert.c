@@ -16,7 +16,7 @@
 #include "values/text.h"
 
 /* One field in so many. */
-#define MANY_BLANKS 16
+#define MANY_NULLS 16
 
 static TypeFamily
 family_of(Oid type)
@@ -92,6 +92,20 @@ add_marker(Converter *converter, const char *word, NumberKind kind, bool negativ
 }
 
 static void
+set_up_usual_null(Converter *converter)
+{
+	CsvField word = converter->marker_count > 0 ? converter->markers[0].word : empty_field();
+	ShortWord *null = &converter->usual_null;
+
+	null->len = PG_UINT32_MAX;
+	if (word.len == 0 || word.len > sizeof(uint64))
+		return;
+	null->len = word.len;
+	null->mask = PG_UINT64_MAX >> (sizeof(uint64) - word.len) * BITS_PER_BYTE;
+	null->bytes = load_word(word.text) & null->mask;
+}
+
+static void
 set_up_markers(Converter *converter, const ValueSettings *settings)
 {
 	bool java = settings->java_spellings;
@@ -100,6 +114,7 @@ set_up_markers(Converter *converter, const ValueSettings *settings)
 	converter->markers = palloc((list_length(settings->null_values) + 3) * sizeof(Marker));
 	foreach (cell, settings->null_values)
 		add_marker(converter, lfirst(cell), NUMBER_FINITE, false);
+	set_up_usual_null(converter);
 
 	if (converter->family == FAMILY_FLOAT || (converter->family == FAMILY_DECIMAL && !java))
 	{
@@ -257,6 +272,14 @@ is_blank(CsvField field)
 	return (field.len | (field.flags & CSV_FIELD_QUOTED)) == 0;
 }
 
+/* Blank, or the usual word for NULL.  It does not branch. */
+static inline bool
+is_plain_null(ShortWord null, CsvField field)
+{
+	return is_blank(field) |
+		   ((field.len == null.len) & ((load_word(field.text) & null.mask) == null.bytes));
+}
+
 /* Reads a row that the plain loop declined. */
 static Outcome
 convert_declined_row(Converter *converter, const ConvertInput *input, ValueVector *out, int row)
@@ -280,7 +303,7 @@ convert_remaining_rows(Converter *converter, const ConvertInput *input, ValueVec
 	uint16 rows[MAX_BATCH_ROWS];
 	int count = 0;
 	int failure_count = 0;
-	int blank_count = 0;
+	int null_count = 0;
 
 	for (int i = 0; i < selection->count; i++)
 	{
@@ -293,7 +316,7 @@ convert_remaining_rows(Converter *converter, const ConvertInput *input, ValueVec
 		Outcome outcome =
 			out->nulls[row] ? convert_declined_row(converter, input, out, row) : OUTCOME_VALUE;
 
-		blank_count += is_blank(input->fields[row]);
+		null_count += is_plain_null(converter->usual_null, input->fields[row]);
 		if (has_domain && outcome <= OUTCOME_NULL &&
 			check_domain(converter, out, row) != OUTCOME_VALUE)
 			outcome = OUTCOME_CONSTRAINT;
@@ -304,29 +327,42 @@ convert_remaining_rows(Converter *converter, const ConvertInput *input, ValueVec
 		if (outcome == OUTCOME_NEEDS_SPELLING)
 			break;
 	}
-	converter->expects_blanks |= !has_domain && blank_count > selection->count / MANY_BLANKS;
+	converter->expects_nulls |= !has_domain && null_count > selection->count / MANY_NULLS;
 	return failure_count;
+}
+
+static pg_attribute_always_inline int
+list_nulls(const ConvertInput *input, const ShortWord *null, uint16 *nulls, uint16 *others)
+{
+	const uint16 *rows = input->selection->rows;
+	const CsvField *fields = input->fields;
+	size_t count = 0;
+
+#pragma GCC unroll 2
+	for (size_t i = 0, limit = input->selection->count; i < limit; i++)
+	{
+		uint16 row = rows[i];
+		CsvField field = fields[row];
+
+		nulls[count] = others[i - count] = row;
+		count += null ? is_plain_null(*null, field) : is_blank(field);
+	}
+	return (int) count;
 }
 
 /* Saves both passes a branch that cannot be guessed. */
 static void
-split_off_blanks(Converter *converter, const ConvertInput *input, Selection *blanks,
-				 Selection *others)
+split_off_nulls(Converter *converter, const ConvertInput *input, Selection *nulls,
+				Selection *others)
 {
 	const Selection *selection = input->selection;
-	const CsvField *fields = input->fields;
-	int count = 0;
+	ShortWord null = converter->usual_null;
+	int count = null.bytes != 0 ? list_nulls(input, &null, nulls->rows, others->rows)
+								: list_nulls(input, NULL, nulls->rows, others->rows);
 
-	for (int i = 0; i < selection->count; i++)
-	{
-		uint16 row = selection->rows[i];
-
-		blanks->rows[count] = others->rows[i - count] = row;
-		count += is_blank(fields[row]);
-	}
-	blanks->count = count;
+	nulls->count = count;
 	others->count = selection->count - count;
-	converter->expects_blanks = count > selection->count / MANY_BLANKS;
+	converter->expects_nulls = count > selection->count / MANY_NULLS;
 }
 
 /* A file's first number mostly needs its decimal mark, and then a pass over the rest is wasted. */
@@ -344,7 +380,7 @@ convert_fields(Converter *converter, const ConvertInput *input, ValueVector *out
 			   ConvertFailure *failures)
 {
 	ConvertInput rest = *input;
-	Selection blanks;
+	Selection nulls;
 	Selection others;
 	int failure_count = 0;
 	bool declined;
@@ -360,17 +396,17 @@ convert_fields(Converter *converter, const ConvertInput *input, ValueVector *out
 		failures[0] = (ConvertFailure){input->selection->rows[0], CONVERT_NEEDS_SPELLING};
 		return 1;
 	}
-	blanks.count = 0;
-	if (converter->expects_blanks)
+	nulls.count = 0;
+	if (converter->expects_nulls)
 	{
-		split_off_blanks(converter, input, &blanks, &others);
+		split_off_nulls(converter, input, &nulls, &others);
 		rest.selection = &others;
 	}
 
 	declined = rest.selection->count > 0 && convert_plain_values(converter, &rest, out);
 	if (declined || converter->domain)
 		failure_count = convert_remaining_rows(converter, &rest, out, failures);
-	vector_store_nulls(out, &blanks);
+	vector_store_nulls(out, &nulls);
 	if (converter->family == FAMILY_DECIMAL)
 		out->common_scale = declined || converter->shape.typmod < 0
 								? vector_common_scale(out, input->selection)

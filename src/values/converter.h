@@ -57,6 +57,14 @@ typedef struct Marker
 	bool negative;
 } Marker;
 
+/* A word of up to eight bytes, to be compared in one step. */
+typedef struct ShortWord
+{
+	uint64 bytes;
+	uint64 mask;
+	uint32 len;
+} ShortWord;
+
 struct Converter
 {
 	Oid declared_type;
@@ -73,6 +81,7 @@ struct Converter
 	uint64 marker_lengths; /* a bit for each, modulo 64 */
 	bool has_plain_marker; /* one that the type's loop might take for a value */
 	bool has_padded_marker;
+	ShortWord usual_null; /* the first marker for NULL; if that is not short, it matches nothing */
 
 	int64 max_integer;
 	DecimalShape shape;   /* numeric's, or money's scale */
@@ -85,7 +94,7 @@ struct Converter
 	InputFunction *input_function;
 	DomainCheck *domain; /* NULL if there is nothing to check */
 
-	bool expects_blanks; /* the last batch had many empty fields */
+	bool expects_nulls; /* the last batch had many fields that are empty, or the usual NULL */
 	int current_row;
 	int refusal;            /* the SQLSTATE of the last OUTCOME_REFUSED or OUTCOME_CONSTRAINT */
 	const char *constraint; /* the name that goes with the latter */

@@ -422,17 +422,31 @@ store_null(ValueVector *vector, int row)
 		vector->scales[row] = 0;
 }
 
+/* With a constant kind and a copy of the vector, the loop has nothing to do but store. */
+static pg_attribute_always_inline void
+store_nulls(ValueVector copy, VectorKind kind, const Selection *selection)
+{
+	copy.kind = kind;
+#pragma GCC unroll 4
+	for (int i = 0, count = selection->count; i < count; i++)
+	{
+		int row = selection->rows[i];
+
+		copy.nulls[row] = true;
+		store_null(&copy, row);
+	}
+}
+
 void
 vector_store_nulls(ValueVector *vector, const Selection *selection)
 {
-	ValueVector copy = *vector;
-
-	for (int i = 0, count = selection->count; i < count; i++)
-	{
-		copy.nulls[selection->rows[i]] = true;
-		store_null(&copy, selection->rows[i]);
-	}
-	vector->has_nulls = copy.has_nulls;
+	if (vector->kind == VECTOR_TEXT)
+		store_nulls(*vector, VECTOR_TEXT, selection);
+	else if (vector->kind == VECTOR_DECIMAL)
+		store_nulls(*vector, VECTOR_DECIMAL, selection);
+	else
+		store_nulls(*vector, VECTOR_INTEGER, selection);
+	vector->has_nulls |= selection->count > 0;
 }
 
 void

@@ -146,3 +146,13 @@ def test_damaged_numbers_are_refused(db, each_kernel, kind, locale, point):
         for intruder in ("/", ":", "-", "\x1e", point * 2, f"{point}7{point}")
     ]
     assert set(read_column(db, kind, texts, locale=locale)) == {MALFORMED}
+
+
+@pytest.mark.parametrize("kind", ["bigint", "numeric", "text"])
+@pytest.mark.parametrize("marker", ["-9", "-999", "99999999", "999999999"])
+def test_a_column_of_many_nulls_keeps_the_values_that_look_like_its_marker(db, kind, marker):
+    """After the first batch, a column's many NULLs are set aside before anything is converted."""
+    rng = random.Random(marker)
+    texts = rng.choices([None, marker, marker, marker + "9", marker[:-1] + "8", "1"], k=3 * COUNT)
+    values = [None if text == marker else text for text in texts]
+    assert read_column(db, kind, texts, nullValue=marker) == values
