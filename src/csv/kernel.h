@@ -119,14 +119,15 @@ typedef struct Ordinary
 {
 	uint32_t width;
 	uint32_t min_len;
-	uint32_t lengths; /* how many there are, from min_len up */
-	uint32_t crlf;    /* the two bytes that make one line end, or no two bytes */
-	uint32_t ending;  /* its line end's first byte, plus 256 if it has two; 0: any will do */
+	uint32_t lengths;   /* how many there are, from min_len up */
+	uint32_t crlf;      /* the two bytes that make one line end, or no two bytes */
+	uint32_t ending;    /* its line end's first byte, plus 256 if it has two; 0: any will do */
+	bool drops_fillers; /* without a closer look, where they are plain */
 
 	/* A closer look is also taken at what may be a comment, a blank line or the header. */
-	uint32_t comment;  /* its first byte, or no byte */
-	bool may_be_blank; /* a line of spaces can have the usual width */
-	uint32_t header_len;
+	uint32_t comment;     /* its first byte, or no byte */
+	bool may_be_blank;    /* a line of spaces can have the usual width */
+	uint32_t header_len;  /* 0 if it has a line end, so that a copy may make several records */
 	uint32_t header_head; /* its first four bytes, under the mask */
 	uint32_t header_mask;
 } Ordinary;
@@ -140,6 +141,13 @@ typedef struct Proposals
 	uint32_t start;
 	uint32_t line;
 } Proposals;
+
+/* How many proposals were taken, and how many of those are records and not empty lines. */
+typedef struct Taken
+{
+	int proposals;
+	int records;
+} Taken;
 
 /* Where the fields of some records start; see kernel_table.h. */
 typedef struct StartTable
@@ -187,8 +195,8 @@ typedef struct Kernel
 	/* Indexes up to limit, a chunk's edge or the text's end.  Returns how many ends it listed. */
 	int (*scan)(Index *index, KernelScan *scan, uint32_t limit);
 
-	/* Makes records of proposals as far as they are ordinary, and returns how many. */
-	int (*take)(Index *index, const Ordinary *ordinary, Proposals proposals);
+	/* Makes records of proposals as far as they are ordinary, or empty lines after the first. */
+	Taken (*take)(Index *index, const Ordinary *ordinary, Proposals proposals);
 
 	/* As csv_fetch_fields, for a field below the width. */
 	void (*fetch)(Index *index, int field, int first, const uint16_t *rows, int count,

@@ -50,7 +50,8 @@ may_hold_no_data(const Ordinary *ordinary, Halves heads, Halves lengths, Halves 
 {
 	Halves first_bytes = heads & 0xFF;
 	Halves found = (Halves) (((heads & ordinary->header_mask) == ordinary->header_head) &
-							 ((lengths == ordinary->header_len) | (line_counts != 1)));
+							 ((lengths == ordinary->header_len) | -(ordinary->header_len == 0) |
+							  (line_counts != 1)));
 
 	found |= (Halves) ((first_bytes == ordinary->comment) |
 					   ((heads & 0xFFFFFF) == BYTE_ORDER_MARK_HEAD));
@@ -72,7 +73,32 @@ has_other_ending(const Ordinary *ordinary, Halves endings)
 	return (Halves) (((endings & 0xFF) | (has_two & 0x100)) != ordinary->ending);
 }
 
+/* A writer that doubles its line ends leaves one after each record.  Returns how many are left. */
 KERNEL_INLINE int
+drop_empty_lines(Records records, int count)
+{
+	int kept = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		uint32_t start = records.starts[i];
+		uint32_t end = records.ends[i];
+
+		records.starts[kept] = records.cursors[kept] = start;
+		records.ends[kept] = end;
+		records.lines[kept] = records.lines[i];
+		kept += end > start;
+	}
+	return kept;
+}
+
+KERNEL_INLINE bool
+has_set_lane(Halves lanes)
+{
+	return top_bits((Words) lanes | (Words) lanes << 32) != 0;
+}
+
+KERNEL_INLINE Taken
 take_groups(const Index *index, Ordinary ordinary, Proposals proposals, bool minds_endings)
 {
 	const char *text = index->text;
@@ -80,8 +106,10 @@ take_groups(const Index *index, Ordinary ordinary, Proposals proposals, bool min
 	const Records records = records_from(index->records, proposals.record);
 	const uint32_t first_line = proposals.line - ends->lines[proposals.first - 1];
 	Halves is_first = {UINT32_MAX}; /* whose start is given, and has had its closer look */
+	Halves dropped = {0};
+	int taken = 0;
 
-	for (size_t done = 0;; done += HALF_COUNT, is_first = (Halves){0})
+	for (size_t done = 0; taken == (int) done && taken < proposals.count; done += HALF_COUNT)
 	{
 		const size_t at = proposals.first + done;
 		Halves offsets = load_halves(ends->offsets + at);
@@ -106,23 +134,30 @@ take_groups(const Index *index, Ordinary ordinary, Proposals proposals, bool min
 		stops |= (Halves) (offsets - starts - ordinary.min_len >= ordinary.lengths);
 		stops |= ~is_first & may_hold_no_data(&ordinary, heads, offsets - starts,
 											  load_halves(ends->lines + at) - lines);
+		if (ordinary.drops_fillers && CSV_UNLIKELY(has_set_lane(stops)))
+		{
+			Halves is_empty = (Halves) (offsets == starts) & ~is_first;
+
+			stops &= ~is_empty;
+			dropped |= is_empty;
+		}
 
 		store_halves(records.starts + done, starts);
 		store_halves(records.ends + done, offsets);
 		store_halves(records.lines + done, first_line + lines);
 		store_halves(records.cursor_fields + done, (Halves){0});
 		store_halves(records.cursors + done, starts);
-		if (top_bits((Words) stops | (Words) stops << 32) != 0 ||
-			done + HALF_COUNT >= (size_t) proposals.count)
-		{
-			int taken = (int) (done + count_clear_lanes(stops));
-
-			return taken < proposals.count ? taken : proposals.count;
-		}
+		if (CSV_UNLIKELY(has_set_lane(stops)))
+			taken += (int) count_clear_lanes(stops);
+		else
+			taken += HALF_COUNT;
+		is_first = (Halves){0};
 	}
+	taken = taken < proposals.count ? taken : proposals.count;
+	return (Taken){taken, has_set_lane(dropped) ? drop_empty_lines(records, taken) : taken};
 }
 
-static KERNEL_TARGET int
+static KERNEL_TARGET Taken
 kernel_take(Index *index, const Ordinary *ordinary, Proposals proposals)
 {
 	if (index->may_have_cr || ordinary->ending != 0)

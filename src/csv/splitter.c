@@ -245,18 +245,24 @@ static int
 take_ordinary_records(CsvSplitter *splitter, int place, int limit)
 {
 	CsvBlock *block = &splitter->block;
-	int taken;
+	const EndList *ends = &splitter->ends;
+	Taken taken;
 
+	/* That is the usual reason for taking none, and is not worth the kernel's start. */
+	if (ends->fields[place] - ends->fields[place - 1] != splitter->ordinary.width)
+		return place;
 	reserve_records(splitter, limit - place);
 	taken = splitter->kernel->take(
 		&splitter->index, &splitter->ordinary,
 		(Proposals){place, limit - place, block->record_count, block->consumed, block->lines});
-	if (taken == 0)
+	if (taken.proposals == 0)
 		return place;
-	block->record_count += taken;
-	block->lines += splitter->ends.lines[place + taken - 1] - splitter->ends.lines[place - 1];
-	block->consumed = start_after(splitter, place + taken - 1);
-	return place + taken;
+	limit = place + taken.proposals;
+	block->record_count += taken.records;
+	block->dropped_records += taken.proposals - taken.records;
+	block->lines += ends->lines[limit - 1] - ends->lines[place - 1];
+	block->consumed = start_after(splitter, limit - 1);
+	return limit;
 }
 
 /* The limit of the proposed records that are wanted, given that the first is. */
@@ -284,8 +290,7 @@ drop_filler(CsvSplitter *splitter, int place, size_t next)
 	uint32_t separators = splitter->ends.fields[place] - splitter->ends.fields[place - 1] - 1;
 
 	if (splitter->ends.offsets[place] - block->consumed != separators * shape->dialect.sep.len ||
-		!shape->drops_repeats || shape->blank_is_data || block->record_count == 0 ||
-		splitter->ordinary.ending != 0 || splitter->ordinary.lengths == 0 ||
+		!splitter->ordinary.drops_fillers || block->record_count == 0 ||
 		separators >= (shape->mark_fillers && !shape->dialect.backslash_escapes
 						   ? splitter->ordinary.width
 						   : 1))
@@ -397,11 +402,15 @@ describe_ordinary(const Syntax *syntax, const KernelRules *rules)
 	ordinary.lengths = max_len + 1 - least(ordinary.min_len, max_len + 1);
 	if (syntax->ending.len > 0)
 		ordinary.ending = (uint8_t) syntax->ending.text[0] | (syntax->ending.len - 1) << 8;
+	ordinary.drops_fillers = shape->drops_repeats && !shape->blank_is_data &&
+							 ordinary.ending == 0 && ordinary.lengths > 0;
 	if (shape->mark_fillers && shape->header_line.len > 0)
 	{
 		size_t len = least(shape->header_line.len, sizeof(uint32_t));
 
-		ordinary.header_len = shape->header_line.len;
+		if (memchr(shape->header_line.text, rules->lf, shape->header_line.len) == NULL &&
+			memchr(shape->header_line.text, rules->cr, shape->header_line.len) == NULL)
+			ordinary.header_len = shape->header_line.len;
 		ordinary.header_head = 0;
 		memcpy(&ordinary.header_head, shape->header_line.text, len);
 		ordinary.header_mask = UINT32_MAX >> (32 - 8 * len);
