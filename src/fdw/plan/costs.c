@@ -27,12 +27,15 @@
 #define UNKNOWN_FILE_SIZE (1024 * 1024)
 
 /* In units of seq_page_cost: for a page of text, and for a file. */
-#define SPLIT_PAGE_COST 0.5
+#define SPLIT_PAGE_COST 0.25
 #define DECOMPRESS_PAGE_COST 3.0
-#define OPEN_FILE_COST 8.0
+#define OPEN_FILE_COST 4.0
 
 /* In units of parallel_setup_cost: for a millisecond of waiting. */
 #define MILLISECOND_COST 0.2
+
+/* A little more than the server expects one worker to take off its leader. */
+#define SHARE_OF_A_WORKER 0.45
 
 /* A worker has to connect, and to fetch the head of a file that it shares. */
 #define WORKER_FIRST_WAITS 2
@@ -145,7 +148,7 @@ estimate_from_size(TupleDesc desc, const Settings *settings, SizeEstimate size)
 
 	/* Processes that share a compressed file take turns at it, so two save none of that time. */
 	else if (read.pieces == COMPRESSED_FILE_SHARERS && size.files == 1)
-		read.sharing_cost = seq_page_cost * DECOMPRESS_PAGE_COST * text_bytes / BLCKSZ / 2;
+		read.sharing_cost = seq_page_cost * DECOMPRESS_PAGE_COST * text_bytes / BLCKSZ * SHARE_OF_A_WORKER;
 	return read;
 }
 

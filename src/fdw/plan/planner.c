@@ -25,6 +25,9 @@
 /* What a condition costs on vectors, as a share of what it costs the executor. */
 #define VECTOR_CONDITION_SHARE 0.25
 
+/* Likewise for finding and converting a field, which takes about 3 ns. */
+#define FIELD_SHARE 0.4
+
 static bool
 can_keep_rows(const ScanInfo *info)
 {
@@ -86,13 +89,14 @@ reading_cost(RelOptInfo *rel, double completed_rows)
 	ScanInfo *info = rel->fdw_private;
 	int late_columns = bms_num_members(info->outputs);
 	int early_columns = bms_num_members(info->needed) - late_columns;
+	Cost field_cost = cpu_operator_cost * FIELD_SHARE;
 	Cost record_cost = rel->baserestrictcost.per_tuple;
 
 	if (scan_can_absorb(rel))
 		record_cost *= VECTOR_CONDITION_SHARE;
-	record_cost += cpu_operator_cost * (1 + early_columns);
+	record_cost += field_cost * (1 + early_columns);
 	return info->read.cost + record_cost * rel->tuples +
-		   cpu_operator_cost * late_columns * completed_rows;
+		   field_cost * late_columns * completed_rows;
 }
 
 static Cost
