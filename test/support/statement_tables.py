@@ -19,7 +19,7 @@ ACCOUNT_ROWS = 300
 
 # Each record ends in a field that no statement reads.  The planner goes by a file's size, so this
 # gets the plans of many more rows than the ordinary tables then have to sort and join.
-FILLER_BYTES = 2200
+FILLER_BYTES = 2900
 
 
 def draw(salt, below):
