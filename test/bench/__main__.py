@@ -23,6 +23,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "whole-growth": whole.growth,
     "scaling": peers.scaling,
     "avx2": peers.avx2,
+    "shapes": peers.shapes,
     "rows-out": peers.rows_out,
     "growth": growth.growth,
     "spark": costs.spark,

@@ -106,7 +106,11 @@ def untuned_spellings(bench: Bench, plain: Dataset) -> None:
             data.derived("cp1252.csv", plain, lambda text: text.replace(b"u1", b"\xfc1")),
             {"encoding": "windows-1252"},
         ),
-        ("doubled line ends", data.derived("crcrlf.csv", plain, lambda text: text.replace(b"\n", b"\r\r\n")), {}),
+        (
+            "doubled line ends",
+            data.derived("crcrlf.csv", plain, lambda text: text.replace(b"\n", b"\r\r\n")),
+            {},
+        ),
         (
             "non-ASCII text",
             data.derived("accents.csv", plain, lambda text: text.replace(b"u1", "\u00fc\u4e00".encode())),

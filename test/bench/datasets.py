@@ -98,6 +98,19 @@ WIDE = [Column("id", "bigint", "i")] + [
     for n in range(1, 150)
 ]
 
+NARROW = [
+    Column("id", "bigint", "i"),
+    Column("score", "bigint", draw(1, 100)),
+    Column("grade", "text", pick(2, "A,B,C,D")),
+]
+
+# Doubles with all their 17 digits, as data frames write them.
+PRECISE = [Column(f"c{n}", "double precision", f"{draw(n, 10**9)} / 7919::float8 - 1000") for n in range(6)]
+
+SPARSE = [Column("id", "bigint", "i")] + [
+    Column(f"c{n}", "bigint", f"CASE {draw(n, 5)} WHEN 0 THEN {draw(n + 30, 1000)} END") for n in range(30)
+]
+
 SMALL_FILE_ROWS = 100
 
 
@@ -166,6 +179,15 @@ class Datasets:
 
     def wide(self) -> Dataset:
         return self.generated("wide.csv", WIDE, self.scaled(150_000))
+
+    def narrow(self) -> Dataset:
+        return self.generated("narrow.csv", NARROW, self.scaled(4_000_000))
+
+    def precise(self) -> Dataset:
+        return self.generated("precise.csv", PRECISE, self.scaled(500_000))
+
+    def sparse(self) -> Dataset:
+        return self.generated("sparse.csv", SPARSE, self.scaled(1_000_000))
 
     def small(self) -> Dataset:
         return self.folder_of_files("small", self.scaled(5000), SMALL_FILE_ROWS)

@@ -8,23 +8,23 @@ from bench import report
 from bench.datasets import Dataset
 from bench.harness import ALL_CORES, FILE_FDW, OURS, Bench
 from bench.timing import Result, check_agreement
-from bench.workloads import WORKLOADS, Workload
+from bench.workloads import SHAPES, WORKLOADS, Workload
 
 MEAN_TARGET = 4
 
 
-def chosen_queries(bench: Bench) -> Iterator[tuple[Workload, Dataset, str, str]]:
-    for workload in WORKLOADS:
+def chosen_queries(bench: Bench, workloads: list[Workload]) -> Iterator[tuple[Workload, Dataset, str, str]]:
+    for workload in workloads:
         for name, sql in workload.queries.items():
             if bench.wants("file", workload.name) and bench.wants("query", name):
                 yield workload, workload.dataset(bench.data), name, sql
 
 
-def race(bench: Bench, title: str, mean_target: float) -> None:
+def race(bench: Bench, title: str, mean_target: float, workloads: list[Workload] = WORKLOADS) -> None:
     engines = bench.engines()
     report.table(f"{title}, in ms", "file", "query", *engines, "lead over the fastest peer", "target")
     leads = []
-    for workload, data, name, sql in chosen_queries(bench):
+    for workload, data, name, sql in chosen_queries(bench, workloads):
         results = {engine: bench.time_engine(engine, data, sql) for engine in engines}
         check_agreement(f"{workload.name} {name}", results)
         ours, *others = seconds = [result.seconds for result in results.values()]
@@ -60,13 +60,18 @@ def two_cores(bench: Bench) -> None:
         race(bench, "Two cores", MEAN_TARGET)
 
 
+def shapes(bench: Bench) -> None:
+    """very short records, doubles in full and mostly empty fields, beside the peers"""
+    race(bench, "Other shapes of file, on one core", 3, SHAPES)
+
+
 def scaling(bench: Bench) -> None:
     """our two cores against our one, on the large plain files"""
     title = "Two cores against one, in ms"
     if not has_two_cores(bench, title):
         return
     report.table(title, "file", "query", "one core", "two cores", "gain", "target")
-    for workload, data, name, sql in chosen_queries(bench):
+    for workload, data, name, sql in chosen_queries(bench, WORKLOADS):
         if workload.splits:
             seconds = []
             for cores in (1, 2):

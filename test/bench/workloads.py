@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench.datasets import MIXED, TEXT, WIDE, Column, Dataset, Datasets
+from bench.datasets import MIXED, NARROW, PRECISE, SPARSE, TEXT, WIDE, Column, Dataset, Datasets
 
 
 @dataclass(frozen=True)
@@ -73,4 +73,15 @@ WORKLOADS = [
     Workload("small", Datasets.small, mixed_queries("count", "sums", "filter", "group", "every-column")),
     Workload("gzip", Datasets.gzip, mixed_queries("count", "sums", "every-column"), least_lead=1 / 1.1),
     Workload("tiny", Datasets.tiny, mixed_queries("count", "sums", "every-column"), least_lead=1 / 1.1),
+]
+
+
+def shape_queries(columns: list[Column]) -> dict[str, str]:
+    return {"count": COUNT, "two-columns": every_column(columns[1:3]), "every-column": every_column(columns)}
+
+
+SHAPES = [
+    Workload("narrow", Datasets.narrow, shape_queries(NARROW)),
+    Workload("precise", Datasets.precise, shape_queries(PRECISE)),
+    Workload("sparse", Datasets.sparse, shape_queries(SPARSE)),
 ]
