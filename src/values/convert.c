@@ -276,8 +276,10 @@ is_blank(CsvField field)
 static inline bool
 is_plain_null(ShortWord null, CsvField field)
 {
-	return is_blank(field) |
-		   ((field.len == null.len) & ((load_word(field.text) & null.mask) == null.bytes));
+	bool is_empty = is_blank(field);
+	uint64 bytes = load_word(field.text) & null.mask;
+
+	return is_empty | ((field.len == null.len) & (bytes == null.bytes));
 }
 
 /* Reads a row that the plain loop declined. */

@@ -48,12 +48,12 @@ typedef struct Tails
 } Tails;
 
 /* Eight bytes of each field. */
-typedef struct Part
+typedef struct FieldPart
 {
 	Register digits; /* 0 outside the field, and for its sign and mark */
 	Register minus;  /* all ones in the byte of a leading minus */
 	Register marks;  /* MARK_FLAG plus the place, in the byte of each mark */
-} Part;
+} FieldPart;
 
 /* A group of numbers, each magnitude / 10^scale.  The last two members are all ones or zero. */
 typedef struct Numbers
@@ -66,7 +66,7 @@ typedef struct Numbers
 } Numbers;
 
 typedef int8 SignedBytes __attribute__((vector_size(sizeof(Register))));
-typedef uint64 UnsignedLanes __attribute__((vector_size(sizeof(Register))));
+typedef uint64 UnsignedRegister __attribute__((vector_size(sizeof(Register))));
 typedef double Doubles __attribute__((vector_size(sizeof(Register))));
 typedef float Reals __attribute__((vector_size(sizeof(Register) / 2)));
 
@@ -161,12 +161,12 @@ gather_tails(const FieldBatch *batch, bool has_exponents, Tails *tails)
 	return parts;
 }
 
-static GROUP_INLINE Part
+static GROUP_INLINE FieldPart
 read_part(Register bytes, Register lengths, int64 places, int mark)
 {
 	Register digits = bytes ^ BYTES_OF('0');
 	Register is_first = equal_bytes(lengths, WIDE(add_epi8)(LANES_OF(places), BYTES_OF(1)));
-	Part part = {.minus = is_first & equal_bytes(bytes, BYTES_OF('-'))};
+	FieldPart part = {.minus = is_first & equal_bytes(bytes, BYTES_OF('-'))};
 
 	part.digits = ~part.minus & digits & greater_bytes(lengths, LANES_OF(places));
 	if (mark != NO_MARK)
@@ -181,7 +181,7 @@ read_part(Register bytes, Register lengths, int64 places, int mark)
 
 /* Moves the digits before the mark one place on, and returns the mark's flag and place. */
 static GROUP_INLINE Register
-close_up_mark(Part *parts, int count)
+close_up_mark(FieldPart *parts, int count)
 {
 	Register marks = {0};
 	Register staying;
@@ -216,7 +216,7 @@ eight_digit_values(Register digits)
 
 /* Marks the lanes whose magnitude might not fit a word without a sign. */
 static GROUP_INLINE Register
-join_parts(const Part *parts, int count, Register *faults)
+join_parts(const FieldPart *parts, int count, Register *faults)
 {
 	Register magnitude = eight_digit_values(parts[0].digits);
 
@@ -229,7 +229,7 @@ join_parts(const Part *parts, int count, Register *faults)
 		Register top = eight_digit_values(parts[2].digits);
 
 		*faults |= exceeds(top, PG_UINT64_MAX / weight - 1);
-		return (Register) ((UnsignedLanes) magnitude + (UnsignedLanes) top * weight);
+		return (Register) ((UnsignedRegister) magnitude + (UnsignedRegister) top * weight);
 	}
 	return magnitude;
 }
@@ -238,7 +238,7 @@ static GROUP_INLINE Numbers
 read_numbers(const Tails *tails, size_t first, int part_count, int mark)
 {
 	Register lengths = load_group(&tails->lengths[first]);
-	Part parts[MAX_PARTS];
+	FieldPart parts[MAX_PARTS];
 	Register digits = {0};
 	Register minus = {0};
 	Register faults;
