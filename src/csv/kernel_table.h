@@ -12,7 +12,7 @@
 /* An entry is the offset after a bound, with this bit if a quote stands there. */
 #define ENTRY_QUOTED 0x80000000U
 
-/* In cycles: listing a chunk's bounds; what a look-up saves, and more for each chunk not searched. */
+/* In cycles: listing a chunk's bounds; what a look-up saves, and more for a search and each chunk of it. */
 #define LISTING_COST 4
 #define LOOK_UP_SAVING 5
 #define SKIPPING_SAVING 4
@@ -85,7 +85,9 @@ prepare_table(Index *index, int field, int batch, const uint16_t *rows, size_t c
 		*table = (StartTable){table->entries, .batch = batch, .paid_before = table->pays};
 	skipped = field >= table->next_field ? field - table->next_field : field;
 	table->next_field = field + 1;
-	table->savings += count * LOOK_UP_SAVING + count * skipped * chunks / entries * SKIPPING_SAVING;
+	table->savings +=
+		count * LOOK_UP_SAVING +
+		(count * (skipped > 0) + count * skipped * chunks / entries) * SKIPPING_SAVING;
 	table->pays |= table->savings >= chunks * LISTING_COST;
 
 	if (first >= table->first && first + span <= table->first + table->count)
