@@ -71,6 +71,16 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #define compat_relids_in_tree(tree) get_relids_in_jointree(tree, false)
 #endif
 
+/* For a query whose one table has been copied from another.  Needs parser/parse_relation.h. */
+#if PG_VERSION_NUM >= 160000
+#define compat_copy_permissions(query, entry, from)                                                \
+	((query)->rteperminfos =                                                                       \
+		 list_make1(copyObjectImpl(getRTEPermissionInfo((from)->rteperminfos, entry))),            \
+	 (entry)->perminfoindex = 1)
+#else
+#define compat_copy_permissions(query, entry, from) ((void) 0)
+#endif
+
 /* A key of GROUP BY, as it is before a grouping set makes it NULL.  Needs rewrite/rewriteManip.h. */
 #if PG_VERSION_NUM >= 180000
 #define compat_before_grouping(root, key)                                                          \

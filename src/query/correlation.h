@@ -7,7 +7,7 @@
 
 #include "nodes/primnodes.h"
 
-/* A strict equality that hashing can decide. */
+/* A strict equality that hashing can decide; or, from bound_of, another comparison. */
 typedef struct Correlation
 {
 	Expr *outer;     /* has Params of the executor, and no columns */
@@ -27,5 +27,11 @@ extern bool is_plain_column(Expr *expr);
 
 /* NULL if the condition is of another form. */
 extern Correlation *correlation_of(Expr *condition);
+
+/* The same for the server's own <, <=, >, >= and <>, which cannot tell equal values apart. */
+extern Correlation *bound_of(Expr *condition);
+
+/* The condition, with other sides. */
+extern Expr *correlation_between(const Correlation *correlation, Expr *outer, Expr *own);
 
 #endif

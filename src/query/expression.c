@@ -212,7 +212,9 @@ prepare_subquery(VectorExpr *call, SubPlan *subplan, ExprScope *scope)
 	List *operands = membership_operands(subplan, node->plan);
 
 	call->membership = operands != NIL ? membership_for(subplan, node, scope) : NULL;
-	prepare_program(call, (Expr *) subplan, operands != NIL ? operands : subplan->args, scope);
+	if (operands == NIL)
+		collect_columns((Node *) subplan, &operands);
+	prepare_program(call, (Expr *) subplan, operands, scope);
 }
 
 static bool

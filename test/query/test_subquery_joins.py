@@ -72,6 +72,12 @@ SUBQUERIES = [
     "(SELECT coalesce(flag, amount > 5) FROM {t} WHERE id = o.k AND ratio > 3)",
     "(SELECT 1 FROM {t} WHERE id = o.k AND day = o.day)",
     "EXISTS (SELECT FROM {t} WHERE k = o.id AND ratio > 9)",
+    "(SELECT word FROM {t} WHERE k = o.k AND flag ORDER BY day DESC, id LIMIT 1)",
+    "(SELECT id * 2 FROM {t} WHERE o.id = k ORDER BY 1 LIMIT 1)",
+    "amount >= ALL (SELECT amount FROM {t} WHERE k = o.k)",
+    "k < ALL (SELECT DISTINCT amount FROM {t} WHERE k = o.id)",
+    "word > ANY (SELECT word FROM {t} WHERE k = o.k)",
+    "flag <= ANY (SELECT flag FROM {t} WHERE k = o.k)",
 ]
 
 
@@ -102,10 +108,40 @@ def test_places(db, twins, query):
     check(db, query.replace("OWN", "(SELECT avg(ratio) FROM {t} WHERE k = o.k)"))
 
 
+@pytest.mark.parametrize(
+    "subquery",
+    [
+        "SELECT count(*) FROM {t} WHERE k = o.k AND day < o.day",
+        "SELECT sum(id) + o.id FROM {t} WHERE k = o.k AND amount BETWEEN o.amount - 3 AND o.amount",
+        "SELECT max(id) FROM {t} WHERE o.word <> word AND k = o.id + 1",
+        "SELECT word FROM {t} WHERE k = o.k AND id < o.id ORDER BY id DESC LIMIT 1",
+        "SELECT id FROM {t} WHERE id = o.k AND ratio >= o.ratio",
+    ],
+)
+def test_bounds_by_outer_values(db, twins, subquery):
+    sql = check(db, f"SELECT id, ({subquery}) FROM {{t}} o WHERE id % 3 = 0")
+    assert ["(id % 3)" in scan.get("Vector Filter", "") for scan in scans(db, sql)].count(True) == 2
+    check(db, f"SELECT id FROM {{t}} o WHERE ({subquery})::text > '2'")
+
+
+@pytest.mark.parametrize(
+    "rows", ["k FROM {t}", "k FROM {t} WHERE k BETWEEN 900 AND 2000", "id FROM {t} WHERE id < 0"]
+)
+@pytest.mark.parametrize("comparison", ["> ALL", "<= ALL", ">= ANY", "< ANY"])
+def test_an_order_with_all_rows_or_any(db, twins, comparison, rows):
+    check(db, f"SELECT id, k {comparison} (SELECT {rows}) FROM {{t}} WHERE id < 300")
+
+
+def test_not_equal_to_all(db, twins):
+    check(db, "SELECT id FROM {t} WHERE k <> ALL (SELECT id * 2 FROM {t} WHERE id < 200)")
+
+
 def test_a_with_query(db, twins):
     own = "SELECT 1.2 * avg(total) FROM w WHERE day = o.day"
     totals = "SELECT k, day, sum(id) AS total FROM {t} WHERE id < 1500 GROUP BY 1, 2"
     check(db, f"WITH w AS ({totals}) SELECT id FROM w o JOIN few USING (day) WHERE total > ({own})")
+    own = "SELECT k FROM w WHERE day = few.day ORDER BY total DESC, k LIMIT 1"
+    check(db, f"WITH w AS MATERIALIZED ({totals}) SELECT id, ({own}) FROM few")
 
 
 def test_a_collation_in_which_other_bytes_are_equal(db, twins):
@@ -156,6 +192,7 @@ def test_a_sessions_first_query_gets_the_same_plan(db, twins):
         "SELECT sum(id) FROM t WHERE k = o.k AND random() < 0.5",
         "SELECT count(*) FROM t a, t b WHERE a.k = o.k AND b.id = o.id",
         "SELECT count(*) FROM few LEFT JOIN t ON t.k = o.k",
+        "SELECT id FROM t WHERE k = o.k LIMIT 1",
     ],
 )
 def test_what_is_no_grouping_by_keys_stays_a_subquery(db, twins, subquery):
@@ -192,6 +229,17 @@ def test_a_key_fails_only_the_rows_that_ask_for_it(db, value, tables, bad, state
     assert db.value(sql) == 4000 and "per_key" in db.plan(sql, "ANALYZE")
     assert db.error(f"SELECT count(*) FROM {outer} WHERE {test}").sqlstate == state
     assert db.rows(f"SELECT * FROM {outer} WHERE {test} LIMIT 1") != []
+
+
+@pytest.mark.parametrize("parallel", [False, True])
+def test_a_bad_value_of_another_key_under_a_bound(db, parallel):
+    rows = "".join(f"{n // 2},{n},{n}\n" for n in range(6000))
+    db.table("k int, at int, n int", db.write("a.csv", f"{rows}-1,0,bad\n"), header="false")
+    use_plans(db, parallel)
+    before = "FROM t WHERE k = o.k AND at < o.at"
+    for subquery in [f"SELECT max(n) {before}", f"SELECT n {before} ORDER BY at LIMIT 1"]:
+        sql = f"SELECT sum(({subquery})) FROM t o WHERE k BETWEEN 1 AND 10"
+        assert db.value(sql) == 110 and "per_key" in db.plan(sql, "ANALYZE")
 
 
 @pytest.mark.parametrize("damage", ["quote", "gzip"])

@@ -147,6 +147,22 @@ def subquery_for_each_row(random):
 
 
 @shape
+def bounded_subquery(random):
+    """The table is compared with itself."""
+    key = random.choice(["tag = o.tag", "id / 4 = o.id / 4", "id = o.account"])
+    columns = some(random, ["id", "day", "d", "f", "folded", "padded", "tz", "ratio"], 0, 2)
+    bounds = "".join(f" AND {name} {random.choice(['<', '>=', '<>'])} o.{name}" for name in columns)
+    rows = f"FROM facts WHERE {key}{bounds}"
+    compared = random.choice(["n", "d", "ratio", "folded", "padded", "day"])
+    subqueries = [
+        f"(SELECT {random.choice(AGGREGATES)} {rows})",
+        f"(SELECT s {rows} ORDER BY {total_order(random)} LIMIT 1)",
+        f"{compared} {random.choice(['< ALL', '>= ALL', '> ANY', '<= ANY'])} (SELECT {compared} {rows})",
+    ]
+    return f"SELECT id, {random.choice(subqueries)} FROM facts o WHERE id % 150 = $1"
+
+
+@shape
 def with_query_for_each_row(random):
     fewer = f"WITH facts AS MATERIALIZED (SELECT * FROM facts WHERE id % 3 > 0 AND {some_filter(random)})"
     subquery = f"SELECT {random.choice(AGGREGATES)} {looked_up_rows(random)}"

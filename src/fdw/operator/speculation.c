@@ -14,6 +14,7 @@
 #include "nodes/nodeFuncs.h"
 
 #include "errors/catch.h"
+#include "errors/survivable.h"
 #include "fdw/executor.h"
 #include "fdw/operator/speculation.h"
 #include "query/records/signals.h"
@@ -38,21 +39,31 @@ fetch_groups(void *groups)
 		source_first_columns(groups, list_length(((Source *) groups)->types));
 }
 
-/*
- * The planner has ruled out user code in the expressions.  Of the server's nodes, only these are
- * known to hold nothing, and to keep nobody waiting.
- */
+/* Of the server's nodes, only these are known to hold nothing, and to keep nobody waiting. */
+static bool
+is_harmless(const Plan *plan)
+{
+	if (IsA(plan, NestLoop))
+		return !expression_may_hold_resources((Node *) ((const Join *) plan)->joinqual);
+	return IsA(plan, Result) || IsA(plan, SubqueryScan) || IsA(plan, Material) ||
+		   IsA(plan, Memoize) || IsA(plan, Sort) || IsA(plan, Unique);
+}
+
 static bool
 is_unfit_to_go_on(PlanState *node, void *context)
 {
 	const ScanExecution *scan = scan_execution_of(node);
+	List *expressions = list_make2(node->plan->targetlist, node->plan->qual);
 
 	if (scan != NULL)
-		return table_may_run_user_code(scan->table);
-	if (!is_operator_plan(node->plan) && !IsA(node, ResultState) && !IsA(node, MaterialState) &&
-		!IsA(node, NestLoopState) && !IsA(node, MemoizeState))
+		expressions = lappend(expressions, scan->plan.conditions);
+	else if (is_operator_plan(node->plan))
+		expressions = lappend(expressions, ((OperatorState *) node)->plan.conditions);
+	else if (!is_harmless(node->plan))
 		return true;
-	return planstate_tree_walker(node, is_unfit_to_go_on, context);
+	return expression_may_hold_resources((Node *) expressions) ||
+		   (scan != NULL && table_may_run_user_code(scan->table)) ||
+		   planstate_tree_walker(node, is_unfit_to_go_on, context);
 }
 
 /* An operator's reset does not reach past its own inputs. */

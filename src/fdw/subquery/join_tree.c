@@ -24,16 +24,19 @@
 #include "fdw/plan/scan_info.h"
 #include "fdw/subquery/join_tree.h"
 #include "fdw/subquery/subquery_join.h"
+#include "fdw/subquery/unplanned.h"
+#include "scan/table_access.h"
 
 /* What EXPLAIN calls the joined queries.  A user's that has such a name is in a FROM clause. */
 #define CORRELATED_ALIAS "per_key"
-#define MEMBERS_ALIAS "members"
+#define OTHER_ALIAS "members"
 
 /* An expression that is computed for the rows of a join tree. */
 typedef struct Place
 {
 	PlannerInfo *root;
-	Node *tree;          /* grows by a join for each subquery that is replaced */
+	const OuterTable *sole_table; /* NULL unless the query level has such a one */
+	Node *tree;                   /* grows by a join for each subquery that is replaced */
 	Relids tables;       /* for all of whose rows the server would compute the expression */
 	bool is_conditional; /* it might skip the part at hand */
 	bool null_is_false;  /* for that part */
@@ -55,28 +58,6 @@ add_entry(PlannerInfo *root, RangeTblEntry *entry)
 	root->parse->rtable = lappend(root->parse->rtable, entry);
 	expand_planner_arrays(root, 1);
 	root->simple_rte_array[relid] = entry;
-	return relid;
-}
-
-static int
-add_query_entry(PlannerInfo *root, Query *query, const char *alias)
-{
-	RangeTblEntry *entry = makeNode(RangeTblEntry);
-	int relid = add_entry(root, entry);
-	ListCell *cell;
-
-	entry->rtekind = RTE_SUBQUERY;
-	entry->subquery = query;
-	entry->eref = makeAlias(alias, NIL);
-	foreach (cell, query->targetList)
-	{
-		const TargetEntry *output = lfirst(cell);
-
-		if (!output->resjunk)
-			entry->eref->colnames = lappend(entry->eref->colnames,
-											makeString(output->resname ? output->resname : "key"));
-	}
-	build_simple_rel(root, relid, NULL);
 	return relid;
 }
 
@@ -113,9 +94,10 @@ add_join(Place *place, const SubqueryJoin *wanted)
 {
 	JoinExpr *join = makeNode(JoinExpr);
 	RangeTblRef *right = makeNode(RangeTblRef);
+	const char *alias = wanted->fallback != NULL ? CORRELATED_ALIAS : OTHER_ALIAS;
 
-	right->rtindex = add_query_entry(place->root, wanted->query,
-									 wanted->fallback != NULL ? CORRELATED_ALIAS : MEMBERS_ALIAS);
+	right->rtindex = add_entry(place->root, entry_for_query(wanted->query, alias));
+	build_simple_rel(place->root, right->rtindex, NULL);
 
 	/* The server sends a subquery's plan to workers only if it says so too. */
 	if (wanted->fallback != NULL)
@@ -155,10 +137,10 @@ replace_subquery(Place *place, Node *node)
 	/* Of EXISTS, the server has also planned an IN, to choose from later. */
 	SubPlan *call =
 		IsA(node, SubPlan) ? (SubPlan *) node : linitial(((AlternativeSubPlan *) node)->subplans);
-	SubqueryJoin *join = call->subLinkType == ANY_SUBLINK && place->null_is_false
-							 ? in_join(place->root, call)
-							 : correlated_join(place->root, call);
+	SubqueryJoin *join = place->null_is_false ? in_join(place->root, call) : NULL;
 
+	if (join == NULL)
+		join = grouping_join(place->root, call, place->is_conditional ? NULL : place->sole_table);
 	if (join == NULL || contain_agg_clause((Node *) call->args) ||
 		!keys_fail_no_sooner(place, join))
 		return node;
@@ -192,13 +174,11 @@ replace_subqueries(Node *node, void *context)
 static Node *
 replace_in_condition(Place *place, Node *condition)
 {
-	Node *negated = is_notclause(condition) ? (Node *) get_notclausearg(condition) : NULL;
 	SubqueryJoin *join;
 
 	if (!contain_subplans(condition) || contain_volatile_functions(condition))
 		return condition;
-	if (negated != NULL && IsA(negated, SubPlan) &&
-		(join = not_in_join(place->root, (SubPlan *) negated)) != NULL)
+	if ((join = not_in_join(place->root, condition)) != NULL)
 		return add_join(place, join);
 	place->tables = pull_varnos(place->root, condition);
 	return replace_subqueries(condition, place);
@@ -206,9 +186,9 @@ replace_in_condition(Place *place, Node *condition)
 
 /* The conditions of the node, which is a copy, are split into those below the new joins and above. */
 static Node *
-replace_in_conditions(PlannerInfo *root, Node *node, Node **conditions)
+replace_in_conditions(const Place *level, Node *node, Node **conditions)
 {
-	Place place = {root, node, .null_is_false = true};
+	Place place = {level->root, level->sole_table, node, .null_is_false = true};
 	List *below = NIL;
 	List *above = NIL;
 	ListCell *cell;
@@ -247,7 +227,7 @@ move_conditions_to_right_side(PlannerInfo *root, JoinExpr *join)
 }
 
 static Node *
-replace_in_tree(PlannerInfo *root, Node *node)
+replace_in_tree(const Place *level, Node *node)
 {
 	FromExpr *from;
 	ListCell *cell;
@@ -259,17 +239,17 @@ replace_in_tree(PlannerInfo *root, Node *node)
 		JoinExpr *join = memcpy(palloc(sizeof(JoinExpr)), node, sizeof(JoinExpr));
 
 		if (join->jointype != JOIN_INNER && join->jointype != JOIN_FULL)
-			move_conditions_to_right_side(root, join);
-		join->larg = replace_in_tree(root, join->larg);
-		join->rarg = replace_in_tree(root, join->rarg);
+			move_conditions_to_right_side(level->root, join);
+		join->larg = replace_in_tree(level, join->larg);
+		join->rarg = replace_in_tree(level, join->rarg);
 		return join->jointype == JOIN_INNER
-				   ? replace_in_conditions(root, (Node *) join, &join->quals)
+				   ? replace_in_conditions(level, (Node *) join, &join->quals)
 				   : (Node *) join;
 	}
 	from = makeFromExpr(NIL, ((FromExpr *) node)->quals);
 	foreach (cell, ((FromExpr *) node)->fromlist)
-		from->fromlist = lappend(from->fromlist, replace_in_tree(root, lfirst(cell)));
-	return replace_in_conditions(root, (Node *) from, &from->quals);
+		from->fromlist = lappend(from->fromlist, replace_in_tree(level, lfirst(cell)));
+	return replace_in_conditions(level, (Node *) from, &from->quals);
 }
 
 /* In place, since the planner has noted where the aggregates are. */
@@ -290,10 +270,12 @@ replace_in_aggregates(Node *node, void *context)
 
 /* Only in what is computed for every row of the join tree. */
 static void
-replace_in_outputs(PlannerInfo *root)
+replace_in_outputs(const Place *level)
 {
+	PlannerInfo *root = level->root;
 	Query *query = root->parse;
-	Place place = {root, (Node *) query->jointree, compat_relids_in_tree((Node *) query->jointree)};
+	Place place = {root, level->sole_table, (Node *) query->jointree,
+				   compat_relids_in_tree((Node *) query->jointree)};
 	bool is_grouped = query->hasAggs || query->groupClause != NIL || query->groupingSets != NIL ||
 					  root->hasHavingQual;
 	ListCell *cell;
@@ -341,16 +323,38 @@ joins_would_pay(PlannerInfo *root)
 		   !has_condition_without_columns((Node *) root->parse->jointree, NULL);
 }
 
+/* Its conditions are those that run before any subquery.  NULL for any other FROM. */
+static const OuterTable *
+find_sole_table(PlannerInfo *root, const RelOptInfo *rel, Oid table_id)
+{
+	const FromExpr *from = root->parse->jointree;
+	OuterTable *table = palloc0(sizeof(OuterTable));
+	ListCell *cell;
+
+	if (list_length(from->fromlist) != 1 || !IsA(linitial(from->fromlist), RangeTblRef) ||
+		!is_our_table(table_id) || planner_rt_fetch(rel->relid, root)->inh ||
+		planner_rt_fetch(rel->relid, root)->securityQuals != NIL || root->glob->lastPHId > 0)
+		return NULL;
+	table->relid = (int) rel->relid;
+	foreach (cell, (List *) from->quals)
+		if (!contain_subplans(lfirst(cell)))
+			table->conditions = lappend(table->conditions, lfirst(cell));
+	return contain_volatile_functions((Node *) table->conditions) ? NULL : table;
+}
+
 /* For a level's further tables, there is nothing left to replace. */
 static void
 join_subqueries(PlannerInfo *root, Oid table_id, bool is_parent, RelOptInfo *rel)
 {
+	Place level = {root};
+
 	if (next_relation_info != NULL)
 		next_relation_info(root, table_id, is_parent, rel);
 	if (rel->reloptkind != RELOPT_BASEREL || !root->parse->hasSubLinks || !joins_would_pay(root))
 		return;
-	root->parse->jointree = (FromExpr *) replace_in_tree(root, (Node *) root->parse->jointree);
-	replace_in_outputs(root);
+	level.sole_table = find_sole_table(root, rel, table_id);
+	root->parse->jointree = (FromExpr *) replace_in_tree(&level, (Node *) root->parse->jointree);
+	replace_in_outputs(&level);
 }
 
 Var *

@@ -45,7 +45,7 @@ join_on_equality(PlannerInfo *root, const SubPlan *call, JoinType type)
 	OpExpr *equality;
 
 	if (operand == NULL || !contain_var_clause(operand) || contain_subplans(operand) ||
-		(unplanned = unplanned_query(root, call)) == NULL ||
+		(unplanned = unplanned_query(root, call)) == NULL || unplanned->query->limitCount != NULL ||
 		!(query_reads_files(unplanned->root) || is_of_our_table(root, operand)) ||
 		!OidIsValid(get_commutator(((OpExpr *) call->testexpr)->opno)))
 		return NULL;
@@ -61,11 +61,28 @@ join_on_equality(PlannerInfo *root, const SubPlan *call, JoinType type)
 	return join;
 }
 
+/* The IN of which the condition is the opposite, or NULL. */
+static const SubPlan *
+negated_in(Node *condition)
+{
+	SubPlan *call = (SubPlan *) (is_notclause(condition) ? get_notclausearg(condition) : NULL);
+
+	if (call != NULL)
+		return IsA(call, SubPlan) && !call->unknownEqFalse ? call : NULL;
+	if (!IsA(condition, SubPlan) || ((SubPlan *) condition)->subLinkType != ALL_SUBLINK)
+		return NULL;
+	call = copyObjectImpl(condition);
+	call->subLinkType = ANY_SUBLINK;
+	call->testexpr = negate_clause(call->testexpr);
+	return call;
+}
+
 /* A row passes if no comparison is true or NULL.  Our join knows a condition of this form for a key. */
 SubqueryJoin *
-not_in_join(PlannerInfo *root, const SubPlan *call)
+not_in_join(PlannerInfo *root, Node *condition)
 {
-	SubqueryJoin *join = call->unknownEqFalse ? NULL : join_on_equality(root, call, JOIN_ANTI);
+	const SubPlan *call = negated_in(condition);
+	SubqueryJoin *join = call != NULL ? join_on_equality(root, call, JOIN_ANTI) : NULL;
 	BooleanTest *test = makeNode(BooleanTest);
 
 	if (join == NULL)
@@ -81,7 +98,6 @@ SubqueryJoin *
 in_join(PlannerInfo *root, const SubPlan *call)
 {
 	SubqueryJoin *join = join_on_equality(root, call, JOIN_LEFT);
-	NullTest *is_found = makeNode(NullTest);
 	const OpExpr *equality;
 	TargetEntry *output;
 	SortGroupClause *clause;
@@ -100,9 +116,6 @@ in_join(PlannerInfo *root, const SubPlan *call)
 		 !get_collation_isdeterministic(exprCollation((Node *) output->expr))))
 		return NULL;
 	join->query->distinctClause = list_make1(clause);
-	is_found->arg = (Expr *) makeVarFromTargetEntry(JOINED_VARNO, output);
-	is_found->nulltesttype = IS_NOT_NULL;
-	is_found->location = -1;
-	join->value = (Expr *) is_found;
+	join->value = has_partner(join->query);
 	return join;
 }

@@ -7,12 +7,10 @@
 
 #include "nodes/pathnodes.h"
 
-/* In the expressions, a Var of this number is an output of the query.  Any other is the outer row's. */
-#define JOINED_VARNO 0
-
+/* The expressions are over the outer row, and over the outputs of the query, as JOINED_VARNO. */
 typedef struct SubqueryJoin
 {
-	JoinType type; /* JOIN_LEFT to at most one row, or JOIN_ANTI */
+	JoinType type; /* JOIN_LEFT to at most one row, JOIN_INNER to just one, or JOIN_ANTI */
 	Query *query;
 	List *conditions;
 	Expr *value; /* of the subquery; NULL for an anti join */
@@ -21,16 +19,23 @@ typedef struct SubqueryJoin
 	SubPlan *fallback;
 } SubqueryJoin;
 
+/* The rows for which a subquery is run, where they are just those of one of our tables. */
+typedef struct OuterTable
+{
+	int relid;
+	List *conditions;
+} OuterTable;
+
 /*
  * Each returns NULL if the subquery is not of its kind, and changes nothing of the outer query.
  *
- * A subquery for a value, or EXISTS, that depends on the outer row by equalities.  The join computes
- * their outer sides for all rows of the tables that they are of.
+ * A value, EXISTS, or an order with ANY or ALL.  It depends on the outer row by equalities, whose outer
+ * sides the join computes for all rows of their tables; and by other comparisons, if outer is not NULL.
  */
-extern SubqueryJoin *correlated_join(PlannerInfo *root, const SubPlan *call);
+extern SubqueryJoin *grouping_join(PlannerInfo *root, const SubPlan *call, const OuterTable *outer);
 
-/* NOT IN, as a condition of its own. */
-extern SubqueryJoin *not_in_join(PlannerInfo *root, const SubPlan *call);
+/* A whole condition that is NOT IN, or <> ALL. */
+extern SubqueryJoin *not_in_join(PlannerInfo *root, Node *condition);
 
 /* IN, where false is as good as NULL. */
 extern SubqueryJoin *in_join(PlannerInfo *root, const SubPlan *call);

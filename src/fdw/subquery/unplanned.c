@@ -11,6 +11,7 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/paths.h"
 #include "parser/parse_clause.h"
 #include "parser/parse_oper.h"
 #include "parser/parsetree.h"
@@ -36,9 +37,12 @@ restore_conditions(UnplannedQuery *unplanned, Node *conditions, bool takes_keys)
 	foreach (cell, (List *) conditions)
 	{
 		Correlation *key = takes_keys ? correlation_of(lfirst(cell)) : NULL;
+		Correlation *bound = takes_keys ? bound_of(lfirst(cell)) : NULL;
 
 		if (key != NULL)
 			unplanned->keys = lappend(unplanned->keys, key);
+		else if (bound != NULL)
+			unplanned->bounds = lappend(unplanned->bounds, bound);
 		else
 			others = lappend(others, lfirst(cell));
 	}
@@ -84,6 +88,15 @@ restore_joins(UnplannedQuery *unplanned, Node *node, bool takes_keys)
 	return true;
 }
 
+static bool
+is_limited_to_one_row(const Query *query)
+{
+	const Const *count = (Const *) query->limitCount;
+
+	return IsA(count, Const) && !count->constisnull && DatumGetInt64(count->constvalue) == 1 &&
+		   query->limitOption == LIMIT_OPTION_COUNT;
+}
+
 UnplannedQuery *
 unplanned_query(PlannerInfo *parent, const SubPlan *call)
 {
@@ -93,13 +106,15 @@ unplanned_query(PlannerInfo *parent, const SubPlan *call)
 
 	if (query->setOperations != NULL || query->cteList != NIL || query->rowMarks != NIL ||
 		query->groupingSets != NIL || query->hasWindowFuncs || query->hasTargetSRFs ||
-		query->hasDistinctOn || query->limitCount != NULL || query->limitOffset != NULL ||
-		root->init_plans != NIL || contain_volatile_functions((Node *) query) ||
+		query->hasDistinctOn || (query->limitCount != NULL && !is_limited_to_one_row(query)) ||
+		query->limitOffset != NULL || root->init_plans != NIL ||
+		contain_volatile_functions((Node *) query) ||
 		has_planner_node((Node *) list_make3(query->jointree, query->targetList, query->havingQual),
 						 NULL))
 		return NULL;
 
 	unplanned = palloc0(sizeof(UnplannedQuery));
+	unplanned->call = call;
 	unplanned->root = root;
 	unplanned->query = query = copyObjectImpl(query);
 	query->hasSubLinks = false;
@@ -108,6 +123,26 @@ unplanned_query(PlannerInfo *parent, const SubPlan *call)
 				   !has_executor_params((Node *) query->jointree)
 			   ? unplanned
 			   : NULL;
+}
+
+static Node *
+replace_params(Node *node, void *context)
+{
+	const SubPlan *call = context;
+	ListCell *id;
+	ListCell *argument;
+
+	if (node != NULL && IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXEC)
+		forboth (id, call->parParam, argument, call->args)
+			if (lfirst_int(id) == ((Param *) node)->paramid)
+				return copyObjectImpl(lfirst(argument));
+	return expression_tree_mutator(node, replace_params, context);
+}
+
+Node *
+with_arguments(const UnplannedQuery *unplanned, Node *node)
+{
+	return replace_params(node, unconstify(SubPlan *, unplanned->call));
 }
 
 TargetEntry *
@@ -120,6 +155,13 @@ add_output(Query *query, Expr *expr, const char *name)
 	return llast(query->targetList);
 }
 
+TargetEntry *
+add_key(Query *query, Expr *expr, Oid collation)
+{
+	return add_output(query, canonicalize_ec_expression(expr, exprType((Node *) expr), collation),
+					  "key");
+}
+
 SortGroupClause *
 clause_for_key(Query *query, TargetEntry *output, Oid equality)
 {
@@ -128,5 +170,39 @@ clause_for_key(Query *query, TargetEntry *output, Oid equality)
 	get_sort_group_operators(exprType((Node *) output->expr), false, false, false, &clause->sortop,
 							 &clause->eqop, NULL, &clause->hashable);
 	clause->tleSortGroupRef = assignSortGroupRef(output, query->targetList);
-	return clause->hashable && equality_ops_are_compatible(clause->eqop, equality) ? clause : NULL;
+	return clause->hashable &&
+				   (!OidIsValid(equality) || equality_ops_are_compatible(clause->eqop, equality))
+			   ? clause
+			   : NULL;
+}
+
+RangeTblEntry *
+entry_for_query(Query *query, const char *alias)
+{
+	RangeTblEntry *entry = makeNode(RangeTblEntry);
+	ListCell *cell;
+
+	entry->rtekind = RTE_SUBQUERY;
+	entry->subquery = query;
+	entry->eref = makeAlias(alias, NIL);
+	foreach (cell, query->targetList)
+	{
+		const TargetEntry *output = lfirst(cell);
+
+		if (!output->resjunk)
+			entry->eref->colnames = lappend(entry->eref->colnames,
+											makeString(output->resname ? output->resname : "key"));
+	}
+	return entry;
+}
+
+Expr *
+has_partner(const Query *query)
+{
+	NullTest *test = makeNode(NullTest);
+
+	test->arg = (Expr *) makeVarFromTargetEntry(JOINED_VARNO, linitial(query->targetList));
+	test->nulltesttype = IS_NOT_NULL;
+	test->location = -1;
+	return (Expr *) test;
 }
