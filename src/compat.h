@@ -123,6 +123,20 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #define compat_server_aclcheck(server, role, mode) pg_foreign_server_aclcheck(server, role, mode)
 #endif
 
+/* A subquery in FROM, and a path without an order.  Need optimizer/planner.h and optimizer/pathnode.h. */
+#if PG_VERSION_NUM >= 170000
+#define compat_plan_subquery(root, query)                                                          \
+	subquery_planner((root)->glob, query, root, false, 0, NULL)
+#else
+#define compat_plan_subquery(root, query) subquery_planner((root)->glob, query, root, false, 0)
+#endif
+#if PG_VERSION_NUM >= 160000
+#define compat_subquery_path(root, rel, input)                                                     \
+	create_subqueryscan_path(root, rel, input, false, NIL, NULL)
+#else
+#define compat_subquery_path(root, rel, input) create_subqueryscan_path(root, rel, input, NIL, NULL)
+#endif
+
 /* Paths without an order or an outer plan.  Needs optimizer/pathnode.h. */
 #if PG_VERSION_NUM >= 180000
 #define compat_scan_path(root, rel, rows, startup, total, outer)                                   \

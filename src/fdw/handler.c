@@ -25,6 +25,7 @@
 #include "fdw/plan/plan_rescans.h"
 #include "fdw/plan/plan_set_operation.h"
 #include "fdw/plan/plan_sort.h"
+#include "fdw/plan/plan_with.h"
 #include "fdw/plan/planner.h"
 #include "fdw/plan/statistics.h"
 #include "fdw/server_guard.h"
@@ -69,6 +70,7 @@ _PG_init(void)
 	bulk_statements_install();
 	statistics_install();
 	subquery_joins_install();
+	with_paths_install();
 	plan_rescans_install();
 	lookup_paths_install();
 	function_support_install();

@@ -159,7 +159,7 @@ def bounded_subquery(random):
         f"(SELECT s {rows} ORDER BY {total_order(random)} LIMIT 1)",
         f"{compared} {random.choice(['< ALL', '>= ALL', '> ANY', '<= ANY'])} (SELECT {compared} {rows})",
     ]
-    return f"SELECT id, {random.choice(subqueries)} FROM facts o WHERE id % 150 = $1"
+    return f"SELECT id, {random.choice(subqueries)} FROM facts o WHERE id % 900 = $1"
 
 
 @shape
@@ -167,6 +167,13 @@ def with_query_for_each_row(random):
     fewer = f"WITH facts AS MATERIALIZED (SELECT * FROM facts WHERE id % 3 > 0 AND {some_filter(random)})"
     subquery = f"SELECT {random.choice(AGGREGATES)} {looked_up_rows(random)}"
     return f"{fewer} SELECT a_id, ({subquery}) FROM accounts WHERE a_id % 7 = $1"
+
+
+@shape
+def with_query_named_twice(random):
+    rows = f"WITH w AS (SELECT *, n + $1 AS more FROM facts WHERE {some_filter(random)})"
+    other = random.choice(["more > (SELECT avg(more) FROM w)", "id IN (SELECT account FROM w WHERE flag)"])
+    return f"{rows} SELECT g, {aggregates(random)} FROM w WHERE {other} GROUP BY g"
 
 
 @shape

@@ -27,6 +27,7 @@ typedef struct Speculation
 	Source source;
 	PlanState *node;
 	Source *groups;
+	int key_count;
 	Signals signals;
 	bool has_ended;
 	Selection row;
@@ -99,8 +100,8 @@ next_groups(Source *source)
 	speculation->has_ended = signals_get(&speculation->signals) != 0;
 	if (speculation->has_ended)
 		return select_first_rows(&speculation->row, 1);
-	if (groups->rows != NULL)
-		rows_with_values(source_column(groups, 0), groups->rows, groups->rows);
+	for (int key = 0; groups->rows != NULL && key < speculation->key_count; key++)
+		rows_with_values(source_column(groups, key), groups->rows, groups->rows);
 	return groups->rows;
 }
 
@@ -139,6 +140,7 @@ speculation_create(OperatorState *state, Source *groups)
 	source_init(&speculation->source, &methods, groups->types);
 	speculation->node = &state->node.ss.ps;
 	speculation->groups = groups;
+	speculation->key_count = list_length(state->plan.operators);
 	speculation->signals = signals_create(state->workspace);
 	return &speculation->source;
 }

@@ -8,7 +8,7 @@
 #include "fdw/operator/operator_state.h"
 
 /*
- * Gives the groups whose first key is not NULL.  If they cannot be made, it gives a row of NULLs and
+ * Gives the groups that have no NULL key.  If they cannot be made, it gives a row of NULLs and
  * ends.  Any groups that came before that are right.
  */
 extern Source *speculation_create(OperatorState *state, Source *groups);

@@ -133,6 +133,8 @@ estimate_from_size(TupleDesc desc, const Settings *settings, SizeEstimate size)
 	double page_cost = SPLIT_PAGE_COST + (compressed ? DECOMPRESS_PAGE_COST : 0);
 	ReadEstimate read = {.files = size.files,
 						 .bytes = size.bytes,
+						 .is_local =
+							 size.sample_path != NULL && path_kind(settings->path) == PATH_LOCAL,
 						 .sample_path = size.sample_path,
 						 .digest = size.digest};
 

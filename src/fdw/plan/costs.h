@@ -22,6 +22,7 @@ typedef struct ReadEstimate
 	Cost startup_cost;
 	Cost sharing_cost; /* what a parallel scan takes on top */
 	bool is_analyzed;
+	bool is_local;
 	const char *sample_path; /* NULL if the store has shown no file, and all this is a guess */
 	uint64 digest;           /* as in SizeEstimate */
 	struct TableStatistics *statistics; /* from a sample; NULL if none was taken */

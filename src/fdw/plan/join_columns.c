@@ -102,7 +102,7 @@ listen_for_failure(OperatorPlan *plan, const Var *failure, List *inputs)
 {
 	Node *column = find_same_column(plan->columns, (const Node *) failure);
 
-	if (column == NULL ||
+	if (column == NULL || plan->operators == NIL ||
 		!make_grouping_speculative(list_nth(inputs, (plan->flags & JOIN_GIVES_PROBE_MISSES) != 0)))
 		return;
 	plan->flags |= JOIN_IS_NULL_AWARE;

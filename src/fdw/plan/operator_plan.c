@@ -157,6 +157,9 @@ make_grouping_speculative(Plan *plan)
 {
 	List *numbers;
 
+	/* A condition would drop the row that tells of a failure. */
+	if (plan->qual != NIL)
+		return false;
 	if (IsA(plan, SubqueryScan))
 		return make_grouping_speculative(((SubqueryScan *) plan)->subplan);
 	if (IsA(plan, Gather) || IsA(plan, Result))

@@ -83,20 +83,6 @@ keys_suit_grouping(const UnplannedQuery *unplanned)
 	return bms_membership(tables) == BMS_SINGLETON;
 }
 
-static bool
-may_fail(Node *node, void *context)
-{
-	if (node == NULL)
-		return false;
-	if (IsA(node, Aggref))
-		return may_fail((Node *) ((Aggref *) node)->args, NULL) ||
-			   may_fail((Node *) ((Aggref *) node)->aggfilter, NULL);
-	if (IsA(node, List) || IsA(node, TargetEntry) || IsA(node, FromExpr) || IsA(node, JoinExpr) ||
-		IsA(node, RangeTblRef))
-		return expression_tree_walker(node, may_fail, context);
-	return contain_leaked_vars(node);
-}
-
 /*
  * The grouping must either survive its errors, which it can over files and without user code, or
  * have none that a run would not have: every run reads all of a WITH query.
@@ -104,8 +90,7 @@ may_fail(Node *node, void *context)
 static bool
 errors_stay_the_same(const UnplannedQuery *unplanned)
 {
-	Node *computed = (Node *) list_make3(unplanned->query->jointree, unplanned->query->targetList,
-										 unplanned->nested);
+	Node *computed = expressions_of(unplanned);
 	bool are_files = true;
 	bool are_ctes = true;
 	ListCell *cell;
@@ -118,7 +103,7 @@ errors_stay_the_same(const UnplannedQuery *unplanned)
 	if (has_executor_params(computed))
 		return false;
 	return are_files ? !expression_may_hold_resources(computed)
-					 : are_ctes && query_reads_files(unplanned->root) && !may_fail(computed, NULL);
+					 : are_ctes && query_reads_files(unplanned->root) && !query_may_fail(unplanned);
 }
 
 /* The server says no for any subquery with Params, though a worker sets these itself. */
@@ -204,5 +189,7 @@ grouping_join(PlannerInfo *root, const SubPlan *call, const OuterTable *outer)
 	join->value = result.value;
 	if (is_correlated)
 		add_fallback(join, unplanned, result.is_void);
+	else
+		join->may_fail = query_may_fail(unplanned);
 	return join;
 }

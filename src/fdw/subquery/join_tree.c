@@ -9,6 +9,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type_d.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
@@ -114,9 +115,9 @@ add_join(Place *place, const SubqueryJoin *wanted)
 								 &(JoinedColumns){right->rtindex, join->rtindex});
 }
 
-/* The join computes them for all rows of their tables. */
+/* A join runs its query whatever the rows need, and computes its keys for all rows of their tables. */
 static bool
-keys_fail_no_sooner(const Place *place, const SubqueryJoin *join)
+fails_no_sooner(const Place *place, const SubqueryJoin *join)
 {
 	ListCell *cell;
 
@@ -128,7 +129,7 @@ keys_fail_no_sooner(const Place *place, const SubqueryJoin *join)
 			(place->is_conditional || bms_membership(place->tables) != BMS_SINGLETON))
 			return false;
 	}
-	return true;
+	return !(join->may_fail && place->is_conditional);
 }
 
 static Node *
@@ -141,10 +142,17 @@ replace_subquery(Place *place, Node *node)
 
 	if (join == NULL)
 		join = grouping_join(place->root, call, place->is_conditional ? NULL : place->sole_table);
-	if (join == NULL || contain_agg_clause((Node *) call->args) ||
-		!keys_fail_no_sooner(place, join))
+	if (join == NULL || contain_agg_clause((Node *) call->args) || !fails_no_sooner(place, join))
 		return node;
 	return add_join(place, join);
+}
+
+static bool
+computes_all_operands(const Node *node)
+{
+	return IsA(node, OpExpr) || IsA(node, FuncExpr) || IsA(node, RelabelType) ||
+		   IsA(node, CoerceViaIO) || IsA(node, NullTest) || IsA(node, MinMaxExpr) ||
+		   IsA(node, NullIfExpr) || IsA(node, TargetEntry) || IsA(node, List);
 }
 
 static Node *
@@ -161,9 +169,18 @@ replace_subqueries(Node *node, void *context)
 	/* All copies of a placeholder must stay alike. */
 	if (IsA(node, PlaceHolderVar))
 		return node;
-	within.is_conditional |= !IsA(node, OpExpr) && !IsA(node, FuncExpr) && !IsA(node, List) &&
-							 !IsA(node, RelabelType) && !IsA(node, NullTest) &&
-							 !IsA(node, TargetEntry);
+	if (IsA(node, CoalesceExpr))
+	{
+		CoalesceExpr *choice = copyObjectImpl(node);
+
+		within.null_is_false = false;
+		for (int i = 0; i < list_length(choice->args); i++, within.is_conditional = true)
+			lfirst(list_nth_cell(choice->args, i)) =
+				replace_subqueries(list_nth(choice->args, i), &within);
+		place->tree = within.tree;
+		return (Node *) choice;
+	}
+	within.is_conditional |= !computes_all_operands(node);
 	within.null_is_false &= IsA(node, List) || is_andclause(node) || is_orclause(node);
 	node = expression_tree_mutator(node, replace_subqueries, &within);
 	place->tree = within.tree;
@@ -313,13 +330,33 @@ has_condition_without_columns(Node *node, void *context)
 	return expression_tree_walker(node, has_condition_without_columns, context);
 }
 
+/* Such a column keeps operators out of the query level (operators_are_allowed). */
+static bool
+has_record_column(const Query *query)
+{
+	ListCell *cell;
+	ListCell *output;
+
+	foreach (cell, query->rtable)
+	{
+		const RangeTblEntry *entry = lfirst(cell);
+
+		if (entry->rtekind == RTE_CTE && list_member_oid(entry->coltypes, RECORDOID))
+			return true;
+		foreach (output, entry->subquery != NULL ? entry->subquery->targetList : NIL)
+			if (exprType((Node *) lfirst_node(TargetEntry, output)->expr) == RECORDOID)
+				return true;
+	}
+	return false;
+}
+
 /* The joins are of no use unless they are ours, and run once. */
 static bool
 joins_would_pay(PlannerInfo *root)
 {
 	return subplans_for_batches(root) != NIL && enable_pushdown && enable_hashjoin &&
 		   root->parse->commandType == CMD_SELECT && root->rowMarks == NIL &&
-		   !root->hasLateralRTEs && !level_is_repeated(root) &&
+		   !root->hasLateralRTEs && !level_is_repeated(root) && !has_record_column(root->parse) &&
 		   !has_condition_without_columns((Node *) root->parse->jointree, NULL);
 }
 
@@ -327,18 +364,19 @@ joins_would_pay(PlannerInfo *root)
 static const OuterTable *
 find_sole_table(PlannerInfo *root, const RelOptInfo *rel, Oid table_id)
 {
-	const FromExpr *from = root->parse->jointree;
+	const RangeTblEntry *entry = planner_rt_fetch(rel->relid, root);
 	OuterTable *table = palloc0(sizeof(OuterTable));
+	const FromExpr *from = root->parse->jointree;
 	ListCell *cell;
 
-	if (list_length(from->fromlist) != 1 || !IsA(linitial(from->fromlist), RangeTblRef) ||
-		!is_our_table(table_id) || planner_rt_fetch(rel->relid, root)->inh ||
-		planner_rt_fetch(rel->relid, root)->securityQuals != NIL || root->glob->lastPHId > 0)
+	for (; IsA(from, FromExpr) && list_length(from->fromlist) == 1; from = linitial(from->fromlist))
+		foreach (cell, (List *) from->quals)
+			if (!contain_subplans(lfirst(cell)))
+				table->conditions = lappend(table->conditions, lfirst(cell));
+	if (!IsA(from, RangeTblRef) || !is_our_table(table_id) || entry->inh ||
+		entry->securityQuals != NIL || root->glob->lastPHId > 0)
 		return NULL;
 	table->relid = (int) rel->relid;
-	foreach (cell, (List *) from->quals)
-		if (!contain_subplans(lfirst(cell)))
-			table->conditions = lappend(table->conditions, lfirst(cell));
 	return contain_volatile_functions((Node *) table->conditions) ? NULL : table;
 }
 

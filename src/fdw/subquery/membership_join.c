@@ -57,7 +57,7 @@ join_on_equality(PlannerInfo *root, const SubPlan *call, JoinType type)
 	unplanned->query->sortClause = unplanned->query->distinctClause = NIL;
 
 	join = palloc(sizeof(SubqueryJoin));
-	*join = (SubqueryJoin){type, unplanned->query, list_make1(equality)};
+	*join = (SubqueryJoin){type, unplanned->query, list_make1(equality), query_may_fail(unplanned)};
 	return join;
 }
 

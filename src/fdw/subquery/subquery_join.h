@@ -13,7 +13,8 @@ typedef struct SubqueryJoin
 	JoinType type; /* JOIN_LEFT to at most one row, JOIN_INNER to just one, or JOIN_ANTI */
 	Query *query;
 	List *conditions;
-	Expr *value; /* of the subquery; NULL for an anti join */
+	bool may_fail; /* by its expressions, with an error that is not dropped */
+	Expr *value;   /* of the subquery; NULL for an anti join */
 
 	/* Of a correlated subquery: its call in that value, for rows in which the last output is true. */
 	SubPlan *fallback;

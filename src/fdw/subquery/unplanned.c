@@ -10,6 +10,7 @@
 
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
 #include "parser/parse_clause.h"
@@ -60,6 +61,8 @@ note_table(UnplannedQuery *unplanned, int relid)
 		return false;
 	if (entry->rtekind == RTE_FUNCTION)
 		return !entry->lateral && !has_executor_params((Node *) entry->functions);
+	if (entry->rtekind == RTE_SUBQUERY)
+		return !entry->lateral && !entry->inh && unplanned->call->parParam == NIL;
 	return entry->rtekind == RTE_RELATION || (entry->rtekind == RTE_CTE && !entry->self_reference);
 }
 
@@ -119,10 +122,43 @@ unplanned_query(PlannerInfo *parent, const SubPlan *call)
 	unplanned->query = query = copyObjectImpl(query);
 	query->hasSubLinks = false;
 	query->havingQual = restore_conditions(unplanned, query->havingQual, false);
+
+	/* Even a HAVING that has been simplified away makes all rows one group. */
+	if (root->hasHavingQual && query->havingQual == NULL)
+		query->havingQual = makeBoolConst(true, false);
 	return restore_joins(unplanned, (Node *) query->jointree, call->parParam != NIL) &&
 				   !has_executor_params((Node *) query->jointree)
 			   ? unplanned
 			   : NULL;
+}
+
+Node *
+expressions_of(const UnplannedQuery *unplanned)
+{
+	const Query *query = unplanned->query;
+
+	return (Node *) list_make4(query->jointree, query->targetList, query->havingQual,
+							   unplanned->nested);
+}
+
+static bool
+may_fail(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Aggref))
+		return may_fail((Node *) ((Aggref *) node)->args, NULL) ||
+			   may_fail((Node *) ((Aggref *) node)->aggfilter, NULL);
+	if (IsA(node, List) || IsA(node, TargetEntry) || IsA(node, FromExpr) || IsA(node, JoinExpr) ||
+		IsA(node, RangeTblRef))
+		return expression_tree_walker(node, may_fail, context);
+	return contain_leaked_vars(node);
+}
+
+bool
+query_may_fail(const UnplannedQuery *unplanned)
+{
+	return may_fail(expressions_of(unplanned), NULL);
 }
 
 static Node *

@@ -26,6 +26,12 @@ typedef struct UnplannedQuery
 /* NULL if the planner has changed it beyond repair, or if it has any other LIMIT than 1. */
 extern UnplannedQuery *unplanned_query(PlannerInfo *parent, const SubPlan *call);
 
+/* All that it computes, as a list. */
+extern Node *expressions_of(const UnplannedQuery *unplanned);
+
+/* False if all its functions are leakproof, and so fail for no value. */
+extern bool query_may_fail(const UnplannedQuery *unplanned);
+
 /* Puts the outer row's values in place of their Params. */
 extern Node *with_arguments(const UnplannedQuery *unplanned, Node *node);
 

@@ -1,0 +1,71 @@
+"""A WITH query that is named twice is run twice, where that is quicker and gives the same rows."""
+
+import pytest
+
+from support.plans import plan_nodes, scans
+from support.twins import make_twins, rows_as_text, use_plans
+
+pytestmark = pytest.mark.default_costs
+
+ABOVE_AVERAGE = "SELECT k, count(*) FROM w WHERE n > (SELECT avg(n) FROM w) GROUP BY k"
+
+
+@pytest.fixture
+def twins(db):
+    rows = [(n, n % 7, n * 31 % 1000, f"x{n}") for n in range(9000)]
+    make_twins(db, "id int, k int, n int, note text", rows)
+
+
+def is_materialized(db, sql):
+    return any(node["Node Type"] == "CTE Scan" for node in plan_nodes(db, sql))
+
+
+@pytest.mark.parametrize("parallel", [False, True])
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "SELECT * FROM {t} WHERE k > 0",
+        "SELECT a.id, a.k, b.n FROM {t} a LEFT JOIN twin b ON a.n = b.id",
+        "SELECT * FROM {t} WHERE k < 3 UNION ALL SELECT * FROM {t} WHERE k > 1",
+        "WITH v AS (SELECT * FROM {t}) SELECT id, k, n + 1 AS n FROM v",
+    ],
+)
+def test_each_reference_reads_the_files(db, twins, definition, parallel):
+    use_plans(db, parallel)
+    for body in [
+        ABOVE_AVERAGE,
+        "SELECT a::text, b.k FROM w a JOIN w b ON a.id = b.n WHERE b.id < 50",
+        "SELECT count(*) FROM w UNION ALL SELECT count(*) FROM (SELECT FROM w WHERE k = 2 OFFSET 0) s",
+        "SELECT id FROM {t} o WHERE id < 99 AND n > (SELECT avg(n) FROM w WHERE k = o.k)"
+        " AND id NOT IN (SELECT n * 2 FROM w)",
+    ]:
+        query = f"WITH w AS ({definition}) {body}"
+        assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
+        nodes = plan_nodes(db, query.format(t="t"), analyze=True)
+        assert not any(node["Actual Loops"] for node in nodes if node["Node Type"] == "CTE Scan"), body
+
+
+def test_a_reference_reads_only_its_columns(db, twins):
+    found = scans(db, f"WITH w AS (SELECT * FROM t) {ABOVE_AVERAGE}", analyze=True)
+    assert [scan["Columns Read"] for scan in found if scan["Actual Loops"]] == [["n"], ["k", "n"]]
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "MATERIALIZED (SELECT * FROM t)",
+        "(SELECT * FROM t WHERE random() < 2)",
+        "(SELECT * FROM (SELECT * FROM t LIMIT 8000) s)",
+        "(SELECT DISTINCT ON (id) * FROM t)",
+        "(SELECT * FROM t WHERE id = 5)",
+        "(SELECT * FROM twin)",
+    ],
+)
+def test_what_stays_materialized(db, twins, definition):
+    assert is_materialized(db, f"WITH w AS {definition} {ABOVE_AVERAGE}")
+
+
+def test_a_remote_file_is_fetched_once(db, web):
+    web.serve("".join(f"{n % 7},{n}\n" for n in range(9000)).encode())
+    db.table("k int, n int", web.url("a.csv"))
+    assert is_materialized(db, f"WITH w AS (SELECT * FROM t) {ABOVE_AVERAGE}")
