@@ -59,20 +59,30 @@ own_share(const Cell *cell, const Body *body, int field, Vocabulary vocabulary)
 	return alike * 3 <= body->count ? share : SHARE_NONE;
 }
 
-/* Is the column sorted, with this cell in its place above the first? */
 static bool
-starts_order(const Cell *cell, const Body *body, int field)
+is_sorted(const Body *body, int field)
 {
-	for (int row = 0; row < body->count; row++)
+	for (int row = 1; row < body->count; row++)
 	{
-		const Cell *next = line_cell(body->rows[row], field);
-
-		if (pg_strcasecmp(cell->text, next->text) > 0 ||
-			(row == 0 && (unsigned char) next->text[0] - (unsigned char) cell->text[0] > 1))
+		if (pg_strcasecmp(line_cell(body->rows[row - 1], field)->text,
+						  line_cell(body->rows[row], field)->text) > 0)
 			return false;
-		cell = next;
 	}
 	return body->columns[field].distinct >= MIN_ROWS_FOR_ORDER;
+}
+
+/* In a sorted column: 1 if this cell would stand right above the first, -1 if below it; else 0. */
+static int
+place_in_order(const Cell *cell, const Body *body, int field)
+{
+	const Cell *first;
+
+	if (!is_sorted(body, field))
+		return 0;
+	first = line_cell(body->rows[0], field);
+	if (pg_strcasecmp(cell->text, first->text) > 0)
+		return -1;
+	return (unsigned char) first->text[0] - (unsigned char) cell->text[0] <= 1;
 }
 
 /* The points for what the column's words have in common, and this cell lacks. */
@@ -137,7 +147,7 @@ weigh_shares(const Cell *cell, const Body *body, int field)
 		cell_has_trait(cell, TRAIT_ALL_CAPITALS) && column->min_len == cell->len &&
 		column->max_len == cell->len)
 		shares += HINT;
-	return shares + (starts_order(cell, body, field) ? 2 * HINT : 0);
+	return shares + (place_in_order(cell, body, field) > 0 ? 2 * HINT : 0);
 }
 
 static bool
@@ -174,6 +184,8 @@ weigh_text(const Cell *cell, const Body *body, int field, LineFit *fit)
 		if (has_alone(cell, column, TRAIT_JOINED) && !cell_has_trait(cell, TRAIT_SPACE))
 			for_names += cell_has_trait(cell, TRAIT_SMALL_START) ? 2 * HINT : HINT;
 		for_names += weigh_lacks(cell, column);
+		if (column->distinct >= 2 * MIN_ROWS_FOR_ORDER && place_in_order(cell, body, field) < 0)
+			for_names += 2 * HINT;
 		fit->for_names += Min(for_names, SIGN);
 		fit->alike += for_names == 0 && column->words > 0;
 		fit->for_row += for_row;
@@ -305,13 +317,15 @@ role_of_numbers(const ExcerptLine *line, const Body *body)
 		Run below = run_of(body->rows[row], body);
 
 		even_rows += below.is_even && below.count > 1 && below.step == run.step;
-		monotonic_rows += below.is_monotonic;
+		monotonic_rows += below.is_monotonic && below.count > 2;
 	}
 	if (body->count == 0 || even_rows * 2 > body->count)
 		return ROLE_ROW;
 	if (run.is_even && fabs(run.step) == 1 &&
 		((run.count > 4 && (run.count < body->width || line->cells[0].number == 0)) ||
 		 run.count > 9 || (run.count > 2 && run.outliers == run.count && body->count > 2)))
+		return ROLE_NAMES;
+	if (run.count > 9 && run.years * 2 > run.count && monotonic_rows * 2 < body->count)
 		return ROLE_NAMES;
 	if (run.count == 2)
 		return run.step == 1 && (run.years == 2 || (run.outliers == 2 && body->count > 2))

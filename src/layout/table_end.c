@@ -430,6 +430,8 @@ role_at(const SureRows *rows, const Excerpt *tail, int at)
 		return END_FOOTER_PART;
 	if (role != END_ROW || fit.misfits == 0 || fit.in_place > 0)
 		return role;
+	if (is_set_off && fit.misfits > 1 && fit.misfits == line->record->filled)
+		return END_FOOTER;
 	return line->cells[0].kind == CELL_WORDS &&
 				   (is_prose(&line->cells[0], &body->columns[0]) ||
 					(is_set_off && is_called(line, body, WORDS_OF_FOOTERS) != SHARE_NONE))

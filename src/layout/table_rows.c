@@ -103,7 +103,8 @@ starts_oddly(CsvSplitter *splitter, int record, int value_field)
 {
 	CsvField value;
 
-	if (csv_record_text(splitter, record).text[0] == '#')
+	/* Among many songs or products, some name starts with #. */
+	if (value_field == 0 && csv_record_text(splitter, record).text[0] == '#')
 		return true;
 	if (value_field < 0)
 		return false;

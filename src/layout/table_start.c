@@ -525,6 +525,11 @@ find_start(const Excerpt *excerpt, const Settings *settings, bool is_promised)
 	if (labelled.first > at + fit_is_surely_names(fit) && may_have_titles(settings) &&
 		(labelled.role == ROLE_NAMES || !is_promised))
 		return labelled;
+
+	/* Under pandas' name for a series, a first value that is text is no header. */
+	if (excerpt->width == 2 && at == top + 1 && excerpt->lines[top].record->filled == 1 &&
+		!starts_with_name(&excerpt->lines[at]) && slight_header_above(excerpt, at) == top)
+		return header_at(excerpt, top);
 	if (fit_is_surely_names(fit) || (fit.role == ROLE_NAMES && is_set_off))
 		return header_at(excerpt, at);
 	if ((other = slight_header_above(excerpt, at)) >= 0 ||

@@ -32,6 +32,11 @@ HEADERS = {
     "identifiers": kind("given_nm,sur_nm", "Ada,Lovelace\nAlan,Turing\n"),
     "short-names-above-long-codes": kind("c0,c1", "3f2b8c1e5a47,4d099b630c7e\n9a10de771c2b,4e8f8a556b3f\n"),
     "years": kind("Region,2019,2020,2021", "North,1850,1990,2050\nSouth,1700,1800,1950\n"),
+    "uneven-years": kind(
+        "Rate,1590,1610,1700,1755,1760,1800,1900,1950,1990,2009", "Peru,,,,,,,,,,9\nChad,,,,,,,,,,3\n"
+    ),
+    "year-above-a-sorted-column": kind("Cases,2002", "".join(f"A{c}a,{ord(c) * 7}\n" for c in "bcdfghklmnp")),
+    "series-that-starts-with-text": kind(",run 7", "lineage,XBE\nresidual,1.26\ncoverage,4.73\n"),
     "months": kind("store,2024-01,2024-02", "A,1,2\nB,4,5\n"),
     "wavelengths": kind("sample,400,410,420", "s1,0.1,0.2,0.3\ns2,0.2,0.1,0.4\n"),
     "unnamed-series": kind(",0", "0,1.5\n1,2.5\n2,3.5\n"),
@@ -118,6 +123,7 @@ LINES_AROUND = {
     "legal-text": kind("item,qty,price", STOCK, below='\n"These figures are for your use, and no advice."\n'),
     "legend": kind("item,qty,price", STOCK, below=",,\nKey,,\nqty,in boxes,\nprice,in euros,\n"),
     "ruled-sum": kind("item,qty,price", STOCK, below=",,------\n,,3.75\n,,======\n"),
+    "label-and-value-below": kind("time,level", "0.1,5\n0.2,7\n", below="\nAlignment,On\n"),
     "padded-count": kind("item,qty,price", STOCK, below="Number of records,2,\n"),
     "page": kind("item,qty,price", STOCK, below="Page 1 of 1,,\n"),
     "names-of-sensors-below": kind("a,b,c,d", "1,0.5,40,30\n2,1.5,42,31\n", below=",,CPU,Board\n"),
@@ -248,6 +254,12 @@ def test_line_without_one_whole_field_above_a_single_column(db):
     file = db.write("t.csv", '"Notes"x\n' + '"rest"\n' * 3)
     with pytest.raises(psycopg.errors.BadCopyFileFormat, match="header"):
         db.table("", file, header="true")
+
+
+def test_name_that_starts_with_a_hash_in_a_long_file(db):
+    songs = "".join(f"Song {i},{i % 300}\n" for i in range(3000))
+    db.table("", db.write("t.csv", f"title,seconds\n{songs}#Beautiful,200\n{songs}"))
+    assert db.value("SELECT count(*) FROM t") == 6001
 
 
 def test_tables_nested_in_rows(db):
