@@ -14,7 +14,7 @@
 #include "layout/names.h"
 #include "layout/separator.h"
 #include "layout/spaces.h"
-#include "layout/table_start.h"
+#include "layout/table_doubt.h"
 
 /*
  * The search for the names ends after so many records in all, or so many that are wide enough to be

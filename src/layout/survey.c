@@ -17,6 +17,7 @@
 #include "layout/separator.h"
 #include "layout/spaces.h"
 #include "layout/survey.h"
+#include "layout/table_doubt.h"
 #include "layout/table_rows.h"
 
 #define MAX_LABEL_LEN 40

@@ -35,25 +35,11 @@ extern TableStart table_start_find(const Excerpt *excerpt, const Settings *setti
 /* For a first line whose role is unclear: is it more likely a header than a row? */
 extern bool table_leans_to_names(const Excerpt *excerpt, int at);
 
-/* Offers the option minFields.  other_way ends the hint. */
-extern char *short_rows_hint(const Settings *settings, int fields, const char *other_way);
-
-/* Fails if there is a doubt. */
-extern void table_start_check(const Head *head, const Excerpt *excerpt, TableStart start);
-
 /* For a line with only the header and such lines above it: ROLE_NAMES if it is no row. */
 extern LineRole table_role_under_header(const Excerpt *excerpt, int at, bool follows_labels);
 
 /* Does R's unnamed column of row names explain why this header is one field short? */
 extern bool table_has_row_names(const Excerpt *excerpt, int header);
-
-/* Fails because the lines above this record may or may not be titles.  other_way ends the hint. */
-extern void raise_unclear_titles(const Head *head, const HeadRecord *header, const char *detail,
-								 const char *other_way) __attribute__((noreturn));
-
-/* Fails because tables start at both lines. */
-extern void raise_several_tables(const Head *head, int64 line, int64 other_line, const char *hint)
-	__attribute__((noreturn));
 
 /* Do a header and rows of another width than the body's, or of fewer fields, start here? */
 extern bool starts_other_table(const Excerpt *excerpt, int at, int end);

@@ -211,6 +211,7 @@ UNCLEAR = {
     "row-out-of-use-in-the-middle": ("a,b,c\n" + many(3000) + "#" + many(3000), "line 3002"),
     "sparse-rows-or-a-header": ("AB,Cluster,\nCD,Household,\n" + "EF,Net,Is it old\nGH,Bed,Is it new\n" * 4, "header"),
     "broken-header-below-a-title": ('Sweep\nHz,"A"(re),"B"(im)\n75,1,9\n110,5,6\n', "skipRows '2'"),
+    "header-with-another-separator": ("Run\nlap,left,right\n1;20;5\n2;31;4\n3;17;9\n", "skipRows '2'"),
     "header-wider-than-all-rows": ("item,qty,price,note\n" + STOCK, "minFields '3'"),
     "short-table-above": ("Sample,Lot,Run\nA,7,3\nitem,qty,price\n" + STOCK * 3, "skipRows '2'"),
     "table-below": ("name,qty\nbolt,3\nnut,4\n\ncity,people\nRome,100\n", "line 1, and another at line 5"),
