@@ -173,9 +173,12 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #endif
 #if PG_VERSION_NUM >= 160000
 #define compat_updated_columns(item) ((item)->p_perminfo->updatedCols)
+#define compat_selected_columns(query, entry)                                                      \
+	(getRTEPermissionInfo((query)->rteperminfos, entry)->selectedCols)
 #define compat_init_recheck(state, estate) EvalPlanQualInit(state, estate, NULL, NIL, -1, NIL)
 #else
 #define compat_updated_columns(item) ((item)->p_rte->updatedCols)
+#define compat_selected_columns(query, entry) ((entry)->selectedCols)
 #define compat_init_recheck(state, estate) EvalPlanQualInit(state, estate, NULL, NIL, -1)
 #endif
 

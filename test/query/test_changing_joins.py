@@ -62,10 +62,10 @@ def test_rows_that_change_meanwhile_are_treated_as_with_an_ordinary_table(db, sq
 
 
 @pytest.mark.default_costs
-def test_the_scan_drops_rows_without_a_partner(db):
+def test_the_scan_drops_rows_without_a_partner_and_reads_only_what_is_used(db):
     fill_target(db)
     scan = executed_scan(db, "UPDATE target SET word = t.word FROM t WHERE t.n = target.n")
-    assert scan["Actual Rows"] < ROWS / 10
+    assert scan["Columns Read"] == ["n", "word"] and scan["Actual Rows"] < ROWS / 10
 
 
 @pytest.mark.parametrize(

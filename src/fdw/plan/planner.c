@@ -8,11 +8,15 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "access/sysattr.h"
 #include "miscadmin.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "optimizer/prep.h"
+#include "optimizer/restrictinfo.h"
+#include "parser/parse_relation.h"
 
 #include "compat.h"
 #include "fdw/plan/plan_rescans.h"
@@ -45,12 +49,43 @@ scan_estimate_size(PlannerInfo *root, RelOptInfo *rel, Oid table_id)
 	scan_set_size(root, rel, info);
 }
 
+/*
+ * UPDATE and its kin keep a copy of the whole row, in case they must recheck it.  Unless the query
+ * names the whole row too, the copy needs only the columns that are read anyway.
+ */
+static bool
+whole_row_is_only_a_copy(PlannerInfo *root, const RelOptInfo *rel)
+{
+	RangeTblEntry *entry = root->simple_rte_array[rel->relid];
+
+	return rel->reloptkind == RELOPT_BASEREL && entry->rtekind == RTE_RELATION &&
+		   get_plan_rowmark(root->rowMarks, rel->relid) != NULL &&
+		   !bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber,
+						  compat_selected_columns(root->parse, entry));
+}
+
+static Bitmapset *
+find_outputs(PlannerInfo *root, const RelOptInfo *rel)
+{
+	List *outputs = rel->reltarget->exprs;
+	ListCell *cell;
+
+	if (whole_row_is_only_a_copy(root, rel))
+	{
+		outputs = extract_actual_clauses(rel->baserestrictinfo, false);
+		foreach (cell, rel->reltarget->exprs)
+			if (!IsA(lfirst(cell), Var) || lfirst_node(Var, cell)->varattno != InvalidAttrNumber)
+				outputs = lappend(outputs, lfirst(cell));
+	}
+	return columns_in((Node *) outputs, rel->relid, rel->max_attr);
+}
+
 void
 scan_set_size(PlannerInfo *root, RelOptInfo *rel, ScanInfo *info)
 {
 	ListCell *cell;
 
-	info->outputs = columns_in((Node *) rel->reltarget->exprs, rel->relid, rel->max_attr);
+	info->outputs = find_outputs(root, rel);
 	info->needed = bms_copy(info->outputs);
 	info->decides_rows = true;
 	info->is_repeated = can_keep_rows(info) && level_is_repeated(root);
@@ -95,8 +130,7 @@ reading_cost(RelOptInfo *rel, double completed_rows)
 	if (scan_can_absorb(rel))
 		record_cost *= VECTOR_CONDITION_SHARE;
 	record_cost += field_cost * (1 + early_columns);
-	return info->read.cost + record_cost * rel->tuples +
-		   field_cost * late_columns * completed_rows;
+	return info->read.cost + record_cost * rel->tuples + field_cost * late_columns * completed_rows;
 }
 
 static Cost
