@@ -287,14 +287,47 @@ make_folding_room(const ValueVector *texts, const Selection *rows)
 	return palloc0(longest + CSV_PADDING);
 }
 
+/* Drops most of the short texts that lack the piece, in a loop that is small and does not branch. */
+static void
+drop_texts_without(const Piece *piece, const CsvField *texts, Selection *rows)
+{
+	const size_t last = piece->literal_len - 1;
+	const uint8 first_byte = piece->bytes[0];
+	const uint8 last_byte = piece->bytes[last];
+	size_t kept = 0;
+
+	for (size_t i = 0, count = rows->count; i < count; i++)
+	{
+		uint16 row = rows->rows[i];
+		CsvField text = texts[row];
+		TextHead either = (TextHead) (find_candidates(text.text, first_byte, last_byte, last) |
+									  find_candidates(text.text + sizeof(ByteVector), first_byte,
+													  last_byte, last));
+
+		rows->rows[kept] = row;
+		kept += (either[0] | either[1] | (text.len > 2 * sizeof(ByteVector) + last)) != 0;
+	}
+	rows->count = (int) kept;
+}
+
+/* That loop reads so far past the start of any text, and must stay within the padding. */
+static bool
+can_drop_texts_early(const LikePattern *pattern)
+{
+	return pattern->count > 2 && !pattern->ignore_case && !pattern->needs_server &&
+		   pattern->pieces[1].literal_len > 0 &&
+		   pattern->pieces[1].literal_len + 2 * sizeof(ByteVector) <= CSV_PADDING;
+}
+
 void
 like_select(const LikePattern *pattern, bool wanted, const ValueVector *texts, Selection *rows)
 {
 	char *room = pattern->ignore_case ? make_folding_room(texts, rows) : NULL;
-	int count = rows->count;
 	int kept = 0;
 
-	for (int i = 0; i < count; i++)
+	if (wanted && can_drop_texts_early(pattern))
+		drop_texts_without(&pattern->pieces[1], texts->texts, rows);
+	for (int i = 0, count = rows->count; i < count; i++)
 	{
 		int row = rows->rows[i];
 		CsvField text = texts->texts[row];
