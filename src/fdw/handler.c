@@ -25,6 +25,7 @@
 #include "fdw/plan/plan_rescans.h"
 #include "fdw/plan/plan_set_operation.h"
 #include "fdw/plan/plan_sort.h"
+#include "fdw/plan/plan_window.h"
 #include "fdw/plan/plan_with.h"
 #include "fdw/plan/planner.h"
 #include "fdw/plan/statistics.h"
@@ -78,6 +79,7 @@ _PG_init(void)
 	grouping_paths_install();
 	join_paths_install();
 	sort_paths_install();
+	window_paths_install();
 	set_operation_paths_install();
 
 	/* This builds on the paths that the others give a rel, so it comes after them. */

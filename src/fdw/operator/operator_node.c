@@ -24,7 +24,7 @@
 #include "query/row_lookup.h"
 #include "query/row_program.h"
 #include "query/sort/sorter.h"
-#include "query/window/window.h"
+#include "query/window/windower.h"
 
 static List *
 correlations_of(const OperatorPlan *plan)
@@ -86,7 +86,7 @@ create_operator(OperatorState *state)
 													  plan->expected_keys},
 									 state->workspace);
 		case OPERATOR_WINDOW:
-			return window_create(
+			return windower_create(
 				input,
 				&(WindowPlan){plan->window, plan->operators, plan->collations, plan->outputs},
 				state->workspace, &state->scope);

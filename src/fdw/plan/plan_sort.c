@@ -22,7 +22,6 @@
 #include "fdw/plan/operator_path.h"
 #include "fdw/plan/plan_sort.h"
 #include "fdw/plan/plan_top_n.h"
-#include "fdw/plan/plan_window.h"
 #include "fdw/plan/scan_info.h"
 #include "query/sort/sort_key.h"
 
@@ -198,26 +197,23 @@ add_ordered_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
 		add_path(rel, (Path *) create_projection_path(root, rel, serial, target));
 }
 
+bool
+sorts_are_allowed(PlannerInfo *root, const RelOptInfo *rel)
+{
+	return operators_are_allowed(root) && enable_sort && root->parse->setOperations == NULL &&
+		   root->parse->rowMarks == NIL && !root->parse->hasTargetSRFs &&
+		   ((Path *) linitial(rel->pathlist))->rows >= MIN_ROWS &&
+		   !sets_have_ambiguous_keys(root) && query_reads_files(root);
+}
+
 static void
 add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input_rel, RelOptInfo *rel,
 				void *extra)
 {
-	bool is_distinct_on = stage == UPPERREL_DISTINCT && root->parse->hasDistinctOn;
-
-	if ((stage == UPPERREL_WINDOW || stage == UPPERREL_ORDERED || is_distinct_on) &&
-		operators_are_allowed(root) && enable_sort && root->parse->setOperations == NULL &&
-		root->parse->rowMarks == NIL && !root->parse->hasTargetSRFs &&
-		((Path *) linitial((is_distinct_on ? input_rel : rel)->pathlist))->rows >= MIN_ROWS &&
-		!sets_have_ambiguous_keys(root) && query_reads_files(root))
-	{
-		if (stage == UPPERREL_WINDOW)
-			add_window_paths(root, input_rel, rel);
-		else if (is_distinct_on)
-			add_distinct_on_paths(root, input_rel, rel);
-		else if (root->sort_pathkeys != NIL &&
-				 (root->parse->limitCount == NULL || root->limit_tuples > MAX_BOUNDED_SORT))
-			add_ordered_paths(root, input_rel, rel);
-	}
+	if (stage == UPPERREL_ORDERED && root->sort_pathkeys != NIL &&
+		(root->parse->limitCount == NULL || root->limit_tuples > MAX_BOUNDED_SORT) &&
+		sorts_are_allowed(root, rel))
+		add_ordered_paths(root, input_rel, rel);
 	if (next_upper_paths != NULL)
 		next_upper_paths(root, stage, input_rel, rel, extra);
 }

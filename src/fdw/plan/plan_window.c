@@ -15,6 +15,7 @@
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
+#include "optimizer/planner.h"
 #include "optimizer/tlist.h"
 #include "utils/fmgroids.h"
 #include "utils/typcache.h"
@@ -39,6 +40,8 @@ typedef struct WindowChoice
 	List *inputs; /* the keys, and then all that the input gives */
 	List *qual;
 } WindowChoice;
+
+static create_upper_paths_hook_type next_upper_paths = NULL;
 
 static List *
 clauses_of(const WindowClause *window)
@@ -296,12 +299,6 @@ replace_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel, List *w
 	return true;
 }
 
-void
-add_window_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
-{
-	replace_paths(root, input_rel, rel, windows_of(rel));
-}
-
 /* DISTINCT ON keeps the rows whose row_number() is 1. */
 static WindowAggPath *
 window_of_first_rows(PlannerInfo *root, RelOptInfo *rel, Path *input)
@@ -352,7 +349,7 @@ order_is_of_no_use(PlannerInfo *root)
 	return true;
 }
 
-void
+static void
 add_distinct_on_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
 {
 	WindowAggPath *window = window_of_first_rows(root, rel, input_rel->cheapest_total_path);
@@ -366,4 +363,24 @@ add_distinct_on_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
 	if (replace_paths(root, input_rel, rel, list_make1(window)) && order_is_of_no_use(root) &&
 		root->upper_targets[UPPERREL_DISTINCT] == root->upper_targets[UPPERREL_FINAL])
 		root->parse->sortClause = NIL;
+}
+
+static void
+add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input_rel, RelOptInfo *rel,
+				void *extra)
+{
+	if (stage == UPPERREL_WINDOW && sorts_are_allowed(root, rel))
+		replace_paths(root, input_rel, rel, windows_of(rel));
+	else if (stage == UPPERREL_DISTINCT && root->parse->hasDistinctOn &&
+			 sorts_are_allowed(root, input_rel))
+		add_distinct_on_paths(root, input_rel, rel);
+	if (next_upper_paths != NULL)
+		next_upper_paths(root, stage, input_rel, rel, extra);
+}
+
+void
+window_paths_install(void)
+{
+	next_upper_paths = create_upper_paths_hook;
+	create_upper_paths_hook = add_upper_paths;
 }

@@ -10,12 +10,12 @@
 #include "values/vector.h"
 
 /* The runs of rows that a row belongs to.  Each lies within the next. */
-typedef enum Span
+typedef enum SpanKind
 {
 	SPAN_ROW,
 	SPAN_PEERS, /* the rows that the window's order does not tell apart */
 	SPAN_PARTITION
-} Span;
+} SpanKind;
 
 #define SPAN_COUNT (SPAN_PARTITION + 1)
 
@@ -30,7 +30,7 @@ typedef struct RowSpans
 /* The start or the end of one of the row's spans, moved by so many rows. */
 typedef struct FrameEdge
 {
-	Span span;
+	SpanKind span;
 	int64 offset;
 } FrameEdge;
 

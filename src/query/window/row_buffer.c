@@ -101,7 +101,7 @@ row_buffer_needs_rows(const RowBuffer *buffer)
 static void
 end_open_spans(BufferRun *run, const BufferPage *page)
 {
-	for (Span span = SPAN_PEERS; span < SPAN_COUNT; span++)
+	for (SpanKind span = SPAN_PEERS; span < SPAN_COUNT; span++)
 	{
 		int row = 0;
 
@@ -221,7 +221,7 @@ find_spans(RowBuffer *buffer, const BufferPage *page)
 	int before = Max(buffer->current_count - 1, 0);
 	int64 rank = spans->dense_ranks[before];
 
-	for (Span span = SPAN_ROW; span < SPAN_COUNT; span++)
+	for (SpanKind span = SPAN_ROW; span < SPAN_COUNT; span++)
 	{
 		int64 start = spans->starts[span][before];
 		int64 end = span == SPAN_ROW ? page->first + page->count : page->next_starts[span];

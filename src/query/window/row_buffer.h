@@ -20,7 +20,7 @@ extern RowBuffer *row_buffer_create(List *types, const Bitmapset *columns, Frame
 /* Must more rows be added, if there are any, before the next batch is made current? */
 extern bool row_buffer_needs_rows(const RowBuffer *buffer);
 
-/* By row, "starts" has the widest Span that the row is the first of. */
+/* By row, "starts" has the widest SpanKind that the row is the first of. */
 extern void row_buffer_add(RowBuffer *buffer, const ValueVector *const *columns,
 						   const Selection *rows, const uint8 *starts);
 

@@ -98,7 +98,7 @@ describe_neighbour(List *arguments, int direction, WindowCall *call)
 }
 
 static bool
-describe_numbers(WindowCall *call, Span start, Span end)
+describe_numbers(WindowCall *call, SpanKind start, SpanKind end)
 {
 	call->method = CALL_NUMBERS;
 	call->value = call->otherwise = NULL;

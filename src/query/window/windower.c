@@ -1,5 +1,5 @@
 /*
- * window.c
+ * windower.c
  *		The operator for the functions of one window.
  *
  * On their way into a buffer, rows are told from the row before, and given their running measures.
@@ -12,7 +12,7 @@
 #include "query/records/keys.h"
 #include "query/selection.h"
 #include "query/window/frame_measures.h"
-#include "query/window/window.h"
+#include "query/window/windower.h"
 #include "query/window/window_call.h"
 
 /* An expression over the buffer's columns. */
@@ -66,7 +66,7 @@ find_starts(Windower *window, const ValueVector *const *columns, const Selection
 
 	memset(starts, SPAN_ROW, MAX_BATCH_ROWS);
 	copy_selection(&alike, rows);
-	for (Span span = SPAN_PARTITION; span > SPAN_ROW && window->keys[span] != NULL; span--)
+	for (SpanKind span = SPAN_PARTITION; span > SPAN_ROW && window->keys[span] != NULL; span--)
 	{
 		keys_match(window->keys[span], columns, window->key_layout, previous, &alike, &others);
 		for (int i = 0; i < others.count; i++)
@@ -271,7 +271,7 @@ prepare_keys(Windower *window, const WindowPlan *plan, bool tells_peers)
 }
 
 Source *
-window_create(Source *input, const WindowPlan *plan, Workspace *workspace, ExprScope *scope)
+windower_create(Source *input, const WindowPlan *plan, Workspace *workspace, ExprScope *scope)
 {
 	static const SourceMethods methods = {next_rows, window_column, NULL, reset_windower};
 	Windower *window = palloc0(sizeof(Windower));

@@ -1,9 +1,9 @@
 /*
- * window.h
+ * windower.h
  *		The operator for the functions of one window.
  */
-#ifndef QUERY_WINDOW_WINDOW_H
-#define QUERY_WINDOW_WINDOW_H
+#ifndef QUERY_WINDOW_WINDOWER_H
+#define QUERY_WINDOW_WINDOWER_H
 
 #include "nodes/parsenodes.h"
 
@@ -20,7 +20,7 @@ typedef struct WindowPlan
 } WindowPlan;
 
 /* The rows of each partition must come together, and in the window's order.  They stay in it. */
-extern Source *window_create(Source *input, const WindowPlan *plan, Workspace *workspace,
-							 ExprScope *scope);
+extern Source *windower_create(Source *input, const WindowPlan *plan, Workspace *workspace,
+							   ExprScope *scope);
 
 #endif
