@@ -2,6 +2,8 @@
 
 import gzip
 import random
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -36,6 +38,12 @@ def twins(db, rows):
         """CREATE INDEX ON twin (k); CREATE INDEX ON twin (id); SET jit = off;
            CREATE TABLE few AS SELECT * FROM twin WHERE id < 30; ANALYZE twin, few"""
     )
+
+
+def connect_again(db):
+    other = Database(db.cluster, db.folder)
+    other.run(f"SET search_path = {db.value('SHOW search_path')}")
+    return other
 
 
 def subplan_runs(db, sql):
@@ -175,6 +183,52 @@ def test_in_and_not_in(db, twins, test):
         check(db, f"SELECT id FROM {{t}} WHERE flag OR {test}")
 
 
+def test_in_as_the_test_of_a_case_or_a_filter(db, twins):
+    test = "k IN (SELECT k FROM {t} WHERE flag)"
+    chosen = f"CASE WHEN id < 9 THEN 1 WHEN {test} THEN 2 END"
+    check(db, f"SELECT sum({chosen}), count(*) FILTER (WHERE {test}) FROM {{t}}")
+
+
+def test_not_in_under_a_limit(db, twins):
+    check(db, "SELECT 1 FROM {t} WHERE id NOT IN (SELECT k FROM {t} WHERE k > 0) LIMIT 5")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "INSERT INTO few (id, ratio) SELECT id, (SELECT avg(ratio) FROM {t} WHERE k = o.k) FROM few o",
+        "UPDATE few o SET ratio = (SELECT max(ratio) FROM {t} WHERE k = o.k) WHERE id > 3",
+        "DELETE FROM few WHERE id NOT IN (SELECT k FROM {t} WHERE k > 0)",
+    ],
+)
+def test_statements_that_change_a_table(db, twins, statement):
+    results = []
+    for table in ("twin", "t"):
+        with db.connection.transaction(force_rollback=True):
+            db.run(statement.format(t=table))
+            results.append(rows_as_text(db, "TABLE few"))
+    assert results[0] == results[1] != rows_as_text(db, "TABLE few")
+    assert subplan_runs(db, statement.format(t="t")) == 0 and joins(db, statement.format(t="t"))
+
+
+@pytest.mark.parametrize("new_key, expected", [(2, [(2, 20)]), (3, [(3, 0)]), (4, [(4, None)])])
+def test_a_row_that_is_changed_meanwhile_is_judged_again(db, new_key, expected):
+    db.table("k int, n int", db.write("a.csv", "1,10\n2,20\n3,30\n"), header="false")
+    db.run("CREATE TABLE target AS SELECT 1 AS k, 0 AS n")
+    update = """UPDATE target o SET n = (SELECT sum(n) FROM t WHERE k = o.k)
+                WHERE k NOT IN (SELECT k FROM t WHERE n > 25)"""
+    assert len(joins(db, update)) == 2
+    other = connect_again(db)
+    with other.connection, ThreadPoolExecutor() as pool:
+        with other.connection.transaction():
+            other.run(f"UPDATE target SET k = {new_key}")
+            waiting = pool.submit(db.run, update)
+            while not (waiting.done() or other.value(f"SELECT pg_blocking_pids({db.pid})")):
+                time.sleep(0.01)
+        waiting.result()
+    assert db.rows("TABLE target") == expected
+
+
 def test_a_few_outer_rows_filter_the_subquerys_scan(db, twins):
     grouped, _ = scans(db, "SELECT (SELECT avg(id) FROM t WHERE k = o.k) FROM few o", analyze=True)
     assert grouped["Actual Rows"] < 1000 and grouped["Files Read"] == 1
@@ -182,9 +236,8 @@ def test_a_few_outer_rows_filter_the_subquerys_scan(db, twins):
 
 def test_a_sessions_first_query_gets_the_same_plan(db, twins):
     sql = "SELECT (SELECT avg(id) FROM t WHERE k = o.k) FROM few o WHERE k NOT IN (SELECT id FROM t)"
-    fresh = Database(db.cluster, db.folder)
+    fresh = connect_again(db)
     with fresh.connection:
-        fresh.run(f"SET search_path = {db.value('SHOW search_path')}")
         assert len(joins(fresh, sql)) == 2
 
 

@@ -23,7 +23,7 @@
 #include "fdw/plan/plan_rescans.h"
 #include "fdw/plan/plan_top_n.h"
 #include "fdw/plan/scan_info.h"
-#include "fdw/subquery/join_tree.h"
+#include "fdw/subquery/place.h"
 #include "query/expression.h"
 #include "query/join/join_plan.h"
 

@@ -103,7 +103,7 @@ errors_stay_the_same(const UnplannedQuery *unplanned)
 	if (has_executor_params(computed))
 		return false;
 	return are_files ? !expression_may_hold_resources(computed)
-					 : are_ctes && query_reads_files(unplanned->root) && !query_may_fail(unplanned);
+					 : are_ctes && !query_may_fail(unplanned);
 }
 
 /* The server says no for any subquery with Params, though a worker sets these itself. */
@@ -165,7 +165,10 @@ SubqueryJoin *
 grouping_join(PlannerInfo *root, const SubPlan *call, const OuterTable *outer)
 {
 	UnplannedQuery *unplanned =
-		enable_hashagg && !subplan_is_fallback(call) ? unplanned_query(root, call) : NULL;
+		enable_hashagg && !subplan_is_fallback(call) &&
+				query_reads_files(list_nth(root->glob->subroots, call->plan_id - 1))
+			? unplanned_query(root, call)
+			: NULL;
 	bool is_correlated = call->parParam != NIL;
 	SubqueryJoin *join = palloc0(sizeof(SubqueryJoin));
 	JoinedValue result;
@@ -173,7 +176,7 @@ grouping_join(PlannerInfo *root, const SubPlan *call, const OuterTable *outer)
 
 	if (unplanned == NULL || unplanned->query->groupClause != NIL ||
 		(unplanned->query->distinctClause != NIL && call->subLinkType == EXPR_SUBLINK) ||
-		!(is_correlated ? keys_suit_grouping(unplanned) : query_reads_files(unplanned->root)) ||
+		(is_correlated && !keys_suit_grouping(unplanned)) ||
 		!make_rows_depend_on_keys(unplanned, outer))
 		return NULL;
 	join->type = is_correlated ? JOIN_LEFT : JOIN_INNER;
