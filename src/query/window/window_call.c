@@ -17,11 +17,18 @@
 #include "query/window/frame_measures.h"
 #include "query/window/window_call.h"
 
+/* NULL if the call has fewer. */
+static void *
+argument_at(const WindowFunc *function, int place)
+{
+	return place < list_length(function->args) ? list_nth(function->args, place) : NULL;
+}
+
 /* An argument of type integer or bigint, whose Datum is its sign extension. */
 static bool
 read_constant(const Node *argument, int64 least, int64 *value)
 {
-	if (!IsA(argument, Const) || ((const Const *) argument)->constisnull)
+	if (argument == NULL || !IsA(argument, Const) || ((const Const *) argument)->constisnull)
 		return false;
 	*value = DatumGetInt64(((const Const *) argument)->constvalue);
 	return *value >= least && *value <= PG_INT32_MAX;
@@ -115,7 +122,7 @@ window_call_describe(Expr *expr, const WindowClause *window, MeasureSet *set, Wi
 	if (!IsA(expr, WindowFunc))
 		return true;
 	call->function = function->winfnoid;
-	call->value = function->args != NIL ? linitial(function->args) : NULL;
+	call->value = argument_at(function, 0);
 	call->otherwise = (Expr *) makeNullConst(function->wintype, -1, function->wincollid);
 	if (!describe_frame(window, &call->frame))
 		return false;
@@ -131,7 +138,7 @@ window_call_describe(Expr *expr, const WindowClause *window, MeasureSet *set, Wi
 			return describe_numbers(call, SPAN_PEERS, SPAN_PARTITION);
 		case F_NTILE:
 			return describe_numbers(call, SPAN_ROW, SPAN_PARTITION) &&
-				   read_constant(linitial(function->args), 1, &call->n);
+				   read_constant(argument_at(function, 0), 1, &call->n);
 		case F_LAG_ANYELEMENT:
 		case F_LAG_ANYELEMENT_INT4:
 		case F_LAG_ANYCOMPATIBLE_INT4_ANYCOMPATIBLE:
@@ -143,7 +150,7 @@ window_call_describe(Expr *expr, const WindowClause *window, MeasureSet *set, Wi
 		case F_FIRST_VALUE:
 			return true;
 		case F_NTH_VALUE:
-			return read_constant(lsecond(function->args), 1, &call->n);
+			return read_constant(argument_at(function, 1), 1, &call->n);
 		case F_LAST_VALUE:
 			call->method = CALL_LAST_ROW;
 			return true;
