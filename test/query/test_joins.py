@@ -117,7 +117,7 @@ def test_what_a_query_does_around_a_join(operands, sql):
 @pytest.mark.parametrize(
     "sql",
     [
-        "SELECT a.id FROM a WHERE EXISTS (SELECT FROM h WHERE a.id > h.id + 11990)",
+        "SELECT a.id FROM a WHERE EXISTS (SELECT FROM h WHERE a.id > h.id + 11990 AND a.id <> h.id)",
         "SELECT a.id, h.id FROM a LEFT JOIN h ON a.id = h.id AND random() < 2",
         "WITH c AS MATERIALIZED (SELECT s FROM (SELECT k FROM h) s) SELECT id FROM a JOIN c ON (s).k = id",
     ],

@@ -143,6 +143,21 @@ def test_an_order_with_all_rows_or_any(db, twins, comparison, values):
     check(db, f"SELECT id, k {comparison} (SELECT {values}) FROM {{t}} WHERE id < 300")
 
 
+@pytest.mark.parametrize(
+    "test",
+    [
+        "k < ANY (SELECT k FROM {t} WHERE id < 3)",
+        "k < ANY (SELECT k FROM {t} WHERE id < 0)",
+        "word >= ANY (SELECT word FROM {t} WHERE k = 7)",
+        "k > ANY (SELECT ratio * 300 + 2000 FROM {t} WHERE id < 99)",
+        "NOT EXISTS (SELECT FROM {t} WHERE amount > o.amount AND amount < 15)",
+        "NOT EXISTS (SELECT FROM {t} WHERE o.word COLLATE \"C\" >= word || 'a')",
+    ],
+)
+def test_a_semi_or_anti_join_by_an_order_alone(db, twins, test):
+    check(db, f"SELECT id FROM {{t}} o WHERE id < 200 AND {test}")
+
+
 def test_not_equal_to_all(db, twins):
     check(db, "SELECT id FROM {t} WHERE k <> ALL (SELECT id * 2 FROM {t} WHERE id < 200)")
 

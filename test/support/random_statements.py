@@ -275,6 +275,7 @@ def semi_join(random):
     tests = [
         f"{ours} {negation} IN (SELECT {theirs} FROM accounts WHERE {few})",
         f"{negation} EXISTS (SELECT FROM accounts WHERE {join_condition(random)})",
+        f"{ours} {random.choice(['<', '>='])} ANY (SELECT {theirs} FROM accounts WHERE {few})",
     ]
     if random.random() < 0.3:
         matches = f"SELECT FROM facts WHERE {ours} = {theirs}"

@@ -51,9 +51,11 @@ create_join(OperatorState *state)
 	JoinPlan join = {plan->flags & ~JOIN_IS_NULL_AWARE, plan->operators, plan->collations,
 					 plan->conditions, plan->expected_rows};
 
+	if (plan->outputs != NIL)
+		build = grouping_create(build, &(GroupingPlan){.outputs = plan->outputs}, state->workspace,
+								&state->scope);
 	if (plan->flags & JOIN_IS_NULL_AWARE)
-		return null_aware_join_create(probe, build, &join, plan->failure_column, state->workspace,
-									  &state->scope);
+		return null_aware_join_create(probe, build, &join, state->workspace, &state->scope);
 	return join_create(probe, build, &join, state->workspace, &state->scope);
 }
 

@@ -16,6 +16,7 @@
 
 #include "fdw/plan/join_columns.h"
 #include "query/join/join_plan.h"
+#include "query/projection.h"
 
 Node *
 find_same_column(List *columns, const Node *column)
@@ -96,17 +97,31 @@ add_side(OperatorPlan *plan, List *keys, List *provided, List *needed)
 	return computed;
 }
 
-/* Only a grouping that this join listens to may drop its errors. */
-static void
-listen_for_failure(OperatorPlan *plan, const Var *failure, List *inputs)
+/* The join's column that tells of a failure, if the right side may drop its errors; otherwise NULL. */
+static Node *
+listen_for_failure(const JoinChoice *choice, List *needed, List *inputs)
 {
-	Node *column = find_same_column(plan->columns, (const Node *) failure);
+	Node *column = choice->failure ? find_same_column(needed, (Node *) choice->failure) : NULL;
+	Plan *right = list_nth(inputs, (choice->flags & JOIN_GIVES_PROBE_MISSES) != 0);
 
-	if (column == NULL || plan->operators == NIL ||
-		!make_grouping_speculative(list_nth(inputs, (plan->flags & JOIN_GIVES_PROBE_MISSES) != 0)))
-		return;
-	plan->flags |= JOIN_IS_NULL_AWARE;
-	plan->failure_column = place_in(plan->columns, column);
+	/* Without a key, the row that tells of it would be a partner. */
+	if (column == NULL || choice->clauses.equalities == NIL)
+		return NULL;
+	return make_grouping_speculative(right) ? column : NULL;
+}
+
+/* The build side is one row: its extreme, which stands for the operand that it was taken of. */
+static List *
+add_extreme(OperatorPlan *plan, const JoinChoice *choice, List *needed)
+{
+	Aggref *extreme = copyObjectImpl(choice->clauses.extreme);
+	TargetEntry *argument = linitial(extreme->args);
+	Node *computed = restate((Node *) argument->expr, choice->provided[1]);
+
+	argument->expr = column_var(0, exprType(computed), exprCollation(computed));
+	plan->outputs = list_make1(extreme);
+	plan->columns = lappend(plan->columns, restate((Node *) choice->clauses.compared, needed));
+	return list_make1(computed);
 }
 
 CustomScan *
@@ -125,6 +140,8 @@ plan_join(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist
 		.conditions = (List *) restate((Node *) conditions, needed),
 		.top = path->top,
 	};
+	Node *failure = listen_for_failure(choice, needed, inputs);
+	List *given = list_delete_ptr(list_copy(needed), failure);
 	List *keys[2] = {NIL, NIL};
 	List *sides = NIL;
 	ListCell *cell;
@@ -142,12 +159,16 @@ plan_join(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist
 		plan.collations = lappend_oid(plan.collations, equality->inputcollid);
 	}
 	for (int side = 0; side < 2; side++)
-		sides = lappend(
-			sides, input_with_columns(root, list_nth(inputs, side),
-									  add_side(&plan, keys[side], choice->provided[side], needed)));
-	if (choice->failure != NULL)
-		listen_for_failure(&plan, choice->failure, sides);
-	if (choice->clauses.is_not_in)
+	{
+		List *computed = side == 1 && choice->clauses.extreme != NULL
+							 ? add_extreme(&plan, choice, needed)
+							 : add_side(&plan, keys[side], choice->provided[side], given);
+
+		sides = lappend(sides, input_with_columns(root, list_nth(inputs, side), computed));
+	}
+	if (failure != NULL)
+		plan.columns = lappend(plan.columns, failure);
+	if (failure != NULL || choice->clauses.is_not_in)
 		plan.flags |= JOIN_IS_NULL_AWARE;
 	return operator_plan_pack(&plan, sides, tlist, (List *) restate((Node *) filters, needed));
 }

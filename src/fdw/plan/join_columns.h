@@ -14,6 +14,10 @@ typedef struct JoinClauses
 	bool is_not_in;   /* the one equality need only be not false, in an anti join */
 	List *conditions; /* the others that decide who is a partner; all run on vectors */
 	List *filters;    /* on the join's rows */
+
+	/* Of a semi or anti join by one order alone: the right side's operand, and its extreme, which decides. */
+	Expr *compared;
+	Aggref *extreme;
 } JoinClauses;
 
 /* The details of a join's path, whose inputs are the probe side and the build side. */

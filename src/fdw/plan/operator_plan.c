@@ -28,7 +28,7 @@ const char *const operator_names[] = {
 /* The slots of custom_private. */
 enum
 {
-	PRIVATE_NUMBERS, /* kind, flags, bound, top.bound and failure_column */
+	PRIVATE_NUMBERS, /* kind, flags, bound and top.bound */
 	PRIVATE_OPERATORS,
 	PRIVATE_COLLATIONS,
 	PRIVATE_ROWS, /* Float */
@@ -43,9 +43,8 @@ enum
 static List *
 pack_private(const OperatorPlan *plan)
 {
-	List *slots = list_make3(
-		list_make5_int(plan->kind, plan->flags, plan->bound, plan->top.bound, plan->failure_column),
-		plan->operators, plan->collations);
+	List *slots = list_make3(list_make4_int(plan->kind, plan->flags, plan->bound, plan->top.bound),
+							 plan->operators, plan->collations);
 
 	slots = lappend(slots, makeFloat(psprintf("%.1f", plan->expected_rows)));
 	slots = lappend(slots, makeFloat(psprintf("%.1f", plan->expected_keys)));
@@ -132,7 +131,6 @@ operator_plan_unpack(const CustomScan *node)
 		.outputs = list_nth(slots, PRIVATE_OUTPUTS),
 		.window = list_nth(slots, PRIVATE_WINDOW),
 		.flags = lsecond_int(numbers),
-		.failure_column = llast_int(numbers),
 		.orders = list_nth(slots, PRIVATE_ORDERS),
 		.bound = lthird_int(numbers),
 		.columns = list_delete_last(get_tlist_exprs(node->custom_scan_tlist, true)),

@@ -39,12 +39,11 @@ typedef struct OperatorPlan
 	double expected_keys;
 
 	List *sets;    /* of a grouping */
-	List *outputs; /* of a grouping or a window */
+	List *outputs; /* of a grouping or a window; of a join, what its build side is reduced to */
 	WindowClause *window;
-	int flags;          /* of a join, its JOIN_ flags; of a grouping, GROUPING_IS_SPECULATIVE */
-	int failure_column; /* of a left join to such a grouping */
-	List *orders;       /* SortGroupClauses: of a sort, and the one of first rows */
-	int bound;          /* of first rows */
+	int flags;    /* of a join, its JOIN_ flags; of a grouping, GROUPING_IS_SPECULATIVE */
+	List *orders; /* SortGroupClauses: of a sort, and the one of first rows */
+	int bound;    /* of first rows */
 
 	/* These are on the operator's columns. */
 	List *columns; /* what each stands for in the query */

@@ -25,6 +25,7 @@
 #include "fdw/plan/scan_info.h"
 #include "fdw/subquery/place.h"
 #include "query/expression.h"
+#include "query/group/aggregate_calls.h"
 #include "query/join/join_plan.h"
 
 /* For each row or pair, in steps on vectors; each column that is copied takes one more. */
@@ -123,6 +124,28 @@ insert_in_order(PlannerInfo *root, List *clauses, RestrictInfo *clause)
 	return list_insert_nth(clauses, place, clause);
 }
 
+/* Whether a row is less than any of the other side's depends only on the greatest of those. */
+static void
+find_extreme(JoinProblem *problem)
+{
+	JoinClauses *clauses = &problem->clauses;
+	const RestrictInfo *only =
+		list_length(clauses->conditions) == 1 ? linitial(clauses->conditions) : NULL;
+	Relids right = problem->right->relids;
+	int place;
+
+	if ((problem->type != JOIN_SEMI && problem->type != JOIN_ANTI) || only == NULL ||
+		!only->can_join || clauses->equalities != NIL || clauses->filters != NIL ||
+		bms_overlap(pull_varnos(problem->root, (Node *) problem->rel->reltarget->exprs), right))
+		return;
+	place = bms_is_subset(only->right_relids, right);
+	if (!bms_is_subset(place ? only->right_relids : only->left_relids, right) ||
+		bms_overlap(place ? only->left_relids : only->right_relids, right))
+		return;
+	clauses->compared = list_nth(((OpExpr *) only->clause)->args, place);
+	clauses->extreme = deciding_extreme((OpExpr *) only->clause, place, false);
+}
+
 static bool
 sort_clauses(JoinProblem *problem, List *restrictions)
 {
@@ -156,6 +179,7 @@ sort_clauses(JoinProblem *problem, List *restrictions)
 
 	/* Only in an inner join is it the same to apply the rest afterwards, row by row. */
 	clauses->filters = list_concat(clauses->filters, others);
+	find_extreme(problem);
 	return others == NIL || problem->type == JOIN_INNER;
 }
 
@@ -180,6 +204,8 @@ sides_give_all_columns(const JoinProblem *problem)
 static bool
 can_build(const JoinProblem *problem, const RelOptInfo *build)
 {
+	if (problem->clauses.extreme != NULL)
+		return build == problem->right;
 	return problem->clauses.equalities != NIL ||
 		   (build->rows <= MAX_KEYLESS_ROWS && problem->clauses.filters == NIL &&
 			(problem->type == JOIN_INNER || problem->type == JOIN_LEFT));
@@ -280,7 +306,7 @@ add_paths(const JoinProblem *problem, RelOptInfo *probe, RelOptInfo *build)
 		.probe_relids = probe->relids,
 		.failure =
 			problem->type == JOIN_LEFT ? failure_column_of(problem->root, problem->right) : NULL,
-		.build_rows = build->rows,
+		.build_rows = problem->clauses.extreme != NULL ? 1 : build->rows,
 	};
 	add_path(rel,
 			 create_path(problem, choice, probe->cheapest_total_path, build->cheapest_total_path));

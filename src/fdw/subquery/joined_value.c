@@ -8,22 +8,19 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_aggregate.h"
 #include "catalog/pg_operator_d.h"
 #include "catalog/pg_type_d.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
-#include "optimizer/paths.h"
 #include "optimizer/tlist.h"
-#include "parser/parse_func.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "compat.h"
 #include "fdw/subquery/joined_value.h"
-#include "query/compare.h"
+#include "query/group/aggregate_calls.h"
 #include "query/group/aggregates.h"
 
 typedef struct Restatement
@@ -47,27 +44,6 @@ is_less(Expr *first, Expr *second)
 
 	set_opfuncid((OpExpr *) test);
 	return test;
-}
-
-/* The argument is NULL for count(*). */
-static Aggref *
-make_aggregate(Oid function, Expr *argument)
-{
-	Aggref *aggregate = makeNode(Aggref);
-
-	aggregate->aggfnoid = function;
-	aggregate->aggtype = get_func_rettype(function);
-	aggregate->inputcollid = exprCollation((Node *) argument);
-	aggregate->aggcollid = function == F_COUNT_ANY ? InvalidOid : aggregate->inputcollid;
-	aggregate->aggstar = argument == NULL;
-	aggregate->aggkind = AGGKIND_NORMAL;
-	aggregate->location = -1;
-	if (argument != NULL)
-	{
-		aggregate->args = list_make1(makeTargetEntry(argument, 1, NULL, false));
-		aggregate->aggargtypes = list_make1_oid(exprType((Node *) argument));
-	}
-	return aggregate;
 }
 
 /* Its value for an outer row, which may have no group. */
@@ -95,31 +71,20 @@ joined_aggregate(Restatement *state, const Aggref *original)
 static Expr *
 row_count(Restatement *state)
 {
-	return joined_aggregate(state, make_aggregate(F_COUNT_, NULL));
+	return joined_aggregate(state, count_call(NULL));
 }
 
-static Expr *
-extreme_of(Restatement *state, Expr *value, Oid collation, bool is_greatest)
+/* Its value in a group of one row. */
+static Node *
+joined_column(Restatement *state, Var *column)
 {
-	Oid type = exprType((Node *) value) == VARCHAROID ? TEXTOID : exprType((Node *) value);
-	char *name = is_greatest ? "max" : "min";
-	Oid function;
-	Expr *extreme;
+	const Aggref *least = extreme_call((Expr *) column, column->varcollid, false);
 
-	if (type == BOOLOID)
-		name = is_greatest ? "bool_or" : "bool_and";
-	function =
-		LookupFuncName(list_make2(makeString("pg_catalog"), makeString(name)), 1, &type, true);
-	if (!OidIsValid(function))
-	{
-		state->has_failed = true;
-		return value;
-	}
-	extreme = joined_aggregate(
-		state, make_aggregate(function, canonicalize_ec_expression(value, type, collation)));
-	return (Expr *) applyRelabelType((Node *) extreme, exprType((Node *) value),
-									 exprTypmod((Node *) value), collation, COERCE_IMPLICIT_CAST,
-									 -1, false);
+	state->has_failed |= least == NULL;
+	if (least == NULL)
+		return (Node *) column;
+	return applyRelabelType((Node *) joined_aggregate(state, least), column->vartype,
+							column->vartypmod, column->varcollid, COERCE_IMPLICIT_CAST, -1, false);
 }
 
 static Node *
@@ -128,7 +93,7 @@ over_aggregates(Node *node, void *context)
 	if (node != NULL && IsA(node, Aggref))
 		return (Node *) joined_aggregate(context, (Aggref *) node);
 	if (node != NULL && IsA(node, Var))
-		return (Node *) extreme_of(context, (Expr *) node, exprCollation(node), false);
+		return joined_column(context, (Var *) node);
 	return expression_tree_mutator(node, over_aggregates, context);
 }
 
@@ -153,21 +118,18 @@ quantified_value(Restatement *state, Expr *output)
 	const SubPlan *call = state->unplanned->call;
 	OpExpr *test = copyObjectImpl(call->testexpr);
 	bool is_all = call->subLinkType == ALL_SUBLINK;
-	Comparison comparison;
+	const Aggref *extreme;
 	Expr *has_nulls;
-	Expr *compared;
 	List *both;
 
-	if (!IsA(test, OpExpr) || has_executor_params(linitial(test->args)) ||
-		contain_var_clause(lsecond(test->args)) ||
-		!comparison_for_function(get_opcode(test->opno), test->inputcollid, &comparison) ||
-		!(comparison.outcomes & OUTCOME_LESS) == !(comparison.outcomes & OUTCOME_GREATER))
+	if (!IsA(test, OpExpr) || list_length(test->args) != 2 ||
+		has_executor_params(linitial(test->args)) || contain_var_clause(lsecond(test->args)))
 		return NULL;
-	compared = (Expr *) replace_param(lsecond(test->args), output);
-	lsecond(test->args) = extreme_of(state, compared, test->inputcollid,
-									 is_all == !(comparison.outcomes & OUTCOME_LESS));
-	has_nulls =
-		is_less(joined_aggregate(state, make_aggregate(F_COUNT_ANY, compared)), row_count(state));
+	lsecond(test->args) = replace_param(lsecond(test->args), output);
+	if ((extreme = deciding_extreme(test, 1, is_all)) == NULL)
+		return NULL;
+	has_nulls = is_less(joined_aggregate(state, count_call(lsecond(test->args))), row_count(state));
+	lsecond(test->args) = joined_aggregate(state, extreme);
 	both = list_make2(test, case_when(has_nulls, (Expr *) makeBoolConst(false, true),
 									  (Expr *) makeBoolConst(is_all, false)));
 	return case_when(is_less(bigint_constant(0), row_count(state)),

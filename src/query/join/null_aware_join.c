@@ -31,7 +31,6 @@ typedef struct NullAwareJoin
 	Source *join;
 	Watcher watcher;
 	int left_key_column;
-	int alarm_column;
 } NullAwareJoin;
 
 static Selection *
@@ -95,7 +94,7 @@ amended_column(Source *source, int column)
 	NullAwareJoin *aware = (NullAwareJoin *) source;
 	ValueVector *alarm;
 
-	if (aware->watcher.is_anti || column != aware->alarm_column)
+	if (column < list_length(aware->join->types))
 		return source_column(aware->join, column);
 	alarm = source_vector(source, column);
 	vector_store(alarm, 0, BoolGetDatum(signals_get(&aware->watcher.seen) & SAW_NULL), false);
@@ -119,8 +118,8 @@ reset_join(Source *source)
 }
 
 Source *
-null_aware_join_create(Source *probe, Source *build, const JoinPlan *plan, int alarm_column,
-					   Workspace *workspace, ExprScope *scope)
+null_aware_join_create(Source *probe, Source *build, const JoinPlan *plan, Workspace *workspace,
+					   ExprScope *scope)
 {
 	static const SourceMethods watching = {next_watched, watched_column, offer_to_watched,
 										   reset_watcher};
@@ -137,7 +136,8 @@ null_aware_join_create(Source *probe, Source *build, const JoinPlan *plan, int a
 	aware->join = probes_left ? join_create(probe, &watcher->source, plan, workspace, scope)
 							  : join_create(&watcher->source, build, plan, workspace, scope);
 	aware->left_key_column = probes_left ? 0 : list_length(probe->types);
-	aware->alarm_column = alarm_column;
-	source_init(&aware->source, &amending, aware->join->types);
+	source_init(
+		&aware->source, &amending,
+		list_concat_copy(aware->join->types, watcher->is_anti ? NIL : list_make1_oid(BOOLOID)));
 	return &aware->source;
 }

@@ -8,10 +8,10 @@
 #include "query/join/join.h"
 
 /*
- * An anti join, which has one key, does what NOT IN does.  In a left join, such a key makes the
- * boolean column true, for all rows that come after it and all that find no partner.
+ * An anti join, which has one key, does what NOT IN does.  A left join gets a last column, an alarm, which
+ * such a key makes true for all rows that come after it and all that find no partner.
  */
 extern Source *null_aware_join_create(Source *probe, Source *build, const JoinPlan *plan,
-									  int alarm_column, Workspace *workspace, ExprScope *scope);
+									  Workspace *workspace, ExprScope *scope);
 
 #endif
