@@ -333,8 +333,11 @@ create_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target, Path *input,
 static bool
 is_gathered(const Path *path)
 {
-	return IsA(path, ProjectionPath) ? is_gathered(((const ProjectionPath *) path)->subpath)
-									 : IsA(path, GatherPath);
+	if (IsA(path, ProjectionPath))
+		return is_gathered(((const ProjectionPath *) path)->subpath);
+	if (IsA(path, SubqueryScanPath))
+		return is_gathered(((const SubqueryScanPath *) path)->subpath);
+	return IsA(path, GatherPath);
 }
 
 /* The aggregates of a correlated subquery, if they can be computed for all outer rows at once. */

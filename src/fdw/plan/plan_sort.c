@@ -198,12 +198,17 @@ add_ordered_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
 }
 
 bool
-sorts_are_allowed(PlannerInfo *root, const RelOptInfo *rel)
+sorts_are_allowed(PlannerInfo *root)
 {
 	return operators_are_allowed(root) && enable_sort && root->parse->setOperations == NULL &&
 		   root->parse->rowMarks == NIL && !root->parse->hasTargetSRFs &&
-		   ((Path *) linitial(rel->pathlist))->rows >= MIN_ROWS &&
 		   !sets_have_ambiguous_keys(root) && query_reads_files(root);
+}
+
+bool
+has_enough_rows_to_sort(const RelOptInfo *rel)
+{
+	return ((Path *) linitial(rel->pathlist))->rows >= MIN_ROWS;
 }
 
 static void
@@ -212,7 +217,7 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input_re
 {
 	if (stage == UPPERREL_ORDERED && root->sort_pathkeys != NIL &&
 		(root->parse->limitCount == NULL || root->limit_tuples > MAX_BOUNDED_SORT) &&
-		sorts_are_allowed(root, rel))
+		sorts_are_allowed(root) && has_enough_rows_to_sort(rel))
 		add_ordered_paths(root, input_rel, rel);
 	if (next_upper_paths != NULL)
 		next_upper_paths(root, stage, input_rel, rel, extra);

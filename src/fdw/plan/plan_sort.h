@@ -7,8 +7,11 @@
 
 #include "nodes/pathnodes.h"
 
-/* By the settings, the query level, and the number of rows that the rel has. */
-extern bool sorts_are_allowed(PlannerInfo *root, const RelOptInfo *rel);
+/* By the settings and the query level. */
+extern bool sorts_are_allowed(PlannerInfo *root);
+
+/* For fewer, the server's Sort is quicker. */
+extern bool has_enough_rows_to_sort(const RelOptInfo *rel);
 
 /* Brings the rows of each key together, in order.  Both are SortGroupClauses.  NULL if it cannot. */
 extern Path *create_vector_sort_path(PlannerInfo *root, RelOptInfo *rel, Path *input, List *keys,

@@ -353,6 +353,14 @@ static void
 add_distinct_on_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
 {
 	WindowAggPath *window = window_of_first_rows(root, rel, input_rel->cheapest_total_path);
+	bool needs_order = !order_is_of_no_use(root);
+
+	/*
+	 * Under a grouping even a few rows are ours.  The server would gather them first, and the grouping
+	 * for a subquery cannot drop the error of a worker below it.
+	 */
+	if (needs_order && !has_enough_rows_to_sort(input_rel))
+		return;
 
 	/* The server's WindowAgg could not stand in here, as no target has the function. */
 	if (describe_window(window, window->subpath) == NULL)
@@ -360,7 +368,7 @@ add_distinct_on_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
 	window->path.rows = ((Path *) linitial(rel->pathlist))->rows;
 
 	/* ORDER BY has chosen the rows by now.  The step that would sort them may also compute columns. */
-	if (replace_paths(root, input_rel, rel, list_make1(window)) && order_is_of_no_use(root) &&
+	if (replace_paths(root, input_rel, rel, list_make1(window)) && !needs_order &&
 		root->upper_targets[UPPERREL_DISTINCT] == root->upper_targets[UPPERREL_FINAL])
 		root->parse->sortClause = NIL;
 }
@@ -369,10 +377,9 @@ static void
 add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input_rel, RelOptInfo *rel,
 				void *extra)
 {
-	if (stage == UPPERREL_WINDOW && sorts_are_allowed(root, rel))
+	if (stage == UPPERREL_WINDOW && sorts_are_allowed(root) && has_enough_rows_to_sort(rel))
 		replace_paths(root, input_rel, rel, windows_of(rel));
-	else if (stage == UPPERREL_DISTINCT && root->parse->hasDistinctOn &&
-			 sorts_are_allowed(root, input_rel))
+	else if (stage == UPPERREL_DISTINCT && root->parse->hasDistinctOn && sorts_are_allowed(root))
 		add_distinct_on_paths(root, input_rel, rel);
 	if (next_upper_paths != NULL)
 		next_upper_paths(root, stage, input_rel, rel, extra);
