@@ -204,6 +204,11 @@ def test_in_as_the_test_of_a_case_or_a_filter(db, twins):
     check(db, f"SELECT sum({chosen}), count(*) FILTER (WHERE {test}) FROM {{t}}")
 
 
+def test_a_case_with_an_operand(db, twins):
+    count = "(SELECT count(*) FROM {t} WHERE k = o.k)"
+    check(db, f"SELECT id, CASE {count} WHEN 1 THEN 0 WHEN 2 THEN {count} END FROM few o")
+
+
 def test_not_in_under_a_limit(db, twins):
     check(db, "SELECT 1 FROM {t} WHERE id NOT IN (SELECT k FROM {t} WHERE k > 0) LIMIT 5")
 
@@ -336,7 +341,27 @@ def test_a_key_is_computed_only_where_the_subquery_would_be(db):
 def test_a_subquery_that_no_row_needs_does_not_fail(db):
     db.table("k int", db.write("a.csv", "1\n2\n"), header="false")
     for test in ["IN", "> ALL"]:
-        assert db.value(f"SELECT count(*) FROM t WHERE k > 0 OR k {test} (SELECT 1 / (k - 2) FROM t)") == 2
+        for values in ["SELECT 1 / (k - 2) FROM t", "SELECT * FROM (SELECT DISTINCT 1 / (k - 2) FROM t) s"]:
+            assert db.value(f"SELECT count(*) FROM t WHERE k > 0 OR k {test} ({values})") == 2
+    assert db.value("SELECT count(*) FROM t WHERE k > ANY (SELECT 1 / (k - 2) FROM t)") == 2
+
+
+@pytest.mark.parametrize("parallel", [False, True])
+def test_a_bad_value_of_another_key_among_few_first_rows(db, parallel):
+    rows = "".join(f"{n % 5},{n}\n" for n in range(9000))
+    db.table("k int, n int", db.write("a.csv", f"{rows}7,bad\n"), header="false")
+    db.run("CREATE TABLE wanted AS SELECT n % 3 AS k FROM generate_series(1, 3000) n; ANALYZE wanted")
+    use_plans(db, parallel)
+    sql = "SELECT sum((SELECT n FROM t WHERE k / 2 = o.k ORDER BY n LIMIT 1)) FROM wanted o"
+    assert db.value(sql) == 1000 * (0 + 2 + 4) and "per_key" in db.plan(sql)
+
+
+@pytest.mark.parametrize("join", [", LATERAL ({}) s", "LEFT JOIN LATERAL ({}) s ON true"])
+@pytest.mark.parametrize("test", ["o.k NOT IN (MEMBERS)", "(flag OR k + o.k IN (MEMBERS))"])
+def test_a_lateral_condition_on_an_outer_table(db, twins, join, test):
+    test = test.replace("MEMBERS", "SELECT id FROM {t} WHERE id < 3000")
+    sql = "SELECT o.id, s.id FROM few o " + join.format(f"SELECT id FROM {{t}} WHERE id = o.id AND {test}")
+    assert rows_as_text(db, sql.replace("{t}", "t")) == rows_as_text(db, sql.replace("{t}", "twin"))
 
 
 def test_where_the_join_would_be_the_servers(db):

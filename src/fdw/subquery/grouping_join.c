@@ -187,12 +187,13 @@ grouping_join(PlannerInfo *root, const SubPlan *call, const OuterTable *outer)
 	if (!group_by_keys(unplanned, join))
 		return NULL;
 	result = joined_value(unplanned, &written);
-	if (result.value == NULL || (is_correlated && !errors_stay_the_same(unplanned)))
+
+	/* An uncorrelated ANY or ALL has no fallback, and the server stops at the row that decides it. */
+	if (result.value == NULL ||
+		(is_correlated ? !errors_stay_the_same(unplanned) : query_may_fail(unplanned)))
 		return NULL;
 	join->value = result.value;
 	if (is_correlated)
 		add_fallback(join, unplanned, result.is_void);
-	else
-		join->may_fail = query_may_fail(unplanned);
 	return join;
 }

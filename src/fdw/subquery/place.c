@@ -9,6 +9,7 @@
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
+#include "optimizer/prep.h"
 #include "parser/parsetree.h"
 
 #include "compat.h"
@@ -185,8 +186,8 @@ replace_subqueries(Node *node, void *context)
 	Place *place = context;
 	Place within = *place;
 
-	if (!contain_subplans(node))
-		return node;
+	if (node == NULL)
+		return NULL;
 	if (IsA(node, SubPlan) || IsA(node, AlternativeSubPlan))
 		return replace_subquery(place, node);
 
@@ -209,9 +210,14 @@ replace_in_condition(Place *place, Node *condition)
 
 	if (!contain_subplans(condition) || contain_volatile_functions(condition))
 		return condition;
+
+	/* A condition from a LATERAL subquery may name tables outside its tree, but a join's may not. */
+	place->tables = pull_varnos(place->root, condition);
+	if (place->root->hasLateralRTEs &&
+		!bms_is_subset(place->tables, compat_relids_in_tree(place->tree)))
+		return condition;
 	if ((join = not_in_join(place->root, condition)) != NULL)
 		return add_join(place, join);
-	place->tables = pull_varnos(place->root, condition);
 	return replace_subqueries(condition, place);
 }
 

@@ -158,6 +158,11 @@ may_fail(Node *node, void *context)
 bool
 query_may_fail(const UnplannedQuery *unplanned)
 {
+	ListCell *cell;
+
+	foreach (cell, unplanned->tables)
+		if (((RelOptInfo *) lfirst(cell))->rtekind == RTE_SUBQUERY)
+			return true;
 	return may_fail(expressions_of(unplanned), NULL);
 }
 
