@@ -168,9 +168,9 @@ typedef struct Index
 {
 	const char *text;
 	KernelRules rules;
-	Mask *bounds;  /* the first byte of each separator and line end outside quotes */
-	Mask *escaped; /* bytes inside quotes that replace the byte before them */
-	bool has_escaped;
+	Mask *bounds;       /* the first byte of each separator and line end outside quotes */
+	Mask *escaped;      /* bytes inside quotes that replace the byte before them */
+	bool has_escaped;   /* anywhere in what this split has scanned */
 	uint32_t ascii_len; /* so much of the text's start is known to be ASCII, without NULs */
 	bool was_surprised; /* in this split, by text that needed more than was expected */
 	bool expects_cr;    /* kept from split to split */

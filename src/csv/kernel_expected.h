@@ -131,16 +131,31 @@ mark_both_ends(const Carries *carries, size_t count, StrideMasks *masks)
 	}
 }
 
+/* Counts one that closed just before the stride. */
+KERNEL_INLINE bool
+holds_quotes(const StrideMasks *masks, size_t count)
+{
+	Words quotes = {masks->quotes[0]};
+
+	for (size_t i = 0; i < count; i += WORD_COUNT)
+		quotes |= load_words(masks->quotes + i + 1);
+	return or_of_words(quotes) != 0;
+}
+
 /* The second pass, which writes the two bitmaps.  False if a quote or line end is out of place. */
 KERNEL_INLINE bool
-mark_bounds(const KernelRules *rules, size_t count, bool has_crs, Mask *carry, StrideMasks *masks,
-			Mask *bounds, Mask *escaped, bool *has_quoted_breaks)
+mark_bounds(Index *index, size_t first, size_t count, bool has_crs, bool has_quotes, Mask *carry,
+			StrideMasks *masks, bool *has_quoted_breaks)
 {
+	const KernelRules *rules = &index->rules;
+	Mask *bounds = index->bounds + first;
+	Mask *escaped = index->escaped + first;
 	const Words none = {0};
 	const Mask doubles = rules->doubles;
 	const Mask crlf_becomes_lf = rules->crlf_becomes_lf;
 	Mask ends_inside = *carry;
 	Words trouble = none;
+	Words any_escaped = none;
 	Words quoted_breaks = none;
 
 	for (size_t i = 0; i < count; i += WORD_COUNT)
@@ -148,13 +163,13 @@ mark_bounds(const KernelRules *rules, size_t count, bool has_crs, Mask *carry, S
 		Words seps = load_words(masks->seps + i + 1);
 		Words lfs = load_words(masks->lfs + i + 1);
 		Words crs = has_crs ? load_words(masks->crs + i + 1) : none;
-		Words quotes = load_words(masks->quotes + i + 1);
+		Words quotes = has_quotes ? load_words(masks->quotes + i + 1) : none;
 		Words parities = prefix_xor_of_words(quotes);
-		Words starts_inside = find_starts_inside(parities, &ends_inside);
+		Words starts_inside = has_quotes ? find_starts_inside(parities, &ends_inside) : none;
 		Words inside = parities ^ starts_inside;
 		Words crs_before = has_crs ? load_words(masks->crs + i) : none;
 		Words edges_before = load_words(masks->seps + i) | load_words(masks->lfs + i) | crs_before;
-		Words closes_before = load_words(masks->quotes + i) & ~starts_inside;
+		Words closes_before = has_quotes ? load_words(masks->quotes + i) & ~starts_inside : none;
 
 		Words edges = seps | lfs | crs;
 		Words starts = edges << 1 | edges_before >> 63;
@@ -162,14 +177,17 @@ mark_bounds(const KernelRules *rules, size_t count, bool has_crs, Mask *carry, S
 		Words doubled = after_close & quotes & doubles;
 		Words crlfs = lfs & (crs << 1 | crs_before >> 63);
 		Words breaks = (crs | lfs) ^ crlfs;
+		Words replacing = doubled | (crlfs & inside & crlf_becomes_lf);
 
 		trouble |= quotes & inside & ~(starts | after_close);
 		trouble |= after_close & ~(doubled | edges);
 		quoted_breaks |= breaks & inside;
 		store_words(masks->breaks + i + 1, breaks, WORD_COUNT);
 		store_words(bounds + i, (seps | breaks) & ~inside, count - i);
-		store_words(escaped + i, doubled | (crlfs & inside & crlf_becomes_lf), count - i);
+		store_words(escaped + i, replacing, count - i);
+		any_escaped |= replacing;
 	}
+	index->has_escaped |= or_of_words(any_escaped) != 0;
 	*carry = ends_inside;
 	*has_quoted_breaks = or_of_words(quoted_breaks) != 0;
 	return or_of_words(trouble) == 0 && !(*has_quoted_breaks && rules->break_is_trouble);
@@ -264,7 +282,7 @@ KERNEL_INLINE size_t
 index_stride(Index *index, KernelScan *scan, size_t count, bool has_crs, size_t place)
 {
 	const uint32_t offset = scan->at.offset;
-	Mask *bounds = index->bounds + offset / CHUNK_SIZE;
+	const size_t first = offset / CHUNK_SIZE;
 	StrideMasks masks;
 	bool is_ascii;
 	bool has_quoted_breaks;
@@ -272,9 +290,12 @@ index_stride(Index *index, KernelScan *scan, size_t count, bool has_crs, size_t 
 	Mask last_crs;
 
 	mark_both_ends(&scan->carries, count, &masks);
-	if (!mark_bytes(&index->rules, index->text + offset, count, has_crs, &masks, &is_ascii) ||
-		!mark_bounds(&index->rules, count, has_crs, &inside, &masks, bounds,
-					 index->escaped + offset / CHUNK_SIZE, &has_quoted_breaks))
+	if (!mark_bytes(&index->rules, index->text + offset, count, has_crs, &masks, &is_ascii))
+		return 0;
+	if (inside || holds_quotes(&masks, count)
+			? !mark_bounds(index, first, count, has_crs, true, &inside, &masks, &has_quoted_breaks)
+			: !mark_bounds(index, first, count, has_crs, false, &inside, &masks,
+						   &has_quoted_breaks))
 		return 0;
 
 	last_crs = has_crs ? masks.crs[count] : 0;
@@ -283,8 +304,8 @@ index_stride(Index *index, KernelScan *scan, size_t count, bool has_crs, size_t 
 				  .field_start = (masks.seps[count] | masks.lfs[count] | last_crs) >> 63,
 				  .after_close = (masks.quotes[count] & ~inside) >> 63,
 				  .after_cr = last_crs >> 63};
-	place = list_stride_ends(bounds, masks.breaks + 1, count, has_quoted_breaks, &scan->at,
-							 index->ends, place);
+	place = list_stride_ends(index->bounds + first, masks.breaks + 1, count, has_quoted_breaks,
+							 &scan->at, index->ends, place);
 	if (is_ascii && offset <= index->ascii_len && scan->at.offset > index->ascii_len)
 		index->ascii_len = scan->at.offset;
 	return place;

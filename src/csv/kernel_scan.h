@@ -215,6 +215,7 @@ index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, size_t pl
 	EndList *list = index->ends;
 	Carries carries = scan->carries;
 	RecordEnd at = scan->at;
+	Mask any_escaped = 0;
 
 	for (; word < limit; word++, at.offset += CHUNK_SIZE)
 	{
@@ -225,8 +226,10 @@ index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, size_t pl
 		/* Bytes before the valid ones belong to records that are already indexed. */
 		word[0] = (word[0] & ~valid) | bounds;
 		word[to_escaped] = (word[to_escaped] & ~valid) | masks.escaped;
+		any_escaped |= masks.escaped;
 		if (CSV_UNLIKELY(masks.trouble))
 		{
+			index->has_escaped |= any_escaped != 0;
 			scan->met_trouble = true;
 			return list_ends(list, place, at, ends & ((masks.trouble & -masks.trouble) - 1), bounds,
 							 masks.breaks);
@@ -235,6 +238,7 @@ index_chunks(Index *index, KernelScan *scan, size_t count, Mask valid, size_t pl
 		at.fields += __builtin_popcountll(bounds);
 		at.lines += __builtin_popcountll(masks.breaks);
 	}
+	index->has_escaped |= any_escaped != 0;
 	scan->at = at;
 	scan->carries = carries;
 	return place;

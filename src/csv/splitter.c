@@ -465,6 +465,7 @@ start_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 	splitter->pattern = (Pattern){0};
 	splitter->index.text = input.text;
 	splitter->index.ascii_len = 0;
+	splitter->index.has_escaped = false;
 	splitter->index.was_surprised = splitter->index.may_have_cr = false;
 	splitter->index.width = shape->width;
 	splitter->index.table.batch = -1;
@@ -477,16 +478,6 @@ start_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 
 	csv_prepare_syntax(&splitter->syntax, shape);
 	prepare_kernel(splitter);
-}
-
-/* Bits of the scalar splitter's records may be stale: at worst, fetches look in vain. */
-static bool
-has_escaped_bytes(const CsvSplitter *splitter)
-{
-	size_t bytes = (least(splitter->block.consumed, splitter->kernel_limit) + 7) / 8;
-	const char *bitmap = (const char *) splitter->index.escaped;
-
-	return bytes > 0 && (bitmap[0] != 0 || memcmp(bitmap, bitmap + 1, bytes - 1) != 0);
 }
 
 const CsvBlock *
@@ -503,7 +494,6 @@ csv_split(CsvSplitter *splitter, const CsvShape *shape, CsvInput input)
 		else
 			take_scalar_record(splitter);
 	}
-	splitter->index.has_escaped = has_escaped_bytes(splitter);
 	splitter->index.is_regular = splitter->index.rules.is_plain && splitter->scalar_bytes == 0 &&
 								 block->dropped_records == 0;
 	checked = least(splitter->index.ascii_len, block->consumed);
