@@ -265,11 +265,15 @@ pick_and_list_ends(const Mask *bounds, const Mask *breaks, size_t count, bool co
 	return place;
 }
 
+/* From this length on, so few chunks have an end that picking them out is the quickest way. */
+#define LONG_LINE 512
+
 static KERNEL_TARGET __attribute__((noinline)) size_t
 list_stride_ends(const Mask *bounds, const Mask *breaks, size_t count, bool has_quoted_breaks,
 				 RecordEnd *at, EndList *list, size_t place)
 {
-	size_t next = list_ends_at_once(bounds, breaks, count, at, list, place);
+	bool has_long_lines = at->offset / LONG_LINE > at->lines;
+	size_t next = has_long_lines ? 0 : list_ends_at_once(bounds, breaks, count, at, list, place);
 
 	if (next > 0)
 		return next;
