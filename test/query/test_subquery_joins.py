@@ -162,6 +162,15 @@ def test_not_equal_to_all(db, twins):
     check(db, "SELECT id FROM {t} WHERE k <> ALL (SELECT id * 2 FROM {t} WHERE id < 200)")
 
 
+@pytest.mark.parametrize("test", ["(SELECT count(*) FROM {t} WHERE k = o.k) > 2", "(flag OR k IN (MEMBERS))"])
+@pytest.mark.parametrize("side", ["SIDE", "(SIDE LEFT JOIN (SELECT id AS n FROM few) z ON n = s.k)"])
+def test_a_condition_on_the_right_of_a_left_join_drops_no_row_of_the_left(db, twins, test, side):
+    test = test.replace("MEMBERS", "SELECT id FROM {t} WHERE id < 900")
+    side = side.replace("SIDE", f"(SELECT * FROM twin o WHERE {test}) s")
+    sql = check(db, f"SELECT few.id, s.id FROM few LEFT JOIN {side} ON s.id + 0 = few.id")
+    assert len(db.rows(sql)) == 30
+
+
 def test_a_with_query(db, twins):
     own = "SELECT 1.2 * avg(total) FROM w WHERE day = o.day"
     totals = "SELECT k, day, sum(id) AS total FROM {t} WHERE id < 1500 GROUP BY 1, 2"
@@ -343,7 +352,7 @@ def test_a_subquery_that_no_row_needs_does_not_fail(db):
     for test in ["IN", "> ALL"]:
         for values in ["SELECT 1 / (k - 2) FROM t", "SELECT * FROM (SELECT DISTINCT 1 / (k - 2) FROM t) s"]:
             assert db.value(f"SELECT count(*) FROM t WHERE k > 0 OR k {test} ({values})") == 2
-    assert db.value("SELECT count(*) FROM t WHERE k > ANY (SELECT 1 / (k - 2) FROM t)") == 2
+    assert db.rows("SELECT k > ANY (SELECT 1 / (k - 2) FROM t) FROM t") == [(True,), (True,)]
 
 
 @pytest.mark.parametrize("parallel", [False, True])

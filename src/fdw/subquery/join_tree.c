@@ -70,6 +70,24 @@ move_conditions_to_right_side(PlannerInfo *root, JoinExpr *join)
 	join->rarg = (Node *) makeFromExpr(list_make1(join->rarg), (Node *) moved);
 }
 
+/*
+ * Moves the conditions that stand between a left join and the left joins on its right side up to its
+ * own, as the server has done for those that the user wrote.  Returns what is left of that side.
+ */
+static Node *
+lift_conditions(JoinExpr *join, Node *side)
+{
+	if (IsA(side, FromExpr) && list_length(((FromExpr *) side)->fromlist) == 1)
+	{
+		join->quals =
+			(Node *) list_concat_copy((List *) ((FromExpr *) side)->quals, (List *) join->quals);
+		return lift_conditions(join, linitial(((FromExpr *) side)->fromlist));
+	}
+	if (IsA(side, JoinExpr) && ((JoinExpr *) side)->jointype == JOIN_LEFT)
+		((JoinExpr *) side)->larg = lift_conditions(join, ((JoinExpr *) side)->larg);
+	return side;
+}
+
 static Node *
 replace_in_tree(const Place *level, Node *node)
 {
@@ -86,6 +104,8 @@ replace_in_tree(const Place *level, Node *node)
 			move_conditions_to_right_side(level->root, join);
 		join->larg = replace_in_tree(level, join->larg);
 		join->rarg = replace_in_tree(level, join->rarg);
+		if (LEFT_JOINS_MUST_NEST_DIRECTLY && join->jointype == JOIN_LEFT)
+			join->rarg = lift_conditions(join, join->rarg);
 		return join->jointype == JOIN_INNER
 				   ? replace_in_conditions(level, (Node *) join, &join->quals)
 				   : (Node *) join;
