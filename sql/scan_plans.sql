@@ -21,7 +21,7 @@ SELECT plan(:'query'); :query;
 -- Conditions run on vectors, row by row before the other columns are converted, or after the scan.
 \set query 'SELECT id FROM orders WHERE price * 2 BETWEEN 1 AND 9 AND (country IN (''DE'', ''FR'') OR day IS NULL)'
 SELECT plan(:'query'); :query;
-\set query 'SELECT id FROM orders WHERE "The Note" LIKE ''a%'' AND "The Note" ~ ''b+'' AND random() < 2'
+\set query 'SELECT id FROM orders WHERE "The Note" LIKE ''a%'' AND regexp_like("The Note", ''b+'') AND random() < 2'
 SELECT plan(:'query'); :query;
 
 -- Top-N leaves the Sort and the Limit in place.
