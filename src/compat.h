@@ -57,9 +57,6 @@ compat_call_input(FmgrInfo *function, char *text, Oid io_param, int32 typmod, Da
 #define compat_has_presorted_aggregates(root) false
 #endif
 
-/* From 16 on, the planner may reorder two left joins without regard to a FromExpr between them. */
-#define LEFT_JOINS_MUST_NEST_DIRECTLY (PG_VERSION_NUM >= 160000)
-
 /*
  * From 16 on, a Var says which outer joins may have made it NULL, and an aggregate whether its plan
  * sorts its input.  The last needs optimizer/prep.h.

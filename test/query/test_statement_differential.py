@@ -48,7 +48,8 @@ SCHEMAS = [
 OPERATORS = {
     "Vector Aggregate": ["groups", "sorting_aggregates", "statistics", "grouping_sets", "lateral_groups"],
     "Vector Hash Join": ["join_without_keys", "join_on_odd_keys", "large_join", "rescanned_join",
-                         "subquery_of_own_key", "value_of_one_row", "semi_join", "bounded_subquery"],
+                         "subquery_of_own_key", "value_of_one_row", "semi_join", "bounded_subquery",
+                         "subquery_among_joins"],
     "Vector First Rows": ["first_rows"],
     "Vector Window": ["window_results", "window_frames"],
     "Vector Sort": ["window_results", "sorted_rows", "sorted_groups"],

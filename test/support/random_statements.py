@@ -163,6 +163,35 @@ def bounded_subquery(random):
 
 
 @shape
+def subquery_among_joins(random):
+    """At any depth of a tree of outer joins, which the planner may reorder."""
+
+    def test(name):
+        matches = f"FROM accounts WHERE a_account = {name}.a_id"
+        return random.choice([
+            f"coalesce((SELECT max(a_id) {matches}), 7) % 3 > 0",
+            f"(SELECT count(*) {matches}) = 0",
+            f"(EXISTS (SELECT {matches}) OR {name}.a_ratio IS NULL)",
+            f"{name}.a_account NOT IN (SELECT a_id * 2 FROM accounts)",
+            f"{name}.a_id > ALL (SELECT a_id FROM accounts WHERE a_id < 20 * $1)",
+            f"{name}.a_id < (SELECT sum(a_id + random() * 0) {matches})",
+            "true",
+        ])
+
+    def tree(names):
+        if len(names) == 1:
+            return f"(SELECT * FROM accounts {names[0]} WHERE {test(names[0])}) {names[0]}"
+        cut = random.randrange(1, len(names))
+        left, right = names[:cut], names[cut:]
+        on = f"{random.choice(left)}.a_account = {random.choice(right)}.a_id AND {test(random.choice(names))}"
+        join = random.choice([*JOINS[:3], "LEFT JOIN"])
+        return f"({tree(left)} {join} {tree(right)} ON {on})"
+
+    outputs = f"x.a_id, y.a_id, z.a_id, {test(random.choice('xyz'))}"
+    return f"SELECT {outputs} FROM {tree('xyz')} WHERE {test(random.choice('xyz'))} IS NOT FALSE"
+
+
+@shape
 def with_query_for_each_row(random):
     fewer = f"WITH facts AS MATERIALIZED (SELECT * FROM facts WHERE id % 3 > 0 AND {some_filter(random)})"
     subquery = f"SELECT {random.choice(AGGREGATES)} {looked_up_rows(random)}"

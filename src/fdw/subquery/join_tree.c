@@ -28,28 +28,37 @@
 
 static get_relation_info_hook_type next_relation_info = NULL;
 
-/* The conditions of the node, which is a copy, are split into those below the new joins and above. */
+/*
+ * The tree with conditions on its rows.  They go to the list of a node above, if there is one that may
+ * take them: from release 16 on, the server reorders two left joins without a look at what is between.
+ */
 static Node *
-replace_in_conditions(const Place *level, Node *node, Node **conditions)
+with_conditions(Node *tree, List *conditions, List **above)
 {
-	Place place = {level->root, level->sole_table, node, .null_is_false = true};
-	List *below = NIL;
-	List *above = NIL;
+	if (above == NULL)
+		return (Node *) makeFromExpr(list_make1(tree), (Node *) conditions);
+	*above = list_concat(*above, conditions);
+	return tree;
+}
+
+/* Returns the conditions that need the new joins, and adds the others to the list. */
+static List *
+replace_in_conditions(Place *place, List *conditions, List **others)
+{
+	List *changed = NIL;
 	ListCell *cell;
 
-	foreach (cell, (List *) *conditions)
+	foreach (cell, conditions)
 	{
-		const Node *before = place.tree;
-		Node *condition = replace_in_condition(&place, lfirst(cell));
+		const Node *before = place->tree;
+		Node *condition = replace_in_condition(place, lfirst(cell));
 
-		if (place.tree == before)
-			below = lappend(below, lfirst(cell));
+		if (place->tree == before)
+			*others = lappend(*others, lfirst(cell));
 		else if (condition != NULL)
-			above = lappend(above, condition);
+			changed = lappend(changed, condition);
 	}
-	*conditions = (Node *) below;
-	return place.tree == node ? node
-							  : (Node *) makeFromExpr(list_make1(place.tree), (Node *) above);
+	return changed;
 }
 
 /* What an outer or semi join asks of its right side alone is as good as a WHERE on that. */
@@ -70,50 +79,53 @@ move_conditions_to_right_side(PlannerInfo *root, JoinExpr *join)
 	join->rarg = (Node *) makeFromExpr(list_make1(join->rarg), (Node *) moved);
 }
 
-/*
- * Moves the conditions that stand between a left join and the left joins on its right side up to its
- * own, as the server has done for those that the user wrote.  Returns what is left of that side.
- */
+static Node *replace_in_tree(const Place *level, Node *node, List **above);
+
 static Node *
-lift_conditions(JoinExpr *join, Node *side)
+replace_in_join(const Place *level, const JoinExpr *original, List **above)
 {
-	if (IsA(side, FromExpr) && list_length(((FromExpr *) side)->fromlist) == 1)
-	{
-		join->quals =
-			(Node *) list_concat_copy((List *) ((FromExpr *) side)->quals, (List *) join->quals);
-		return lift_conditions(join, linitial(((FromExpr *) side)->fromlist));
-	}
-	if (IsA(side, JoinExpr) && ((JoinExpr *) side)->jointype == JOIN_LEFT)
-		((JoinExpr *) side)->larg = lift_conditions(join, ((JoinExpr *) side)->larg);
-	return side;
+	JoinExpr *join = memcpy(palloc(sizeof(JoinExpr)), original, sizeof(JoinExpr));
+	Place place = {level->root, level->sole_table, (Node *) join, .null_is_false = true};
+	bool is_inner = join->jointype == JOIN_INNER;
+	bool is_left = join->jointype == JOIN_LEFT;
+	List *own = NIL;
+	List *changed = NIL;
+
+	if (!is_inner && join->jointype != JOIN_FULL)
+		move_conditions_to_right_side(level->root, join);
+	join->larg = replace_in_tree(level, join->larg, is_inner ? &own : is_left ? above : NULL);
+	join->rarg = replace_in_tree(level, join->rarg, is_inner || is_left ? &own : NULL);
+	if (is_inner)
+		changed = replace_in_conditions(&place, (List *) join->quals, &own);
+	else
+		own = list_concat(own, (List *) join->quals);
+	join->quals = (Node *) own;
+	return changed != NIL ? with_conditions(place.tree, changed, above) : place.tree;
 }
 
 static Node *
-replace_in_tree(const Place *level, Node *node)
+replace_in_tree(const Place *level, Node *node, List **above)
 {
+	Place place = {level->root, level->sole_table, .null_is_false = true};
 	FromExpr *from;
+	List *own = NIL;
+	List *changed;
 	ListCell *cell;
 
 	if (IsA(node, RangeTblRef))
 		return node;
 	if (IsA(node, JoinExpr))
-	{
-		JoinExpr *join = memcpy(palloc(sizeof(JoinExpr)), node, sizeof(JoinExpr));
-
-		if (join->jointype != JOIN_INNER && join->jointype != JOIN_FULL)
-			move_conditions_to_right_side(level->root, join);
-		join->larg = replace_in_tree(level, join->larg);
-		join->rarg = replace_in_tree(level, join->rarg);
-		if (LEFT_JOINS_MUST_NEST_DIRECTLY && join->jointype == JOIN_LEFT)
-			join->rarg = lift_conditions(join, join->rarg);
-		return join->jointype == JOIN_INNER
-				   ? replace_in_conditions(level, (Node *) join, &join->quals)
-				   : (Node *) join;
-	}
-	from = makeFromExpr(NIL, ((FromExpr *) node)->quals);
+		return replace_in_join(level, (JoinExpr *) node, above);
+	from = makeFromExpr(NIL, NULL);
 	foreach (cell, ((FromExpr *) node)->fromlist)
-		from->fromlist = lappend(from->fromlist, replace_in_tree(level, lfirst(cell)));
-	return replace_in_conditions(level, (Node *) from, &from->quals);
+		from->fromlist = lappend(from->fromlist, replace_in_tree(level, lfirst(cell), &own));
+	place.tree = list_length(from->fromlist) == 1 ? linitial(from->fromlist) : from;
+	changed = replace_in_conditions(&place, (List *) ((FromExpr *) node)->quals, &own);
+	if (list_length(from->fromlist) == 1)
+		changed = list_concat(own, changed);
+	else
+		from->quals = (Node *) own;
+	return with_conditions(place.tree, changed, above);
 }
 
 /* In place, since the planner has noted where the aggregates are. */
@@ -132,14 +144,13 @@ replace_in_aggregates(Node *node, void *context)
 	return false;
 }
 
-/* Only in what is computed for every row of the join tree. */
-static void
-replace_in_outputs(const Place *level)
+/* Only in what is computed for every row of the tree.  Returns the tree with the new joins. */
+static Node *
+replace_in_outputs(const Place *level, Node *tree)
 {
 	PlannerInfo *root = level->root;
 	Query *query = root->parse;
-	Place place = {root, level->sole_table, (Node *) query->jointree,
-				   compat_relids_in_tree((Node *) query->jointree)};
+	Place place = {root, level->sole_table, tree, compat_relids_in_tree(tree)};
 	bool is_grouped = query->hasAggs || query->groupClause != NIL || query->groupingSets != NIL ||
 					  root->hasHavingQual;
 	ListCell *cell;
@@ -157,8 +168,7 @@ replace_in_outputs(const Place *level)
 							 query->limitOffset == NULL && !query->hasWindowFuncs)
 			output->expr = replace_in_value(&place, output->expr);
 	}
-	if (place.tree != (Node *) query->jointree)
-		query->jointree = makeFromExpr(list_make1(place.tree), NULL);
+	return place.tree;
 }
 
 /* Such a condition becomes a gate above some join, which is then the server's. */
@@ -237,15 +247,20 @@ find_sole_table(PlannerInfo *root, const RelOptInfo *rel, Oid table_id)
 static void
 join_subqueries(PlannerInfo *root, Oid table_id, bool is_parent, RelOptInfo *rel)
 {
+	int entry_count = list_length(root->parse->rtable);
 	Place level = {root};
+	List *conditions = NIL;
+	Node *tree;
 
 	if (next_relation_info != NULL)
 		next_relation_info(root, table_id, is_parent, rel);
 	if (rel->reloptkind != RELOPT_BASEREL || !root->parse->hasSubLinks || !joins_would_pay(root))
 		return;
 	level.sole_table = find_sole_table(root, rel, table_id);
-	root->parse->jointree = (FromExpr *) replace_in_tree(&level, (Node *) root->parse->jointree);
-	replace_in_outputs(&level);
+	tree = replace_in_tree(&level, (Node *) root->parse->jointree, &conditions);
+	tree = replace_in_outputs(&level, tree);
+	if (list_length(root->parse->rtable) > entry_count)
+		root->parse->jointree = makeFromExpr(list_make1(tree), (Node *) conditions);
 }
 
 void
