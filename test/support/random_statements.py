@@ -173,7 +173,7 @@ def subquery_among_joins(random):
             f"(SELECT count(*) {matches}) = 0",
             f"(EXISTS (SELECT {matches}) OR {name}.a_ratio IS NULL)",
             f"{name}.a_account NOT IN (SELECT a_id * 2 FROM accounts)",
-            f"{name}.a_id > ALL (SELECT a_id FROM accounts WHERE a_id < 20 * $1)",
+            f"{name}.a_id > ALL (SELECT a_id + $1 {matches})",
             f"{name}.a_id < (SELECT sum(a_id + random() * 0) {matches})",
             "true",
         ])

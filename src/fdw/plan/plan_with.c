@@ -39,8 +39,8 @@ definition_of(PlannerInfo *root, const RangeTblEntry *entry)
 		root = root->parent_root;
 	foreach (cell, root->parse->cteList)
 		if (strcmp(lfirst_node(CommonTableExpr, cell)->ctename, entry->ctename) == 0)
-			break;
-	return lfirst(cell);
+			return lfirst(cell);
+	elog(ERROR, "could not find CTE \"%s\"", entry->ctename);
 }
 
 /* All references must see the same rows, and a query may choose among ties, or round in some order. */

@@ -43,7 +43,7 @@ with_conditions(Node *tree, List *conditions, List **above)
 
 /* Returns the conditions that need the new joins, and adds the others to the list. */
 static List *
-replace_in_conditions(Place *place, List *conditions, List **others)
+replace_in_conditions(ExprPlace *place, List *conditions, List **others)
 {
 	List *changed = NIL;
 	ListCell *cell;
@@ -79,13 +79,13 @@ move_conditions_to_right_side(PlannerInfo *root, JoinExpr *join)
 	join->rarg = (Node *) makeFromExpr(list_make1(join->rarg), (Node *) moved);
 }
 
-static Node *replace_in_tree(const Place *level, Node *node, List **above);
+static Node *replace_in_tree(const ExprPlace *level, Node *node, List **above);
 
 static Node *
-replace_in_join(const Place *level, const JoinExpr *original, List **above)
+replace_in_join(const ExprPlace *level, const JoinExpr *original, List **above)
 {
 	JoinExpr *join = memcpy(palloc(sizeof(JoinExpr)), original, sizeof(JoinExpr));
-	Place place = {level->root, level->sole_table, (Node *) join, .null_is_false = true};
+	ExprPlace place = {level->root, level->sole_table, (Node *) join, .null_is_false = true};
 	bool is_inner = join->jointype == JOIN_INNER;
 	bool is_left = join->jointype == JOIN_LEFT;
 	List *own = NIL;
@@ -104,9 +104,9 @@ replace_in_join(const Place *level, const JoinExpr *original, List **above)
 }
 
 static Node *
-replace_in_tree(const Place *level, Node *node, List **above)
+replace_in_tree(const ExprPlace *level, Node *node, List **above)
 {
-	Place place = {level->root, level->sole_table, .null_is_false = true};
+	ExprPlace place = {level->root, level->sole_table, .null_is_false = true};
 	FromExpr *from;
 	List *own = NIL;
 	List *changed;
@@ -132,7 +132,7 @@ replace_in_tree(const Place *level, Node *node, List **above)
 static bool
 replace_in_aggregates(Node *node, void *context)
 {
-	Place *place = context;
+	ExprPlace *place = context;
 	Aggref *aggregate = (Aggref *) node;
 
 	if (node == NULL || !IsA(node, Aggref))
@@ -146,11 +146,11 @@ replace_in_aggregates(Node *node, void *context)
 
 /* Only in what is computed for every row of the tree.  Returns the tree with the new joins. */
 static Node *
-replace_in_outputs(const Place *level, Node *tree)
+replace_in_outputs(const ExprPlace *level, Node *tree)
 {
 	PlannerInfo *root = level->root;
 	Query *query = root->parse;
-	Place place = {root, level->sole_table, tree, compat_relids_in_tree(tree)};
+	ExprPlace place = {root, level->sole_table, tree, compat_relids_in_tree(tree)};
 	bool is_grouped = query->hasAggs || query->groupClause != NIL || query->groupingSets != NIL ||
 					  root->hasHavingQual;
 	ListCell *cell;
@@ -248,7 +248,7 @@ static void
 join_subqueries(PlannerInfo *root, Oid table_id, bool is_parent, RelOptInfo *rel)
 {
 	int entry_count = list_length(root->parse->rtable);
-	Place level = {root};
+	ExprPlace level = {root};
 	List *conditions = NIL;
 	Node *tree;
 

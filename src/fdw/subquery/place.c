@@ -67,7 +67,7 @@ number_joined_columns(Node *node, void *context)
 
 /* Returns the subquery's value. */
 static Node *
-add_join(Place *place, const SubqueryJoin *wanted)
+add_join(ExprPlace *place, const SubqueryJoin *wanted)
 {
 	JoinExpr *join = makeNode(JoinExpr);
 	RangeTblRef *right = makeNode(RangeTblRef);
@@ -93,7 +93,7 @@ add_join(Place *place, const SubqueryJoin *wanted)
 
 /* A join runs its query whatever the rows need, and computes its keys for all rows of their tables. */
 static bool
-fails_no_sooner(const Place *place, const SubqueryJoin *join)
+fails_no_sooner(const ExprPlace *place, const SubqueryJoin *join)
 {
 	ListCell *cell;
 
@@ -119,7 +119,7 @@ may_join_correlated(const PlannerInfo *root)
 }
 
 static Node *
-replace_subquery(Place *place, Node *node)
+replace_subquery(ExprPlace *place, Node *node)
 {
 	/* Of EXISTS, the server has also planned an IN, to choose from later. */
 	SubPlan *call =
@@ -144,7 +144,7 @@ computes_all_operands(const Node *node)
 static Node *replace_subqueries(Node *node, void *context);
 
 void
-replace_in_test(Place *place, Expr **test)
+replace_in_test(ExprPlace *place, Expr **test)
 {
 	bool null_was_false = place->null_is_false;
 
@@ -155,10 +155,10 @@ replace_in_test(Place *place, Expr **test)
 
 /* Of COALESCE or CASE, only the first operand is sure to be computed. */
 static Node *
-replace_in_branches(Place *place, Node *node)
+replace_in_branches(ExprPlace *place, Node *node)
 {
 	CaseExpr *choice = IsA(node, CaseExpr) ? (CaseExpr *) node : NULL;
-	Place within = *place;
+	ExprPlace within = *place;
 	ListCell *cell;
 
 	within.null_is_false = false;
@@ -183,8 +183,8 @@ replace_in_branches(Place *place, Node *node)
 static Node *
 replace_subqueries(Node *node, void *context)
 {
-	Place *place = context;
-	Place within = *place;
+	ExprPlace *place = context;
+	ExprPlace within = *place;
 
 	if (node == NULL)
 		return NULL;
@@ -204,7 +204,7 @@ replace_subqueries(Node *node, void *context)
 }
 
 Node *
-replace_in_condition(Place *place, Node *condition)
+replace_in_condition(ExprPlace *place, Node *condition)
 {
 	SubqueryJoin *join;
 
@@ -222,7 +222,7 @@ replace_in_condition(Place *place, Node *condition)
 }
 
 void *
-replace_in_value(Place *place, void *value)
+replace_in_value(ExprPlace *place, void *value)
 {
 	return replace_subqueries(value, place);
 }
