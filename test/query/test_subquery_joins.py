@@ -136,7 +136,13 @@ def test_bounds_by_outer_values(db, twins, subquery):
 
 
 @pytest.mark.parametrize(
-    "values", ["k FROM {t}", "k FROM {t} WHERE k BETWEEN 900 AND 2000", "id FROM {t} WHERE id < 0"]
+    "values",
+    [
+        "k FROM {t}",
+        "k FROM {t} WHERE k BETWEEN 900 AND 2000",
+        "id FROM {t} WHERE id < 0",
+        "amount * 200 + 1 FROM {t} WHERE amount < 15 OR amount = 19",
+    ],
 )
 @pytest.mark.parametrize("comparison", ["> ALL", "<= ALL", ">= ANY", "< ANY"])
 def test_an_order_with_all_rows_or_any(db, twins, comparison, values):

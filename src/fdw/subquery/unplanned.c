@@ -16,9 +16,11 @@
 #include "parser/parse_clause.h"
 #include "parser/parse_oper.h"
 #include "parser/parsetree.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "fdw/subquery/unplanned.h"
+#include "query/compare.h"
 
 static bool
 has_planner_node(Node *node, void *context)
@@ -141,6 +143,20 @@ expressions_of(const UnplannedQuery *unplanned)
 							   unplanned->nested);
 }
 
+/* These are not leakproof, but fail only for want of memory, or beyond 131,072 digits. */
+static bool
+is_sure_operator(const Node *node)
+{
+	const OpExpr *call = (const OpExpr *) node;
+	Oid function = IsA(node, OpExpr) ? get_opcode(call->opno) : InvalidOid;
+	Comparison comparison;
+
+	return function == F_NUMERIC_ADD || function == F_NUMERIC_SUB || function == F_NUMERIC_MUL ||
+		   (OidIsValid(function) &&
+			comparison_for_function(function, call->inputcollid, &comparison) &&
+			comparison.method == COMPARE_DECIMALS);
+}
+
 static bool
 may_fail(Node *node, void *context)
 {
@@ -150,7 +166,7 @@ may_fail(Node *node, void *context)
 		return may_fail((Node *) ((Aggref *) node)->args, NULL) ||
 			   may_fail((Node *) ((Aggref *) node)->aggfilter, NULL);
 	if (IsA(node, List) || IsA(node, TargetEntry) || IsA(node, FromExpr) || IsA(node, JoinExpr) ||
-		IsA(node, RangeTblRef))
+		IsA(node, RangeTblRef) || IsA(node, BoolExpr) || is_sure_operator(node))
 		return expression_tree_walker(node, may_fail, context);
 	return contain_leaked_vars(node);
 }
