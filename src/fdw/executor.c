@@ -22,6 +22,7 @@
 
 #include "errors/catch.h"
 #include "fdw/executor.h"
+#include "fdw/shared_listings.h"
 #include "query/deferred_error.h"
 #include "query/join/key_filter.h"
 #include "scan/tally.h"
@@ -131,10 +132,15 @@ scan_begin(ForeignScanState *node, int eflags)
 	scan->context = AllocSetContextCreate(CurrentMemoryContext, "CSV scan", ALLOCSET_DEFAULT_SIZES);
 }
 
+static Oid
+reading_user(const ScanExecution *scan)
+{
+	return OidIsValid(scan->plan.check_as_user) ? scan->plan.check_as_user : GetUserId();
+}
+
 static void
 open_reader(ScanExecution *scan)
 {
-	Oid user_id = OidIsValid(scan->plan.check_as_user) ? scan->plan.check_as_user : GetUserId();
 	ReaderRequest *request = palloc0(sizeof(ReaderRequest));
 
 	if (scan->call != NULL)
@@ -145,8 +151,8 @@ open_reader(ScanExecution *scan)
 		scan->source = input.source;
 	}
 	else
-		scan->source = file_source_open(scan->table->settings,
-										scan->table->relation->rd_rel->relowner, user_id);
+		scan->source = file_source_open(
+			scan->table->settings, scan->table->relation->rd_rel->relowner, reading_user(scan));
 	pruner_set_table(scan->pruner, scan->table);
 	request->table = scan->table;
 	request->source = scan->source;
@@ -168,15 +174,27 @@ close_reader_of_call(ScanExecution *scan)
 	MemoryContextReset(scan->context);
 }
 
-/* Lists the files once; rescans see the same ones. */
+/* Lists the files once; rescans see the same ones.  What a call reads is up to its arguments. */
 static void
-ensure_listing(ScanExecution *scan)
+ensure_listing_by(ScanExecution *scan, FileList *(*list)(FilePruner *pruner, FileSource *source))
 {
+	ListingKey key = {scan->scope.node->state, scan->plan.table_id, reading_user(scan)};
+
 	if (scan->listing != NULL)
 		return;
 	if (scan->reader == NULL)
 		open_reader(scan);
-	scan->listing = pruner_list(scan->pruner, scan->source);
+	if (scan->call == NULL && (scan->listing = shared_listing_copy(key)) != NULL)
+		return;
+	scan->listing = list(scan->pruner, scan->source);
+	if (scan->call == NULL && scan->listing != NULL && pruner_counts(scan->pruner).folders == 0)
+		shared_listing_offer(key, scan->listing);
+}
+
+static void
+ensure_listing(ScanExecution *scan)
+{
+	ensure_listing_by(scan, pruner_list);
 }
 
 static void
@@ -579,10 +597,7 @@ scan_estimate_shared(ForeignScanState *node, ParallelContext *parallel)
 	MemoryContext caller = MemoryContextSwitchTo(scan->context);
 	Size size = READER_OFFSET;
 
-	if (scan->reader == NULL)
-		open_reader(scan);
-	if (scan->listing == NULL)
-		scan->listing = pruner_try_list(scan->pruner, scan->source);
+	ensure_listing_by(scan, pruner_try_list);
 	scan->is_unlisted = scan->listing == NULL;
 	if (!scan->is_unlisted)
 	{

@@ -69,3 +69,16 @@ def test_a_remote_file_is_fetched_once(db, web):
     web.serve("".join(f"{n % 7},{n}\n" for n in range(9000)).encode())
     db.table("k int, n int", web.url("a.csv"))
     assert is_materialized(db, f"WITH w AS (SELECT * FROM t) {ABOVE_AVERAGE}")
+
+
+def test_a_file_that_arrives_meanwhile_is_in_no_reference(db):
+    db.write("a.csv", "".join(f"{n}\n" for n in range(9000)))
+    db.table("n int", header="false")
+    sql = "WITH w AS (TABLE t) SELECT count(*) FROM w UNION ALL SELECT count(*) FROM w"
+    assert not is_materialized(db, sql)
+    with db.connection.transaction():
+        db.run(f"SET LOCAL cursor_tuple_fraction = 1; DECLARE both_counts CURSOR FOR {sql}")
+        assert db.value("FETCH both_counts") == 9000
+        db.write("b.csv", "1\n")
+        assert db.value("SELECT count(*) FROM t") == 9001
+        assert db.value("FETCH both_counts") == 9000
