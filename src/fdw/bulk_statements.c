@@ -84,6 +84,27 @@ ask_for_vars(Node *node, void *asked)
 	return expression_tree_mutator(node, ask_for_vars, asked);
 }
 
+/* A walker.  An operator's inputs and a subquery may still be running when the first rows are written. */
+static bool
+plan_may_see_earlier_rows(PlanState *node, void *context)
+{
+	Plan *plan = node->plan;
+	List *own = NIL;
+
+	if (IsA(plan, NestLoop) || IsA(plan, MergeJoin) || IsA(plan, HashJoin))
+		own = ((Join *) plan)->joinqual;
+	else if (IsA(plan, CustomScan))
+		own = ((CustomScan *) plan)->custom_exprs;
+	else if (IsA(plan, FunctionScan))
+		own = ((FunctionScan *) plan)->functions;
+	else if (IsA(plan, ValuesScan))
+		own = ((ValuesScan *) plan)->values_lists;
+	else if (IsA(plan, Result))
+		own = (List *) ((Result *) plan)->resconstantqual;
+	return may_see_earlier_rows((Node *) list_make3(plan->targetlist, plan->qual, own)) ||
+		   planstate_tree_walker(node, plan_may_see_earlier_rows, context);
+}
+
 /* NULL unless the node's rows are to be had as vectors. */
 static Source *
 rows_of(PlanState *node, RowBlame *blame)
@@ -92,7 +113,7 @@ rows_of(PlanState *node, RowBlame *blame)
 	List *columns = NIL;
 	ListCell *cell;
 
-	if (!node_is_all_vectors(node, NIL) || may_see_earlier_rows((Node *) node->plan->targetlist))
+	if (!node_is_all_vectors(node, NIL) || plan_may_see_earlier_rows(node, NULL))
 		return NULL;
 	foreach (cell, get_tlist_exprs(node->plan->targetlist, false))
 	{
@@ -108,6 +129,30 @@ rows_of(PlanState *node, RowBlame *blame)
 	return target_rows_create(node_source_of_columns(node, asked), columns, node, false, blame);
 }
 
+/*
+ * Not if an SQL function has altered the table since it made the plan, which the statement then reports.
+ * The NULL for a dropped or generated column may be of any type, and a dropped column has none.
+ */
+static bool
+fits_table(List *columns, Relation table)
+{
+	ListCell *cell;
+
+	if (list_length(columns) != RelationGetNumberOfAttributes(table))
+		return false;
+	foreach (cell, columns)
+	{
+		Form_pg_attribute attribute =
+			TupleDescAttr(RelationGetDescr(table), foreach_current_index(cell));
+		TargetEntry *column = lfirst(cell);
+		bool is_null = IsA(column->expr, Const) && ((Const *) column->expr)->constisnull;
+
+		if (column->resjunk || !(is_null || exprType((Node *) column->expr) == attribute->atttypid))
+			return false;
+	}
+	return true;
+}
+
 static bool
 suits_batches(const ModifyTableState *statement)
 {
@@ -117,7 +162,7 @@ suits_batches(const ModifyTableState *statement)
 
 	if (plan->operation != CMD_INSERT || plan->onConflictAction != ONCONFLICT_NONE ||
 		plan->returningLists != NIL || statement_needs_every_row(statement) ||
-		list_length(columns) != RelationGetNumberOfAttributes(table))
+		!fits_table(columns, table))
 		return false;
 
 	/* A partition is known only once a row is routed to it, too late if it calls currval. */

@@ -11,6 +11,7 @@
 #include "postgres.h"
 
 #include "access/table.h"
+#include "executor/execExpr.h"
 #include "executor/executor.h"
 #include "foreign/fdwapi.h"
 #include "miscadmin.h"
@@ -91,6 +92,23 @@ may_select_directly(Oid table_id)
 		   pg_attribute_aclcheck_all(table_id, GetUserId(), ACL_SELECT, ACLMASK_ANY) == ACLCHECK_OK;
 }
 
+/*
+ * An SQL function can alter a table and then run a plan that it made before.  The server would notice
+ * at the first row of these expressions, but on vectors it never runs them.
+ */
+static void
+check_planned_types(ForeignScanState *node)
+{
+	PlanState *state = &node->ss.ps;
+	ExprState *compiled[] = {state->ps_ProjInfo != NULL ? &state->ps_ProjInfo->pi_state : NULL,
+							 state->qual, node->fdw_recheck_quals};
+
+	state->ps_ExprContext->ecxt_scantuple = node->ss.ss_ScanTupleSlot;
+	for (size_t i = 0; i < lengthof(compiled); i++)
+		if (compiled[i] != NULL)
+			CheckExprStillValid(compiled[i], state->ps_ExprContext);
+}
+
 void
 scan_begin(ForeignScanState *node, int eflags)
 {
@@ -99,6 +117,7 @@ scan_begin(ForeignScanState *node, int eflags)
 
 	node->fdw_state = scan;
 	scan->plan = scan_plan_unpack(castNode(ForeignScan, parent->plan));
+	check_planned_types(node);
 
 	if (scan->plan.call != NULL)
 	{

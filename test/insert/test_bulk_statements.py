@@ -54,6 +54,13 @@ PARTED = """CREATE TABLE work (LIKE t) PARTITION BY LIST ((id % 2));
 INSERT = "INSERT INTO work (id, qty, name) TABLE t"
 COUNTER = """CREATE FUNCTION so_far() RETURNS integer LANGUAGE plpgsql
              AS 'BEGIN RETURN count(*) FROM work; END'"""
+COUNTER_BY_INDEX = f"""{PLAIN}; CREATE INDEX ON work (id); SET LOCAL enable_seqscan = off;
+                       {COUNTER.replace("FROM work", "FROM work WHERE id >= 0")}"""
+HALVES = """CREATE TABLE halves (LIKE t) PARTITION BY LIST ((id >= 0));
+            CREATE FOREIGN TABLE high PARTITION OF halves FOR VALUES IN (true)
+              SERVER csv OPTIONS (path '{0}', header 'true');
+            CREATE FOREIGN TABLE low PARTITION OF halves FOR VALUES IN (false)
+              SERVER csv OPTIONS (path '{0}', header 'true')"""
 
 # What comes before, the statement, and whether it writes in batches; None where WAL would not show it.
 STATEMENTS = {
@@ -63,6 +70,12 @@ STATEMENTS = {
     "expressions": (PLAIN, "INSERT INTO work SELECT id * 1.5, qty, name || id FROM t WHERE id % 7 > 0", True),
     "grouped": (PLAIN, "INSERT INTO work SELECT id / 2, sum(qty) FROM t GROUP BY 1", True),
     "union": (PLAIN, f"{INSERT} UNION ALL TABLE t", True),
+    "constant over partitions": (HALVES, "CREATE TABLE work AS SELECT 'x' AS a, id, name FROM halves", True),
+    "default over partitions": (
+        f"{HALVES}; CREATE TABLE work (a text, b text, c text)",
+        "INSERT INTO work (b, c) SELECT name, id FROM halves",
+        True,
+    ),
     "defaults": (
         """CREATE TABLE work (a serial, b bigint DEFAULT nextval('work_a_seq'), LIKE t, c text DEFAULT 'c',
                               d smallint GENERATED ALWAYS AS IDENTITY, e date DEFAULT current_date)""",
@@ -112,6 +125,11 @@ STATEMENTS = {
     "volatile branch": (
         f"{COUNTER}; {PLAIN}",
         f"{INSERT} UNION ALL SELECT so_far(), n, '' FROM generate_series(1, 3) n",
+        False,
+    ),
+    "volatile input": (
+        COUNTER_BY_INDEX,
+        f"{INSERT} UNION ALL SELECT count(*), 0, '' FROM t WHERE id < so_far()",
         False,
     ),
     "returning": (PLAIN, f"WITH new AS ({INSERT} RETURNING id) INSERT INTO seen (id) TABLE new", False),
@@ -174,7 +192,7 @@ def test_statement_gives_the_same_tables(source, name):
     setup, statement, is_batched = STATEMENTS[name]
 
     def fill():
-        source.run(setup)
+        source.run(setup.format(source.folder))
         start = source.value("SELECT pg_current_wal_insert_lsn()")
         tag = source.run(statement.format(source.folder)).statusmessage
         wal = source.value("SELECT pg_current_wal_insert_lsn() - %s::pg_lsn", [start])
@@ -259,6 +277,26 @@ def test_trigger_finds_the_rows_of_other_partitions_by_their_index(source):
 def test_target_refuses_what_it_would(source, clerk, setup, sqlstate):
     source.run(setup.format(clerk))
     assert source.error(INSERT).sqlstate == sqlstate
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "TABLE work ALTER qty TYPE text",
+        "TABLE work ALTER qty TYPE date USING NULL",
+        "TABLE work DROP qty",
+        "FOREIGN TABLE t ALTER qty TYPE text",
+        "FOREIGN TABLE t DROP name",
+    ],
+)
+@pytest.mark.parametrize("query", ["TABLE t", "SELECT count(*), max(qty), max(name) FROM t"])
+def test_plan_from_before_a_change_is_not_trusted(source, change, query):
+    """Before version 18, an SQL function analyses all its statements before it runs the first."""
+    if source.connection.info.server_version >= 180000:
+        pytest.skip("this server plans each statement when it comes to it")
+    source.run(f"""{PLAIN}; CREATE FUNCTION job() RETURNS void LANGUAGE sql
+                            AS 'ALTER {change}; INSERT INTO work {query}'""")
+    assert source.error("SELECT job()").sqlstate in ("42804", "42703")
 
 
 def test_explain_counts_the_rows(source):

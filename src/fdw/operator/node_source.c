@@ -241,7 +241,13 @@ vectors_of(PlanState *node, List *columns, ExprScope *scope)
 	Projection projection = {.columns = columns};
 
 	if (IsA(node, AppendState))
-		return append_source_create((AppendState *) node);
+	{
+		Source *members = append_source_create((AppendState *) node);
+
+		return equal(columns, get_tlist_exprs(node->plan->targetlist, true))
+				   ? members
+				   : projection_create(members, &projection, scope);
+	}
 
 	/* An operator's batches have passed its qual, unless it would apply that to its rows. */
 	if (!is_operator_plan(node->plan) || ((OperatorState *) node)->has_row_qual)
