@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "access/heapam.h"
+#include "access/hio.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
@@ -17,8 +18,9 @@
 struct HeapWriter
 {
 	int options;
-	BulkInsertState bulk; /* one for all tables, since each would hold a pin and a ring */
-	Relation table;       /* whose page it has pinned */
+	BulkInsertState bulk;       /* one for all tables, since each would hold a pin and a ring */
+	BulkInsertStateData unused; /* that, as it was at first */
+	Relation table;             /* whose page it has pinned */
 	MemoryContext context;
 	MemoryContext scratch;
 	TupleTableSlotOps lending;
@@ -44,6 +46,7 @@ heap_writer_create(int options)
 
 	writer->options = options;
 	writer->bulk = GetBulkInsertState();
+	writer->unused = *writer->bulk;
 	writer->context = CurrentMemoryContext;
 	writer->scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "CSV heap writer", ALLOCSET_DEFAULT_SIZES);
@@ -68,8 +71,12 @@ heap_writer_write(HeapWriter *writer, Relation table, HeapTuple *tuples, int cou
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->scratch);
 
+	/* From version 16 on, it would extend each table by as much as it has all the others. */
 	if (writer->table != table)
+	{
 		ReleaseBulkInsertStatePin(writer->bulk);
+		*writer->bulk = writer->unused;
+	}
 	writer->table = table;
 
 	if (count > writer->slot_count)

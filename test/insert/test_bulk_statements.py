@@ -244,6 +244,18 @@ def test_indexes_have_every_row(source, target):
                               WHERE relnamespace = 'test'::regnamespace AND relkind = 'i'""")
 
 
+def test_partitions_get_no_empty_pages(source):
+    def fill():
+        source.run(f"{PLAIN} PARTITION BY LIST ((id % 20))")
+        for n in range(20):
+            source.run(f"CREATE TABLE work_{n} PARTITION OF work FOR VALUES IN ({n})")
+        source.run(INSERT)
+        return source.value("SELECT sum(pg_relation_size(relid)) FROM pg_partition_tree('work')")
+
+    ours, servers = both_ways(source, fill)
+    assert ours == servers
+
+
 def test_trigger_finds_the_rows_of_other_partitions_by_their_index(source):
     source.run(f"""{PARTED}; CREATE INDEX ON work (id); SET enable_seqscan = off;
                    {BEFORE.format('odd').replace("FROM work", "FROM work WHERE id >= 0")}""")
