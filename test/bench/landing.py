@@ -25,7 +25,12 @@ PARTITIONED = f"{PLAIN} PARTITION BY HASH (id);" + "".join(
 
 
 def time_filling(bench: Bench, sql: str, creation: str = PLAIN) -> Result:
-    seconds = bench.time(sql, lambda: bench.run(f"DROP TABLE IF EXISTS target; {creation}")).seconds
+    def prepare() -> None:
+        bench.run(f"DROP TABLE IF EXISTS target; {creation}")
+        # Else some runs reuse WAL files and others must create them, which can double a load's time.
+        bench.run("CHECKPOINT")
+
+    seconds = bench.time(sql, prepare).seconds
     return Result(seconds, bench.time("SELECT count(*), sum(price) FROM target").answer)
 
 
