@@ -10,6 +10,7 @@
 #include "executor/executor.h"
 #include "nodes/extensible.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
 
 #include "fdw/operator/node_source.h"
 #include "fdw/operator/operator_explain.h"
@@ -142,6 +143,9 @@ begin_operator(CustomScanState *node, EState *estate, int eflags)
 			lappend(node->custom_ps, ExecInitNode(lfirst(cell), estate,
 												  eflags & ~(EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK)));
 
+	/* EXPLAIN shows a subquery by the first call that was set up, which must be in the plan's terms. */
+	if (contain_subplans((Node *) state->plan.conditions))
+		ExecInitExprList(state->plan.conditions, &node->ss.ps);
 	if (eflags & EXEC_FLAG_EXPLAIN_ONLY)
 		return;
 
