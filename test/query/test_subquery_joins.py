@@ -173,7 +173,7 @@ def test_not_equal_to_all(db, twins):
 def test_a_condition_on_the_right_of_a_left_join_drops_no_row_of_the_left(db, twins, test, side):
     test = test.replace("MEMBERS", "SELECT id FROM {t} WHERE id < 900")
     side = side.replace("SIDE", f"(SELECT * FROM twin o WHERE {test}) s")
-    sql = check(db, f"SELECT few.id, s.id FROM few LEFT JOIN {side} ON s.id + 0 = few.id")
+    sql = check(db, f"SELECT few.id, s.id FROM few LEFT JOIN {side} ON s.id::bigint = few.id")
     assert len(db.rows(sql)) == 30
 
 
@@ -386,6 +386,86 @@ def test_where_the_join_would_be_the_servers(db):
     assert db.rows(with_record) == [("(1,2)", -1)]
     assert db.rows(f"SELECT {own} FROM t o WHERE k < 2 AND now() IS NOT NULL") == [(-1,)]
     assert db.rows(f"SELECT {own} FROM t o WHERE k = 1") == [(-1,)]
+
+
+@pytest.mark.parametrize("equalities", ["k = (SELECT 1) AND k = 1", "k = (SELECT 1) AND k = j AND j = 1"])
+def test_equalities_that_come_to_a_condition_without_columns(db, equalities):
+    db.table("k int, j int", db.write("a.csv", "1,1\n2,1\n"), header="false")
+    own = "(SELECT sum(1 / (k - 2)) FROM t WHERE j * k = o.k + 0)"
+    assert db.rows(f"SELECT {own} FROM t o WHERE {equalities}") == [(-1,)]
+
+
+@pytest.fixture
+def codes(db):
+    """Two of them are no numbers, and are listed."""
+    db.table("id int, code text", db.write("a.csv", "1,7\n2,x\n3,1\n4,?\n"), header="false")
+    db.table("code text", db.write("b.csv", "x\n?\n"), name="bad", header="false")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT id FROM t o WHERE GUARD AND code::int > 2",
+        "SELECT id FROM t o WHERE GUARD AND (SELECT count(*) FROM t WHERE id = o.code::int) = 0",
+        "SELECT id FROM t o WHERE GUARD AND (SELECT 1 FROM t WHERE code = o.code OR o.id = 2) < code::int",
+        "SELECT o.id FROM t o JOIN t p ON p.id + 6 = o.code::int WHERE GUARD",
+        """SELECT id FROM t LEFT JOIN (SELECT id, coalesce(code::int, 0) n FROM t o WHERE GUARD) s USING (id)
+           WHERE coalesce(n, 0) > 2""",
+    ],
+)
+def test_a_condition_still_guards_what_runs_after_it(db, codes, query):
+    assert db.rows(query.replace("GUARD", "o.code NOT IN (SELECT code FROM bad)")) == [(1,)]
+
+
+@pytest.mark.parametrize("other", ["code LIKE '_'", "id <= (SELECT avg(id) FROM t WHERE code = o.code)"])
+def test_what_cannot_fail_needs_no_guard(db, codes, other):
+    sql = f"SELECT id FROM t o WHERE code NOT IN (SELECT code FROM bad) AND {other} ORDER BY id"
+    assert db.rows(sql) == [(1,), (3,)] and subplan_runs(db, sql) == 0
+
+
+def test_a_volatile_operand_is_computed_once_for_a_row(db, codes):
+    db.run("CREATE SEQUENCE counter")
+    test = "id + nextval('counter') IN (SELECT id FROM t)"
+    assert db.rows(f"SELECT count(*), count(*) FILTER (WHERE {test}) FROM t") == [(4, 2)]
+    assert db.value("SELECT currval('counter')") == 4
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "id > 0 OR id IN (SELECT n FROM w)",
+        "CASE WHEN id < 0 THEN (SELECT max(n) FROM w WHERE id = o.id) END IS NULL",
+        "(id + 9 > ANY (SELECT n FROM w)) IS TRUE",
+        "id > 0 OR id IN (SELECT * FROM generate_series(1, 2, 0))",
+        "(id < ANY (SELECT n FROM endless)) IS TRUE",
+    ],
+)
+def test_a_with_query_or_a_call_is_read_no_further_than_needed(db, codes, test):
+    db.run("SET statement_timeout = '20s'")
+    queries = """w AS MATERIALIZED (SELECT id, code::int AS n FROM t),
+                 endless (n) AS (SELECT min(id) FROM t UNION ALL SELECT n + 1 FROM endless)"""
+    assert db.value(f"WITH RECURSIVE {queries} SELECT count(*) FROM t o WHERE {test}") == 4
+
+
+def test_all_rows_of_a_with_query_that_cannot_fail(db, twins):
+    totals = "SELECT day, sum(id) AS total FROM {t} GROUP BY day"
+    least = "total <= ALL (SELECT total FROM w)"
+    check(db, f"WITH w AS ({totals}) SELECT day FROM w JOIN few USING (day) WHERE {least}")
+
+
+def test_an_extreme_that_the_server_might_take_from_an_index(db, twins):
+    inner = "SELECT max(id) FROM twin WHERE k NOT IN (SELECT k FROM w)"
+    sql = f"WITH w AS MATERIALIZED (SELECT k FROM {{t}} WHERE k > 90) SELECT ({inner})"
+    assert db.value(sql.format(t="t")) == db.value(sql.format(t="twin"))
+
+
+def test_explain_shows_a_fallback_in_a_join_filter(db, twins):
+    own = "(SELECT avg(ratio) FROM t WHERE day = few.day)"
+    sql = f"SELECT count(*) FROM few JOIN t o ON o.day = few.day AND o.ratio < {own}"
+    assert any("Fallback" in join.get("Join Filter", "") for join in joins(db, sql))
+    for analyze in (False, True):
+        nodes = plan_nodes(db, sql, analyze=analyze)
+        assert any("Fallback" in node.get("Subplan Name", "") for node in nodes)
 
 
 def test_privileges(db, clerk):

@@ -192,6 +192,26 @@ def subquery_among_joins(random):
 
 
 @shape
+def subquery_as_a_guard(random):
+    """What follows it would fail for the rows that it drops."""
+    guard = "o.a_id NOT IN (SELECT a_id FROM accounts WHERE a_id % 7 = $1)"
+    risk = "70 / (o.a_id % 7 - $1)"
+    return random.choice([
+        f"SELECT a_id FROM accounts o WHERE {guard} AND {risk} > 0",
+        f"SELECT a_id, (SELECT count(*) FROM accounts WHERE a_id = {risk}) FROM accounts o WHERE {guard}",
+        f"SELECT a_id, id FROM accounts o JOIN facts ON id = {risk} WHERE {guard}",
+    ])
+
+
+@shape
+def with_query_from_further_down(random):
+    """An extreme of an ordinary table is planned twice, in case an index has it."""
+    tests = ["p_account NOT IN (SELECT a_id FROM w)", "p_id < (SELECT count(*) FROM w WHERE a_id = p_id) + 2"]
+    inner = f"SELECT {random.choice(['min', 'max'])}(p_id) FROM picks WHERE {random.choice(tests)}"
+    return f"WITH w AS MATERIALIZED (SELECT * FROM accounts WHERE a_id % 7 = $1) SELECT ({inner})"
+
+
+@shape
 def with_query_for_each_row(random):
     fewer = f"WITH facts AS MATERIALIZED (SELECT * FROM facts WHERE id % 3 > 0 AND {some_filter(random)})"
     subquery = f"SELECT {random.choice(AGGREGATES)} {looked_up_rows(random)}"

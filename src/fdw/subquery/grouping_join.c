@@ -21,6 +21,7 @@
 #include "fdw/plan/operator_path.h"
 #include "fdw/plan/parallel_safety.h"
 #include "fdw/plan/scan_info.h"
+#include "fdw/subquery/failures.h"
 #include "fdw/subquery/joined_value.h"
 #include "fdw/subquery/subquery_rows.h"
 #include "query/expression.h"
@@ -85,7 +86,7 @@ keys_suit_grouping(const UnplannedQuery *unplanned)
 
 /*
  * The grouping must either survive its errors, which it can over files and without user code, or
- * have none that a run would not have: every run reads all of a WITH query.
+ * have none of its own, over WITH queries.
  */
 static bool
 errors_stay_the_same(const UnplannedQuery *unplanned)
@@ -174,7 +175,13 @@ grouping_join(PlannerInfo *root, const SubPlan *call, const OuterTable *outer)
 	JoinedValue result;
 	Query written;
 
-	if (unplanned == NULL || unplanned->query->groupClause != NIL ||
+	if (unplanned == NULL)
+		return NULL;
+
+	/* Every run for a value reads all of a WITH query, but the others stop at the row that decides. */
+	join->may_fail = inputs_may_fail(unplanned);
+	if ((join->may_fail && call->subLinkType != EXPR_SUBLINK) ||
+		unplanned->query->groupClause != NIL ||
 		(unplanned->query->distinctClause != NIL && call->subLinkType == EXPR_SUBLINK) ||
 		(is_correlated && !keys_suit_grouping(unplanned)) ||
 		!make_rows_depend_on_keys(unplanned, outer))
@@ -188,7 +195,7 @@ grouping_join(PlannerInfo *root, const SubPlan *call, const OuterTable *outer)
 		return NULL;
 	result = joined_value(unplanned, &written);
 
-	/* An uncorrelated ANY or ALL has no fallback, and the server stops at the row that decides it. */
+	/* An uncorrelated ANY or ALL has no fallback. */
 	if (result.value == NULL ||
 		(is_correlated ? !errors_stay_the_same(unplanned) : query_may_fail(unplanned)))
 		return NULL;

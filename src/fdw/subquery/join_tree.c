@@ -23,6 +23,7 @@
 #include "fdw/plan/plan_rescans.h"
 #include "fdw/plan/scan_info.h"
 #include "fdw/subquery/join_tree.h"
+#include "fdw/subquery/level_conditions.h"
 #include "fdw/subquery/place.h"
 #include "scan/table_access.h"
 
@@ -85,7 +86,8 @@ static Node *
 replace_in_join(const ExprPlace *level, const JoinExpr *original, List **above)
 {
 	JoinExpr *join = memcpy(palloc(sizeof(JoinExpr)), original, sizeof(JoinExpr));
-	ExprPlace place = {level->root, level->sole_table, (Node *) join, .null_is_false = true};
+	ExprPlace place = {level->root, level->sole_table, level->conditions, (Node *) join,
+					   .null_is_false = true};
 	bool is_inner = join->jointype == JOIN_INNER;
 	bool is_left = join->jointype == JOIN_LEFT;
 	List *own = NIL;
@@ -106,7 +108,7 @@ replace_in_join(const ExprPlace *level, const JoinExpr *original, List **above)
 static Node *
 replace_in_tree(const ExprPlace *level, Node *node, List **above)
 {
-	ExprPlace place = {level->root, level->sole_table, .null_is_false = true};
+	ExprPlace place = {level->root, level->sole_table, level->conditions, .null_is_false = true};
 	FromExpr *from;
 	List *own = NIL;
 	List *changed;
@@ -150,7 +152,8 @@ replace_in_outputs(const ExprPlace *level, Node *tree)
 {
 	PlannerInfo *root = level->root;
 	Query *query = root->parse;
-	ExprPlace place = {root, level->sole_table, tree, compat_relids_in_tree(tree)};
+	ExprPlace place = {root, level->sole_table, level->conditions, tree,
+					   compat_relids_in_tree(tree)};
 	bool is_grouped = query->hasAggs || query->groupClause != NIL || query->groupingSets != NIL ||
 					  root->hasHavingQual;
 	ListCell *cell;
@@ -169,22 +172,6 @@ replace_in_outputs(const ExprPlace *level, Node *tree)
 			output->expr = replace_in_value(&place, output->expr);
 	}
 	return place.tree;
-}
-
-/* Such a condition becomes a gate above some join, which is then the server's. */
-static bool
-has_condition_without_columns(Node *node, void *context)
-{
-	ListCell *cell;
-
-	if (node == NULL || !(IsA(node, FromExpr) || IsA(node, JoinExpr) || IsA(node, List)))
-		return false;
-	if (!IsA(node, List))
-		foreach (cell, (List *) (IsA(node, FromExpr) ? ((FromExpr *) node)->quals
-													 : ((JoinExpr *) node)->quals))
-			if (!contain_var_clause(lfirst(cell)))
-				return true;
-	return expression_tree_walker(node, has_condition_without_columns, context);
 }
 
 /* Such a column keeps operators out of the query level (operators_are_allowed). */
@@ -219,8 +206,7 @@ joins_would_pay(PlannerInfo *root)
 	return enable_pushdown && enable_hashjoin && !level_is_repeated(root) &&
 		   (query->commandType == CMD_INSERT || query->resultRelation == 0 ||
 			!planner_rt_fetch(query->resultRelation, root)->inh) &&
-		   !has_record_column(query) &&
-		   !has_condition_without_columns((Node *) query->jointree, NULL);
+		   !has_record_column(query);
 }
 
 /* Its conditions are those that run before any subquery.  NULL for any other FROM. */
@@ -255,6 +241,9 @@ join_subqueries(PlannerInfo *root, Oid table_id, bool is_parent, RelOptInfo *rel
 	if (next_relation_info != NULL)
 		next_relation_info(root, table_id, is_parent, rel);
 	if (rel->reloptkind != RELOPT_BASEREL || !root->parse->hasSubLinks || !joins_would_pay(root))
+		return;
+	level.conditions = level_conditions(root);
+	if (conditions_make_gate(level.conditions))
 		return;
 	level.sole_table = find_sole_table(root, rel, table_id);
 	tree = replace_in_tree(&level, (Node *) root->parse->jointree, &conditions);

@@ -13,8 +13,8 @@
 #include "utils/lsyscache.h"
 
 #include "fdw/plan/operator_path.h"
+#include "fdw/subquery/failures.h"
 #include "fdw/subquery/subquery_join.h"
-#include "fdw/subquery/unplanned.h"
 #include "query/membership.h"
 #include "scan/table_access.h"
 
@@ -57,7 +57,8 @@ join_on_equality(PlannerInfo *root, const SubPlan *call, JoinType type)
 	unplanned->query->sortClause = unplanned->query->distinctClause = NIL;
 
 	join = palloc(sizeof(SubqueryJoin));
-	*join = (SubqueryJoin){type, unplanned->query, list_make1(equality), query_may_fail(unplanned)};
+	*join = (SubqueryJoin){type, unplanned->query, list_make1(equality),
+						   query_may_fail(unplanned) || inputs_may_fail(unplanned)};
 	return join;
 }
 

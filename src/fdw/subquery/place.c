@@ -14,6 +14,7 @@
 
 #include "compat.h"
 #include "fdw/plan/plan_rescans.h"
+#include "fdw/subquery/level_conditions.h"
 #include "fdw/subquery/place.h"
 #include "fdw/subquery/unplanned.h"
 
@@ -128,7 +129,10 @@ replace_subquery(ExprPlace *place, Node *node)
 
 	if (join == NULL && (call->parParam == NIL || may_join_correlated(place->root)))
 		join = grouping_join(place->root, call, place->is_conditional ? NULL : place->sole_table);
-	if (join == NULL || contain_agg_clause((Node *) call->args) || !fails_no_sooner(place, join))
+
+	/* A join would compute the left side of IN for each pair of rows. */
+	if (join == NULL || contain_agg_clause((Node *) call->args) ||
+		contain_volatile_functions(call->testexpr) || !fails_no_sooner(place, join))
 		return node;
 	return add_join(place, join);
 }
@@ -208,7 +212,8 @@ replace_in_condition(ExprPlace *place, Node *condition)
 {
 	SubqueryJoin *join;
 
-	if (!contain_subplans(condition) || contain_volatile_functions(condition))
+	if (!contain_subplans(condition) || contain_volatile_functions(condition) ||
+		condition_is_guard(place->root, place->conditions, condition))
 		return condition;
 
 	/* A condition from a LATERAL subquery may name tables outside its tree, but a join's may not. */

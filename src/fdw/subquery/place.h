@@ -12,6 +12,7 @@ typedef struct ExprPlace
 {
 	PlannerInfo *root;
 	const OuterTable *sole_table; /* NULL unless the query level has such a one */
+	List *conditions;             /* all of the level's */
 	Node *tree;                   /* grows by a join for each subquery that is replaced */
 	Relids tables;       /* for all of whose rows the server would compute the expression */
 	bool is_conditional; /* it might skip the part at hand */

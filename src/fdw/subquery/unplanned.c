@@ -16,11 +16,9 @@
 #include "parser/parse_clause.h"
 #include "parser/parse_oper.h"
 #include "parser/parsetree.h"
-#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "fdw/subquery/unplanned.h"
-#include "query/compare.h"
 
 static bool
 has_planner_node(Node *node, void *context)
@@ -109,6 +107,9 @@ unplanned_query(PlannerInfo *parent, const SubPlan *call)
 	Query *query = root->parse;
 	UnplannedQuery *unplanned;
 
+	/* For min and max by an index, the server plans a copy of the parent, one level further down. */
+	if (root->parent_root != parent)
+		return NULL;
 	if (query->setOperations != NULL || query->cteList != NIL || query->rowMarks != NIL ||
 		query->groupingSets != NIL || query->hasWindowFuncs || query->hasTargetSRFs ||
 		query->hasDistinctOn || (query->limitCount != NULL && !is_limited_to_one_row(query)) ||
@@ -141,45 +142,6 @@ expressions_of(const UnplannedQuery *unplanned)
 
 	return (Node *) list_make4(query->jointree, query->targetList, query->havingQual,
 							   unplanned->nested);
-}
-
-/* These are not leakproof, but fail only for want of memory, or beyond 131,072 digits. */
-static bool
-is_sure_operator(const Node *node)
-{
-	const OpExpr *call = (const OpExpr *) node;
-	Oid function = IsA(node, OpExpr) ? get_opcode(call->opno) : InvalidOid;
-	Comparison comparison;
-
-	return function == F_NUMERIC_ADD || function == F_NUMERIC_SUB || function == F_NUMERIC_MUL ||
-		   (OidIsValid(function) &&
-			comparison_for_function(function, call->inputcollid, &comparison) &&
-			comparison.method == COMPARE_DECIMALS);
-}
-
-static bool
-may_fail(Node *node, void *context)
-{
-	if (node == NULL)
-		return false;
-	if (IsA(node, Aggref))
-		return may_fail((Node *) ((Aggref *) node)->args, NULL) ||
-			   may_fail((Node *) ((Aggref *) node)->aggfilter, NULL);
-	if (IsA(node, List) || IsA(node, TargetEntry) || IsA(node, FromExpr) || IsA(node, JoinExpr) ||
-		IsA(node, RangeTblRef) || IsA(node, BoolExpr) || is_sure_operator(node))
-		return expression_tree_walker(node, may_fail, context);
-	return contain_leaked_vars(node);
-}
-
-bool
-query_may_fail(const UnplannedQuery *unplanned)
-{
-	ListCell *cell;
-
-	foreach (cell, unplanned->tables)
-		if (((RelOptInfo *) lfirst(cell))->rtekind == RTE_SUBQUERY)
-			return true;
-	return may_fail(expressions_of(unplanned), NULL);
 }
 
 static Node *

@@ -29,9 +29,6 @@ extern UnplannedQuery *unplanned_query(PlannerInfo *parent, const SubPlan *call)
 /* All that it computes, as a list. */
 extern Node *expressions_of(const UnplannedQuery *unplanned);
 
-/* False if it has no subquery, and none of its functions fails for some values. */
-extern bool query_may_fail(const UnplannedQuery *unplanned);
-
 /* Puts the outer row's values in place of their Params. */
 extern Node *with_arguments(const UnplannedQuery *unplanned, Node *node);
 
