@@ -232,3 +232,13 @@ def test_any_schema_under_any_search_path_and_nothing_left_behind(new_database):
     db.run("DROP SERVER csv CASCADE; DROP EXTENSION csv_spark_fdw")
     assert db.value(objects) == before
     assert db.value("SELECT (SELECT count(*) FROM pg_trigger) + (SELECT count(*) FROM pg_event_trigger)") == 0
+
+
+def test_url_is_known_whatever_parts_of_it_were_shown(db, web):
+    """Another release may take other parameters for secrets."""
+    prepare(db, path=web.url("a.csv?day=4&token=secret"))
+    web.serve(b"id,qty\n1,1\n")
+    arguments = "'t', 'work', on_duplicate => 'load'"
+    assert list(load(db, arguments).values()) == [1]
+    db.run("UPDATE csv_spark_ledger SET file_path = split_part(file_path, '?', 1) || '?hidden'")
+    assert load(db, arguments) == {} and ids(db) == [1]
