@@ -64,12 +64,25 @@ typedef enum CsvEscape
 	CSV_ESCAPE_BACKSLASH
 } CsvEscape;
 
+/* What seeking has met so far. */
+typedef struct CsvHints
+{
+	int lead; /* those for doubled quotes less those for backslash */
+
+	/*
+	 * A record that is sound under both conventions may end in different places.  From there on,
+	 * the records are those of the one that is followed, and can speak only against that one.
+	 */
+	bool has_forked;
+	bool follows_backslash; /* for the caller to set */
+} CsvHints;
+
 /* What the records of one file look like. */
 typedef struct CsvShape
 {
 	Dialect dialect; /* with its separator settled */
 	CsvEscape escape;
-	int hints; /* so far, while seeking: those for doubled quotes less those for backslash */
+	CsvHints hints;
 	Mark first_ending;  /* for LINES_FIRST_ENDING without line_sep: see csv_first_ending */
 	int width;          /* an ordinary record's number of fields; 0 makes every record odd */
 	int min_width;      /* the fewest fields of a record that can be evidence; 0: width */
@@ -139,7 +152,7 @@ typedef struct CsvBlock
 	bool is_ascii;        /* true only if all the consumed text is */
 	int scalar_records;   /* those that the kernel left to the scalar splitter */
 	int dropped_records;  /* fillers that were consumed under drops_repeats, and not listed */
-	int hints;            /* the shape's, with the block's added */
+	CsvHints hints;       /* the shape's, with the block's added */
 	CsvStop stop;
 } CsvBlock;
 

@@ -102,7 +102,8 @@ may_be_damage(const RecordText *source, const Readings *readings, CsvEscape writ
 
 /* Whether an unsettled or seeking split stops before the record. */
 static CsvStop
-weigh_unsettled(const RecordText *source, const Readings *readings, CsvEscape writer, int *hints)
+weigh_unsettled(const RecordText *source, const Readings *readings, CsvEscape writer,
+				CsvHints *hints)
 {
 	const CsvShape *shape = &source->syntax->shape;
 	int hint = writer == CSV_ESCAPE_DOUBLED ? 1 : -1;
@@ -113,13 +114,17 @@ weigh_unsettled(const RecordText *source, const Readings *readings, CsvEscape wr
 		bool differs = is_well_formed(&readings->doubled) && is_well_formed(&readings->backslash) &&
 					   readings->backslash.first_unescaped >= 0;
 
+		hints->has_forked |= is_seeking && is_sound(source, &readings->backslash) &&
+							 readings->backslash.next != readings->doubled.next;
 		return differs && !is_seeking ? CSV_STOP_TWO_READINGS : CSV_STOP_DONE;
 	}
-	if (*hints == hint || !may_be_damage(source, readings, writer))
+	if (hints->has_forked && (writer == CSV_ESCAPE_BACKSLASH) == hints->follows_backslash)
+		return CSV_STOP_DONE;
+	if (hints->lead == hint || !may_be_damage(source, readings, writer))
 		return writer == CSV_ESCAPE_DOUBLED ? CSV_STOP_SAW_DOUBLED : CSV_STOP_SAW_BACKSLASH;
 	if (!is_seeking)
 		return CSV_STOP_TWO_READINGS;
-	*hints += hint;
+	hints->lead += hint;
 	return CSV_STOP_DONE;
 }
 
@@ -127,6 +132,7 @@ weigh_unsettled(const RecordText *source, const Readings *readings, CsvEscape wr
 static CsvEscape
 choose_convention(const RecordText *source, const Readings *readings)
 {
+	const CsvShape *shape = &source->syntax->shape;
 	const Reading *doubled = &readings->doubled;
 	const Reading *backslash = &readings->backslash;
 	bool prefers_backslash;
@@ -136,7 +142,8 @@ choose_convention(const RecordText *source, const Readings *readings)
 	else if (is_well_formed(doubled) != is_well_formed(backslash))
 		prefers_backslash = is_well_formed(backslash);
 	else if (is_well_formed(doubled))
-		prefers_backslash = source->syntax->shape.escape == CSV_ESCAPE_BACKSLASH;
+		prefers_backslash = shape->escape == CSV_ESCAPE_BACKSLASH ||
+							(shape->escape == CSV_ESCAPE_SEEKING && shape->hints.follows_backslash);
 	else
 		prefers_backslash = backslash->field_count > doubled->field_count;
 	return prefers_backslash ? CSV_ESCAPE_BACKSLASH : CSV_ESCAPE_DOUBLED;
@@ -192,7 +199,7 @@ read_weighed(const RecordText *source, const Readings *readings, CsvEscape write
 }
 
 static CsvStop
-read_both_ways(const RecordText *source, Reading *reading, int *hints)
+read_both_ways(const RecordText *source, Reading *reading, CsvHints *hints)
 {
 	Readings readings = {read_strictly(source, CSV_ESCAPE_DOUBLED),
 						 read_strictly(source, CSV_ESCAPE_BACKSLASH)};
@@ -215,7 +222,7 @@ read_both_ways(const RecordText *source, Reading *reading, int *hints)
 }
 
 CsvStop
-csv_read_recognizing(const RecordText *source, Reading *reading, int *hints)
+csv_read_recognizing(const RecordText *source, Reading *reading, CsvHints *hints)
 {
 	const Syntax *syntax = source->syntax;
 	FieldStore *store = source->store;
@@ -227,9 +234,15 @@ csv_read_recognizing(const RecordText *source, Reading *reading, int *hints)
 		return reading->is_cut ? CSV_STOP_NEED_MORE : CSV_STOP_DONE;
 
 	/* Only under the strict rule does a sound record show that its quoting was. */
-	if (syntax->is_settled && is_sound(source, reading) &&
-		syntax->quoting.stray_quotes == STRAY_IS_MALFORMED)
-		return CSV_STOP_DONE;
+	if (syntax->is_settled)
+	{
+		Reading strict = syntax->quoting.stray_quotes == STRAY_IS_MALFORMED
+							 ? *reading
+							 : read_strictly(source, syntax->shape.escape);
+
+		if (is_sound(source, &strict))
+			return CSV_STOP_DONE;
+	}
 
 	store->span_count = span_count;
 	store->copies_end = copies_end;

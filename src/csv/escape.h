@@ -8,6 +8,6 @@
 #include "csv/scalar.h"
 
 /* Gives the reading, stores its fields and counts its hint, or else returns a stop but DONE. */
-extern CsvStop csv_read_recognizing(const RecordText *source, Reading *reading, int *hints);
+extern CsvStop csv_read_recognizing(const RecordText *source, Reading *reading, CsvHints *hints);
 
 #endif

@@ -115,9 +115,9 @@ seek_escape_until(Cursor *seeker, int64 end)
 	seeker->end = end;
 	while (shape->escape == CSV_ESCAPE_SEEKING && cursor_next_block(seeker))
 		shape->hints = seeker->block->hints;
-	if (shape->escape != CSV_ESCAPE_SEEKING || shape->hints == 0)
+	if (shape->escape != CSV_ESCAPE_SEEKING || shape->hints.lead == 0)
 		return shape->escape;
-	return shape->hints > 0 ? CSV_ESCAPE_DOUBLED : CSV_ESCAPE_BACKSLASH;
+	return shape->hints.lead > 0 ? CSV_ESCAPE_DOUBLED : CSV_ESCAPE_BACKSLASH;
 }
 
 /* The likelier convention comes first, and Spark's files are known by their names. */
@@ -135,11 +135,10 @@ escape_hint(const Settings *settings, const SourceFile *file)
 		"if backslashes are plain text, or escape '\\' if the file was written by Spark");
 }
 
-/* The next record needs the convention and does not settle it, so look further on. */
+/* One search from the end of the cursor's block. */
 static CsvEscape
-seek_escape(const Cursor *cursor)
+seek_escape_from(const Cursor *cursor, CsvHints *hints)
 {
-	const Settings *settings = cursor->window.source->settings;
 	MemoryContext context = AllocSetContextCreate(cursor->stream_context, "csv_spark_fdw escape",
 												  ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
@@ -148,18 +147,32 @@ seek_escape(const Cursor *cursor)
 	CsvEscape found;
 
 	start.escape = CSV_ESCAPE_SEEKING;
-
 	cursor_open_twin(seeker, cursor, start);
+	seeker->layout->shape.hints = *hints;
 	found = seek_escape_until(seeker, start.offset + HINT_REACH);
 	if (found == CSV_ESCAPE_SEEKING)
 		found = seek_escape_until(seeker, PG_INT64_MAX);
+	*hints = seeker->layout->shape.hints;
 	cursor_close(seeker);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
+	return found;
+}
 
+/* The next record needs the convention and does not settle it, so look further on. */
+static CsvEscape
+seek_escape(const Cursor *cursor)
+{
+	const Settings *settings = cursor->window.source->settings;
+	CsvHints hints = {0};
+	CsvEscape found = seek_escape_from(cursor, &hints);
+
+	if (found == CSV_ESCAPE_SEEKING && hints.has_forked)
+		found = seek_escape_from(cursor, &(CsvHints){.follows_backslash = true});
 	if (found == CSV_ESCAPE_SEEKING)
 		raise_file_fault(
-			cursor->window.file, start.line, ERRCODE_BAD_COPY_FILE_FORMAT, "ambiguous backslash",
+			cursor->window.file, block_end(cursor).line, ERRCODE_BAD_COPY_FILE_FORMAT,
+			"ambiguous backslash",
 			"A backslash inside quotes can be an escape or plain text, and nothing in the file "
 			"tells which.",
 			with_spark_advice(settings, escape_hint(settings, cursor->window.file)));

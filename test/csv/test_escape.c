@@ -40,6 +40,26 @@ TEST(a_doubled_backslash_alone_has_two_readings)
 	CHECK_TEXT(split_string(safe_shape(1), "\"a\\\\b\"\n"), "(two readings)1:<a\\\\b>;");
 }
 
+TEST(after_readings_that_end_apart_only_the_one_followed_can_be_refuted)
+{
+	/* Under backslash the third line is a record of its own, whose backslash is plain text. */
+	CHECK_TEXT(split_string(safe_shape(1), "\"a\\\"\n\"\nb\\c\\d\n\"\ne\"\n"),
+			   "(two readings)1:<a\\>;2:<\nb\\c\\d\n>;5:e\";");
+	CHECK_TEXT(split_string(safe_shape(1), "\"a\\\"\n\"\n\"\n\"\\\"b\\\"\"\n"),
+			   "(two readings)1:<a\\>;2:<\n>;(backslash)4:<\"b\">;");
+}
+
+TEST(a_sound_record_is_not_too_long_because_its_other_reading_is)
+{
+	CsvShape shape = safe_shape(1);
+
+	shape.escape = CSV_ESCAPE_DOUBLED;
+	shape.dialect.stray_quotes = STRAY_STOP_AT_DELIMITER;
+	shape.dialect.max_record_size = 10;
+	CHECK_TEXT(split_string(shape, "\"a\\\"\nbbbbbbbbbb\ncccccccccc\ndddddddddd\n"),
+			   "1:<a\\>;2:bbbbbbbbbb;3:cccccccccc;4:dddddddddd;");
+}
+
 TEST(a_malformed_record_is_no_evidence)
 {
 	CHECK_TEXT(split_string(safe_shape(2), "\"a\"\"b\"\n\"c\\d\"e,f\n"),

@@ -35,7 +35,7 @@ percent_right(CsvShape shape, void (*write)(Text *file))
 {
 	enum
 	{
-		RECORDS = 200
+		RECORDS = 20000 /* a few long ones weigh much, so that fewer give no steady share */
 	};
 	size_t starts[RECORDS + 1] = {0};
 	Text file = {0};

@@ -30,3 +30,12 @@ def test_hints_that_cancel_out_are_an_error(db):
 def test_evidence_against_the_evidence_fails_the_file(db):
     with pytest.raises(psycopg.errors.BadCopyFileFormat, match="mixed ways"):
         read(db, DOUBLED + '3,"say \\"ho\\" now"\n')
+
+
+def test_readings_that_end_apart_are_each_judged_by_their_own_records(db):
+    """Under backslash, the line after the first record is one of its own, and its backslashes are text."""
+    text = 'v\n"a\\"\n"\nb\\c\\d\n"\ne"\n'
+    db.table("v text", db.write("t.csv", text), header="true")
+    assert "ambiguous backslash" in db.error().message_primary
+    db.write("t.csv", text + '"say ""hi"""\n')
+    assert db.rows() == [("a\\",), ("\nb\\c\\d\n",), ('e"',), ('say "hi"',)]

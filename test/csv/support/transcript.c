@@ -147,8 +147,9 @@ transcribe(CsvShape shape, const char *file, size_t len, SplitPlan plan)
 		padded_free(text);
 	} while (offset < len && stop != CSV_STOP_TOO_LONG);
 
-	if (transcriber.shape.escape == CSV_ESCAPE_SEEKING && transcriber.shape.hints != shape.hints)
-		text_printf(&transcriber.out, "(hints %d)", transcriber.shape.hints);
+	if (transcriber.shape.escape == CSV_ESCAPE_SEEKING &&
+		transcriber.shape.hints.lead != shape.hints.lead)
+		text_printf(&transcriber.out, "(hints %d)", transcriber.shape.hints.lead);
 	if (plan.has_raw_text)
 		text_printf(&transcriber.out, "(%d lines, valid to %zu)", (int) transcriber.line,
 					transcriber.first_invalid);
