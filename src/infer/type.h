@@ -80,6 +80,7 @@ typedef struct InferredType
 	List *markers;         /* CsvFields such as NA, which were set aside */
 	char *first_marker;    /* and its place */
 	bool has_more_than_no; /* which alone is also a country and a language */
+	bool has_answers;      /* yes or no, not true or false */
 
 	/* What a column's numbers have shown. */
 	bool exceeds_double;
@@ -92,6 +93,7 @@ typedef struct InferredType
 	AmountsSeen amounts;
 	char *grouping; /* a number whose digits are grouped, and its place */
 	char *pair;     /* one whose decimal comma may part the items of a list */
+	char *hundreds; /* a whole one of three digits, where all points could be grouping marks */
 	char *doubt;    /* another that may be no number at all */
 } InferredType;
 

@@ -236,6 +236,23 @@ has_value_without_plus(const Fitting *fitting)
 	return false;
 }
 
+/* Beside 643, a writer of 2.354 and never of 2.35 is more likely to mean 2354. */
+static void
+note_hundreds(const Fitting *fitting)
+{
+	const Selection *rows = fitting->sample->input.selection;
+
+	for (int i = 0; i < rows->count && fitting->inferred->hundreds == NULL; i++)
+	{
+		CsvField field = text_trim(fitting->sample->input.fields[rows->rows[i]]);
+
+		if (field.len == GROUP_DIGITS && is_ascii_digit(field.text[0]) &&
+			is_ascii_digit(field.text[1]) && is_ascii_digit(field.text[2]))
+			fitting->inferred->hundreds =
+				type_inference_cite(fitting->inference, fitting->sample, rows->rows[i]);
+	}
+}
+
 /* Returns the row to blame: the one that stopped the type that got furthest, or else culprit. */
 static int
 widen_to_fit(Fitting *fitting, int culprit)
@@ -304,6 +321,8 @@ inferred_type_add_lossless(TypeInference *inference, InferredType *inferred, con
 	}
 	if (inferred->kind <= INFERRED_WHOLE && !inferred->lacks_plus)
 		inferred->lacks_plus = has_value_without_plus(&fitting);
+	if (inferred->spelling == SPELLING_POINT_ASSUMED)
+		note_hundreds(&fitting);
 	if (inferred->pin.option == NULL)
 		inferred->rows_seen += sample->input.selection->count;
 	if (culprit >= 0)

@@ -67,6 +67,12 @@ reason_for_text(const Settings *settings, const InferredType *inferred)
 		return psprintf("%s need not be a boolean", inferred->reason);
 	if (inferred->kind == INFERRED_BOOLEAN && null_markers_have(inferred, "unknown"))
 		return pstrdup("\"unknown\" may be a third answer");
+	if (inferred->kind == INFERRED_BOOLEAN && inferred->has_answers &&
+		null_markers_have(inferred, "none"))
+		return pstrdup("\"none\" may be an answer");
+	if (inferred->hundreds != NULL && inferred->kind <= INFERRED_NUMERIC &&
+		inferred->pin.option == NULL)
+		return psprintf("%s suggests that the column's points group digits", inferred->hundreds);
 	if (doubtful_number(inferred) != NULL)
 		return psprintf("%s need not be a number", doubtful_number(inferred));
 	return NULL;

@@ -123,7 +123,7 @@ note_doubts(const Fitting *fitting, int row, const Amount *amount, const NumberT
 	inferred->has_unbracketed |= !amount->minus_is_implied;
 }
 
-/* Between commas, "1,5" is as likely to be a list.  Not so "12,5", "-1,5", "1,05" or "0,25". */
+/* Between commas, "1,5" and "2,2" are as likely to be lists.  Not so "12,5", "-1,5", "1,05" or "0,25". */
 static bool
 is_ascending_pair(CsvField field)
 {
@@ -135,7 +135,7 @@ is_ascending_pair(CsvField field)
 	if (comma == NULL || !first.valid || first.negative || comma[1] == '0')
 		return false;
 	second = read_plain_number(comma + 1, field.len - len - 1, NO_MARK);
-	return second.valid && first.magnitude < second.magnitude &&
+	return second.valid && first.magnitude <= second.magnitude &&
 		   (first.magnitude > 0 || second.magnitude < 10);
 }
 
@@ -195,6 +195,7 @@ has_full_year(CsvField field)
 static bool
 boolean_fits(const Fitting *fitting, CsvField field)
 {
+	fitting->inferred->has_answers |= field.len < strlen("true");
 	if (text_equals_any_case(field, "no"))
 		return true;
 	fitting->inferred->has_more_than_no = true;

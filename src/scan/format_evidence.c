@@ -16,6 +16,7 @@
 
 #include "scan/format_evidence.h"
 #include "values/evidence_filter.h"
+#include "values/number/number_syntax.h"
 
 /* Evidence tends to come at once, so a block's first few records are fetched alone. */
 #define FIRST_RECORDS 8
@@ -81,6 +82,16 @@ block_passes_head(const Cursor *cursor)
 		   cursor->window.offset + (int64) cursor->block->consumed >= HEAD_SIZE;
 }
 
+/* 1.234.567 has one by implication, while 555.123.456 and 10.100.200.100 may be no numbers. */
+static bool
+may_show_comma(CsvField field)
+{
+	const char *point = memchr(field.text, '.', Min(field.len, GROUP_DIGITS));
+
+	return memchr(field.text, ',', field.len) != NULL ||
+		   (point != NULL && field.text + field.len - point == strlen(".000.000"));
+}
+
 /* Given the head's blocks in turn, settles whether any field in it has a decimal comma. */
 static void
 search_head_for_comma(const Cursor *cursor, Choice *shows_comma)
@@ -101,7 +112,7 @@ search_head_for_comma(const Cursor *cursor, Choice *shows_comma)
 		{
 			CsvField field = csv_fetch_field(cursor->splitter, i, record);
 
-			if (memchr(field.text, ',', field.len) != NULL &&
+			if (may_show_comma(field) &&
 				converter_evidence(converter, field) == SPELLING_DECIMAL_COMMA)
 			{
 				*shows_comma = CHOICE_TRUE;

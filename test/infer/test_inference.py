@@ -91,6 +91,7 @@ TYPES = [
     (["1", "1,5"], "text"),
     (["1,2", "3,12", "1001,1002"], "text"),
     (["3,12", "7"], "text"),
+    (["2", "2,2", "2,4"], "text"),
     (["1,5", "12,5"], "numeric"),
     (["1,5", "-1,5", "7"], "numeric"),
     (["0,5", "0,25"], "numeric"),
@@ -163,6 +164,8 @@ MARKED = [
     ([UUID, "None"], "uuid", 1),
     (["NA", "NO"], "text", 2),
     (["yes", "no", "unknown"], "text", 3),
+    (["yes", "none"], "text", 2),
+    (["True", "None"], "boolean", 1),
     (["NA", "-"], "text", 2),
     (["7", "NA", "seven"], "text", 3),
 ]
@@ -182,6 +185,16 @@ def test_markers_are_null_only_where_they_alone_keep_a_column_from_a_type(db, va
 def test_points_between_semicolons_group_digits_unless_they_make_an_address(db, values, kind):
     write_column(db, values, sep=";")
     assert infer(db)[1] == ("v", kind)
+
+
+@pytest.mark.parametrize(
+    "values, kind",
+    [(["643", "2.354"], "text"), (["643", "2.354", "2.35"], "numeric"), (["6", "2.354"], "numeric")],
+)
+def test_points_may_group_digits_where_hundreds_have_none(db, values, kind):
+    for order in (values, values[::-1]):
+        write_column(db, order)
+        assert infer(db)[1] == ("v", kind)
 
 
 def test_a_columns_markers_join_the_tables(db):

@@ -74,6 +74,14 @@ def test_an_unsettled_or_contradicted_mark_fails_in_every_mode(db, kind, texts):
     assert "locale" in error_for(db, kind, *texts, mode="DROPMALFORMED").message_hint
 
 
+def test_a_point_needs_evidence_beside_millions_that_points_group(db):
+    db.write("a.csv", "other,v\n1.699.245,25.232\n")
+    db.table("v numeric", header="true")
+    assert "locale" in db.error().message_hint
+    db.write("a.csv", "other,v\n10.100.200.100,25.232\n555.123.456,1.000\n")
+    assert db.rows("SELECT v::text FROM t") == [("25.232",), ("1.000",)]
+
+
 def test_a_point_needs_evidence_between_semicolons(db):
     db.write("a.csv", "n;v\n1;1.250\n")
     db.table("n integer, v numeric")
