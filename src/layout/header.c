@@ -82,6 +82,7 @@ sight_names(Head *head, const ExpectedColumns *expected, Mark sep, const HeadRec
 	bool is_promised = head_settings(head)->header == CHOICE_TRUE;
 	const HeadRecord *record = head_next_record(head, sep, NULL);
 	Sighting in_remark = {0};
+	Sighting partial = {0};
 	int wide_records = 0;
 	int records = 0;
 
@@ -105,8 +106,15 @@ sight_names(Head *head, const ExpectedColumns *expected, Mark sep, const HeadRec
 				in_remark = (Sighting){record, match};
 			continue;
 		}
-		if (has_names)
+		if (has_names && match.is_complete)
 			return (Sighting){record, match};
+
+		/* Some of the names may head an empty table, above the one that has them all. */
+		if (partial.record != NULL && (header_title_could_be_row(record, partial.record) ||
+									   looks_like_value(record->fields[0])))
+			break;
+		if (has_names && partial.record == NULL)
+			partial = (Sighting){record, match};
 		if (in_remark.record != NULL)
 			break;
 		if (may_be_skipped(head, record))
@@ -121,7 +129,7 @@ sight_names(Head *head, const ExpectedColumns *expected, Mark sep, const HeadRec
 			++wide_records >= (is_promised ? MAX_WIDE_TITLES : MAX_UNPROMISED_WIDE_TITLES))
 			break;
 	}
-	return in_remark;
+	return partial.record != NULL ? partial : in_remark;
 }
 
 static bool

@@ -111,6 +111,8 @@ weigh_lacks(const Cell *cell, const BodyColumn *column)
 		return SIGN;
 	if (column->words >= 3 && column->min_len == column->max_len && cell->len != column->min_len)
 		lacks += HINT;
+	if (column->words >= 2 * MIN_ROWS_FOR_ORDER && cell->len > 2 * column->max_len)
+		lacks += HINT;
 	if (column->words >= 4 && column->distinct * 2 <= column->words)
 		lacks += column->distinct * 10 <= column->words ? SIGN : HINT;
 	return Min(lacks, SIGN);
@@ -137,7 +139,9 @@ weigh_shares(const Cell *cell, const Body *body, int field)
 	const BodyColumn *column = &body->columns[field];
 	int shares = 0;
 
-	if (cell->len * 3 < column->min_len)
+	if (cell->len * 3 < column->min_len ||
+		(column->words >= 2 * MIN_ROWS_FOR_ORDER && column->min_len == column->max_len &&
+		 cell->len != column->min_len))
 		return 0;
 	if ((is_usual(column, TRAIT_DIGIT) && cell_has_trait(cell, TRAIT_DIGIT)) ||
 		(is_usual(column, TRAIT_ADDRESS) && cell_has_trait(cell, TRAIT_ADDRESS)) ||
@@ -186,7 +190,7 @@ weigh_text(const Cell *cell, const Body *body, int field, LineFit *fit)
 		for_names += weigh_lacks(cell, column);
 		if (column->distinct >= 2 * MIN_ROWS_FOR_ORDER && place_in_order(cell, body, field) < 0)
 			for_names += 2 * HINT;
-		fit->for_names += Min(for_names, SIGN);
+		fit->for_names += Min(for_names, SIGN + (share == SHARE_SOME ? HINT : 0));
 		fit->alike += for_names == 0 && column->words > 0;
 		fit->for_row += for_row;
 	}
@@ -224,7 +228,10 @@ weigh_cell(const Cell *cell, const Body *body, int field, LineFit *fit)
 	else if (cell->kind == CELL_STAMP && column->stamps == 0 && column_holds_values(column))
 		fit->misfits++;
 	else if (cell_is_value(cell))
+	{
 		fit->in_place += values > 0 || column->words == 0;
+		fit->stamps += cell->kind == CELL_STAMP && column->stamps > 0;
+	}
 	else if (column_holds_values(column) && !repeats_below(cell, body, field))
 	{
 		fit->misfits++;
@@ -372,7 +379,7 @@ role_with_values(const ExcerptLine *line, const Body *body, LineFit *fit)
 		return fit->for_row > SIGN * fit->misfits ? ROLE_UNCLEAR : ROLE_NAMES;
 	}
 	if (fit->misfits > 0)
-		return ROLE_UNCLEAR;
+		return fit->stamps > fit->misfits ? ROLE_ROW : ROLE_UNCLEAR;
 
 	/* As in "gene,7,3", where only the first column's name tells. */
 	if (run_of(line, body).count == line->values && body->count > 1 && line->words == 1 &&

@@ -19,6 +19,7 @@ typedef struct LineFit
 	LineRole role;
 	int misfits;   /* cells that are not of the type of their column's values */
 	int in_place;  /* values in columns of such values */
+	int stamps;    /* the dates and times among those */
 	int for_names; /* the evidence of the text columns, by shape, length and repetition */
 	int for_row;
 	int named; /* cells in text columns that are only words of names */

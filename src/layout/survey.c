@@ -188,11 +188,15 @@ hint_at_first_table(const Surveyor *surveyor, const Excerpt *excerpt, int next)
 	char *pattern = excerpt->ends_file ? footer_pattern_for_table(&surveyor->head, start) : NULL;
 
 	/* One line under words is more likely a label and its value than the table that is wanted. */
-	if (surveyor->raises && excerpt == surveyor->excerpt && next - surveyor->rows.from == 1 &&
-		excerpt->count - next > 2)
-		return option_hint(surveyor->settings, "skipRows",
-						   psprintf(INT64_FORMAT, line_number(surveyor, next) - 1),
-						   "to read the second, or set footer to end the first");
+	bool is_slight = excerpt == surveyor->excerpt && next - surveyor->rows.from == 1 &&
+					 excerpt->count - next > 2;
+
+	if (surveyor->raises && (is_slight || pattern == NULL))
+		return option_hint(
+			surveyor->settings, "skipRows",
+			psprintf(INT64_FORMAT, line_for_error(surveyor, excerpt->lines[next].record) - 1),
+			pattern != NULL ? "to read the second, or set footer to end the first"
+							: "to read the second, or split the file");
 	if (pattern == NULL)
 		return "Split the file, or set skipRows to read its last table.";
 	return option_hint(surveyor->settings, "footer", pattern,

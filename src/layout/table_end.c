@@ -102,6 +102,7 @@ compare_column(const Cell *total, int field, const SureRows *rows, bool skips_to
 	double size = 0;
 	double max = 0;
 	int count = 0;
+	int addends = 0; /* that are not zero */
 	bool is_exact;
 
 	for (int i = rows->from; i < rows->to; i++)
@@ -113,6 +114,7 @@ compare_column(const Cell *total, int field, const SureRows *rows, bool skips_to
 			(skips_totals && label_share(row, WORDS_OF_TOTALS) != SHARE_NONE))
 			continue;
 		count++;
+		addends += cell->number != 0;
 		sum += cell->number;
 		comma_sum += cell->comma_number;
 		size += fabs(cell->number);
@@ -127,7 +129,7 @@ compare_column(const Cell *total, int field, const SureRows *rows, bool skips_to
 	sums->rows = Max(sums->rows, count);
 	sums->beyond += fabs(total->number) > max;
 	sums->exact += is_exact;
-	sums->digits += is_exact ? total->digits + Max(count - 2, 0) : 0;
+	sums->digits += is_exact ? total->digits + Max(addends - 2, 0) : 0;
 	sums->near += is_exact || (rows->are_all && is_near(total, sum, comma_sum, SUM_TOLERANCE));
 	sums->means += rows->are_all && is_near(total, sum / count, comma_sum / count, MEAN_TOLERANCE);
 }
@@ -513,8 +515,17 @@ find_subtotal(const SureRows *rows, const ExcerptLine *line)
 bool
 line_is_surely_total(const ExcerptLine *line, const Body *body)
 {
-	return line->values > 0 && line->words == 1 && breaks_type(line, first_words(line), body) &&
-		   label_share(line, WORDS_OF_TOTALS) != SHARE_NONE;
+	if (line->values == 0 || line->words != 1 || label_share(line, WORDS_OF_TOTALS) == SHARE_NONE)
+		return false;
+
+	/* Other such lines may be among the body's. */
+	for (int field = 0; field < body->width; field++)
+	{
+		if (line_cell(line, field)->kind == CELL_EMPTY &&
+			body->columns[field].words * 8 > body->count * 7)
+			return true;
+	}
+	return breaks_type(line, first_words(line), body);
 }
 
 TableEnd

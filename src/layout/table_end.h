@@ -25,7 +25,7 @@ typedef struct TableEnd
 /* The tail may be the head's excerpt itself, if that ends the file. */
 extern TableEnd table_end_find(FirstRows rows, const Excerpt *tail);
 
-/* Is it called a total, where rows have a value? */
+/* Is it called a total, where rows have a value, or without the words that they have? */
 extern bool line_is_surely_total(const ExcerptLine *line, const Body *body);
 
 /* The index of a line, from this one on, that heads another table; -1 if none does. */

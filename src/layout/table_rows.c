@@ -20,6 +20,8 @@
 static bool
 is_in_place(const ExcerptLine *line, const Body *body, LineFit fit)
 {
+	int codes = 0; /* in columns that have both codes and numbers */
+
 	for (int field = 0; field < body->width; field++)
 	{
 		const BodyColumn *column = &body->columns[field];
@@ -28,8 +30,11 @@ is_in_place(const ExcerptLine *line, const Body *body, LineFit fit)
 		if (kind >= CELL_NUMBER && column->words + column->numbers + column->stamps > 0 &&
 			(kind == CELL_NUMBER ? column->numbers : column->stamps) == 0)
 			return false;
+		codes += kind == CELL_WORDS && column_holds_values(column) &&
+				 cell_has_trait(line_cell(line, field), TRAIT_DIGIT) &&
+				 column->traits[TRAIT_DIGIT] > 1;
 	}
-	return fit.misfits == 0 && !cell_is_label(line->cells) &&
+	return fit.misfits <= codes && !cell_is_label(line->cells) &&
 		   cell_share(line->cells, WORDS_OF_TOTALS) == SHARE_NONE;
 }
 
@@ -61,7 +66,12 @@ row_widths_add(RowWidths *widths, FirstRows rows, const Excerpt *excerpt, int fr
 			body = excerpt_body(rows.excerpt, rows.from, rows.excerpt->count);
 		fit = line_fit(line, body);
 		widths->has_stray_line |= !is_in_place(line, body, fit);
-		pending = (pending + count - 1) % (rows.header->filled_width - 1);
+
+		/* The parts of a row that line breaks have split add up to just its separators. */
+		pending += count - 1;
+		widths->are_whole |= pending >= rows.header->filled_width;
+		if (pending >= rows.header->filled_width - 1)
+			pending = 0;
 		widths->are_whole |= cell_is_value(line->cells) && body->columns[0].words == 0;
 		widths->surely_rows += fit.role == ROLE_ROW;
 		if (widths->short_rows++ == 0 || count < widths->fewest_fields)

@@ -84,6 +84,23 @@ starts_with_name(const ExcerptLine *line)
 		   cell_share(line_cell(line, 0), WORDS_OF_THINGS) != SHARE_NONE;
 }
 
+/* Of a line's first words, those that none before them equals. */
+static int
+count_different(const ExcerptLine *line)
+{
+	int different = 0;
+
+	for (int field = 0; field < Min(line->record->count, FEW_LINES); field++)
+	{
+		int earlier = 0;
+
+		while (!cells_equal(&line->cells[earlier], &line->cells[field]))
+			earlier++;
+		different += earlier == field && line->cells[field].kind == CELL_WORDS;
+	}
+	return different;
+}
+
 /* Does this line show that it is no header, although it is full and names stand right below it? */
 static bool
 gives_way(const Excerpt *excerpt, int at, int below)
@@ -98,8 +115,11 @@ gives_way(const Excerpt *excerpt, int at, int below)
 		return remark_mark(next) == '\0';
 	if (fit_is_units(fit_at(excerpt, below)))
 		return false;
+
+	/* Headings of groups, and units, are too few to tell the columns apart. */
 	if (line->values == 0)
 		return is_sentence_beside(line, next) ||
+			   count_different(next) > count_different(line) * 3 / 2 + 1 ||
 			   (excerpt->width == 2 && line->words == 2 && next->words == 2 &&
 				starts_with_name(next) && !starts_with_name(line) &&
 				fit_at(excerpt, below).misfits == 2 && fit_at(excerpt, below).units == 0);
@@ -634,5 +654,7 @@ table_leans_to_names(const Excerpt *excerpt, int at)
 {
 	LineFit fit = fit_at(excerpt, at);
 
+	if (fit.stamps > 0 && fit.stamps >= fit.misfits)
+		return false;
 	return fit.misfits > 0 || excerpt->lines[at].values > 0 || fit.for_names > fit.for_row;
 }

@@ -498,7 +498,8 @@ window_check_encoding(const Window *window, const char *text, const CsvBlock *bl
 		detail = "The text is not valid UTF-8.";
 		hint = encoding_hint(settings, "windows-1252");
 	}
-	else if (line <= 2 && (offset < 2 || byte[2] == '\0' || byte[-1] == '\n' || byte[1] == '\n'))
+	else if (line == 1 ? offset < 2 || byte[2] == '\0' || byte[1] == '\n'
+					   : line == 2 && byte[-1] == '\n')
 		hint = encoding_hint(settings, offset % 2 == 1 ? "UTF-16LE" : "UTF-16BE");
 
 	raise_file_fault(window->file, line, ERRCODE_CHARACTER_NOT_IN_REPERTOIRE,

@@ -31,6 +31,14 @@ HEADERS = {
     "german-names": kind("Vorname;Ort", "Anna;Köln\nBernd;Bonn\n", sep=";"),
     "identifiers": kind("given_nm,sur_nm", "Ada,Lovelace\nAlan,Turing\n"),
     "short-names-above-long-codes": kind("c0,c1", "3f2b8c1e5a47,4d099b630c7e\n9a10de771c2b,4e8f8a556b3f\n"),
+    "names-with-digits-above-codes": kind(
+        "n,AREA21CD,WARD21CD", "".join(f"{i},E070000{i},E100000{i}\n" for i in range(10, 30))
+    ),
+    "long-name-above-short-codes": kind(
+        "council-code,web-slug",
+        "".join(f"{'WAYQ'[i % 4]}{c}X,{c.lower()}-on-sea\n" for i, c in enumerate("KBZDMFGTJCLE")),
+    ),
+    "none-above-a-stray-word": kind("", "2024-01-13,06:40,long\n2024-01-13,07:10,1\n2024-01-14,07:20,4\n"),
     "years": kind("Region,2019,2020,2021", "North,1850,1990,2050\nSouth,1700,1800,1950\n"),
     "uneven-years": kind(
         "Rate,1590,1610,1700,1755,1760,1800,1900,1950,1990,2009", "Peru,,,,,,,,,,9\nChad,,,,,,,,,,3\n"
@@ -65,6 +73,14 @@ LINES_AROUND = {
     "powershell": kind("Name,Id", "cmd,12\nsh,13\n", above="#TYPE System.Diagnostics.Process\n"),
     "balances": kind("Date,Text,Amount,Balance", LEDGER, above='Account:,000-111\nLedger,"1,310.15"\n\n'),
     "groups-of-years": kind("region,units,value", "North,1,2.5\nSouth,5,6.5\n", above=",2024,2024\n"),
+    "units-above-the-header": kind(
+        "Lat,Lon,Roll,Yaw,Bus1,Bus2",
+        "40.2,11.7,1.5,2.5,27.9,27.8\n" * 3, above="deg,deg,deg,deg,volts,volts\n",
+    ),
+    "empty-table-with-some-of-the-names": kind(
+        "Line,Date,Light,Marker",
+        "1,2024-01-13,5,0\n2,2024-01-14,6,0\n", above="Line,Date,Marker\n\nEpochs\n\n",
+    ),
     "summary": kind(
         "Date,Text,Amount,Balance", LEDGER, above="Summary,,Amount\nStart,,100\nDebits,,-5\nEnd,,95\n\n"
     ),
@@ -85,7 +101,8 @@ LINES_AROUND = {
     "label-above-two-columns": kind("Date,Rate", SERIES, above="Station,Oslo\n"),
     "labels-above-two-columns": kind("x,Rate", SERIES, above="Sample,Blank\nRun,3\nBy,Ada\nEnd\n"),
     "wide-labels-above-two-columns": kind(
-        "Angle,Counts", "5.0,17\n5.1,19\n" * 9, above="Sample,Blank\nSlit,Fixed,1\nAxis,Gonio\nRun,3\n[Points]\n"
+        "Angle,Counts",
+        "5.0,17\n5.1,19\n" * 9, above="Sample,Blank\nSlit,Fixed,1\nAxis,Gonio\nRun,3\n[Points]\n",
     ),
     "labels-above-names": kind("Time,Volts", SERIES, above="Sample,Blank\nRun,3\nBy,Ada\n", under="s,V\n"),
     "titles-and-decimal-commas": kind(
@@ -138,6 +155,7 @@ LOOK_ALIKES = {
     "largest-customer-total": kind("customer,country,amount", "Shell,NL,100\nBP,UK,250\nTotal,FR,400\n"),
     "customer-total-in-a-long-file": kind("day,what,amount", many(9000) + "2024-01-13,Total,900\n"),
     "film": kind("film,year,gross", "Alien,1979,100\nHeat,1995,180\nTotal Recall,1990,261\n"),
+    "flags-that-add-up-by-chance": kind("role,r,w,x,d", "ada,1,1,1,1\nbo,1,0,0,0\ncy,1,0,0,0\ndi,1,1,1,1\n"),
     "max": kind("name,score", SCORES + "Max,45\n"),
     "all-other": kind("age,count", "1,5\n2,6\n3,9\nAll other,7\n"),
     "long-name-alone": kind("name,phone", "Ada,123\nBo,456\nThe Very Long Company Name Ltd,\n"),
@@ -205,11 +223,19 @@ UNCLEAR = {
     "remark-or-row": ("# 1,old,2.5\n2,new,3.5\n3,newer,4.5\n", "comment"),
     "row-out-of-use": ("host,port\nweb,80\n#old,81\nmail,25\n", "line 3"),
     "row-out-of-use-in-a-long-file": ("a,b,c\n" + many(9000) + "#" + many(2), "line 9002"),
-    "labels-or-a-header": ("Title,GDP\nID,IHYQ\nBase,2019\nRelease,March\n1990 Q1,5\n1990 Q2,6\n", "skipRows '3'"),
+    "labels-or-a-header": (
+        "Title,GDP\nID,IHYQ\nBase,2019\nRelease,March\n1990 Q1,5\n1990 Q2,6\n", "skipRows '3'"
+    ),
     "totals-of-groups": ("a,b,n\nA,x,1\nA,y,2\nSubtotal,,3\nB,x,4\nB,z,5\nSubtotal,,9\n", "subtotals"),
     "totals-in-a-long-file": ("a,b,c\n" + (many(3000) + "Total,,9744\n") * 2, "line 3002"),
+    "named-totals-in-a-long-file": (
+        "area,age,n\n" + ("North,young,5\n" * 600 + "Total North,,3000\n") * 2 + "Grand Total,,6000\n", "line 602"
+    ),
+    "long-table-below": ("k,v,w\na,1,2\nb,3,4\n\nday,what,amount\n" + many(9000), "skipRows '4'"),
     "row-out-of-use-in-the-middle": ("a,b,c\n" + many(3000) + "#" + many(3000), "line 3002"),
-    "sparse-rows-or-a-header": ("AB,Cluster,\nCD,Household,\n" + "EF,Net,Is it old\nGH,Bed,Is it new\n" * 4, "header"),
+    "sparse-rows-or-a-header": (
+        "AB,Cluster,\nCD,Household,\n" + "EF,Net,Is it old\nGH,Bed,Is it new\n" * 4, "header"
+    ),
     "broken-header-below-a-title": ('Sweep\nHz,"A"(re),"B"(im)\n75,1,9\n110,5,6\n', "skipRows '2'"),
     "header-with-another-separator": ("Run\nlap,left,right\n1;20;5\n2;31;4\n3;17;9\n", "skipRows '2'"),
     "header-wider-than-all-rows": ("item,qty,price,note\n" + STOCK, "minFields '3'"),
@@ -217,7 +243,9 @@ UNCLEAR = {
     "table-below": ("name,qty\nbolt,3\nnut,4\n\ncity,people\nRome,100\n", "line 1, and another at line 5"),
     "table-above": ("Page,Views\n/,12\n/a,3\n\nDay,Views\n1/13/24,7\n1/14/24,8\n", "another at line 5"),
     "table-below-a-long-one": ("a,b,c\n" + many(9000) + "\nx,y\n1,2\n3,4\n5,6\n", "another at line 9003"),
-    "narrow-table-below": ("lat,lon,height,zone\n52.5,13.4,38,GMT\n\nday,temp\n" + SERIES, "another at line 4"),
+    "narrow-table-below": (
+        "lat,lon,height,zone\n52.5,13.4,38,GMT\n\nday,temp\n" + SERIES, "another at line 4"
+    ),
     "titled-twins": ("Sales,\nitem,qty\nbolt,3\n,\nReturns,\nitem,qty\nnut,1\n", "another at line 6"),
 }
 
@@ -255,6 +283,11 @@ def test_line_without_one_whole_field_above_a_single_column(db):
     file = db.write("t.csv", '"Notes"x\n' + '"rest"\n' * 3)
     with pytest.raises(psycopg.errors.BadCopyFileFormat, match="header"):
         db.table("", file, header="true")
+
+
+def test_rows_under_some_of_the_names_are_no_titles(db):
+    db.table("a text, b text, c text", db.write("t.csv", "a,b\nx,y\na,b,c\nx,y,z\n"), header="true")
+    assert 'missing column "c"' in db.error().message_primary
 
 
 def test_name_that_starts_with_a_hash_in_a_long_file(db):

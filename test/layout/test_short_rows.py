@@ -36,6 +36,18 @@ def test_block_of_them_in_a_long_file(db, columns, workers):
     assert db.rows("SELECT count(*), count(size) FROM t") == [(6016, 6000)]
 
 
+@pytest.mark.parametrize("count", range(3, 7))
+def test_their_number_does_not_matter(db, count):
+    db.table("", db.write("t.csv", "id,name,size,note\nx1,Ada,5,new\n" + "x2,Bo,7\n" * count))
+    assert db.rows("SELECT count(*), count(note) FROM t") == [(count + 1, 1)]
+
+
+def test_codes_among_numbers_are_in_their_place(db):
+    rows = "".join(f"{i},{'R' if i % 9 == 8 else ''}{i}\n" for i in range(130))
+    db.table("", db.write("t.csv", "id,invoice,note\n0,5,new\n" + rows))
+    assert db.value("SELECT count(invoice) FROM t") == 131
+
+
 @pytest.mark.parametrize("last", ["5,Ed", "5\n", "5,Ed,new,old\n"], ids=["cut", "shorter", "longer"])
 def test_option_leaves_other_records_malformed(db, last):
     db.table("id integer, name text, note text", db.write("t.csv", RAGGED + last), minFields=2)

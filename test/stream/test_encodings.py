@@ -173,3 +173,8 @@ def test_a_lone_surrogate_amid_valid_utf16(db, surrogates):
     assert "UTF-16" in db.error().message_detail
     db.table("text text", name="spark", defaults="spark", encoding="UTF-16", multiLine="true")
     assert db.value("TABLE spark") == "a" * 100 + "\ufffd" * len(surrogates) + "b" * 100
+
+
+def test_zero_bytes_that_pad_a_field_are_not_taken_for_utf16(db):
+    db.table("a text, b text", path=db.write("a.csv", b"a,b\n1\0\0\0,x\n"))
+    assert "UTF-16" not in db.error().message_hint
