@@ -63,7 +63,18 @@ column_search_open(ColumnSearch *search, int index)
 	search->file = search->files[index];
 	search->layout = records_open(search->scan, search->file);
 	search->sample_credit = 1;
-	return search->layout != NULL && !search->layout->is_empty;
+	if (search->layout == NULL || search->layout->is_empty)
+		return false;
+
+	/* An unnamed field at the end is a column even if its first value lies beyond the head. */
+	if (search->layout->has_header && search->layout->field_count < search->filled_width)
+	{
+		search->widened = *search->layout;
+		search->widened.field_count =
+			Max(search->layout->field_count, Min(search->filled_width, search->layout->max_fields));
+		search->layout = &search->widened;
+	}
+	return true;
 }
 
 /* A sample is each file's first batch, and an even share of the rest. */

@@ -45,6 +45,8 @@ typedef struct ColumnSearch
 	int file_count;
 	int prefetched;
 	const SourceFile *file; /* the one that is open */
+	int filled_width;       /* that the surveys saw */
+	Layout widened;
 	const Layout *layout;
 	double sample_credit;
 	CsvField fields[MAX_BATCH_ROWS];

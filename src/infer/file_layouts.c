@@ -172,6 +172,7 @@ merge_surveys(const Settings *settings, List *surveys)
 		if (survey->min_fields > 0 &&
 			(merged.min_fields == 0 || survey->min_fields < merged.min_fields))
 			merged.min_fields = survey->min_fields;
+		merged.filled_width = Max(merged.filled_width, survey->filled_width);
 		merged.has_remarks |= survey->has_remarks;
 		merged.backslash_escapes |= survey->backslash_escapes;
 	}
@@ -244,6 +245,7 @@ settle_file_layouts(ColumnSearch *search)
 		return;
 	merged = merge_surveys(settings, surveys);
 	report_left_out_lines(settings, surveys);
+	search->filled_width = merged.filled_width;
 
 	/* Other titles need no option, since a scan finds the header by its names. */
 	skips_titles = merged.title_lines > 0 && !settings_has_option(settings, "skipRows");

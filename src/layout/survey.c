@@ -322,6 +322,9 @@ survey_rows(Surveyor *surveyor, const Excerpt *excerpt, int from, int to)
 	{
 		const ExcerptLine *line = &excerpt->lines[at];
 
+		if (excerpt_fits(rows->excerpt, line))
+			surveyor->survey.filled_width =
+				Max(surveyor->survey.filled_width, line->record->filled_width);
 		if (surveyor->subtotal_line == 0 && line_is_surely_total(line, body))
 			surveyor->subtotal_line = line_for_error(surveyor, line->record);
 		if (may_skip_remarks && line_is_remark(line, body))
@@ -344,7 +347,9 @@ survey_middle(Surveyor *surveyor)
 	for (int i = 0; i < MAX_ODD_PLACES && seen->count > 1; i++)
 	{
 		/* The last line that was seen may be the header of what follows. */
-		seen = table_seek_odd_lines(head, surveyor->rows, seen->lines[seen->count - 2].record);
+		seen = table_seek_odd_lines(
+			head, surveyor->rows, seen->lines[seen->count - 2].record,
+			Max(surveyor->survey.filled_width, surveyor->excerpt->filled_width));
 		if (seen == NULL || seen->count < FEW_LINES)
 			return;
 		seek_next_table(surveyor, seen, 1);

@@ -25,6 +25,7 @@ typedef struct Survey
 	char *uncounted_footer; /* one that does not capture the number of rows */
 	char *ending;           /* the text of those lines, or else of the last record */
 	int min_fields;         /* of rows that leave out empty fields at their end; 0 if none do */
+	int filled_width;       /* of the rows, which may fill fields that the header leaves unnamed */
 	bool has_remarks;       /* among the rows */
 	bool backslash_escapes;
 } Survey;

@@ -123,8 +123,16 @@ starts_oddly(CsvSplitter *splitter, int record, int value_field)
 		   !looks_like_missing_value(value);
 }
 
+static bool
+fills_any_field(CsvSplitter *splitter, int record, int from, int to)
+{
+	while (from < to && csv_fetch_field(splitter, from, record).len == 0)
+		from++;
+	return from < to;
+}
+
 Excerpt *
-table_seek_odd_lines(Head *head, FirstRows rows, const HeadRecord *after)
+table_seek_odd_lines(Head *head, FirstRows rows, const HeadRecord *after, int filled_width)
 {
 	int value_field = column_of_values(rows);
 	HeadRecord place = *after;
@@ -142,7 +150,8 @@ table_seek_odd_lines(Head *head, FirstRows rows, const HeadRecord *after)
 		if (block->record_count == 0)
 			return NULL;
 		ordinary = block->odd_count > 0 ? block->odd[0].record : block->record_count;
-		while (record < ordinary && !starts_oddly(head->splitter, record, value_field))
+		while (record < ordinary && !starts_oddly(head->splitter, record, value_field) &&
+			   !fills_any_field(head->splitter, record, filled_width, rows.excerpt->width))
 			record++;
 		if (record < block->record_count)
 		{

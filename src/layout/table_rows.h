@@ -25,9 +25,10 @@ extern void row_widths_add(RowWidths *widths, FirstRows rows, const Excerpt *exc
 extern int row_widths_minimum(RowWidths widths);
 
 /*
- * Some lines around the next, after this record, that follows a gap, starts with # or has words
- * where the first rows have values.  NULL if the head has none.
+ * Some lines around the next, after this record, that follows a gap, starts with #, has words where
+ * the rows have values or fills a field beyond this width.  NULL if the head has none.
  */
-extern Excerpt *table_seek_odd_lines(Head *head, FirstRows rows, const HeadRecord *after);
+extern Excerpt *table_seek_odd_lines(Head *head, FirstRows rows, const HeadRecord *after,
+									 int filled_width);
 
 #endif

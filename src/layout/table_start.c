@@ -551,6 +551,11 @@ find_start(const Excerpt *excerpt, const Settings *settings, bool is_promised)
 	if (excerpt->width == 2 && at == top + 1 && excerpt->lines[top].record->filled == 1 &&
 		!starts_with_name(&excerpt->lines[at]) && slight_header_above(excerpt, at) == top)
 		return header_at(excerpt, top);
+
+	/* A row of text may merely look unlike the others, while a remark has words of names. */
+	if (fit.misfits + fit.named == 0 && (other = header_among_remarks(excerpt)) >= 0 &&
+		fit_at(excerpt, other).named > 0)
+		return header_at(excerpt, other);
 	if (fit_is_surely_names(fit) || (fit.role == ROLE_NAMES && is_set_off))
 		return header_at(excerpt, at);
 	if ((other = slight_header_above(excerpt, at)) >= 0 ||

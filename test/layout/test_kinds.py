@@ -51,6 +51,7 @@ HEADERS = {
     "unnamed-index-before-a-tab": kind("\thosts", "viewer\t1\nflood\t2\n", sep="\t"),
     "no-rows": kind("id,name,amount", ""),
     "last-remark": kind("# time,volts", "0.0,1.5\n0.1,1.6\n", above="# made by sim, v2\n"),
+    "remark-above-an-odd-row": kind("# type,format", "direct,usb\n" + "File,Log 1\nFile,Log 2\n" * 6),
     "remark-above-units": kind("#day,speed", "1,5.0\n2,6.0\n", above="## buoy\n", under="#dy,m/s\n"),
     "none-above-addresses": kind("", "Ada,ada@x.org\nBo,bo@x.org\nCy,cy@x.org\n"),
     "none-above-sorted-codes": kind("", "AL,Alabama\nAR,Arkansas\nCA,Cal\nCO,Col\nDE,Del\nFL,Florida\n"),
@@ -229,7 +230,8 @@ UNCLEAR = {
     "totals-of-groups": ("a,b,n\nA,x,1\nA,y,2\nSubtotal,,3\nB,x,4\nB,z,5\nSubtotal,,9\n", "subtotals"),
     "totals-in-a-long-file": ("a,b,c\n" + (many(3000) + "Total,,9744\n") * 2, "line 3002"),
     "named-totals-in-a-long-file": (
-        "area,age,n\n" + ("North,young,5\n" * 600 + "Total North,,3000\n") * 2 + "Grand Total,,6000\n", "line 602"
+        "area,age,n\n" + ("North,young,5\n" * 600 + "Total North,,3000\n") * 2 + "Grand Total,,6000\n",
+        "line 602",
     ),
     "long-table-below": ("k,v,w\na,1,2\nb,3,4\n\nday,what,amount\n" + many(9000), "skipRows '4'"),
     "row-out-of-use-in-the-middle": ("a,b,c\n" + many(3000) + "#" + many(3000), "line 3002"),
@@ -283,6 +285,13 @@ def test_line_without_one_whole_field_above_a_single_column(db):
     file = db.write("t.csv", '"Notes"x\n' + '"rest"\n' * 3)
     with pytest.raises(psycopg.errors.BadCopyFileFormat, match="header"):
         db.table("", file, header="true")
+
+
+@pytest.mark.parametrize("below", [0, 150, 9000])
+def test_unnamed_column_whose_first_value_is_far_down(db, below):
+    text = "day,what,amount,,,\n" + many(9000).replace("\n", ",,,\n") + "2024-01-14,nut,1,,paid,\n"
+    db.table("", db.write("t.csv", text + many(below).replace("\n", ",,,\n")))
+    assert db.rows("SELECT * FROM t WHERE what = 'nut'") == [("2024-01-14", "nut", "1", None, "paid")]
 
 
 def test_rows_under_some_of_the_names_are_no_titles(db):
