@@ -193,6 +193,36 @@ def test_a_with_query_that_changes_with_an_outer_row(db, twins):
     assert lookup["Plans"][0]["Actual Loops"] == 3
 
 
+def test_a_volatile_condition_on_a_with_query_is_not_kept(db, twins):
+    own = "SELECT sum(id) FROM w WHERE random() < 0.5 AND skewed = n + 1 + 1 + 1"
+    sql = f"WITH w AS MATERIALIZED (TABLE t) SELECT count(DISTINCT ({own})) FROM unnest(ARRAY[4, 4, 4]) n"
+    assert db.value(sql) > 1
+
+
+@pytest.mark.parametrize("work_mem", ["64kB", "4MB"])
+@pytest.mark.parametrize(
+    "subquery",
+    [
+        "SELECT count(*) FROM (SELECT k, sum(id) AS total FROM {t} GROUP BY k) s WHERE total > o.id * 999",
+        "SELECT k FROM {t} GROUP BY k ORDER BY abs(max(id) - o.k * 7), k LIMIT 1",
+        "SELECT count(*) FROM (SELECT DISTINCT word FROM {t} OFFSET 0) s WHERE word < o.word",
+    ],
+)
+def test_groups_of_the_same_input_are_made_twice_at_most(db, twins, subquery, work_mem):
+    db.run(f"SET work_mem = '{work_mem}'")
+    query = f"SELECT id, ({subquery}) FROM o"
+    assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
+    (scan,) = scans(db, query.format(t="t"), analyze=True)
+    assert scan["Actual Loops"] == 2
+
+
+def test_groups_of_an_input_that_changes_with_a_further_outer_row(db, twins):
+    totals = "SELECT k, sum(id) AS total FROM {t} WHERE id % 3 = n GROUP BY k"
+    inner = f"SELECT sum((SELECT count(*) FROM ({totals}) s WHERE total > o.id * 999)) FROM o"
+    query = f"SELECT ({inner}) FROM generate_series(0, 2) n"
+    assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
+
+
 @pytest.mark.parametrize("twice", range(0, 40_000, 9_999))
 def test_a_second_row_is_an_error_only_for_its_key(db, twice):
     db.table("k int", db.write("a.csv", "".join(f"{n}\n" for n in [*range(40_000), twice])))

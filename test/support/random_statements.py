@@ -105,6 +105,13 @@ def lateral_groups(random):
 
 
 @shape
+def same_groups_for_each_row(random):
+    key = random.choice([*FEW_KEYS, "account"])
+    rows = f"SELECT {key}, {aggregates(random)} FROM facts WHERE {some_filter(random)}"
+    return f"SELECT p_id, l.* FROM picks, LATERAL ({rows} GROUP BY 1 HAVING min(id) % 3 < p_id) l"
+
+
+@shape
 def correlated_subquery(random):
     rows = f"FROM facts WHERE {random.choice(CORRELATIONS)} AND {some_filter(random)}"
     subqueries = [

@@ -126,6 +126,8 @@ operator_explain(CustomScanState *node, List *ancestors, ExplainState *es)
 {
 	const OperatorState *state = (OperatorState *) node;
 	const OperatorPlan *plan = &state->plan;
+	const KeyedRows *kept =
+		state->lookup != NULL ? group_lookup_groups(state->lookup) : state->kept;
 	Explainer explainer = {plan, es,
 						   set_deparse_context_plan(es->deparse_cxt, node->ss.ps.plan, ancestors),
 						   compat_explain_names_tables(es)};
@@ -144,6 +146,7 @@ operator_explain(CustomScanState *node, List *ancestors, ExplainState *es)
 	if (!es->analyze)
 		return;
 	workspace_note_memory(state->workspace);
-	explain_usage(state->workspace->usage,
-				  state->lookup != NULL ? group_lookup_groups(state->lookup) : state->kept, es);
+	if (plan->kind == OPERATOR_GROUPING && kept != NULL && kept->row_count == 0)
+		kept = NULL;
+	explain_usage(state->workspace->usage, kept, es);
 }

@@ -22,6 +22,7 @@
 #include "query/group/grouping.h"
 #include "query/join/null_aware_join.h"
 #include "query/projection.h"
+#include "query/replay.h"
 #include "query/row_lookup.h"
 #include "query/row_program.h"
 #include "query/sort/sorter.h"
@@ -60,6 +61,22 @@ create_join(OperatorState *state)
 	return join_create(probe, build, &join, state->workspace, &state->scope);
 }
 
+/* The server too keeps a hash table's groups, but computes other aggregates anew, volatile or not. */
+static Source *
+create_grouping(OperatorState *state, const GroupingPlan *plan)
+{
+	Source *input = linitial(state->inputs);
+	Source *groups = grouping_create(input, plan, state->workspace, &state->scope);
+
+	if (state->plan.flags & GROUPING_IS_SPECULATIVE)
+		return speculation_create(state, groups);
+	if (state->plan.operators == NIL || state->plan.sets != NIL ||
+		state->node.ss.ps.plan->parallel_aware)
+		return groups;
+	state->kept = keyed_rows_create(NIL, state->scope.node);
+	return replay_create(groups, input, state->kept);
+}
+
 static Source *
 create_operator(OperatorState *state)
 {
@@ -71,8 +88,7 @@ create_operator(OperatorState *state)
 	switch (plan->kind)
 	{
 		case OPERATOR_GROUPING:
-			input = grouping_create(input, &grouping, state->workspace, &state->scope);
-			return plan->flags & GROUPING_IS_SPECULATIVE ? speculation_create(state, input) : input;
+			return create_grouping(state, &grouping);
 		case OPERATOR_GROUP_LOOKUP:
 			state->lookup = group_lookup_create(&state->node, input, &grouping, state->workspace,
 												&state->scope);

@@ -21,7 +21,7 @@ typedef struct OperatorState
 	bool has_row_qual; /* the node's qual cannot run on vectors, and is left to ExecQual */
 	RowOutput output;
 	GroupLookup *lookup; /* NULL for any other operator */
-	KeyedRows *kept;     /* of a lookup of rows; else NULL */
+	KeyedRows *kept;     /* of a lookup of rows, or a grouping that may be replayed; else NULL */
 } OperatorState;
 
 #endif

@@ -52,7 +52,8 @@ plan_lookup(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tli
 			plan.conditions = lappend(plan.conditions, key->outer);
 			plan.shown_keys = lappend(plan.shown_keys, lfirst(cell));
 		}
-		else if (plan.operators != NIL || late != NIL || has_executor_params(lfirst(cell)))
+		else if (plan.operators != NIL || late != NIL || has_executor_params(lfirst(cell)) ||
+				 contain_volatile_functions(lfirst(cell)))
 			late = lappend(late, lfirst(cell));
 		else
 			input->qual = lappend(input->qual, lfirst(cell));
