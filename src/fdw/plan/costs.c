@@ -150,7 +150,8 @@ estimate_from_size(TupleDesc desc, const Settings *settings, SizeEstimate size)
 
 	/* Processes that share a compressed file take turns at it, so two save none of that time. */
 	else if (read.pieces == COMPRESSED_FILE_SHARERS && size.files == 1)
-		read.sharing_cost = seq_page_cost * DECOMPRESS_PAGE_COST * text_bytes / BLCKSZ * SHARE_OF_A_WORKER;
+		read.sharing_cost =
+			seq_page_cost * DECOMPRESS_PAGE_COST * text_bytes / BLCKSZ * SHARE_OF_A_WORKER;
 	return read;
 }
 
