@@ -245,8 +245,9 @@ weigh_cell(const Cell *cell, const Body *body, int field, LineFit *fit)
 typedef struct Run
 {
 	int count;
-	int years;    /* whole numbers that could be years */
-	int outliers; /* unlike all the numbers of their columns */
+	int years;       /* whole numbers that could be years */
+	int outliers;    /* unlike all the numbers of their columns */
+	int above_words; /* in columns that have nothing else */
 	bool is_monotonic;
 	bool is_even; /* in equal steps */
 	double step;  /* the first */
@@ -274,6 +275,7 @@ run_of(const ExcerptLine *line, const Body *body)
 			run.is_even &= number - last == run.step && run.step != 0;
 		}
 		last = number;
+		run.above_words += column->words > 0 && column->numbers == 0;
 		run.years += cell->len == 4 && number >= FIRST_YEAR && number <= LAST_YEAR;
 		if (cell->len == 4 && number >= FIRST_YEAR && number <= LAST_YEAR)
 			run.outliers += column->numbers == 0 || column->fractions > 0 ||
@@ -330,9 +332,12 @@ role_of_numbers(const ExcerptLine *line, const Body *body)
 		return ROLE_ROW;
 	if (run.is_even && fabs(run.step) == 1 &&
 		((run.count > 4 && (run.count < body->width || line->cells[0].number == 0)) ||
-		 run.count > 9 || (run.count > 2 && run.outliers == run.count && body->count > 2)))
+		 run.count > 9 || run.above_words > 2 ||
+		 (run.count > 2 && run.outliers == run.count && body->count > 2)))
 		return ROLE_NAMES;
-	if (run.count > 9 && run.years * 2 > run.count && monotonic_rows * 2 < body->count)
+	if (run.count > 9 && monotonic_rows * 2 < body->count &&
+		(run.years * 2 > run.count ||
+		 (line->cells[0].kind == CELL_EMPTY && body->columns[0].filled == body->count)))
 		return ROLE_NAMES;
 	if (run.count == 2)
 		return run.step == 1 && (run.years == 2 || (run.outliers == 2 && body->count > 2))

@@ -19,6 +19,9 @@
 /* With fewer digits in all, the numbers of a last row can be the sums of the others by chance. */
 #define MIN_TELLING_DIGITS 3
 
+/* So many sums that are nearly right are no chance, even among columns of rates. */
+#define MIN_NEAR_SUMS 3
+
 /* Lines of totals that may follow each other, such as net, tax and gross. */
 #define MAX_TOTALS 4
 
@@ -47,8 +50,9 @@ typedef struct SureRows
 typedef struct Sums
 {
 	int compared;
-	int exact; /* the sum of the rows; in a long file, more than that of those that were read */
-	int near;  /* those too */
+	int exact;   /* the sum of the rows; in a long file, more than that of those that were read */
+	int near;    /* those too */
+	int telling; /* the near ones that have too many digits for chance */
 	int means;
 	int beyond; /* more than any row has */
 	int digits; /* of the exact ones, and one for each row beyond two */
@@ -104,6 +108,7 @@ compare_column(const Cell *total, int field, const SureRows *rows, bool skips_to
 	int count = 0;
 	int addends = 0; /* that are not zero */
 	bool is_exact;
+	bool is_close;
 
 	for (int i = rows->from; i < rows->to; i++)
 	{
@@ -130,7 +135,9 @@ compare_column(const Cell *total, int field, const SureRows *rows, bool skips_to
 	sums->beyond += fabs(total->number) > max;
 	sums->exact += is_exact;
 	sums->digits += is_exact ? total->digits + Max(addends - 2, 0) : 0;
-	sums->near += is_exact || (rows->are_all && is_near(total, sum, comma_sum, SUM_TOLERANCE));
+	is_close = is_exact || (rows->are_all && is_near(total, sum, comma_sum, SUM_TOLERANCE));
+	sums->near += is_close;
+	sums->telling += is_close && addends > 2 && total->digits >= MIN_TELLING_DIGITS;
 	sums->means += rows->are_all && is_near(total, sum / count, comma_sum / count, MEAN_TOLERANCE);
 }
 
@@ -263,6 +270,8 @@ role_of_full_line(const SureRows *rows, const ExcerptLine *line, bool is_set_off
 	EndRole balance = role_of_balance(line, is_called(line, body, WORDS_OF_BALANCES), body);
 	bool adds_up = sums.rows > 1 && sums.digits >= MIN_TELLING_DIGITS;
 	bool mostly_adds_up = adds_up && sums.exact * 2 >= sums.compared;
+	bool nearly_adds_up =
+		rows->are_all && sums.telling >= MIN_NEAR_SUMS && sums.near * 3 >= sums.compared;
 	int blanks = count_blanks(line, body);
 
 	/* Where other rows are called Total too, only the numbers tell. */
@@ -281,7 +290,7 @@ role_of_full_line(const SureRows *rows, const ExcerptLine *line, bool is_set_off
 			return END_FOOTER;
 		if (blanks == 0 || has_more_than_label(line))
 			return END_ROW;
-		return (sums.digits > 1 && sums.rows > 1) ||
+		return (sums.digits > 1 && sums.rows > 1) || nearly_adds_up ||
 					   (blanks > 1 && !rows->are_all && sums.compared > 0)
 				   ? END_UNCLEAR
 				   : END_ROW;
@@ -300,7 +309,7 @@ role_of_full_line(const SureRows *rows, const ExcerptLine *line, bool is_set_off
 		return summary == SHARE_ALL || sums.exact == sums.compared ? END_FOOTER : END_UNCLEAR;
 	if (average == SHARE_ALL && sums.means * 2 > sums.compared && sums.rows > 1)
 		return label == line->cells && line->words == 1 ? END_FOOTER : END_UNCLEAR;
-	if (blanks > 0 && mostly_adds_up && rows->are_all)
+	if ((blanks > 0 && mostly_adds_up && rows->are_all) || nearly_adds_up)
 		return END_UNCLEAR;
 	return rows->are_all && sums.exact * 2 > sums.compared && sums.rows > 1 &&
 				   sums.digits >= 2 * MIN_TELLING_DIGITS - 1
@@ -447,7 +456,7 @@ may_be_footer(FirstRows first, const ExcerptLine *line)
 	const ExcerptLine *row = &first.excerpt->lines[first.from];
 
 	if (label_share(line, WORDS_OF_BALANCES) == SHARE_ALL ||
-		(line_cell(line, 0)->kind == CELL_EMPTY && line_cell(row, 0)->kind == CELL_STAMP))
+		(line_cell(line, 0)->kind == CELL_EMPTY && cell_is_value(line_cell(row, 0))))
 		return true;
 
 	/* A customer called Total has a city and a date too. */

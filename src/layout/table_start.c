@@ -275,6 +275,7 @@ static bool
 has_row_of_width(const Excerpt *excerpt, int header)
 {
 	const HeadRecord *names = excerpt->lines[header].record;
+	bool has_rows = false;
 
 	for (int i = header + 1; i < excerpt->count; i++)
 	{
@@ -282,8 +283,9 @@ has_row_of_width(const Excerpt *excerpt, int header)
 
 		if (record->count >= names->filled_width && record->filled_width <= names->count)
 			return true;
+		has_rows |= record->filled > 0 || record->oddity != CSV_OTHER_WIDTH;
 	}
-	return header + 1 == excerpt->count;
+	return !has_rows;
 }
 
 static TableStart
@@ -356,6 +358,10 @@ header_among_remarks(const Excerpt *excerpt)
 	{
 		const ExcerptLine *line = &excerpt->lines[i];
 
+		/* A # that is a field of its own names the rows' numbers, whatever the line's width. */
+		if (i == excerpt->remarks - 1 && line->cells[0].len == 1 && line->words > 2 &&
+			line->values == 0 && fit_is_surely_names(fit_at(excerpt, i)))
+			return i;
 		if (!excerpt_fits(excerpt, line) || head_is_underline(line->record))
 			continue;
 		if (i > 0 && excerpt_fits(excerpt, line - 1) && !head_is_underline(line[-1].record) &&

@@ -63,6 +63,7 @@ static const WordList lists[] = {
 		 NULL, true},
 	[WORDS_OF_TOTALS] =
 		{" total aggregated totale totali totaux totaal totalt subtotal sum summe summen zwischensumme endsumme"
+		 " citywide countywide statewide"
 		 " gesamt gesamtsumme gesamtbetrag gesamtergebnis insgesamt suma somme summa razem celkem"
 		 " toplam összesen yhteensä итого Итого всего Всего 合计 合計 总计 総計 합계 الإجمالي المجموع ",
 		 " grand sub net overall general général geral generale of all ", true},

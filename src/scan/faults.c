@@ -57,6 +57,19 @@ has_escaped_edge(const Dialect *dialect, CsvField record, bool is_first)
 	return !is_first && *above == '\\';
 }
 
+/* Even a writer that escapes no quote ends a quoted field with one. */
+static bool
+ends_field_with_quote(const Dialect *dialect, CsvField text)
+{
+	for (uint32 i = 0; i < text.len; i++)
+	{
+		if (text.text[i] == dialect->quote.text[0] &&
+			(i + 1 == text.len || text.text[i + 1] == dialect->sep.text[0]))
+			return true;
+	}
+	return false;
+}
+
 static const char *
 remedy_for_shape(const Columns *columns, const RecordFault *fault)
 {
@@ -72,7 +85,9 @@ remedy_for_shape(const Columns *columns, const RecordFault *fault)
 	{
 		if (dialect->recognize_escape && memmem(text.text, text.len, "\\\"", 2) != NULL)
 			return option_hint(settings, "escape", "\\", "if a backslash escapes quotes");
-		if (dialect->sep.text[0] < ' ' && !layout->shape.quotes_fields)
+		if (dialect->sep.text[0] < ' ' &&
+			(!layout->shape.quotes_fields ||
+			 (fault->oddity == CSV_STRAY_QUOTE && !ends_field_with_quote(dialect, text))))
 			return option_hint(settings, "quote", "", "if quotes are plain text");
 		return fault->oddity == CSV_UNCLOSED_QUOTE
 				   ? NULL

@@ -46,6 +46,10 @@ HEADERS = {
     "year-above-a-sorted-column": kind("Cases,2002", "".join(f"A{c}a,{ord(c) * 7}\n" for c in "bcdfghklmnp")),
     "series-that-starts-with-text": kind(",run 7", "lineage,XBE\nresidual,1.26\ncoverage,4.73\n"),
     "months": kind("store,2024-01,2024-02", "A,1,2\nB,4,5\n"),
+    "column-numbers-above-words": kind(",1,2,3", "A,blank,blank,blank\nB,drug,drug,blank\n"),
+    "uneven-scale-beside-a-corner": kind(
+        ",.4,.42,.45,.5,.6,.7,.8,1,1.5,2", "0.1,3,1,4,1,5,.9,2,.6,5,3\n0.2,.5,.8,.1,7,.9,3,.2,3,.8,4\n"
+    ),
     "wavelengths": kind("sample,400,410,420", "s1,0.1,0.2,0.3\ns2,0.2,0.1,0.4\n"),
     "unnamed-series": kind(",0", "0,1.5\n1,2.5\n2,3.5\n"),
     "unnamed-index-before-a-tab": kind("\thosts", "viewer\t1\nflood\t2\n", sep="\t"),
@@ -130,6 +134,10 @@ LINES_AROUND = {
     "closing-balance": kind("Date,Text,Amount,Balance", LEDGER, below="Closing balance,,,95.00\n"),
     "balance-in-the-text": kind("Date,Text,Amount,Balance", LEDGER, below=",Closing balance,,95.00\n"),
     "bare-balance": kind("Date,Text,Amount,Balance", LEDGER, below=",,,95.00\n"),
+    "sums-above-other-figures": kind(
+        "score,n,share", "800,119,1\n790,358,2\n780,77,4\n", below=",554,\n,65,\n,0.09,\n"
+    ),
+    "total-of-an-area": kind("borough,cases", "North,4000\nEast,2500\nWest,3500\n", below="Citywide,10012\n"),
     "two-totals": kind(
         "name,state,n", "a,on,10\nb,on,20\nc,on,45\n", below="Total: Ads,--,75\nTotal: All,--,75\n"
     ),
@@ -217,6 +225,14 @@ UNCLEAR = {
     "text-with-a-word-of-names": ("Mexico City,Mexico\nLima,Peru\nQuito,Ecuador\n", "header"),
     "text-with-a-job": ("Ada,Manager\nBo,Clerk\nCy,Driver\n", "header"),
     "numbers-in-order": ("1,2,3,4,5\n9,2,7,1,3\n4,4,8,0,2\n", "header"),
+    "column-numbers-or-a-row": ("A,1,2,3\nA,blank,blank,blank\nB,drug,drug,blank\n", "header"),
+    "numbered-header-of-another-width": (
+        "#,Day,Temp\n1,2024-01-13,17,5\n2,2024-01-14,12,9\n", "does not fit"
+    ),
+    "near-sums-under-any-name": (
+        "age,a,b,c\nyoung,400,300,900\nmiddle,250,700,80\nold,350,500,20\nLisbon,1002,1503,1001\n",
+        "line 5",
+    ),
     "words-in-the-first-row": ("sample,lead,zinc\nblank,ND,<LOD\ns1,1.5,2.5\ns2,1.7,2.9\n", "line 2"),
     "total-with-a-key": ("id,customer,amount\n1,Shell,100\n2,BP,250\n3,Total,350\n", "line 4"),
     "nearly-a-total": ("company,sales\nShell,100\nBP,250\nEni,50\nTotal Wine,401\n", "line 5"),

@@ -91,3 +91,10 @@ def test_hint_names_spark_only_where_spark_would_go_on(db):
 def test_no_mode_is_offered_for_lines_that_are_no_rows(db):
     db.table("a integer, b text", db.write("t.csv", "Stock\n1,x\n2,y\n3,z\n"))
     assert "DROPMALFORMED" not in db.error().message_hint
+
+
+def test_quotes_between_tabs_are_text_if_they_end_no_field(db):
+    texts = ['"Call me"', '"Hi" he said', '"unclosed', "plain", 'closed"']
+    db.table("id integer, sms text", db.write("t.csv", "".join(f"1\t{text}\n" for text in texts)))
+    db.follow_hint(db.error())
+    assert db.rows("SELECT sms FROM t") == [(text,) for text in texts]
