@@ -24,9 +24,6 @@
 #include "query/text_words.h"
 #include "values/number/powers.h"
 
-/* A time zone can be set a week away from UTC, and counting in whole days adds to that. */
-#define MAX_ZONE_SHIFT_DAYS 10
-
 /* The functions of <, =, <=, >, <> and >=: in this order, each one's outcomes are its place + 1. */
 typedef struct OperatorFamily
 {

@@ -15,6 +15,9 @@
 #define OUTCOME_GREATER 0x4
 #define OUTCOME_ANY 0x7
 
+/* A time zone can be set a week away from UTC, and counting in whole days adds to that. */
+#define MAX_ZONE_SHIFT_DAYS 10
+
 typedef enum CompareMethod
 {
 	COMPARE_INTEGERS,

@@ -268,13 +268,16 @@ def joined_groups(random):
 
 @shape
 def join_on_odd_keys(random):
-    keys = " AND ".join(map(" = ".join, some(random, ODD_JOIN_KEYS, 1, 2)))
+    forms = ["{0} = {1}", "{0} = {1}", "{0} BETWEEN {1} AND {1}"]
+    pairs = some(random, ODD_JOIN_KEYS, 1, 2)
+    keys = " AND ".join(random.choice(forms).format(*pair) for pair in pairs)
     facts = "(SELECT * FROM facts WHERE id % 70 = $1) f"
     accounts = f"(SELECT * FROM accounts WHERE a_id % 7 = $1 {random.choice(['', 'OFFSET 0'])}) a"
     if random.random() < 0.3:
         partner = f"EXISTS (SELECT FROM {accounts} WHERE {keys})"
         return f"SELECT id FROM {facts} WHERE {random.choice(['', 'NOT'])} {partner}"
-    return f"SELECT id, d, a_id, a_padded, a_folded FROM {facts} {random.choice(JOINS)} {accounts} ON {keys}"
+    join = random.choice(JOINS if " = " in keys else JOINS[:3])
+    return f"SELECT id, d, a_id, a_padded, a_folded FROM {facts} {join} {accounts} ON {keys}"
 
 
 @shape

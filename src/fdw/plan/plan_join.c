@@ -27,6 +27,7 @@
 #include "query/expression.h"
 #include "query/group/aggregate_calls.h"
 #include "query/join/join_plan.h"
+#include "query/join/range_index.h"
 
 /* For each row or pair, in steps on vectors; each column that is copied takes one more. */
 #define PROBING_STEPS 3
@@ -35,7 +36,9 @@
 #define PAIRING_STEPS 2
 #define ENTRY_BYTES 24
 
+/* A side without keys is held whole.  If it is searched by ranges, a nested loop would take hours. */
 #define MAX_KEYLESS_ROWS 10000
+#define MAX_RANGED_ROWS 2000000
 
 /* One pair of rels, with the one whose rows an outer or semi join keeps on the left. */
 typedef struct JoinProblem
@@ -69,16 +72,21 @@ find_sides(JoinProblem *problem, RelOptInfo *outer, RelOptInfo *inner,
 }
 
 static bool
-is_key_equality(const JoinProblem *problem, const RestrictInfo *clause)
+has_an_operand_from_each_side(const JoinProblem *problem, const RestrictInfo *clause)
 {
 	Relids left = problem->left->relids;
 	Relids right = problem->right->relids;
 
-	return clause->can_join && OidIsValid(clause->hashjoinoperator) &&
-		   ((bms_is_subset(clause->left_relids, left) &&
-			 bms_is_subset(clause->right_relids, right)) ||
-			(bms_is_subset(clause->left_relids, right) &&
-			 bms_is_subset(clause->right_relids, left))) &&
+	return clause->can_join && ((bms_is_subset(clause->left_relids, left) &&
+								 bms_is_subset(clause->right_relids, right)) ||
+								(bms_is_subset(clause->left_relids, right) &&
+								 bms_is_subset(clause->right_relids, left)));
+}
+
+static bool
+is_key_equality(const JoinProblem *problem, const RestrictInfo *clause)
+{
+	return has_an_operand_from_each_side(problem, clause) && OidIsValid(clause->hashjoinoperator) &&
 		   op_strict(clause->hashjoinoperator) &&
 		   OidIsValid(get_commutator(clause->hashjoinoperator));
 }
@@ -197,8 +205,27 @@ sides_give_all_columns(const JoinProblem *problem)
 	return true;
 }
 
+/* Does each side have the lesser operand of some condition, as under BETWEEN? */
+static bool
+has_bounds_at_both_ends(const JoinProblem *problem)
+{
+	bool is_lesser[2] = {false, false};
+	ListCell *cell;
+
+	foreach (cell, problem->clauses.conditions)
+	{
+		const RestrictInfo *clause = lfirst(cell);
+		int lesser = lesser_operand_of(clause->clause);
+
+		if (lesser >= 0 && has_an_operand_from_each_side(problem, clause))
+			is_lesser[bms_is_subset(lesser == 0 ? clause->left_relids : clause->right_relids,
+									problem->right->relids)] = true;
+	}
+	return is_lesser[0] && is_lesser[1];
+}
+
 /*
- * Without keys, each row meets all of the other side, which is then held in memory whatever it takes.  Only
+ * Without keys or bounds, each row meets all of the other side, which is then held in memory whatever it takes.  Only
  * for conditions on vectors is that better than a nested loop, which can also stop at a first partner.
  */
 static bool
@@ -207,6 +234,7 @@ can_build(const JoinProblem *problem, const RelOptInfo *build)
 	if (problem->clauses.extreme != NULL)
 		return build == problem->right;
 	return problem->clauses.equalities != NIL ||
+		   (build->rows <= MAX_RANGED_ROWS && has_bounds_at_both_ends(problem)) ||
 		   (build->rows <= MAX_KEYLESS_ROWS && problem->clauses.filters == NIL &&
 			(problem->type == JOIN_INNER || problem->type == JOIN_LEFT));
 }

@@ -15,12 +15,22 @@ typedef struct JoinEntry
 	char *record;
 } JoinEntry;
 
+/* See range_index.c. */
+typedef struct EntryRange
+{
+	uint64 start;
+	uint64 reach;
+} EntryRange;
+
 typedef struct JoinTable
 {
 	JoinEntry *entries; /* from 1 on; a chain has them in the order in which they were read */
 	uint32 count;
 	uint32 *heads;
 	int shift;
+
+	/* Usually NULL.  With these, all entries are one sorted chain, and a head only tells that a hash occurs. */
+	EntryRange *ranges;
 } JoinTable;
 
 /* The memory that a table takes, beyond the records. */

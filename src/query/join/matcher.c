@@ -10,6 +10,7 @@
 
 #include "query/expression.h"
 #include "query/join/matcher.h"
+#include "query/join/range_index.h"
 #include "query/selection.h"
 
 typedef struct JoinCondition
@@ -27,6 +28,7 @@ typedef struct Matcher
 	int probe_width;
 	JoinCondition *conditions;
 	int condition_count;
+	RangeBounds *bounds; /* NULL if the conditions have none */
 	char *null_record;
 	const ValueVector **probe_nulls; /* by column, if build rows may be given alone */
 
@@ -41,6 +43,8 @@ typedef struct Matcher
 	bool has_misses_to_give;
 	uint64 hashes[MAX_BATCH_ROWS];
 	uint32 *links[MAX_BATCH_ROWS]; /* where the number of the next entry to look at stands */
+	uint32 firsts[MAX_BATCH_ROWS]; /* of its candidates, if the table has ranges; as is the next */
+	uint32 lasts[MAX_BATCH_ROWS];
 	bool has_partner[MAX_BATCH_ROWS];
 
 	/* The batch that is given, by its rows */
@@ -50,6 +54,25 @@ typedef struct Matcher
 	uint32 entries[MAX_BATCH_ROWS];
 	char *records[MAX_BATCH_ROWS];
 } Matcher;
+
+static void
+seek_in_ranges(Matcher *matcher)
+{
+	Selection *seeking = &matcher->seeking;
+	int kept = 0;
+
+	range_index_search(matcher->bounds, matcher->table, matcher->probe, seeking, matcher->hashes,
+					   matcher->firsts, matcher->lasts);
+	for (int i = 0, count = seeking->count; i < count; i++)
+	{
+		uint16 row = seeking->rows[i];
+
+		matcher->links[row] = &matcher->firsts[row];
+		seeking->rows[kept] = row;
+		kept += matcher->firsts[row] <= matcher->lasts[row];
+	}
+	seeking->count = kept;
+}
 
 static void
 start_probe_batch(Matcher *matcher)
@@ -76,9 +99,18 @@ start_probe_batch(Matcher *matcher)
 		kept += *head != 0;
 	}
 	seeking->count = kept;
+	if (table.ranges != NULL)
+		seek_in_ranges(matcher);
 	matcher->round = 0;
 	matcher->has_misses_to_give = matcher->flags & JOIN_GIVES_PROBE_MISSES;
 	memset(matcher->has_partner, false, sizeof(matcher->has_partner));
+}
+
+/* The end of a chain is 0, which wraps around. */
+static inline bool
+is_candidate(uint32 entry, uint32 last)
+{
+	return entry - 1 < last;
 }
 
 /* A row takes at most so many entries.  Marked ones leave their chains, if they are to be retired. */
@@ -88,6 +120,7 @@ collect_pairs(Matcher *matcher, int quota, bool retires)
 	JoinEntry *entries = matcher->table->entries;
 	Selection *seeking = &matcher->seeking;
 	bool is_first_round = matcher->round == 0;
+	bool has_ranges = matcher->table->ranges != NULL;
 	int place = 0;
 	int displaced = 0;
 	int pairs = 0;
@@ -98,11 +131,12 @@ collect_pairs(Matcher *matcher, int quota, bool retires)
 		int row = seeking->rows[i];
 		uint32 hash = matcher->hashes[row] >> 32;
 		uint32 *link = matcher->links[row];
+		uint32 last = has_ranges ? matcher->lasts[row] : PG_UINT32_MAX;
 		int end;
 
 		place = is_first_round ? Max(place, row) : place;
 		end = Min(place + quota, MAX_BATCH_ROWS);
-		while (*link != 0 && place < end)
+		while (is_candidate(*link, last) && place < end)
 		{
 			JoinEntry *entry = &entries[*link];
 
@@ -124,7 +158,7 @@ collect_pairs(Matcher *matcher, int quota, bool retires)
 		}
 		matcher->links[row] = link;
 		seeking->rows[kept] = row;
-		kept += *link != 0;
+		kept += is_candidate(*link, last);
 	}
 	seeking->count = kept;
 	matcher->rows.count = pairs;
@@ -287,6 +321,8 @@ matcher_create(List *probe_types, const RecordLayout *build_layout, Keys *keys,
 	foreach (cell, plan->conditions)
 		matcher->conditions[matcher->condition_count++] =
 			(JoinCondition){filter_create(lfirst(cell), true, scope), columns_of(lfirst(cell))};
+	matcher->bounds =
+		range_bounds_create(plan->conditions, matcher->probe_width, build_layout, scope);
 	matcher->probe_nulls = palloc(matcher->probe_width * sizeof(ValueVector *));
 	for (int i = 0; (plan->flags & JOIN_GIVES_BUILD_MISSES) && i < matcher->probe_width; i++)
 		matcher->probe_nulls[i] = vector_of_nulls(list_nth_oid(probe_types, i));
@@ -300,6 +336,8 @@ matcher_start(Source *source, Source *probe, JoinTable *table)
 
 	matcher->probe = probe;
 	matcher->table = table;
+	if (table != NULL && matcher->bounds != NULL)
+		range_index_build(matcher->bounds, table);
 	matcher->marks =
 		table != NULL && (matcher->flags & JOIN_MARKS_BUILD_ROWS)
 			? palloc_extended((Size) table->count + 1, MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO)
