@@ -93,6 +93,12 @@ def test_frames_of_rows(operands, window, frame):
     compare(operands, calls + VALUES, f"{window} ROWS BETWEEN {frame}")
 
 
+@pytest.mark.parametrize("frame", ["99 PRECEDING AND CURRENT ROW", "1100 PRECEDING AND 40 FOLLOWING"])
+def test_long_frames_of_aggregates_without_an_inverse(operands, frame):
+    calls = ["avg(x / 7)", "stddev(x / 3)", "min(price)", "max(day)"]
+    compare(operands, calls, f"PARTITION BY g ORDER BY id ROWS BETWEEN {frame}")
+
+
 @pytest.mark.parametrize(
     "frame",
     [
@@ -135,6 +141,7 @@ def test_what_a_query_does_around_a_window(operands, sql):
     "call",
     [
         "sum(k) OVER (ORDER BY id ROWS 40 PRECEDING)",
+        "max(k) OVER (PARTITION BY day ORDER BY id ROWS 3000 PRECEDING)",
         "sum(k) OVER (ORDER BY id RANGE 3 PRECEDING)",
         "sum(k) OVER (ORDER BY id ROWS 3 PRECEDING EXCLUDE CURRENT ROW)",
         "lag(k, g) OVER (ORDER BY id)",

@@ -11,9 +11,6 @@
 
 typedef struct FrameMeasures FrameMeasures;
 
-/* A sliding frame adds each of its rows anew, where the server can take one away again. */
-#define MAX_SLIDING_ROWS 32
-
 /* Running measures are for frames that start with their partition; any other frame slides. */
 extern FrameMeasures *frame_measures_create(const MeasureSet *set, bool are_running,
 											ExprScope *scope);

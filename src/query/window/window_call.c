@@ -13,9 +13,16 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "utils/fmgroids.h"
+#include "utils/syscache.h"
 
-#include "query/window/frame_measures.h"
 #include "query/window/window_call.h"
+
+/*
+ * A sliding frame adds each of its rows anew.  So does the server, and more slowly, unless it can take
+ * one away again.  The rows of a batch's frames are in memory together.
+ */
+#define MAX_SLIDING_ROWS 2048
+#define MAX_SLIDING_ROWS_WITH_INVERSE 32
 
 /* NULL if the call has fewer. */
 static void *
@@ -59,6 +66,15 @@ describe_frame(const WindowClause *window, Frame *frame)
 						 options & FRAMEOPTION_END_OFFSET_PRECEDING, &frame->end);
 }
 
+static int
+longest_sliding_frame(Oid aggregate)
+{
+	Oid inverse =
+		GetSysCacheOid1(AGGFNOID, Anum_pg_aggregate_aggminvtransfn, ObjectIdGetDatum(aggregate));
+
+	return OidIsValid(inverse) ? MAX_SLIDING_ROWS_WITH_INVERSE : MAX_SLIDING_ROWS;
+}
+
 static bool
 describe_aggregate(const WindowFunc *function, MeasureSet *set, WindowCall *call)
 {
@@ -86,9 +102,10 @@ describe_aggregate(const WindowFunc *function, MeasureSet *set, WindowCall *call
 		function->winfnoid == F_REGR_COUNT)
 		call->otherwise =
 			(Expr *) makeConst(INT8OID, -1, InvalidOid, sizeof(int64), 0, false, true);
-	return call->value != NULL && (call->method == CALL_LAST_ROW ||
-								   (frame.start.span == SPAN_ROW && frame.end.span == SPAN_ROW &&
-									frame.end.offset - frame.start.offset < MAX_SLIDING_ROWS));
+	return call->value != NULL &&
+		   (call->method == CALL_LAST_ROW ||
+			(frame.start.span == SPAN_ROW && frame.end.span == SPAN_ROW &&
+			 frame.end.offset - frame.start.offset < longest_sliding_frame(function->winfnoid)));
 }
 
 static bool
