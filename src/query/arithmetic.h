@@ -80,6 +80,15 @@ read_wide(const ValueVector *vector, int row, WideDecimal *decimal)
 	return true;
 }
 
+static inline void
+store_wide(ValueVector *out, int row, int128 value, int scale)
+{
+	bool fits = scale <= MAX_DECIMAL_SCALE && value >= -PG_INT64_MAX && value <= PG_INT64_MAX;
+
+	out->scales[row] = fits ? scale : SCALE_BOXED;
+	out->datums[row] = fits ? Int64GetDatum((int64) value) : decimal_to_numeric(value, scale);
+}
+
 /* Multiplies by ten to the power of digits, if that is positive.  False if it overflows. */
 static inline bool
 append_zeros(int128 *value, int digits)

@@ -8,7 +8,6 @@
 #include <math.h>
 
 #include "catalog/pg_type.h"
-#include "port/pg_bitutils.h"
 #include "utils/fmgroids.h"
 #include "utils/fmgrprotos.h"
 #include "utils/numeric.h"
@@ -32,15 +31,6 @@ set_scales(ValueVector *out, const Selection *rows, int scale)
 	else
 		memset(out->scales, scale, rows->rows[rows->count - 1] + 1);
 	out->common_scale = scale;
-}
-
-static inline void
-store_wide(ValueVector *out, int row, int128 value, int scale)
-{
-	bool fits = scale <= MAX_DECIMAL_SCALE && value >= -PG_INT64_MAX && value <= PG_INT64_MAX;
-
-	out->scales[row] = fits ? scale : SCALE_BOXED;
-	out->datums[row] = fits ? Int64GetDatum((int64) value) : decimal_to_numeric(value, scale);
 }
 
 /* For a row whose operands or result are too large for 64 bits.  False if 128 do not do either. */
@@ -321,73 +311,17 @@ trim_decimals(KernelCall *call, const Selection *rows, ValueVector *out)
 	return true;
 }
 
-/* The first digit of a numeric as the server keeps it, in base 10000, and that digit's power. */
-typedef struct LeadingDigit
-{
-	int digit;
-	int weight;
-} LeadingDigit;
-
-static inline LeadingDigit
-leading_digit(uint64 magnitude, int scale)
-{
-	int power;
-	int weight;
-	int shift;
-
-	if (magnitude == 0)
-		return (LeadingDigit){0, 0};
-	power = (pg_leftmost_one_pos64(magnitude) + 1) * 1233 >> 12; /* times log10(2) */
-	power -= magnitude < powers_of_ten[power];
-	weight = (power - scale) >> 2;
-	shift = scale + 4 * weight;
-	return (LeadingDigit){
-		(int) (shift >= 0 ? magnitude / powers_of_ten[shift] : magnitude * powers_of_ten[-shift]),
-		weight};
-}
-
-/* The server's choice: enough for sixteen significant digits, and no less than either operand's. */
-static inline int
-quotient_scale(uint64 dividend, int dividend_scale, uint64 divisor, int divisor_scale)
-{
-	LeadingDigit top = leading_digit(dividend, dividend_scale);
-	LeadingDigit bottom = leading_digit(divisor, divisor_scale);
-	int weight = top.weight - bottom.weight - (top.digit <= bottom.digit);
-
-	return Max(NUMERIC_MIN_SIG_DIGITS - 4 * weight, Max(dividend_scale, divisor_scale));
-}
-
-static inline bool
-divide_decimal(int64 left, int left_scale, int64 right, int right_scale, ValueVector *out, int row)
-{
-	uint64 divisor = llabs(right);
-	int scale = quotient_scale(llabs(left), left_scale, divisor, right_scale);
-	int128 quotient = llabs(left);
-
-	if (!append_zeros(&quotient, scale + right_scale - left_scale))
-		return false;
-	quotient = (int128) (((uint128) quotient + divisor / 2) / divisor);
-	store_wide(out, row, (left < 0) != (right < 0) ? -quotient : quotient, scale);
-	return true;
-}
-
 static bool
-divide_decimals(KernelCall *call, const Selection *rows, ValueVector *out)
+take_scales(KernelCall *call, const Selection *rows, ValueVector *out)
 {
-	const ValueVector *left = call->args[0];
-	const ValueVector *right = call->args[1];
-
-	for (int i = 0; i < rows->count; i++)
+	for (int i = 0, count = rows->count; i < count; i++)
 	{
-		int row = rows->rows[i];
+		WideDecimal decimal;
 
-		if (left->scales[row] == SCALE_BOXED || right->scales[row] == SCALE_BOXED ||
-			right->integers[row] == 0 ||
-			!divide_decimal(left->integers[row], left->scales[row], right->integers[row],
-							right->scales[row], out, row))
+		if (!read_wide(call->args[0], rows->rows[i], &decimal))
 			return false;
+		out->integers[rows->rows[i]] = decimal.scale;
 	}
-	out->common_scale = SCALE_MIXED;
 	return true;
 }
 
@@ -507,7 +441,6 @@ const KernelEntry decimal_kernels[] = {
 	{add_decimals, {F_NUMERIC_ADD}},
 	{subtract_decimals, {F_NUMERIC_SUB}},
 	{multiply_decimals, {F_NUMERIC_MUL}},
-	{divide_decimals, {F_NUMERIC_DIV}},
 	{modulo_decimals, {F_NUMERIC_MOD, F_MOD_NUMERIC_NUMERIC}},
 	{negate_decimals, {F_NUMERIC_UMINUS}},
 	{absolute_decimals, {F_ABS_NUMERIC}},
@@ -518,6 +451,7 @@ const KernelEntry decimal_kernels[] = {
 	{ceil_decimals, {F_CEIL_NUMERIC, F_CEILING_NUMERIC}},
 	{decimals_to_integers, {F_INT2_NUMERIC, F_INT4_NUMERIC, F_INT8_NUMERIC}},
 	{fit_decimals, {F_NUMERIC_NUMERIC_INT4}},
+	{take_scales, {F_SCALE}},
 	{take_signs, {F_SIGN_NUMERIC}},
 	{find_buckets, {F_WIDTH_BUCKET_NUMERIC_NUMERIC_NUMERIC_INT4}},
 	{trim_decimals, {F_TRIM_SCALE}},

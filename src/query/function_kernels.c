@@ -48,7 +48,8 @@ FunctionKernel
 kernel_for_function(Oid function)
 {
 	static const KernelEntry *const tables[] = {arithmetic_kernels, decimal_kernels,
-												calendar_kernels, text_kernels, text_cast_kernels};
+												quotient_kernels,   calendar_kernels,
+												text_kernels,       text_cast_kernels};
 
 	if (!OidIsValid(function))
 		return NULL;

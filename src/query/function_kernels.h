@@ -50,6 +50,7 @@ typedef struct KernelEntry
 extern const KernelEntry arithmetic_kernels[];
 extern const KernelEntry calendar_kernels[];
 extern const KernelEntry decimal_kernels[];
+extern const KernelEntry quotient_kernels[];
 extern const KernelEntry text_cast_kernels[];
 extern const KernelEntry text_kernels[];
 

@@ -248,6 +248,22 @@ def test_numerics_beyond_64_bits(db):
     compare(db, expressions, [f"id / 4 = {n}" for n in range(0, 100, 7)] + ["abs(a) < 1e9 AND abs(b) < 1e9"])
 
 
+def test_quotients_and_roots_of_every_size(db):
+    """Among them are squares and their neighbours, where a root that is a little off rounds wrongly."""
+    random = Random(7)
+
+    def number():
+        digits = random.randrange(10 ** random.randint(1, 42))
+        if random.random() < 0.3:
+            digits = (digits // 10**20 * 10 + 5) ** 2 + random.randint(-1, 1)
+        return f"{digits}e-{random.randint(0, 40)}"
+
+    rows = [(number(), random.choice(["", "-"]) + number()) for _ in range(4000)]
+    make_numbered(db, "a numeric, b numeric", [*rows, ("NaN", "0"), ("Infinity", "NaN"), ("0", "Infinity")])
+    compare(db, ["sqrt(a)", "a / nullif(b, 0)", "b / 7", "scale(a)", "sqrt(b)", "a / b"])
+    compare(db, ["scale(a)"], ["a > 0.001 AND a < 1000 AND scale(a) < 30"])
+
+
 def test_one_scale_at_the_edge_of_64_bits(db):
     values = ["0.01", "-3.50", "30370004.99", "30370005.00", "-9999999999999999.99", None]
     rows = list(itertools.product(values, repeat=2))
