@@ -52,12 +52,15 @@ TEST(after_readings_that_end_apart_only_the_one_followed_can_be_refuted)
 TEST(a_sound_record_is_not_too_long_because_its_other_reading_is)
 {
 	CsvShape shape = safe_shape(1);
+	Text file = {0};
 
 	shape.escape = CSV_ESCAPE_DOUBLED;
 	shape.dialect.stray_quotes = STRAY_STOP_AT_DELIMITER;
 	shape.dialect.max_record_size = 10;
-	CHECK_TEXT(split_string(shape, "\"a\\\"\nbbbbbbbbbb\ncccccccccc\ndddddddddd\n"),
-			   "1:<a\\>;2:bbbbbbbbbb;3:cccccccccc;4:dddddddddd;");
+	text_repeat(&file, "\"a\\\"\n", 1);
+	text_repeat(&file, "b\n", 500);
+	CHECK(strncmp(split_string(shape, file.data), "1:<a\\>;2:b;", 11) == 0);
+	text_free(&file);
 }
 
 TEST(a_malformed_record_is_no_evidence)

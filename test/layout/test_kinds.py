@@ -249,7 +249,7 @@ UNCLEAR = {
         "area,age,n\n" + ("North,young,5\n" * 600 + "Total North,,3000\n") * 2 + "Grand Total,,6000\n",
         "line 602",
     ),
-    "long-table-below": ("k,v,w\na,1,2\nb,3,4\n\nday,what,amount\n" + many(9000), "skipRows '4'"),
+    "long-table-below": ("a,b,c\n" + many(50) + "\nday,what,amount\n" + many(9000), "skipRows '52'"),
     "row-out-of-use-in-the-middle": ("a,b,c\n" + many(3000) + "#" + many(3000), "line 3002"),
     "sparse-rows-or-a-header": (
         "AB,Cluster,\nCD,Household,\n" + "EF,Net,Is it old\nGH,Bed,Is it new\n" * 4, "header"
