@@ -47,9 +47,9 @@ called_function(Node *node, List **arguments)
 FunctionKernel
 kernel_for_function(Oid function)
 {
-	static const KernelEntry *const tables[] = {arithmetic_kernels, decimal_kernels,
-												quotient_kernels,   calendar_kernels,
-												text_kernels,       text_cast_kernels};
+	static const KernelEntry *const tables[] = {
+		arithmetic_kernels, decimal_kernels, quotient_kernels, regex_kernels,
+		calendar_kernels,   text_kernels,    text_cast_kernels};
 
 	if (!OidIsValid(function))
 		return NULL;

@@ -12,6 +12,9 @@
 #define MAX_KERNEL_ARGUMENTS 4
 #define MAX_FUNCTIONS_PER_KERNEL 9
 
+/* Longer results go to the server, so that a batch of them takes bounded memory here. */
+#define MAX_BATCH_BYTES ((size_t) 64 * 1024 * 1024)
+
 /* One place in an expression where a kernel is called. */
 typedef struct KernelCall
 {
@@ -51,6 +54,7 @@ extern const KernelEntry arithmetic_kernels[];
 extern const KernelEntry calendar_kernels[];
 extern const KernelEntry decimal_kernels[];
 extern const KernelEntry quotient_kernels[];
+extern const KernelEntry regex_kernels[];
 extern const KernelEntry text_cast_kernels[];
 extern const KernelEntry text_kernels[];
 

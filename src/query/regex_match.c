@@ -1,11 +1,14 @@
 /*
  * regex_match.c
- *		~ and ~* with one regular expression for many texts.
+ *		One regular expression for many texts: whether it occurs, or how far it matches from one place.
  *
  * The server's engine takes most of its time to set itself up for each text.  So its compiler's
  * automaton is exported, and made deterministic a step at a time, in a table that all rows share.
  * The server still decides a text that is not ASCII, and any expression that such an automaton only
  * approximates: one with a back reference or a lookaround.
+ *
+ * The automaton also reads the character before a match and the one after it, for constraints such as \y.
+ * It searches by staying at its initial node, so to leave that out anchors it.
  */
 #include "postgres.h"
 
@@ -16,9 +19,6 @@
 
 #include "compat.h"
 #include "query/regex_match.h"
-
-/* The server has the expression compiled already, and for so few rows that is quicker. */
-#define ROWS_BEFORE_COMPILING 200
 
 #define ASCII_COUNT 128
 #define MAX_STATES 256
@@ -54,13 +54,16 @@ struct RegexMatcher
 	MemoryContext context;
 	text *expression;
 	bool ignore_case;
+	bool is_anchored;
 	Oid collation;
 	int64 rows_asked; /* of the server */
 
 	Automaton automaton;
-	int start; /* ASK_SERVER until there is a table */
+	int start;        /* of a text; ASK_SERVER until there is a table */
+	int before_start; /* of a match within a text */
 	uint16 *table;
-	Bitmapset *nodes[MAX_STATES]; /* of each state, from 1 on */
+	Bitmapset *nodes[MAX_STATES];   /* of each state, from 1 on */
+	bool is_past_match[MAX_STATES]; /* the byte that led to it came after one */
 	int last_state;
 };
 
@@ -109,13 +112,30 @@ export_automaton(const regex_t *regex, Automaton *automaton)
 	automaton->colors[END_OF_TEXT] = COLOR_END;
 }
 
+static int
+state_of(RegexMatcher *matcher, const Bitmapset *nodes)
+{
+	MemoryContext caller;
+
+	for (int state = 1; state <= matcher->last_state; state++)
+		if (bms_equal(matcher->nodes[state], nodes))
+			return state * FIRST_STATE;
+	if (matcher->last_state == MAX_STATES - 1)
+		return ASK_SERVER;
+
+	caller = MemoryContextSwitchTo(matcher->context);
+	matcher->nodes[++matcher->last_state] = bms_copy(nodes);
+	matcher->is_past_match[matcher->last_state] = bms_is_member(matcher->automaton.final, nodes);
+	MemoryContextSwitchTo(caller);
+	return matcher->last_state * FIRST_STATE;
+}
+
 /* Where the automaton is after a color, if it was at these nodes. */
 static int
 follow(RegexMatcher *matcher, const Bitmapset *nodes, int color)
 {
 	const Automaton *automaton = &matcher->automaton;
 	Bitmapset *reached = NULL;
-	MemoryContext caller;
 
 	CHECK_FOR_INTERRUPTS();
 	for (int node = -1; (node = bms_next_member(nodes, node)) >= 0;)
@@ -126,47 +146,57 @@ follow(RegexMatcher *matcher, const Bitmapset *nodes, int color)
 			if (arc.co == color || (arc.co == COLOR_RAINBOW && color >= COLOR_WHITE))
 				reached = bms_add_member(reached, arc.to);
 		}
-	if (bms_is_member(automaton->final, reached))
+	if (matcher->is_anchored)
+		reached = bms_del_member(reached, automaton->initial);
+	else if (bms_is_member(automaton->final, reached))
 		return MATCHES;
-	if (reached == NULL || color == COLOR_END)
+	else if (color == COLOR_END)
 		return FAILS;
-	for (int state = 1; state <= matcher->last_state; state++)
-		if (bms_equal(matcher->nodes[state], reached))
-			return state * FIRST_STATE;
-	if (matcher->last_state == MAX_STATES - 1)
-		return ASK_SERVER;
-
-	caller = MemoryContextSwitchTo(matcher->context);
-	matcher->nodes[++matcher->last_state] = bms_copy(reached);
-	MemoryContextSwitchTo(caller);
-	return matcher->last_state * FIRST_STATE;
+	return bms_is_empty(reached) ? FAILS : state_of(matcher, reached);
 }
 
-static void
+/* Makes the table if it can, and then returns the number of groups that capture; otherwise -1. */
+static int
 compile(RegexMatcher *matcher)
 {
 	MemoryContext caller = MemoryContextSwitchTo(matcher->context);
 	int length = (int) VARSIZE_ANY_EXHDR(matcher->expression);
 	pg_wchar *wide = palloc((length + 1) * sizeof(pg_wchar));
 	int flags = REG_ADVANCED | REG_NOSUB | (matcher->ignore_case ? REG_ICASE : 0);
+	long refused = REG_UBACKREF | REG_ULOOKAROUND | (matcher->is_anchored ? REG_USHORTEST : 0);
+	int group_count = -1;
 	regex_t regex;
 
 	length = pg_mb2wchar_with_len(VARDATA_ANY(matcher->expression), wide, length);
 	if (pg_regcomp(&regex, wide, length, flags, matcher->collation) == REG_OKAY)
 	{
-		bool is_exact = !(regex.re_info & (REG_UBACKREF | REG_ULOOKAROUND));
-
-		if (is_exact)
-			export_automaton(&regex, &matcher->automaton);
-		pg_regfree(&regex);
-		if (is_exact)
+		if (!(regex.re_info & refused))
 		{
-			matcher->table = palloc0((Size) MAX_STATES * FIRST_STATE * sizeof(uint16));
-			matcher->start =
-				follow(matcher, bms_make_singleton(matcher->automaton.initial), COLOR_BEGIN);
+			export_automaton(&regex, &matcher->automaton);
+			group_count = (int) regex.re_nsub;
 		}
+		pg_regfree(&regex);
+	}
+	if (group_count >= 0)
+	{
+		Bitmapset *initial = bms_make_singleton(matcher->automaton.initial);
+
+		matcher->table = palloc0((Size) MAX_STATES * FIRST_STATE * sizeof(uint16));
+		matcher->before_start = state_of(matcher, initial);
+		matcher->start = follow(matcher, initial, COLOR_BEGIN);
 	}
 	MemoryContextSwitchTo(caller);
+	return group_count;
+}
+
+RegexMatcher *
+regex_matcher_anchored(CsvField expression, bool ignore_case, Oid collation, int *group_count)
+{
+	RegexMatcher *matcher = regex_matcher_create(expression, ignore_case, collation);
+
+	matcher->is_anchored = true;
+	*group_count = compile(matcher);
+	return *group_count >= 0 ? matcher : NULL;
 }
 
 static pg_noinline int
@@ -216,4 +246,22 @@ regex_select(RegexMatcher *matcher, bool wanted, const ValueVector *texts, Selec
 		kept += matches == wanted;
 	}
 	rows->count = kept;
+}
+
+int
+regex_longest(RegexMatcher *matcher, CsvField text, int from, int limit, int *budget)
+{
+	const uint16 *table = matcher->table;
+	int state = from == 0 ? matcher->start
+						  : take_step(matcher, table, matcher->before_start, text.text[from - 1]);
+	int end = REGEX_NO_MATCH;
+	int at = from;
+
+	for (; at <= limit && state >= FIRST_STATE; at++)
+	{
+		state = take_step(matcher, table, state, at < (int) text.len ? text.text[at] : END_OF_TEXT);
+		end = matcher->is_past_match[state / FIRST_STATE] ? at : end;
+	}
+	*budget -= at - from;
+	return state == ASK_SERVER || *budget < 0 ? REGEX_UNDECIDED : end;
 }

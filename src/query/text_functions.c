@@ -16,9 +16,6 @@
 
 #define SHORT_SEARCH 128
 
-/* Longer results go to the server, so that a batch of them takes bounded memory here. */
-#define MAX_BATCH_BYTES ((size_t) 64 * 1024 * 1024)
-
 /* In every encoding that a server can have, each byte of a longer character has its high bit set. */
 static inline bool
 starts_in_ascii(CsvField text, uint32 len)

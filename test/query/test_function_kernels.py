@@ -185,6 +185,46 @@ def test_random_regular_expressions(db, collation):
     compare(db, [f"s COLLATE {collation} {random.choice(['~', '~*'])} '{regex}'" for regex in regexes])
 
 
+def regex_calls(regex, flags="g"):
+    return [f"substring(s FROM '{regex}')", f"regexp_replace(s, '{regex}', '<\\1|\\2|\\&>', '{flags}')"]
+
+
+def test_replacing_and_extracting_by_regular_expressions(db):
+    words = [*WORDS, "https://www.a.org/b/12?c=3", "http://www./", "+1 (555) 010-23", "a(b)c]", "a" * 3000]
+    make_numbered(db, "s text", [(word,) for word in words * 8 + FOREIGN_WORDS])
+    regexes = ["", "[^0-9]", r"\s+", "a*", "^a", "$", r"\y", "a|ab", "(?i)B", "(?i)(B)", "a.*?b", "(a)|b"]
+    regexes += [r"^https?://(?:www\.)?([^/]+)/.*$", "/([0-9]+)", "(a*)(a*)b?", "(a)*", "(a)?b", "((a)b)"]
+    regexes += ["[(](b)[])]", r"\((\d+)\)", "[[:alpha:](]+(b)", r"[\]()]+(c)", "(a+?)(a*)", "b*(a+?)"]
+    regexes += ["***=a(b)", "a(?#(x)(b)", "(?:a(b))", "()", "(a){2}", "(a|ab)(b?)", "(?x) (a) # (b"]
+    regexes += ["(", "é", "(a+)x", r"(.)\1"]
+    calls = [call for regex in regexes for call in regex_calls(regex)]
+    calls += [f"regexp_replace(s, 'A(.)', '-', '{flags}')" for flags in ("", "i", "gi", "ic", "gq", "1", "z")]
+    calls += [f"regexp_replace(s, 'a', '{new}')" for new in ("", "\\", "\\\\1", "\\0\\x\\9", "é")]
+    calls += ["regexp_substr(s, '/([0-9]+)')", "regexp_replace(s, 'a', s)", "substring('ab' FROM s)"]
+    compare(db, calls)
+
+
+def test_random_regular_expressions_with_groups(db):
+    random = Random(3)
+    texts = ["".join(random.choices("aabbAB1 _\n", k=random.randint(1, 9))) for _ in range(1400)]
+    make_numbered(db, "s text", [(text,) for text in texts])
+
+    def piece():
+        regex = random_regex(random, random.randint(1, 2)).replace("(", "(?:").replace("*?", "*")
+        return random.choice([regex, f"({regex})", f"({random.choice('a.')}*)", "[^1]+"])
+
+    for _ in range(150):
+        regex = "".join(piece() for _ in range(random.randint(1, 3)))
+        compare(db, regex_calls(regex, random.choice(["", "g", "gi"])))
+
+
+def test_a_regular_expression_that_changes_between_runs(db):
+    make_numbered(db, "s text", [("ab12",), ("7b",), (None,)])
+    sql = """SELECT p, f, (SELECT max(regexp_replace(s, p, '[\\1]', f)) FROM {})
+             FROM unnest('{{(b),(B),(.)}}'::text[]) p, unnest('{{g,i}}'::text[]) f ORDER BY 1, 2"""
+    assert db.rows(sql.format("t")) == db.rows(sql.format("twin"))
+
+
 def test_casts_from_text(db):
     words = ["0", "-0", "-17", "007", "2147483647", "2147483648", "-2147483648", "9223372036854775808", "1.0"]
     words += ["-.5", "5.", "0.1234567890123456789", "0.30000000000000004", " 1", "+1", "1e3", "-", "x", None]

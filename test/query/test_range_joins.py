@@ -96,6 +96,7 @@ def test_a_kept_table_with_bounds_that_change_or_do_not(operands):
 
 
 def test_one_bound_is_not_enough_for_a_large_side(operands):
-    sql = "SELECT count(*) FROM (TABLE a UNION ALL TABLE a) l JOIN (TABLE a UNION ALL TABLE a) r ON l.id < r.k"
+    twice = "(TABLE a UNION ALL TABLE a)"
+    sql = f"SELECT count(*) FROM {twice} l JOIN {twice} r ON l.id < r.k"
     assert not operators(operands, sql, JOIN)
     assert operators(operands, sql + " AND l.id + 3 > r.k", JOIN)
