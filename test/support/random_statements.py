@@ -417,7 +417,8 @@ def window_frames(random):
 def sorted_rows(random):
     tables = random.choice(["facts", "facts", "facts LEFT JOIN accounts ON a_id = account"])
     order = f"{directed(random, some(random, ['account', 'tag', 'd', 'f', 'big', 'tz'], 1, 1))}, "
-    return Ordered(f"SELECT id, d, s FROM {tables} WHERE g IN ($1, 3) ORDER BY {order}{total_order(random)}")
+    rows = f"SELECT id, d, s FROM {tables} WHERE g IN ($1, 3, 5)"
+    return Ordered(f"{rows} ORDER BY {order}{total_order(random)}")
 
 
 @shape
