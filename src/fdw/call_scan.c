@@ -11,12 +11,14 @@
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "compat.h"
 #include "fdw/call_scan.h"
+#include "query/correlation.h"
 #include "query/row_program.h"
 
 struct CallScan
@@ -104,6 +106,20 @@ call_scan_is_outdated(const CallScan *call)
 
 	return bms_overlap(changed, pull_paramids((Expr *) call->expr)) ||
 		   (changed != NULL && contain_subplans((Node *) call->expr));
+}
+
+List *
+call_scan_identity(const CallScan *call)
+{
+	List *identity = list_make1(call->expr);
+
+	if (call->form == READ_CONTENT_ARGUMENT || has_executor_params((Node *) call->expr) ||
+		contain_mutable_functions((Node *) call->expr->args))
+		return NIL;
+	for (int i = 0; i < call->row_type->natts; i++)
+		identity =
+			lappend(identity, makeString(NameStr(TupleDescAttr(call->row_type, i)->attname)));
+	return identity;
 }
 
 const char *

@@ -30,6 +30,9 @@ extern ReadInput call_scan_open(const CallScan *call);
 /* At a rescan: may the arguments now have other values? */
 extern bool call_scan_is_outdated(const CallScan *call);
 
+/* Equal for calls of the same files and column names.  NIL if those may change within the statement. */
+extern List *call_scan_identity(const CallScan *call);
+
 /* For EXPLAIN.  NULL unless the path is a constant. */
 extern const char *call_scan_path(const CallScan *call);
 

@@ -193,21 +193,24 @@ close_reader_of_call(ScanExecution *scan)
 	MemoryContextReset(scan->context);
 }
 
-/* Lists the files once; rescans see the same ones.  What a call reads is up to its arguments. */
+/* Lists the files once; rescans see the same ones. */
 static void
 ensure_listing_by(ScanExecution *scan, FileList *(*list)(FilePruner *pruner, FileSource *source))
 {
-	ListingKey key = {scan->scope.node->state, scan->plan.table_id, reading_user(scan)};
+	ListingKey key = {scan->scope.node->state, scan->plan.table_id, NIL, reading_user(scan),
+					  scan->plan.file_conditions};
+	bool may_share;
 
 	if (scan->listing != NULL)
 		return;
+	may_share = scan->call == NULL || (key.call = call_scan_identity(scan->call)) != NIL;
 	if (scan->reader == NULL)
 		open_reader(scan);
-	if (scan->call == NULL && (scan->listing = shared_listing_copy(key)) != NULL)
+	if (may_share && (scan->listing = shared_listing_copy(key)) != NULL)
 		return;
 	scan->listing = list(scan->pruner, scan->source);
-	if (scan->call == NULL && scan->listing != NULL && pruner_counts(scan->pruner).folders == 0)
-		shared_listing_offer(key, scan->listing);
+	if (may_share && scan->listing != NULL)
+		shared_listing_offer(key, scan->listing, pruner_counts(scan->pruner).folders > 0);
 }
 
 static void

@@ -71,14 +71,33 @@ def test_a_remote_file_is_fetched_once(db, web):
     assert is_materialized(db, f"WITH w AS (SELECT * FROM t) {ABOVE_AVERAGE}")
 
 
-def test_a_file_that_arrives_meanwhile_is_in_no_reference(db):
-    db.write("a.csv", "".join(f"{n}\n" for n in range(9000)))
-    db.table("n int", header="false")
-    sql = "WITH w AS (TABLE t) SELECT count(*) FROM w UNION ALL SELECT count(*) FROM w"
+@pytest.mark.parametrize("rows", ["t", "t WHERE part > 0", "csv_spark_read(PATH) t (n int, part int)"])
+def test_a_file_that_arrives_meanwhile_is_in_no_reference(db, rows):
+    db.write("part=0/a.csv", "")
+    db.write("part=1/a.csv", "".join(f"{n}\n" for n in range(9000)))
+    db.table("n int, part int", header="false")
+    rows = rows.replace("PATH", f"""'{db.folder}', '{{"header": false}}'""")
+    sql = f"WITH w AS (SELECT * FROM {rows}) SELECT count(*) FROM w UNION ALL SELECT count(*) FROM w"
     assert not is_materialized(db, sql)
     with db.connection.transaction():
         db.run(f"SET LOCAL cursor_tuple_fraction = 1; DECLARE both_counts CURSOR FOR {sql}")
         assert db.value("FETCH both_counts") == 9000
-        db.write("b.csv", "1\n")
+        db.write("part=1/b.csv", "1\n")
         assert db.value("SELECT count(*) FROM t") == 9001
         assert db.value("FETCH both_counts") == 9000
+
+
+def test_scans_that_rule_out_other_folders_share_no_listing(db):
+    for part in (1, 2):
+        db.write(f"part={part}/a.csv", f"{part}0\n")
+    db.table("n int, part int", header="false")
+    counts = [f"(SELECT sum(n) FROM t WHERE {test})" for test in ("part = 1", "part = 2", "part = 1", "true")]
+    assert db.rows(f"SELECT {', '.join(counts)}") == [(10, 20, 10, 30)]
+
+
+def test_calls_with_other_columns_share_no_listing(db):
+    db.write("x=1/y=2/a.csv", "n\n10\n")
+    db.write("x=2/y=1/a.csv", "n\n20\n")
+    call = f"csv_spark_read('{db.folder}')"
+    sums = [f"(SELECT sum(n) FROM {call} t (n int, {a} int, {b} int) WHERE {a} = 1)" for a, b in ("xy", "yx")]
+    assert db.rows(f"SELECT {', '.join(sums)}") == [(10, 20)]
