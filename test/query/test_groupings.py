@@ -23,6 +23,13 @@ def grouped(aggregates, keys):
         "count(DISTINCT k) FILTER (WHERE x > 0), count(DISTINCT k), count(DISTINCT ARRAY[g, k % 3])",
         "count(DISTINCT (g, k)), count(DISTINCT (d, folded, f)) FILTER (WHERE x > 0)",
         "count(DISTINCT day), percentile_disc(0.3) WITHIN GROUP (ORDER BY day), min(day)",
+        "sum(k), array_agg(DISTINCT k), count(DISTINCT k), array_agg(DISTINCT k ORDER BY k DESC NULLS LAST)",
+        "string_agg(DISTINCT word, ', '), string_agg(DISTINCT left(word, g), '' ORDER BY left(word, g) DESC)",
+        "array_agg(DISTINCT day) FILTER (WHERE x > 99), array_agg(DISTINCT x > 0) FILTER (WHERE x > 0)",
+        "string_agg(DISTINCT word, '/') FILTER (WHERE k = 7), array_agg(DISTINCT price), sum(price)",
+        "array_agg(DISTINCT word::label), array_agg(DISTINCT padded), array_agg(DISTINCT 1)",
+        "regr_count(k, 1) FILTER (WHERE x > 0), regr_count(1, k) FILTER (WHERE x > 0)",
+        "string_agg(DISTINCT translate(right(word, 2), '12', 'aB') COLLATE linguistic, ' ')",
     ],
 )
 def test_distinct_aggregates(operands, aggregates, keys):
@@ -30,8 +37,25 @@ def test_distinct_aggregates(operands, aggregates, keys):
 
 
 @pytest.mark.parametrize(
+    "aggregate",
+    [
+        "string_agg(DISTINCT word, g::text)",
+        "string_agg(DISTINCT word, NULL)",
+        "string_agg(DISTINCT word, ',' ORDER BY ','::text, word DESC)",
+        "array_agg(DISTINCT (g, k))",
+        "array_agg(DISTINCT ARRAY[g, k])",
+        "array_agg(k ORDER BY id)",
+    ],
+)
+def test_other_lists_are_left_to_the_server(operands, aggregate):
+    compare_with_server(operands, grouped(aggregate, "day"), GROUPING, runs=False, conditions=[ALONE])
+
+
+@pytest.mark.parametrize(
     "sql",
     [
+        "SELECT g, day, array_agg(DISTINCT k % 9) FILTER (WHERE x > 0) FROM a GROUP BY CUBE (g, day)",
+        "SELECT array_agg(DISTINCT k), string_agg(DISTINCT word, ',') FROM a WHERE id < 0 GROUP BY CUBE (g)",
         "SELECT g, day, grouping(g, day), grouping(day), count(*), avg(price) FROM a GROUP BY CUBE (g, day)",
         "SELECT g, word, count(DISTINCT k), sum(x), min(word) FROM parts GROUP BY ROLLUP (g, word)",
         "SELECT g, k, percentile_cont(0.5) WITHIN GROUP (ORDER BY x) FROM a GROUP BY ROLLUP (g, k)",

@@ -22,6 +22,7 @@ SORTING_AGGREGATES = [f"count(DISTINCT {name})" for name in ("account", "tag", "
 SORTING_AGGREGATES += ["sum(DISTINCT price)", "percentile_cont(0.5) WITHIN GROUP (ORDER BY account)"]
 SORTING_AGGREGATES += ["percentile_disc(0.9) WITHIN GROUP (ORDER BY amount)"]
 SORTING_AGGREGATES += ["count(DISTINCT padded) FILTER (WHERE flag)", "var_pop(DISTINCT account)"]
+SORTING_AGGREGATES += ["array_agg(DISTINCT g) FILTER (WHERE flag)", "md5(string_agg(DISTINCT tag, ' '))"]
 SORTING_AGGREGATES += ["count(DISTINCT (account, d))", "count(DISTINCT (f, folded)) FILTER (WHERE n > 0)"]
 SORTING_AGGREGATES += ["percentile_cont(ARRAY[0, 0.37, 1]) WITHIN GROUP (ORDER BY id DESC)"]
 SORTING_AGGREGATES += [f"percentile_disc(0.4) WITHIN GROUP (ORDER BY {name})" for name in ("ratio", "tz")]
@@ -140,7 +141,8 @@ def looked_up_rows(random):
 
 @shape
 def subquery_for_each_row(random):
-    aggregate = random.choice([*AGGREGATES, *SORTING_AGGREGATES[:3], "a_id + 2 * avg(price)"])
+    sorting = [*SORTING_AGGREGATES[:3], "array_agg(DISTINCT g)"]
+    aggregate = random.choice([*AGGREGATES, *sorting, "a_id + 2 * avg(price)"])
     having = random.choice(["", "", "", "HAVING count(*) > 1"])
     subquery = f"(SELECT {aggregate} {looked_up_rows(random)} {having})"
     places = [

@@ -22,7 +22,6 @@
 #include "rewrite/rewriteManip.h"
 #include "utils/fmgroids.h"
 #include "utils/selfuncs.h"
-#include "utils/typcache.h"
 
 #include "compat.h"
 #include "fdw/plan/operator_path.h"
@@ -124,18 +123,6 @@ is_decided_by_keys(PlannerInfo *root, List *keys, const Var *column)
 		   !list_member(pull_var_clause((Node *) keys, PVC_RECURSE_PLACEHOLDERS), column);
 }
 
-/* NULL if the type has no equality that hashing can decide. */
-static SortGroupClause *
-usual_equality(Oid type)
-{
-	const TypeCacheEntry *entry = lookup_type_cache(type, TYPECACHE_EQ_OPR | TYPECACHE_HASH_PROC);
-	SortGroupClause *clause = makeNode(SortGroupClause);
-
-	clause->eqop = entry->eq_opr;
-	clause->hashable = true;
-	return OidIsValid(entry->eq_opr) && OidIsValid(entry->hash_proc) ? clause : NULL;
-}
-
 /* A column that has one value in each group may be one more key. */
 static bool
 add_dependent_key(PlannerInfo *root, GroupingChoice *choice, Expr *column)
@@ -151,7 +138,7 @@ add_dependent_key(PlannerInfo *root, GroupingChoice *choice, Expr *column)
 
 /* count(DISTINCT (a, b)) need not form the rows: it counts a value that is distinct along with a and b. */
 static void
-spread_counted_row(GroupingChoice *choice, Aggref *aggregate)
+spread_counted_row(Aggref *aggregate)
 {
 	TargetEntry *argument = linitial_node(TargetEntry, aggregate->args);
 	List *fields = IsA(argument->expr, RowExpr) ? ((RowExpr *) argument->expr)->args : NIL;
@@ -167,7 +154,7 @@ spread_counted_row(GroupingChoice *choice, Aggref *aggregate)
 		Expr *field = aggregate->aggfilter ? case_when(aggregate->aggfilter, lfirst(cell), NULL)
 										   : lfirst(cell);
 
-		aggregate->aggdirectargs = lappend(aggregate->aggdirectargs, var_for_input(choice, field));
+		aggregate->aggdirectargs = lappend(aggregate->aggdirectargs, field);
 	}
 	aggregate->aggdistinct = clauses;
 	argument->expr = (Expr *) makeBoolConst(true, false);
@@ -180,13 +167,16 @@ aggregate_over_inputs(GroupingChoice *choice, const Aggref *original)
 	ListCell *cell;
 
 	if (aggregate->aggfnoid == F_COUNT_ANY && aggregate->aggdistinct != NIL)
-		spread_counted_row(choice, aggregate);
+		spread_counted_row(aggregate);
 	if (!aggregate_is_supported(aggregate))
 		return NULL;
 	move_filter_into_arguments(aggregate);
 	foreach (cell, aggregate->args)
-		lfirst_node(TargetEntry, cell)->expr =
-			var_for_input(choice, lfirst_node(TargetEntry, cell)->expr);
+		if (foreach_current_index(cell) == 0 || !IsA(lfirst_node(TargetEntry, cell)->expr, Const))
+			lfirst_node(TargetEntry, cell)->expr =
+				var_for_input(choice, lfirst_node(TargetEntry, cell)->expr);
+	foreach (cell, aggregate->aggdistinct != NIL ? aggregate->aggdirectargs : NIL)
+		lfirst(cell) = var_for_input(choice, lfirst(cell));
 	return (Expr *) aggregate;
 }
 

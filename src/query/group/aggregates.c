@@ -346,6 +346,38 @@ percentile(const Translation *of, const MeasureMethods *methods)
 	return case_when(is_not_null(linitial(elements)), array_of(elements), NULL);
 }
 
+static bool
+lists_values(const Aggref *aggregate)
+{
+	return aggregate->aggfnoid == F_ARRAY_AGG_ANYNONARRAY ||
+		   aggregate->aggfnoid == F_STRING_AGG_TEXT_TEXT;
+}
+
+/* The server sorts DISTINCT values, so these have an order.  Without DISTINCT, it is that of the rows. */
+static Expr *
+distinct_values(const Translation *of)
+{
+	const Aggref *aggregate = of->aggregate;
+	Expr *value = of->arguments[0];
+	Expr *separator = of->arguments[1];
+	Measure list = {.methods = &value_list_measure, .collation = exprCollation((Node *) value)};
+	Expr *is_taken = aggregate->aggdirectargs != NIL ? linitial(aggregate->aggdirectargs) : NULL;
+	Expr *one = array_of(list_make1(value));
+	Expr *all;
+
+	if (aggregate->aggdistinct == NIL || get_typtype(exprType((Node *) value)) == TYPTYPE_PSEUDO ||
+		(separator != NULL && (!IsA(separator, Const) || ((Const *) separator)->constisnull)))
+		return NULL;
+	list.order = linitial(aggregate->aggdistinct);
+	if (list.order->tleSortGroupRef != linitial_node(TargetEntry, aggregate->args)->ressortgroupref)
+		return NULL;
+	if (separator != NULL)
+		is_taken = is_not_null(value);
+	list.inputs = list_make1(is_taken != NULL ? case_when(is_taken, one, NULL) : one);
+	all = linitial(columns_for(of, list));
+	return separator != NULL ? call2(F_ARRAY_TO_STRING_ANYARRAY_TEXT, all, separator) : all;
+}
+
 static const MeasureMethods *
 methods_for_fold(Oid transition)
 {
@@ -402,6 +434,8 @@ translate(const Translation *of)
 												  .inputs = list_make1(first),
 												  .function = of->transition,
 												  .collation = of->aggregate->inputcollid}));
+	if (lists_values(of->aggregate))
+		return distinct_values(of);
 	switch (of->transition)
 	{
 		case F_INT8INC:
@@ -454,11 +488,12 @@ aggregate_over_measures(const Aggref *aggregate, MeasureSet *set)
 
 	/*
 	 * Only the server's own aggregates qualify: another may start from a different state.  Rows come
-	 * in no order, so none may be asked for; that of a percentile is one of values.
+	 * in no order, so none may be asked for; that of a percentile or of a list is one of values.
 	 */
 	if (aggregate->aggfnoid >= FirstGenbkiObjectId ||
 		list_length(aggregate->args) > (int) lengthof(of.arguments) ||
-		(aggregate->aggorder != NIL && aggregate->aggkind == AGGKIND_NORMAL))
+		(aggregate->aggorder != NIL && aggregate->aggkind == AGGKIND_NORMAL &&
+		 !lists_values(aggregate)))
 		return NULL;
 	foreach (cell, aggregate->args)
 		of.arguments[foreach_current_index(cell)] = lfirst_node(TargetEntry, cell)->expr;
@@ -474,6 +509,17 @@ aggregate_over_measures(const Aggref *aggregate, MeasureSet *set)
 	return translate(&of);
 }
 
+SortGroupClause *
+usual_equality(Oid type)
+{
+	const TypeCacheEntry *entry = lookup_type_cache(type, TYPECACHE_EQ_OPR | TYPECACHE_HASH_PROC);
+	SortGroupClause *clause = makeNode(SortGroupClause);
+
+	clause->eqop = entry->eq_opr;
+	clause->hashable = true;
+	return OidIsValid(entry->eq_opr) && OidIsValid(entry->hash_proc) ? clause : NULL;
+}
+
 void
 move_filter_into_arguments(Aggref *aggregate)
 {
@@ -485,8 +531,14 @@ move_filter_into_arguments(Aggref *aggregate)
 		aggregate->args =
 			list_make1(makeTargetEntry((Expr *) makeBoolConst(true, false), 1, NULL, false));
 	foreach (cell, aggregate->args)
-		lfirst_node(TargetEntry, cell)->expr =
-			case_when(aggregate->aggfilter, lfirst_node(TargetEntry, cell)->expr, NULL);
+		if (foreach_current_index(cell) == 0 || !IsA(lfirst_node(TargetEntry, cell)->expr, Const))
+			lfirst_node(TargetEntry, cell)->expr =
+				case_when(aggregate->aggfilter, lfirst_node(TargetEntry, cell)->expr, NULL);
+	if (aggregate->aggfnoid == F_ARRAY_AGG_ANYNONARRAY && aggregate->aggdistinct != NIL)
+	{
+		aggregate->aggdirectargs = list_make1(aggregate->aggfilter);
+		aggregate->aggdistinct = lappend(aggregate->aggdistinct, usual_equality(BOOLOID));
+	}
 	aggregate->aggfilter = NULL;
 }
 
@@ -506,11 +558,11 @@ aggregate_is_supported(const Aggref *aggregate)
 		return false;
 
 	/*
-	 * DISTINCT is a grouping by the one argument.  The server sorts the values, so that a sum of floats
+	 * DISTINCT is a grouping by the one argument that varies.  The server sorts the values, so that a sum of floats
 	 * has the same last digit in every plan, which only that order gives.
 	 */
 	return aggregate->aggdistinct == NIL ||
-		   (list_length(aggregate->args) == 1 &&
+		   ((list_length(aggregate->args) == 1 || lists_values(aggregate)) &&
 			linitial_node(SortGroupClause, aggregate->aggdistinct)->hashable &&
 			!rounds_by_order(linitial(set.measures)));
 }

@@ -17,7 +17,10 @@ typedef struct MeasureSet
 	int column_count;  /* starts as the number of columns that come before the measures' */
 } MeasureSet;
 
-/* Every supported aggregate ignores a row with a NULL, so that is what FILTER makes of an argument. */
+/*
+ * Supported aggregates ignore a row with a NULL, so that is what FILTER makes of an argument.  array_agg
+ * does not: its FILTER becomes a direct argument, which is DISTINCT along with the value.
+ */
 extern void move_filter_into_arguments(Aggref *aggregate);
 
 /* Its FILTER is not looked at, here or below. */
@@ -28,6 +31,9 @@ extern bool aggregate_ignores_order(const Aggref *aggregate);
 
 /* Adds the measures that it needs, and returns its value as an expression over their columns. */
 extern Expr *aggregate_over_measures(const Aggref *aggregate, MeasureSet *set);
+
+/* NULL if the type has no equality that hashing can decide. */
+extern SortGroupClause *usual_equality(Oid type);
 
 /* CASE WHEN condition THEN result ELSE otherwise END.  Without otherwise, that is NULL. */
 extern Expr *case_when(Expr *condition, Expr *result, Expr *otherwise);

@@ -164,8 +164,9 @@ take_early_results(Grouper *grouper, const Feed *feed)
 							count_measure_columns(grouper), results->rows);
 			continue;
 		}
-		values.columns[linitial_node(Var, feed->distinct)->varattno - 1] =
-			columns[grouper->first_measure_column];
+		for (int i = 0; i < list_length(feed->distinct); i++)
+			values.columns[list_nth_node(Var, feed->distinct, i)->varattno - 1] =
+				columns[grouper->first_measure_column + i];
 		memcpy(grouper->columns, columns, grouper->first_measure_column * sizeof(ValueVector *));
 		compute_measure_inputs(grouper, feed, &values, results->rows,
 							   grouper->first_measure_column);

@@ -19,6 +19,8 @@ measure_prepare(Measure *measure, Oid type)
 		OidIsValid(measure->collation) && compat_collation_is_c(measure->collation);
 	if (OidIsValid(measure->function))
 		fmgr_info(measure->function, &measure->transition);
+	if (measure->methods == &value_list_measure)
+		value_list_prepare(measure, type);
 }
 
 void

@@ -10,6 +10,7 @@
 #define QUERY_GROUP_MEASURE_H
 
 #include "fmgr.h"
+#include "nodes/parsenodes.h"
 
 #include "values/text.h"
 #include "values/vector.h"
@@ -17,6 +18,7 @@
 #define MAX_MEASURE_COLUMNS 6
 
 typedef struct Measure Measure;
+typedef struct ListElements ListElements;
 
 typedef struct MeasureInput
 {
@@ -56,6 +58,7 @@ struct Measure
 	Oid collation;
 	double fraction; /* of a percentile, as is the next */
 	bool is_descending;
+	const SortGroupClause *order; /* of a list of values */
 
 	/* Where it is kept */
 	int first_column;
@@ -66,6 +69,7 @@ struct Measure
 	bool by_value;
 	bool orders_by_bytes; /* the collation does */
 	FmgrInfo transition;
+	ListElements *elements;
 
 	/* For a measure with an end_pass */
 	bool has_all_rows;  /* that its groups will ever have; else it is to give parts of groups */
@@ -119,6 +123,10 @@ extern const MeasureMethods fold_measure;
 /* In percentiles.c */
 extern const MeasureMethods continuous_percentile_measure;
 extern const MeasureMethods discrete_percentile_measure;
+
+/* In value_lists.c */
+extern const MeasureMethods value_list_measure;
+extern void value_list_prepare(Measure *measure, Oid array_type);
 
 #define MAX_STATE_SIZE 80
 
