@@ -379,6 +379,13 @@ def test_a_lateral_condition_on_an_outer_table(db, twins, join, test):
     assert rows_as_text(db, sql.replace("{t}", "t")) == rows_as_text(db, sql.replace("{t}", "twin"))
 
 
+@pytest.mark.parametrize("test", ["n NOT IN (MEMBERS)", "n = 1 OR n IN (MEMBERS)"])
+def test_no_nested_loop_to_a_side_that_depends_on_the_row(db, twins, test):
+    test = test.replace("MEMBERS", "SELECT id FROM t WHERE id < 3000")
+    sql = f"SELECT count(n) FROM few LEFT JOIN unnest(ARRAY[id, k]) n ON {test}"
+    assert "members" not in db.plan(sql) and subplan_runs(db, sql) == 1
+
+
 def test_where_the_join_would_be_the_servers(db):
     db.table("k int", db.write("a.csv", "1\n2\n"), header="false")
     own = "(SELECT sum(1 / (k - 2)) FROM t WHERE k = o.k)"

@@ -216,11 +216,12 @@ replace_in_condition(ExprPlace *place, Node *condition)
 		condition_is_guard(place->root, place->conditions, condition))
 		return condition;
 
-	/* A condition from a LATERAL subquery may name tables outside its tree, but a join's may not. */
-	place->tables = pull_varnos(place->root, condition);
+	/* A part of the tree may refer to tables outside it.  A join to that is the server's, for each row. */
 	if (place->root->hasLateralRTEs &&
-		!bms_is_subset(place->tables, compat_relids_in_tree(place->tree)))
+		!bms_is_subset(compat_relids_in_tree((Node *) place->root->parse->jointree),
+					   compat_relids_in_tree(place->tree)))
 		return condition;
+	place->tables = pull_varnos(place->root, condition);
 	if ((join = not_in_join(place->root, condition)) != NULL)
 		return add_join(place, join);
 	return replace_subqueries(condition, place);
