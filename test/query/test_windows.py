@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 from support.operands import ALONE, CONDITIONS, SHARED, TIGHT, compare_with_server, under
-from support.plans import operators
+from support.plans import operators, scans
 
 WINDOW = "Vector Window"
 EXTREMES = [ALONE, {**SHARED, **TIGHT}]
@@ -231,3 +231,11 @@ def test_distinct_on(operands, keys, order):
 def test_distinct_on_is_sorted_unless_its_rows_are_only_aggregated(operands, sql, sorts):
     sql = sql.format("SELECT DISTINCT ON (id) id FROM a ORDER BY id, x")
     assert len(under(operands, ALONE, lambda: operators(operands, sql, "Vector Sort"))) == sorts
+
+
+@pytest.mark.default_costs
+def test_a_limit_on_the_rows_number_ends_the_scan(db):
+    db.table("n int", db.write("a.csv", "".join(f"{n}\n" for n in range(50_000))), header="false")
+    sql = "SELECT n FROM (SELECT n, row_number() OVER () AS place FROM t) s WHERE place BETWEEN 5 AND 6"
+    (scan,) = scans(db, sql, analyze=True)
+    assert db.rows(sql) == [(4,), (5,)] and scan["Actual Rows"] < 2000

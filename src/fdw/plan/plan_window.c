@@ -373,11 +373,20 @@ add_distinct_on_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel)
 		root->parse->sortClause = NIL;
 }
 
+/* Under a limit on row_number() OVER (), the server's node leaves the rest of the files unread. */
+static bool
+ends_scan_early(List *windows)
+{
+	return windows != NIL && clauses_of(linitial_node(WindowAggPath, windows)->winclause) == NIL &&
+		   conditions_of(llast(windows)) != NIL;
+}
+
 static void
 add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input_rel, RelOptInfo *rel,
 				void *extra)
 {
-	if (stage == UPPERREL_WINDOW && sorts_are_allowed(root) && has_enough_rows_to_sort(rel))
+	if (stage == UPPERREL_WINDOW && sorts_are_allowed(root) && has_enough_rows_to_sort(rel) &&
+		!ends_scan_early(windows_of(rel)))
 		replace_paths(root, input_rel, rel, windows_of(rel));
 	else if (stage == UPPERREL_DISTINCT && root->parse->hasDistinctOn && sorts_are_allowed(root))
 		add_distinct_on_paths(root, input_rel, rel);
