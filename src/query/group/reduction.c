@@ -5,7 +5,7 @@
  * Rows go to the reducer until its memory is full.  What it has made of them then goes to a spool,
  * and it starts afresh; or, if that was hardly less than it took in, the next rows go straight to
  * the spool.  At the end, processes claim the spool's partitions and reduce each on its own.  One
- * that is still too large is split.  No estimate decides any of this.
+ * that is still too large is split.  None of this relies on an estimate.
  */
 #include "postgres.h"
 
@@ -18,6 +18,10 @@
 #define MAX_REMAINING_SHARE 0.5
 #define ROWS_PASSED_PER_ROW_TRIED 32
 
+/* So many first rows with hardly a key twice are taken for a sign that the table would not pay. */
+#define FIRST_LOOK_ROWS 4096
+#define FIRST_LOOK_KEY_SHARE 0.98
+
 /* What a key takes in a table beyond its record, on average. */
 #define SLOT_BYTES 24
 
@@ -27,10 +31,12 @@ struct Reduction
 	Reducer *reducer;
 	Workspace *workspace;
 	Size table_limit; /* the rest of the workspace is the spool's */
+	bool expects_few_keys;
 	MemoryContext scratch;
 	Spool *spool; /* while partitions are split, the innermost */
 
 	bool has_spooled;
+	bool has_looked;
 	int64 rows_taken; /* by the reducer since it was last emptied */
 	int64 rows_kept;  /* of those, under EARLY_SCREEN */
 	int64 rows_to_pass;
@@ -98,6 +104,27 @@ flush_reducer(Reduction *reduction)
 	empty_reducer(reduction);
 }
 
+/*
+ * In a parallel plan every key goes to the spool anyway, and a short input is over before a full table
+ * has shown that it is useless.  Keys may just come in cycles, so only one table's worth of rows is passed.
+ * Even that is a loss for a long input.
+ */
+static void
+take_first_look(Reduction *reduction)
+{
+	const Reducer *reducer = reduction->reducer;
+
+	reduction->has_looked = true;
+	if (reduction->workspace->shared == NULL || !reduction->expects_few_keys ||
+		reducer->early_work != EARLY_MERGE ||
+		(double) groups_count(reducer->table) <
+			FIRST_LOOK_KEY_SHARE * (double) reduction->rows_taken)
+		return;
+	flush_reducer(reduction);
+	reduction->rows_to_pass =
+		(int64) (reduction->table_limit / (reducer->layout->width + SLOT_BYTES));
+}
+
 bool
 reduction_enter(Reduction *reduction)
 {
@@ -127,6 +154,8 @@ reduction_add(Reduction *reduction, const ValueVector *const *columns, const Sel
 	}
 	if (!passes && is_full(reduction))
 		flush_reducer(reduction);
+	else if (!reduction->has_looked && reduction->rows_taken >= FIRST_LOOK_ROWS)
+		take_first_look(reduction);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(reduction->scratch);
 }
@@ -231,7 +260,7 @@ reset_reduction(Source *source)
 
 	empty_reducer(reduction);
 	reduction->spool = spool_unwind(reduction->spool);
-	reduction->has_spooled = reduction->has_results = false;
+	reduction->has_spooled = reduction->has_looked = reduction->has_results = false;
 	reduction->rows_to_pass = reduction->last_key_count = 0;
 }
 
@@ -251,6 +280,7 @@ reduction_create(Reducer *reducer, Workspace *workspace, double expected_keys)
 	reduction->reducer = reducer;
 	reduction->workspace = workspace;
 	reduction->table_limit = workspace->limit - shape.allowance;
+	reduction->expects_few_keys = shape.expected_bytes < (double) reduction->table_limit;
 	reduction->scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "CSV reduction", ALLOCSET_DEFAULT_SIZES);
 	reduction->spool = spool_create(workspace, &shape);
