@@ -251,3 +251,15 @@ plan_passing_columns(PlannerInfo *root, const OperatorPath *path, List *inputs, 
 	return operator_plan_pack(
 		plan, list_make1(input_with_columns(root, linitial(inputs), plan->columns)), tlist, NIL);
 }
+
+CustomScan *
+plan_of_choice(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist)
+{
+	const OperatorChoice *choice = path->details;
+	OperatorPlan plan = choice->plan;
+
+	plan.top = path->top;
+	return operator_plan_pack(
+		&plan, list_make1(input_with_columns(root, linitial(inputs), choice->inputs)), tlist,
+		choice->qual);
+}

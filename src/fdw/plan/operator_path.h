@@ -31,6 +31,14 @@ typedef struct OperatorCost
 	double rows;  /* of all processes together */
 } OperatorCost;
 
+/* The details of an operator whose one input is to compute expressions for it. */
+typedef struct OperatorChoice
+{
+	OperatorPlan plan;
+	List *inputs;
+	List *qual; /* on the operator's rows */
+} OperatorChoice;
+
 /* Do any of the rel's rows come from our files, through whatever subqueries and parents? */
 extern bool rel_reads_files(PlannerInfo *root, const RelOptInfo *rel);
 extern bool query_reads_files(PlannerInfo *root);
@@ -71,6 +79,10 @@ extern double path_divisor(const Path *path);
 /* The planner for details that are an OperatorPlan, whose columns are those of its one input. */
 extern CustomScan *plan_passing_columns(PlannerInfo *root, const OperatorPath *path, List *inputs,
 										List *tlist);
+
+/* The planner for an OperatorChoice. */
+extern CustomScan *plan_of_choice(PlannerInfo *root, const OperatorPath *path, List *inputs,
+								  List *tlist);
 
 /* Of the first that is equal to it; -1 if there is none. */
 extern int place_in(List *expressions, const void *expr);

@@ -45,17 +45,10 @@
 /* The server's guess that a third of the groups pass would keep most such queries from a Gather. */
 #define HAVING_DISCOUNT 0.1
 
-typedef struct GroupingChoice
-{
-	OperatorPlan plan; /* its columns are the keys, and then the aggregates and GROUPING calls */
-	List *inputs;      /* the keys, and then the aggregates' arguments */
-	List *having;
-} GroupingChoice;
-
 static create_upper_paths_hook_type next_upper_paths = NULL;
 
 static Expr *
-var_for_input(GroupingChoice *choice, Expr *expr)
+var_for_input(OperatorChoice *choice, Expr *expr)
 {
 	choice->inputs = list_append_unique(choice->inputs, expr);
 	return column_var(place_in(choice->inputs, expr), exprType((Node *) expr),
@@ -63,7 +56,7 @@ var_for_input(GroupingChoice *choice, Expr *expr)
 }
 
 static void
-add_key(PlannerInfo *root, GroupingChoice *choice, Expr *expr, Oid equality)
+add_key(PlannerInfo *root, OperatorChoice *choice, Expr *expr, Oid equality)
 {
 	OperatorPlan *plan = &choice->plan;
 
@@ -78,7 +71,7 @@ add_key(PlannerInfo *root, GroupingChoice *choice, Expr *expr, Oid equality)
 }
 
 static bool
-add_keys(PlannerInfo *root, GroupingChoice *choice, List *clauses)
+add_keys(PlannerInfo *root, OperatorChoice *choice, List *clauses)
 {
 	ListCell *cell;
 
@@ -125,7 +118,7 @@ is_decided_by_keys(PlannerInfo *root, List *keys, const Var *column)
 
 /* A column that has one value in each group may be one more key. */
 static bool
-add_dependent_key(PlannerInfo *root, GroupingChoice *choice, Expr *column)
+add_dependent_key(PlannerInfo *root, OperatorChoice *choice, Expr *column)
 {
 	const SortGroupClause *equality = usual_equality(exprType((Node *) column));
 
@@ -161,7 +154,7 @@ spread_counted_row(Aggref *aggregate)
 }
 
 static Expr *
-aggregate_over_inputs(GroupingChoice *choice, const Aggref *original)
+aggregate_over_inputs(OperatorChoice *choice, const Aggref *original)
 {
 	Aggref *aggregate = copyObjectImpl(original);
 	ListCell *cell;
@@ -189,7 +182,7 @@ key_of_reference(PlannerInfo *root, Index reference)
 }
 
 static Expr *
-grouping_over_inputs(PlannerInfo *root, const GroupingChoice *choice, const GroupingFunc *original)
+grouping_over_inputs(PlannerInfo *root, const OperatorChoice *choice, const GroupingFunc *original)
 {
 	GroupingFunc *function = makeNode(GroupingFunc);
 	ListCell *cell;
@@ -221,8 +214,9 @@ sets_of_keys(PlannerInfo *root)
 	return sets;
 }
 
+/* After the keys, the inputs are the aggregates' arguments, and the columns the aggregates and GROUPING calls. */
 static bool
-describe_grouping(PlannerInfo *root, GroupingChoice *choice, List *clauses, PathTarget *target)
+describe_grouping(PlannerInfo *root, OperatorChoice *choice, List *clauses, PathTarget *target)
 {
 	OperatorPlan *plan = &choice->plan;
 	List *others;
@@ -233,7 +227,7 @@ describe_grouping(PlannerInfo *root, GroupingChoice *choice, List *clauses, Path
 		return false;
 	plan->sets = sets_of_keys(root);
 	others = list_copy(plan->columns);
-	collect_beyond_keys((Node *) list_make2(target->exprs, choice->having), &others);
+	collect_beyond_keys((Node *) list_make2(target->exprs, choice->qual), &others);
 	others = list_copy_tail(others, list_length(plan->columns));
 
 	foreach (cell, others)
@@ -256,20 +250,8 @@ describe_grouping(PlannerInfo *root, GroupingChoice *choice, List *clauses, Path
 		   !expression_returns_set((Node *) choice->inputs);
 }
 
-static CustomScan *
-plan_grouping(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist)
-{
-	const GroupingChoice *choice = path->details;
-	OperatorPlan plan = choice->plan;
-
-	plan.top = path->top;
-	return operator_plan_pack(
-		&plan, list_make1(input_with_columns(root, linitial(inputs), choice->inputs)), tlist,
-		choice->having);
-}
-
 static double
-count_groups(PlannerInfo *root, const GroupingChoice *choice, double rows)
+count_groups(PlannerInfo *root, const OperatorChoice *choice, double rows)
 {
 	List *keys = list_truncate(list_copy(choice->inputs), list_length(choice->plan.operators));
 	double groups = 0;
@@ -295,7 +277,7 @@ count_distinct_aggregates(const OperatorPlan *plan)
 
 static Path *
 create_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target, Path *input,
-			const GroupingChoice *choice, TopOrder top)
+			const OperatorChoice *choice, TopOrder top)
 {
 	const OperatorPlan *plan = &choice->plan;
 	double groups = plan->expected_keys;
@@ -313,11 +295,11 @@ create_path(PlannerInfo *root, RelOptInfo *rel, PathTarget *target, Path *input,
 		vector_cost(SPOOLING_STEPS + list_length(plan->outputs), groups / path_divisor(input));
 	if (plan->kind == OPERATOR_GROUP_LOOKUP)
 		cost = (OperatorCost){.run = LOOKUP_START_COST * cpu_tuple_cost, .rows = 1};
-	if (choice->having != NIL)
+	if (choice->qual != NIL)
 		cost.rows *=
-			HAVING_DISCOUNT * clauselist_selectivity(root, choice->having, 0, JOIN_INNER, NULL);
+			HAVING_DISCOUNT * clauselist_selectivity(root, choice->qual, 0, JOIN_INNER, NULL);
 	return (Path *) operator_path_create(root, rel, target, list_make1(input), cost, top,
-										 plan_grouping, choice);
+										 plan_of_choice, choice);
 }
 
 static bool
@@ -332,7 +314,7 @@ is_gathered(const Path *path)
 
 /* The aggregates of a correlated subquery, if they can be computed for all outer rows at once. */
 static void
-consider_lookup(PlannerInfo *root, RelOptInfo *input_rel, GroupingChoice *choice)
+consider_lookup(PlannerInfo *root, RelOptInfo *input_rel, OperatorChoice *choice)
 {
 	OperatorPlan *plan = &choice->plan;
 	double groups = count_lookup_groups(root, input_rel);
@@ -350,7 +332,7 @@ static bool
 replace_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel, PathTarget *target,
 			  List *clauses, List *having, bool is_last_step)
 {
-	GroupingChoice *choice = palloc0(sizeof(GroupingChoice));
+	OperatorChoice *choice = palloc0(sizeof(OperatorChoice));
 	TopOrder top = is_last_step ? top_n_of_query(root) : (TopOrder){0};
 	bool can_share = rel->consider_parallel && input_rel->partial_pathlist != NIL &&
 					 is_parallel_safe(root, (Node *) target->exprs);
@@ -358,7 +340,7 @@ replace_paths(PlannerInfo *root, RelOptInfo *input_rel, RelOptInfo *rel, PathTar
 	double gathered;
 
 	choice->plan.kind = OPERATOR_GROUPING;
-	choice->having = having;
+	choice->qual = having;
 	if (!describe_grouping(root, choice, clauses, target))
 		return false;
 	choice->plan.expected_rows = input_rel->rows;

@@ -33,14 +33,6 @@
 /* For each row and column, in steps on vectors */
 #define WINDOW_STEPS 4
 
-typedef struct WindowChoice
-{
-	OperatorPlan
-		plan;     /* its columns are the window's functions, and the inputs that are passed on */
-	List *inputs; /* the keys, and then all that the input gives */
-	List *qual;
-} WindowChoice;
-
 static create_upper_paths_hook_type next_upper_paths = NULL;
 
 static List *
@@ -104,7 +96,7 @@ over_inputs(Node *node, void *inputs)
 static bool
 collect_columns(Node *node, void *context)
 {
-	WindowChoice *choice = context;
+	OperatorChoice *choice = context;
 
 	if (node == NULL || IsA(node, Const))
 		return false;
@@ -140,11 +132,14 @@ conditions_of(const WindowAggPath *window)
 #endif
 }
 
-/* NULL if the operator cannot do it. */
-static WindowChoice *
+/*
+ * NULL if the operator cannot do it.  The inputs are the keys, and then all that the input gives; the
+ * columns are the window's functions, and the inputs that are passed on.
+ */
+static OperatorChoice *
 describe_window(const WindowAggPath *original, const Path *input)
 {
-	WindowChoice *choice = palloc0(sizeof(WindowChoice));
+	OperatorChoice *choice = palloc0(sizeof(OperatorChoice));
 	OperatorPlan *plan = &choice->plan;
 	List *tlist = make_tlist_from_pathtarget(input->pathtarget);
 	ListCell *cell;
@@ -176,23 +171,11 @@ describe_window(const WindowAggPath *original, const Path *input)
 	return contain_volatile_functions((Node *) choice->inputs) ? NULL : choice;
 }
 
-static CustomScan *
-plan_window(PlannerInfo *root, const OperatorPath *path, List *inputs, List *tlist)
-{
-	const WindowChoice *choice = path->details;
-	OperatorPlan plan = choice->plan;
-
-	plan.top = path->top;
-	return operator_plan_pack(
-		&plan, list_make1(input_with_columns(root, linitial(inputs), choice->inputs)), tlist,
-		choice->qual);
-}
-
 /* NULL if the operator cannot do it. */
 static Path *
 create_path(PlannerInfo *root, const WindowAggPath *original, Path *input)
 {
-	const WindowChoice *choice = describe_window(original, input);
+	const OperatorChoice *choice = describe_window(original, input);
 	double kept_share = original->path.rows / Max(original->subpath->rows, 1);
 	OperatorCost cost = {.startup = input->startup_cost,
 						 .rows = kept_share * input->rows * path_divisor(input)};
@@ -205,7 +188,7 @@ create_path(PlannerInfo *root, const WindowAggPath *original, Path *input)
 	cost.run = cost_as_input(input) - cost.startup +
 			   vector_cost(WINDOW_STEPS * list_length(choice->plan.columns), input->rows);
 	path = (Path *) operator_path_create(root, original->path.parent, original->path.pathtarget,
-										 list_make1(input), cost, top, plan_window, choice);
+										 list_make1(input), cost, top, plan_of_choice, choice);
 	path->parallel_aware = false;
 	return path;
 }

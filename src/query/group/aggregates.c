@@ -558,8 +558,8 @@ aggregate_is_supported(const Aggref *aggregate)
 		return false;
 
 	/*
-	 * DISTINCT is a grouping by the one argument that varies.  The server sorts the values, so that a sum of floats
-	 * has the same last digit in every plan, which only that order gives.
+	 * DISTINCT is a grouping by the one argument that varies.  The server sorts the values, so that a
+	 * sum of floats has the same last digit in every plan, which only that order gives.
 	 */
 	return aggregate->aggdistinct == NIL ||
 		   ((list_length(aggregate->args) == 1 || lists_values(aggregate)) &&
