@@ -46,12 +46,13 @@ struct VectorExpr
 	List *inputs;               /* VectorExprs: a call's operands, or the branches' results */
 	const ValueVector **values; /* room for those of the inputs */
 	List *conditions;           /* the branches' Filters, NULL for one without */
-	FunctionKernel kernel;      /* a call's, if it has one */
+	const KernelEntry *kernel;  /* a call's, if it has one */
 	KernelCall kernel_call;
 	Membership *membership; /* likewise, if it is a subquery */
 	RowProgram *program;    /* of a call or a constant */
-	Memo *memo;             /* of a call, made when it first runs its program */
-	List *input_exprs;      /* for that, as is the scope */
+	Memo *memo;             /* of a call, made when it is first needed */
+	List *varying_exprs;    /* for that: the inputs that have columns */
+	const ValueVector **varying_values;
 	ExprScope *scope;
 
 	MemoryContext memory; /* holds a constant's value, or a call's memo */
@@ -164,6 +165,13 @@ collect_inputs(Node *node, void *context)
 	return false;
 }
 
+/* Only a kernel is given constants. */
+static inline bool
+input_varies(const VectorExpr *call, int place)
+{
+	return call->kernel == NULL || !call->kernel_call.is_constant[place];
+}
+
 static void
 prepare_program(VectorExpr *call, Expr *expr, List *inputs, ExprScope *scope)
 {
@@ -171,10 +179,14 @@ prepare_program(VectorExpr *call, Expr *expr, List *inputs, ExprScope *scope)
 
 	call->kind = EXPR_CALL;
 	foreach (cell, inputs)
+	{
 		call->inputs = lappend(call->inputs, vector_expr_create(lfirst(cell), scope));
+		if (input_varies(call, foreach_current_index(cell)))
+			call->varying_exprs = lappend(call->varying_exprs, lfirst(cell));
+	}
 	call->values = palloc(list_length(inputs) * sizeof(ValueVector *));
+	call->varying_values = palloc(list_length(inputs) * sizeof(ValueVector *));
 	call->program = row_program_create(expr, inputs, scope->node);
-	call->input_exprs = inputs;
 	call->scope = scope;
 	call->memory = CurrentMemoryContext;
 }
@@ -386,7 +398,7 @@ run_kernel(VectorExpr *call, const Selection *rows)
 		for (int i = 0; i < complete->count; i++)
 			out->nulls[complete->rows[i]] = false;
 	}
-	return complete->count == 0 || call->kernel(&call->kernel_call, complete, out);
+	return complete->count == 0 || call->kernel->kernel(&call->kernel_call, complete, out);
 }
 
 /* The rows that the look-up cannot decide are left to the executor. */
@@ -400,36 +412,54 @@ run_membership(VectorExpr *call, const Selection *rows)
 }
 
 static void
-run_program(VectorExpr *call, const Selection *rows)
+compute_afresh(void *argument, const Selection *rows)
+{
+	VectorExpr *call = argument;
+
+	if (call->kernel != NULL && call->kernel->is_memoized && rows->count > 0 &&
+		run_kernel(call, rows))
+		return;
+	vector_reset(call->out);
+	row_program_run(call->program, call->values, rows, call->out);
+}
+
+static void
+run_memoized(VectorExpr *call, const Selection *rows)
 {
 	if (call->memo == NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(call->memory);
 
-		call->memo = memo_create(call->program, call->input_exprs, call->scope);
+		call->memo = memo_create(compute_afresh, call, call->varying_exprs, call->scope);
 		MemoryContextSwitchTo(caller);
 	}
-	vector_reset(call->out);
 	if (call->memo)
-		memo_run(call->memo, call->values, rows, call->out);
+		memo_run(call->memo, call->varying_values, rows, call->out);
 	else
-		row_program_run(call->program, call->values, rows, call->out);
+		compute_afresh(call, rows);
 }
 
 static void
 evaluate_call(VectorExpr *call, const Batch *batch, const Selection *rows)
 {
+	int varying_count = 0;
 	MemoryContext caller;
 	ListCell *cell;
 
 	foreach (cell, call->inputs)
-		call->values[foreach_current_index(cell)] = vector_expr_evaluate(lfirst(cell), batch, rows);
+	{
+		const ValueVector *values = vector_expr_evaluate(lfirst(cell), batch, rows);
+
+		call->values[foreach_current_index(cell)] = values;
+		if (input_varies(call, foreach_current_index(cell)))
+			call->varying_values[varying_count++] = values;
+	}
 
 	caller = MemoryContextSwitchTo(batch->memory);
 	if (call->membership != NULL)
 		run_membership(call, rows);
-	else if (call->kernel == NULL || !run_kernel(call, rows))
-		run_program(call, rows);
+	else if (call->kernel == NULL || call->kernel->is_memoized || !run_kernel(call, rows))
+		run_memoized(call, rows);
 	MemoryContextSwitchTo(caller);
 }
 

@@ -44,7 +44,7 @@ called_function(Node *node, List **arguments)
 	}
 }
 
-FunctionKernel
+const KernelEntry *
 kernel_for_function(Oid function)
 {
 	static const KernelEntry *const tables[] = {
@@ -57,6 +57,6 @@ kernel_for_function(Oid function)
 		for (const KernelEntry *entry = tables[i]; entry->kernel != NULL; entry++)
 			for (int j = 0; j < MAX_FUNCTIONS_PER_KERNEL; j++)
 				if (entry->functions[j] == function)
-					return entry->kernel;
+					return entry;
 	return NULL;
 }

@@ -40,15 +40,16 @@ typedef bool (*FunctionKernel)(KernelCall *call, const Selection *rows, ValueVec
  */
 extern Oid called_function(Node *node, List **arguments);
 
-/* NULL if the function has no kernel, or is InvalidOid. */
-extern FunctionKernel kernel_for_function(Oid function);
-
 /* Each file of kernels has a table of these, which ends with an empty one. */
 typedef struct KernelEntry
 {
 	FunctionKernel kernel;
 	Oid functions[MAX_FUNCTIONS_PER_KERNEL];
+	bool is_memoized; /* slower than a look-up; its results must not point into the arguments */
 } KernelEntry;
+
+/* NULL if the function has no kernel, or is InvalidOid. */
+extern const KernelEntry *kernel_for_function(Oid function);
 
 extern const KernelEntry arithmetic_kernels[];
 extern const KernelEntry calendar_kernels[];

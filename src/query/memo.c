@@ -1,6 +1,6 @@
 /*
  * memo.c
- *		Runs a row program once for each distinct input, for as long as inputs repeat.
+ *		Computes a function once for each distinct input, for as long as inputs repeat.
  *
  * What people group by, such as the month of a date or a name in lower case, has few distinct
  * inputs, and finding one in a table of groups takes a small part of the time of a call.
@@ -39,7 +39,8 @@ typedef struct Answer
 struct Memo
 {
 	const ExprScope *scope;
-	RowProgram *program;
+	MemoFunction function;
+	void *argument;
 	Keys *keys;
 	const RecordLayout *layout;
 	MemoryContext context;
@@ -49,7 +50,7 @@ struct Memo
 };
 
 Memo *
-memo_create(RowProgram *program, List *inputs, ExprScope *scope)
+memo_create(MemoFunction function, void *argument, List *inputs, ExprScope *scope)
 {
 	Memo *memo;
 
@@ -59,7 +60,8 @@ memo_create(RowProgram *program, List *inputs, ExprScope *scope)
 
 	memo = palloc0(sizeof(Memo));
 	memo->scope = scope;
-	memo->program = program;
+	memo->function = function;
+	memo->argument = argument;
 	memo->layout = record_layout_create(base_types_of(inputs), sizeof(Answer));
 	memo->keys = keys_by_bytes(memo->layout->types);
 	memo->context = AllocSetContextCreate(CurrentMemoryContext, "csv memo", ALLOCSET_SMALL_MINSIZE,
@@ -89,8 +91,7 @@ review(Memo *memo)
 }
 
 static void
-compute_new_results(Memo *memo, const ValueVector *const *inputs, const Selection *rows,
-					char *const *results, ValueVector *out)
+compute_new_results(Memo *memo, const Selection *rows, char *const *results, ValueVector *out)
 {
 	Selection fresh;
 
@@ -106,7 +107,7 @@ compute_new_results(Memo *memo, const ValueVector *const *inputs, const Selectio
 		}
 	}
 
-	row_program_run(memo->program, inputs, &fresh, out);
+	memo->function(memo->argument, &fresh);
 	for (int i = 0; i < fresh.count; i++)
 	{
 		int row = fresh.rows[i];
@@ -156,7 +157,7 @@ memo_run(Memo *memo, const ValueVector *const *inputs, const Selection *rows, Va
 		review(memo);
 	if (memo->has_given_up)
 	{
-		row_program_run(memo->program, inputs, rows, out);
+		memo->function(memo->argument, rows);
 		return;
 	}
 
@@ -167,7 +168,7 @@ memo_run(Memo *memo, const ValueVector *const *inputs, const Selection *rows, Va
 	groups_find(memo->results, inputs, hashes, rows, results);
 	for (int i = 0; i < rows->count; i++)
 		results[rows->rows[i]] += memo->layout->state_at;
-	compute_new_results(memo, inputs, rows, results, out);
+	compute_new_results(memo, rows, results, out);
 	copy_results(results, rows, out);
 	memo->rows += rows->count;
 	MemoryContextSwitchTo(caller);

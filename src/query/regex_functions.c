@@ -2,8 +2,7 @@
  * regex_functions.c
  *		Kernels that replace and extract by a regular expression.
  *
- * A text that regex_search.h leaves undecided goes to the server's function.  If those are many, so does
- * the batch, since the server's results are then remembered.
+ * A text that regex_search.h leaves undecided goes to the server's function.
  */
 #include "postgres.h"
 
@@ -13,6 +12,7 @@
 #include "utils/fmgroids.h"
 #include "utils/memutils.h"
 
+#include "compat.h"
 #include "query/function_kernels.h"
 #include "query/regex_search.h"
 #include "values/text.h"
@@ -21,7 +21,12 @@
 #define STEPS_PER_BYTE 64
 #define MAX_TEXT_BYTES (1024 * 1024)
 
-#define MAX_UNDECIDED_SHARE 0.25
+typedef enum Outcome
+{
+	OUTCOME_TEXT,
+	OUTCOME_NULL,
+	OUTCOME_UNDECIDED
+} Outcome;
 
 /* What a call keeps, for as long as its arguments after the first stay the same. */
 typedef struct RegexCall
@@ -31,6 +36,8 @@ typedef struct RegexCall
 	int64 rows_seen;
 	RegexSearch *search; /* NULL at first, and if the server must do it */
 	bool is_global;
+	FmgrInfo function;
+	MemoryContext scratch; /* for its calls */
 } RegexCall;
 
 static bool
@@ -75,6 +82,8 @@ compile_call(RegexCall *regex, const KernelCall *call)
 	bool wants_groups =
 		call->function == F_SUBSTRING_TEXT_TEXT || strchr(regex->arguments[2].text, '\\') != NULL;
 
+	fmgr_info(call->function, &regex->function);
+	regex->scratch = AllocSetContextCreate(regex->memory, "CSV regex call", ALLOCSET_SMALL_SIZES);
 	regex->is_global = strchr(flags, 'g') != NULL;
 	if (strspn(flags, "gi") == strlen(flags))
 		regex->search = regex_search_create(regex->arguments[1], strchr(flags, 'i') != NULL,
@@ -105,62 +114,28 @@ budget_for(CsvField text)
 	return text.len <= MAX_TEXT_BYTES ? STEPS_PER_BYTE * ((int) text.len + 1) : -1;
 }
 
-static bool
-ask_server(const KernelCall *call, const Selection *undecided, int row_count, ValueVector *out)
+/* What the server's function allocates on the way is not left in a memo. */
+static Outcome
+append_servers(StringInfo result, const KernelCall *call, int row)
 {
+	RegexCall *regex = call->state;
+	MemoryContext caller = MemoryContextSwitchTo(regex->scratch);
 	LOCAL_FCINFO(arguments, MAX_KERNEL_ARGUMENTS);
-	FmgrInfo function;
+	Datum value;
+	text *string;
 
-	if (undecided->count > MAX_UNDECIDED_SHARE * row_count)
-		return false;
-	fmgr_info(call->function, &function);
-	for (int i = 0; i < undecided->count; i++)
-	{
-		int row = undecided->rows[i];
-		Datum result;
-
-		InitFunctionCallInfoData(*arguments, &function, function.fn_nargs, call->collation, NULL,
-								 NULL);
-		for (int place = 0; place < function.fn_nargs; place++)
-			arguments->args[place] = (NullableDatum){vector_datum(call->args[place], row), false};
-		result = FunctionCallInvoke(arguments);
-		vector_store(out, row, result, arguments->isnull);
-	}
-	return true;
-}
-
-static inline CsvField
-part_of(CsvField text, int start, int end)
-{
-	return (CsvField){text.text + start, end - start};
-}
-
-static bool
-extract_matches(KernelCall *call, const Selection *rows, ValueVector *out)
-{
-	const RegexCall *regex = prepare_call(call, rows);
-	Selection undecided = {0};
-	RegexFinding finding = {0};
-	int group;
-
-	if (regex == NULL)
-		return false;
-	group = regex_search_has_groups(regex->search);
-	for (int i = 0; i < rows->count; i++)
-	{
-		int row = rows->rows[i];
-		CsvField text = call->args[0]->texts[row];
-		int end = regex_search(regex->search, text, 0, &(int){budget_for(text)}, &finding);
-
-		CHECK_FOR_INTERRUPTS();
-		if (end == REGEX_UNDECIDED)
-			undecided.rows[undecided.count++] = row;
-		else if (end == REGEX_NO_MATCH)
-			vector_store(out, row, 0, true);
-		else
-			out->texts[row] = part_of(text, finding.starts[group], finding.ends[group]);
-	}
-	return ask_server(call, &undecided, rows->count, out);
+	MemoryContextReset(regex->scratch);
+	InitFunctionCallInfoData(*arguments, &regex->function, regex->function.fn_nargs,
+							 call->collation, NULL, NULL);
+	for (int place = 0; place < regex->function.fn_nargs; place++)
+		arguments->args[place] = (NullableDatum){vector_datum(call->args[place], row), false};
+	value = FunctionCallInvoke(arguments);
+	MemoryContextSwitchTo(caller);
+	if (arguments->isnull)
+		return OUTCOME_NULL;
+	string = DatumGetTextPP(value);
+	appendBinaryStringInfoNT(result, VARDATA_ANY(string), (int) VARSIZE_ANY_EXHDR(string));
+	return OUTCOME_TEXT;
 }
 
 static inline void
@@ -168,6 +143,19 @@ append_part(StringInfo result, CsvField text, int start, int end)
 {
 	if (end > start)
 		appendBinaryStringInfoNT(result, text.text + start, end - start);
+}
+
+static Outcome
+append_match(StringInfo result, const RegexCall *regex, CsvField text)
+{
+	RegexFinding finding = {0};
+	int group = regex_search_has_groups(regex->search);
+	int end = regex_search(regex->search, text, 0, &(int){budget_for(text)}, &finding);
+
+	if (end < 0)
+		return end == REGEX_UNDECIDED ? OUTCOME_UNDECIDED : OUTCOME_NULL;
+	append_part(result, text, finding.starts[group], finding.ends[group]);
+	return OUTCOME_TEXT;
 }
 
 /* \1 to \9 and \& stand for parts of the match, and \\ for a backslash.  Any other stays as it is. */
@@ -189,8 +177,7 @@ append_replacement(StringInfo result, const char *replacement, CsvField text,
 	}
 }
 
-/* False if it is undecided. */
-static bool
+static Outcome
 append_replaced(StringInfo result, const RegexCall *regex, CsvField text)
 {
 	RegexFinding finding = {0};
@@ -209,15 +196,15 @@ append_replaced(StringInfo result, const RegexCall *regex, CsvField text)
 		copied = end;
 		from = end + (end == finding.starts[0]);
 	} while (regex->is_global && (size_t) result->len <= MAX_BATCH_BYTES);
-	append_part(result, text, copied, end == REGEX_UNDECIDED ? 0 : (int) text.len);
-	return end != REGEX_UNDECIDED;
+	append_part(result, text, copied, (int) text.len);
+	return end == REGEX_UNDECIDED ? OUTCOME_UNDECIDED : OUTCOME_TEXT;
 }
 
-static bool
-replace_by_regex(KernelCall *call, const Selection *rows, ValueVector *out)
+static pg_attribute_always_inline bool
+compute_texts(Outcome (*append)(StringInfo, const RegexCall *, CsvField), KernelCall *call,
+			  const Selection *rows, ValueVector *out)
 {
 	const RegexCall *regex = prepare_call(call, rows);
-	Selection undecided = {0};
 	int starts[MAX_BATCH_ROWS + 1] = {0};
 	StringInfoData results;
 	char *padded;
@@ -227,21 +214,35 @@ replace_by_regex(KernelCall *call, const Selection *rows, ValueVector *out)
 	initStringInfo(&results);
 	for (int i = 0; i < rows->count; i++)
 	{
+		int row = rows->rows[i];
+		Outcome outcome = append(&results, regex, call->args[0]->texts[row]);
+
 		CHECK_FOR_INTERRUPTS();
-		if (!append_replaced(&results, regex, call->args[0]->texts[rows->rows[i]]))
-			undecided.rows[undecided.count++] = rows->rows[i];
+		if (outcome == OUTCOME_UNDECIDED)
+		{
+			results.len = starts[i];
+			outcome = append_servers(&results, call, row);
+		}
 		if ((size_t) results.len > MAX_BATCH_BYTES)
 			return false;
+		out->nulls[row] = outcome == OUTCOME_NULL;
+		out->has_nulls |= out->nulls[row];
 		starts[i + 1] = results.len;
 	}
 	padded = memcpy(allocate_padded(results.len), results.data, results.len);
+	pfree(results.data);
 	for (int i = 0; i < rows->count; i++)
 		out->texts[rows->rows[i]] = (CsvField){padded + starts[i], starts[i + 1] - starts[i]};
-	return ask_server(call, &undecided, rows->count, out);
+	return true;
 }
 
+DEFINE_KERNEL(extract_matches, compute_texts, append_match)
+DEFINE_KERNEL(replace_matches, compute_texts, append_replaced)
+
 const KernelEntry regex_kernels[] = {
-	{extract_matches, {F_SUBSTRING_TEXT_TEXT, F_REGEXP_SUBSTR_TEXT_TEXT}},
-	{replace_by_regex, {F_REGEXP_REPLACE_TEXT_TEXT_TEXT, F_REGEXP_REPLACE_TEXT_TEXT_TEXT_TEXT}},
+	{extract_matches, {F_SUBSTRING_TEXT_TEXT, F_REGEXP_SUBSTR_TEXT_TEXT}, .is_memoized = true},
+	{replace_matches,
+	 {F_REGEXP_REPLACE_TEXT_TEXT_TEXT, F_REGEXP_REPLACE_TEXT_TEXT_TEXT_TEXT},
+	 .is_memoized = true},
 	{NULL},
 };

@@ -21,6 +21,9 @@ EDGE_DAYS = ["0001-01-01", "0001-01-07", "1900-02-28", "2000-02-29", "2021-01-03
 WORDS = ["a", "ab ", " a b  ", "Ab,cD,,e", "@AZ[`az{", "ISTANBUL i", "a" * 40 + ",z", "         ", None]
 FOREIGN_WORDS = ["é", "Straße,Öl ", "日本語,テキスト", "abcdefghé😀,i"]
 
+# Results are remembered, and an expression is compiled only for a few hundred distinct texts.
+MANY_WORDS = [f"a{number}" for number in range(300)]
+
 
 @pytest.fixture(autouse=True)
 def serial(db):
@@ -191,7 +194,7 @@ def regex_calls(regex, flags="g"):
 
 def test_replacing_and_extracting_by_regular_expressions(db):
     words = [*WORDS, "https://www.a.org/b/12?c=3", "http://www./", "+1 (555) 010-23", "a(b)c]", "a" * 3000]
-    make_numbered(db, "s text", [(word,) for word in words * 8 + FOREIGN_WORDS])
+    make_numbered(db, "s text", [(word,) for word in words + FOREIGN_WORDS + MANY_WORDS])
     regexes = ["", "[^0-9]", r"\s+", "a*", "^a", "$", r"\y", "a|ab", "(?i)B", "(?i)(B)", "a.*?b", "(a)|b"]
     regexes += [r"^https?://(?:www\.)?([^/]+)/.*$", "/([0-9]+)", "(a*)(a*)b?", "(a)*", "(a)?b", "((a)b)"]
     regexes += ["[(](b)[])]", r"\((\d+)\)", "[[:alpha:](]+(b)", r"[\]()]+(c)", "(a+?)(a*)", "b*(a+?)"]
@@ -201,6 +204,7 @@ def test_replacing_and_extracting_by_regular_expressions(db):
     calls += [f"regexp_replace(s, 'A(.)', '-', '{flags}')" for flags in ("", "i", "gi", "ic", "gq", "1", "z")]
     calls += [f"regexp_replace(s, 'a', '{new}')" for new in ("", "\\", "\\\\1", "\\0\\x\\9", "é")]
     calls += ["regexp_substr(s, '/([0-9]+)')", "regexp_replace(s, 'a', s)", "substring('ab' FROM s)"]
+    calls += ["substring(upper(s) FROM '[0-9]+')"]  # its argument is gone when a later batch needs the result
     compare(db, calls)
 
 
@@ -219,7 +223,7 @@ def test_random_regular_expressions_with_groups(db):
 
 
 def test_a_regular_expression_that_changes_between_runs(db):
-    make_numbered(db, "s text", [("ab12",), ("7b",), (None,)])
+    make_numbered(db, "s text", [(word,) for word in ["ab12", "7b", None, *MANY_WORDS]])
     sql = """SELECT p, f, (SELECT max(regexp_replace(s, p, '[\\1]', f)) FROM {})
              FROM unnest('{{(b),(B),(.)}}'::text[]) p, unnest('{{g,i}}'::text[]) f ORDER BY 1, 2"""
     assert db.rows(sql.format("t")) == db.rows(sql.format("twin"))
