@@ -10,6 +10,7 @@
 #include "executor/executor.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
@@ -36,6 +37,7 @@ struct Membership
 {
 	PlanState *subquery;
 	bool null_is_false; /* as for an EXISTS that the server has made an IN */
+	bool is_negated;    /* as for ALL */
 	Members members;
 	KeyedRows *kept;
 };
@@ -46,11 +48,13 @@ without_relabelling(Node *node)
 	return IsA(node, RelabelType) ? (Node *) ((RelabelType *) node)->arg : node;
 }
 
-/* One for each of the subquery's columns */
+/* One for each of the subquery's columns.  "<> ALL" is the opposite of an IN, and gives that one's. */
 static List *
 comparisons_of(const SubPlan *call)
 {
-	return make_ands_implicit((Expr *) call->testexpr);
+	Node *test = call->subLinkType == ALL_SUBLINK ? negate_clause(call->testexpr) : call->testexpr;
+
+	return make_ands_implicit((Expr *) test);
 }
 
 /* An inlined operator may have turned its operands round. */
@@ -74,8 +78,8 @@ membership_operands(const SubPlan *call, const Plan *plan)
 	ListCell *test;
 	ListCell *param;
 
-	if (call->subLinkType != ANY_SUBLINK || call->parParam != NIL ||
-		!(call->useHashTable || IsA(plan, Material)) ||
+	if ((call->subLinkType != ANY_SUBLINK && call->subLinkType != ALL_SUBLINK) ||
+		call->parParam != NIL || !(call->useHashTable || IsA(plan, Material)) ||
 		list_length(comparisons_of(call)) != list_length(call->paramIds))
 		return NIL;
 
@@ -179,9 +183,10 @@ membership_test(Membership *membership, const ValueVector *const *operands, cons
 
 		for (int key = 0; key < width; key++)
 			meets_null |= operands[key]->nulls[row];
-		result->integers[row] = records[row] != NULL;
 		result->nulls[row] =
 			records[row] == NULL && meets_null && members->has_rows && !membership->null_is_false;
+		result->integers[row] =
+			!result->nulls[row] && (records[row] != NULL) != membership->is_negated;
 		result->has_nulls |= result->nulls[row];
 		if (width > 1 && result->nulls[row])
 			undecided->rows[undecided->count++] = (uint16) row;
@@ -213,7 +218,8 @@ create_membership(const SubPlan *call, PlanState *subquery, ExprScope *scope)
 							 NULL, test->opno, test->inputcollid};
 		keys = lappend(keys, key);
 	}
-	membership->null_is_false = call->unknownEqFalse;
+	membership->is_negated = call->subLinkType == ALL_SUBLINK;
+	membership->null_is_false = call->unknownEqFalse && !membership->is_negated;
 	membership->subquery = subquery;
 	membership->kept = keyed_rows_create(keys, scope->node);
 	RegisterExprContextCallback(membership->kept->econtext, forget_members,

@@ -65,6 +65,25 @@ def test_several_columns(db, twins, test):
     assert (subquery["Actual Loops"] == 1) == ("thrice > 0" in test), "only a NULL has the subquery run again"
 
 
+@pytest.mark.parametrize(
+    "test",
+    [
+        "id <> ALL (SELECT thrice FROM {t})",
+        "thrice <> ALL (SELECT id FROM {t} WHERE few > 1)",
+        "thrice <> ALL (SELECT id FROM {t} WHERE id < (SELECT 0))",
+        "(few, thrice) <> ALL (SELECT few, id FROM {t} WHERE few > 1)",
+        "(few, id) <> ALL (SELECT few, nullif(id * 3, 9) FROM {t} WHERE few > 0)",
+    ],
+)
+@pytest.mark.parametrize("outcome", ["OR few = 0", "IS FALSE", "IS NULL"])
+def test_unequal_to_all_is_not_in(db, twins, test, outcome):
+    query = f"SELECT id FROM {{t}} WHERE id < 300 AND (({test}) {outcome})"
+    assert rows_as_text(db, query.format(t="t")) == rows_as_text(db, query.format(t="twin"))
+    scan, subquery, *_ = plan_nodes(db, query.format(t="t"), analyze=True)
+    assert "SubPlan" in scan["Vector Filter"]
+    assert subquery["Actual Loops"] == 1 or test.startswith("("), "only a NULL in a row has it run again"
+
+
 def test_a_subquery_that_changes_with_an_outer_row(db, twins):
     inner = "SELECT sum(id) FROM {t} WHERE id NOT IN (SELECT id * n FROM twin)"
     check(db, f"SELECT n, ({inner}) FROM generate_series(2, 4) n", runs=3)

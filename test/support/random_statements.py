@@ -119,7 +119,7 @@ def correlated_subquery(random):
         f"(SELECT {random.choice(AGGREGATES)} {rows})",
         f"(SELECT tag {rows} ORDER BY {total_order(random)} LIMIT 1)",
         f"EXISTS (SELECT {rows})",
-        f"p_account {random.choice(['IN', 'NOT IN', '< ALL', '> ANY'])} (SELECT account {rows})",
+        f"p_account {random.choice(['IN', 'NOT IN', '<> ALL', '< ALL', '> ANY'])} (SELECT account {rows})",
     ]
     return f"SELECT p_id, {random.choice(subqueries)} FROM picks"
 

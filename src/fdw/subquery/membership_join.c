@@ -44,8 +44,9 @@ join_on_equality(PlannerInfo *root, const SubPlan *call, JoinType type)
 	TargetEntry *output;
 	OpExpr *equality;
 
-	if (operand == NULL || !contain_var_clause(operand) || contain_subplans(operand) ||
-		(unplanned = unplanned_query(root, call)) == NULL || unplanned->query->limitCount != NULL ||
+	if (call->subLinkType != ANY_SUBLINK || operand == NULL || !contain_var_clause(operand) ||
+		contain_subplans(operand) || (unplanned = unplanned_query(root, call)) == NULL ||
+		unplanned->query->limitCount != NULL ||
 		!(query_reads_files(unplanned->root) || is_of_our_table(root, operand)) ||
 		!OidIsValid(get_commutator(((OpExpr *) call->testexpr)->opno)))
 		return NULL;
