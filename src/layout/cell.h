@@ -8,6 +8,12 @@
 #include "layout/vocabulary.h"
 #include "options/settings.h"
 
+#define FIRST_YEAR 1700
+#define LAST_YEAR 2100
+
+/* Between the years that head two columns. */
+#define MAX_YEAR_STEP 10
+
 typedef enum CellKind
 {
 	CELL_EMPTY,
@@ -68,6 +74,21 @@ static inline bool
 cell_is_label(const Cell *cell)
 {
 	return cell->kind == CELL_WORDS && strchr(":=", cell->text[cell->len - 1]);
+}
+
+/* Has it a word with which columns are named? */
+static inline bool
+cell_is_name(const Cell *cell)
+{
+	return cell_share(cell, WORDS_OF_NAMES) != SHARE_NONE ||
+		   cell_share(cell, WORDS_OF_THINGS) != SHARE_NONE;
+}
+
+static inline bool
+cell_is_year(const Cell *cell)
+{
+	return cell->kind == CELL_NUMBER && cell->len == 4 && cell->number >= FIRST_YEAR &&
+		   cell->number <= LAST_YEAR;
 }
 
 static inline bool

@@ -21,6 +21,16 @@ line_cell(const ExcerptLine *line, int field)
 	return field < line->record->count ? &line->cells[field] : &empty;
 }
 
+char
+line_remark_mark(const ExcerptLine *line)
+{
+	const char *text = line_cell(line, 0)->text;
+
+	return text[0] != '\0' && strchr("/*%;!", text[0]) && (text[1] == ' ' || text[1] == text[0])
+			   ? text[0]
+			   : '\0';
+}
+
 /* Dashes under only some columns, as above their sums.  A few are a NULL, and so no words. */
 static bool
 is_partial_rule(Mark text)

@@ -83,6 +83,9 @@ extern int body_value_columns(const Body *body);
 /* An empty cell if the line is too short. */
 extern const Cell *line_cell(const ExcerptLine *line, int field);
 
+/* The mark with which other programs start a remark; else 0. */
+extern char line_remark_mark(const ExcerptLine *line);
+
 static inline bool
 column_holds_values(const BodyColumn *column)
 {

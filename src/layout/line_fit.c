@@ -11,9 +11,6 @@
 
 #include "layout/line_fit.h"
 
-#define FIRST_YEAR 1700
-#define LAST_YEAR 2100
-
 /* Longer text is prose, not a name. */
 #define MAX_NAME_LEN 100
 
@@ -276,8 +273,8 @@ run_of(const ExcerptLine *line, const Body *body)
 		}
 		last = number;
 		run.above_words += column->words > 0 && column->numbers == 0;
-		run.years += cell->len == 4 && number >= FIRST_YEAR && number <= LAST_YEAR;
-		if (cell->len == 4 && number >= FIRST_YEAR && number <= LAST_YEAR)
+		run.years += cell_is_year(cell);
+		if (cell_is_year(cell))
 			run.outliers += column->numbers == 0 || column->fractions > 0 ||
 							column->min < FIRST_YEAR - 200 || column->max > LAST_YEAR + 100;
 		else
@@ -316,8 +313,8 @@ role_of_numbers(const ExcerptLine *line, const Body *body)
 	if (is_unnamed_frame(line, body, run))
 		return ROLE_NAMES;
 	if (run.years == run.count && run.outliers == run.count)
-		return run.count > 1 && run.is_monotonic && fabs(run.step) <= 10 ? ROLE_NAMES
-																		 : ROLE_UNCLEAR;
+		return run.count > 1 && run.is_monotonic && fabs(run.step) <= MAX_YEAR_STEP ? ROLE_NAMES
+																					: ROLE_UNCLEAR;
 	if (run.count == 1 || !run.is_monotonic)
 		return ROLE_ROW;
 

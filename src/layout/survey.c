@@ -14,6 +14,7 @@
 #include "layout/header.h"
 #include "layout/messages.h"
 #include "layout/preamble.h"
+#include "layout/seams.h"
 #include "layout/separator.h"
 #include "layout/spaces.h"
 #include "layout/survey.h"
@@ -136,6 +137,16 @@ survey_labels(Surveyor *surveyor, int header)
 		if (role == ROLE_UNCLEAR && unclear < 0)
 			unclear = at;
 		survey->label_lines = survey->unread_lines = through;
+	}
+
+	/* Rows of text look like more header lines where another table follows, though one or two may be. */
+	for (int i = header + 3; !is_given && i <= Min(at, excerpt->count - 1); i++)
+	{
+		if (is_seam(excerpt, header + 1, i))
+		{
+			survey->label_lines = survey->unread_lines = 0;
+			return header + 1;
+		}
 	}
 	if (unclear >= 0 && surveyor->raises)
 		raise_unclear_labels(surveyor, unclear, survey->label_lines);

@@ -9,6 +9,7 @@
 
 #include <math.h>
 
+#include "layout/seams.h"
 #include "layout/table_end.h"
 
 /* Rounding, and small figures that were withheld, keep a total from being exact. */
@@ -633,7 +634,7 @@ table_find_next(FirstRows rows, const Excerpt *excerpt, int from)
 		/* A title may stand between the blank line and the header. */
 		is_set_off = excerpt_has_gap(excerpt, at) ||
 					 (is_set_off && excerpt->lines[at - 1].record->filled == 1);
-		if (line->words == 0 || line->record->filled < 2 || line->record->oddity != CSV_OTHER_WIDTH)
+		if (line->record->filled < 2 || line->record->oddity != CSV_OTHER_WIDTH)
 			continue;
 
 		/* What stands below the total of this table is part of its footer. */
@@ -651,6 +652,10 @@ table_find_next(FirstRows rows, const Excerpt *excerpt, int from)
 				return at;
 			continue;
 		}
+		if (is_seam(excerpt, from - 1, at))
+			return at;
+		if (line->words == 0)
+			continue;
 		if (is_set_off ? heads_table(rows, excerpt, at)
 					   : next->values > 0 && next->record->count == line->record->count &&
 							 line->record->filled * 2 > rows.excerpt->usual_filled &&

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "layout/preamble.h"
+#include "layout/seams.h"
 #include "layout/table_start.h"
 
 /* A longer block of lines as full as rows is no title. */
@@ -58,30 +59,12 @@ has_gap_within(const Excerpt *excerpt, int above, int below)
 	return below > above;
 }
 
-/* The mark with which other programs start a remark; else 0. */
-static char
-remark_mark(const ExcerptLine *line)
-{
-	const char *text = line_cell(line, 0)->text;
-
-	return text[0] != '\0' && strchr("/*%;!", text[0]) && (text[1] == ' ' || text[1] == text[0])
-			   ? text[0]
-			   : '\0';
-}
-
 /* Has it a space after each of its commas, as a sentence has, while the other line has not? */
 static bool
 is_sentence_beside(const ExcerptLine *line, const ExcerptLine *other)
 {
 	return line->record->count > 1 && line->record->spaced == line->record->count - 1 &&
 		   other->record->spaced == 0;
-}
-
-static bool
-starts_with_name(const ExcerptLine *line)
-{
-	return cell_share(line_cell(line, 0), WORDS_OF_NAMES) != SHARE_NONE ||
-		   cell_share(line_cell(line, 0), WORDS_OF_THINGS) != SHARE_NONE;
 }
 
 /* Of a line's first words, those that none before them equals. */
@@ -111,8 +94,8 @@ gives_way(const Excerpt *excerpt, int at, int below)
 
 	if (next->values > 0)
 		return false;
-	if (cell_is_label(line_cell(line, 0)) || remark_mark(line) != remark_mark(next))
-		return remark_mark(next) == '\0';
+	if (cell_is_label(line_cell(line, 0)) || line_remark_mark(line) != line_remark_mark(next))
+		return line_remark_mark(next) == '\0';
 	if (fit_is_units(fit_at(excerpt, below)))
 		return false;
 
@@ -121,7 +104,7 @@ gives_way(const Excerpt *excerpt, int at, int below)
 		return is_sentence_beside(line, next) ||
 			   count_different(next) > count_different(line) * 3 / 2 + 1 ||
 			   (excerpt->width == 2 && line->words == 2 && next->words == 2 &&
-				starts_with_name(next) && !starts_with_name(line) &&
+				cell_is_name(next->cells) && !cell_is_name(line->cells) &&
 				fit_at(excerpt, below).misfits == 2 && fit_at(excerpt, below).units == 0);
 	fit = line_fit(line, excerpt_body(excerpt, below + 1, excerpt->count));
 	return !fit.has_numbers_as_names || fit.role != ROLE_NAMES;
@@ -136,7 +119,8 @@ header_below_block(const Excerpt *excerpt, int at)
 	bool is_plain;
 	const Body *body;
 
-	while (below < excerpt->count && remark_mark(first) && remark_mark(&excerpt->lines[below]))
+	while (below < excerpt->count && line_remark_mark(first) &&
+		   line_remark_mark(&excerpt->lines[below]))
 		below = next_full_line(excerpt, below + 1);
 	is_plain = below < excerpt->count && gives_way(excerpt, at, below);
 	while (!is_plain && below < excerpt->count && !has_gap_within(excerpt, at, below))
@@ -164,45 +148,13 @@ header_below_block(const Excerpt *excerpt, int at)
 	return below;
 }
 
-bool
-starts_other_table(const Excerpt *excerpt, int at, int end)
-{
-	const ExcerptLine *names = &excerpt->lines[at];
-	int width = names->record->filled_width;
-	int rows = 0;
-	int rows_with_values = 0;
-
-	if (names->record->filled < 2 || names->values * 2 > names->record->filled ||
-		(names->record->filled == 2 && width > 2 && names->cells[0].kind == CELL_WORDS) ||
-		cell_is_label(line_cell(names, 0)) || remark_mark(names))
-		return false;
-	for (int i = at + 1; i < end && (!excerpt_has_gap(excerpt, i) ||
-									 (i == at + 1 && width > 2 && excerpt->lines[i].values > 1));
-		 i++)
-	{
-		const ExcerptLine *line = &excerpt->lines[i];
-
-		if (line->record->count != names->record->count || line->record->filled_width > width ||
-			line->record->filled * 2 <= names->record->filled || cell_is_label(line_cell(line, 0)))
-			break;
-		rows++;
-		rows_with_values += line->values > names->values;
-	}
-
-	/* Two columns are more often labels and values, which are of all kinds. */
-	if (width == 2)
-		return names->values == 0 && rows >= (excerpt->width == 2 ? 2 : 3) &&
-			   rows_with_values == rows;
-	return rows >= 2;
-}
-
 /* The doubt, if any, that the lines above a header are titles. */
 static TableStart
 check_titles(const Excerpt *excerpt, TableStart start)
 {
 	const Body *body = excerpt_body(excerpt, start.first + 1, excerpt->count);
 	bool may_be_facts = column_holds_values(&body->columns[0]) && body->width > 2 &&
-						starts_with_name(&excerpt->lines[start.first]) &&
+						cell_is_name(excerpt->lines[start.first].cells) &&
 						!has_gap_within(excerpt, Max(start.first - 2, 0), start.first);
 	int value_led = 0;
 
@@ -210,8 +162,10 @@ check_titles(const Excerpt *excerpt, TableStart start)
 	{
 		const ExcerptLine *line = &excerpt->lines[i];
 
-		if (starts_other_table(excerpt, i, start.first) &&
-			!(may_be_facts && line->record->count == body->width && !cell_is_value(line[1].cells)))
+		if (heads_by_periods(excerpt, i, start.first) ||
+			(starts_other_table(excerpt, i, start.first) &&
+			 !(may_be_facts && line->record->count == body->width &&
+			   !cell_is_value(line[1].cells) && !line_is_of_names(line))))
 		{
 			start.doubt = DOUBT_TABLE_ABOVE;
 			start.other = i;
@@ -411,7 +365,8 @@ stands_out_as_names(const Excerpt *excerpt, int at)
 	const ExcerptLine *line = &excerpt->lines[at];
 
 	return line->words == 2 && !cell_is_label(line->cells) && !excerpt_has_gap(excerpt, at + 1) &&
-		   (excerpt_has_gap(excerpt, at) || line[-1].record->filled == 1 || starts_with_name(line));
+		   (excerpt_has_gap(excerpt, at) || line[-1].record->filled == 1 ||
+			cell_is_name(line->cells));
 }
 
 /*
@@ -468,7 +423,7 @@ is_more_than_title(const Excerpt *excerpt, int at, const Body *body)
 		cell_has_trait(line->cells, TRAIT_DIGIT))
 		return false;
 	return strpbrk(line->cells[0].text, ",;|\t") != NULL ||
-		   (at == excerpt->remarks && (excerpt->width == 2 || starts_with_name(line)));
+		   (at == excerpt->remarks && (excerpt->width == 2 || cell_is_name(line->cells)));
 }
 
 /*
@@ -508,7 +463,7 @@ header_below_facts(const Excerpt *excerpt, int at)
 		last++;
 	line = &excerpt->lines[last];
 	if (last < at + 2 || last > at + MAX_FULL_TITLES || line->values > 0 ||
-		is_slight(excerpt, last) || !starts_with_name(line) || cell_is_label(line->cells) ||
+		is_slight(excerpt, last) || !cell_is_name(line->cells) || cell_is_label(line->cells) ||
 		(at <= excerpt->remarks + 1 && !has_gap_within(excerpt, at, last)) ||
 		(line[-1].values == 0 && !is_slight(excerpt, last - 1)) ||
 		excerpt->lines[at].cells[0].kind != CELL_WORDS)
@@ -555,7 +510,7 @@ find_start(const Excerpt *excerpt, const Settings *settings, bool is_promised)
 
 	/* Under pandas' name for a series, a first value that is text is no header. */
 	if (excerpt->width == 2 && at == top + 1 && excerpt->lines[top].record->filled == 1 &&
-		!starts_with_name(&excerpt->lines[at]) && slight_header_above(excerpt, at) == top)
+		!cell_is_name(excerpt->lines[at].cells) && slight_header_above(excerpt, at) == top)
 		return header_at(excerpt, top);
 
 	/* A row of text may merely look unlike the others, while a remark has words of names. */

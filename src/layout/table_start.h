@@ -41,7 +41,4 @@ extern LineRole table_role_under_header(const Excerpt *excerpt, int at, bool fol
 /* Does R's unnamed column of row names explain why this header is one field short? */
 extern bool table_has_row_names(const Excerpt *excerpt, int header);
 
-/* Do a header and rows of another width than the body's, or of fewer fields, start here? */
-extern bool starts_other_table(const Excerpt *excerpt, int at, int end);
-
 #endif

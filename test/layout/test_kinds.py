@@ -24,6 +24,7 @@ STOCK = "bolt,3,1.50\nnut,4,2.25\n"
 READINGS = "2024-01-13 10:00,12.5,3.2\n2024-01-13 10:10,12.4,3.1\n"
 LEDGER = "2024-01-13,Tea,-2.00,98.00\n2024-01-14,Bun,-3.00,95.00\n"
 SERIES = "2024-01-13,1.5\n2024-01-14,1.6\n"
+BY_YEAR = "region,2022,2023\nNorth,1.5,20\nSouth,3.5,40\nEast,5.5,70\n"
 SCORES = "Ada,10\nBo,20\nCy,45\n"
 
 HEADERS = {
@@ -179,6 +180,15 @@ LOOK_ALIKES = {
     "song-with-a-number": kind("title,plays", "Creep,5\n#1 Crush,6\nLoser,9\n"),
     "page-by-name": kind("name,age,room", "Ada,31,4\nBo,45,7\nPage,52,\n"),
     "row-in-two-lines": kind("day,qty,granted,price,tax", "2024-01-13,4,,,\n,,2022-03-21,1.50,0.25\n"),
+    "figures-like-years": kind("name,pay,bonus", "Ada,900,40\nBo,2000,2005\nCy,700,30\nDi,800,9\n"),
+    "figure-like-a-year-below-a-gap": (
+        "name,score\n" + SCORES + "\nDi,2023\n" + SCORES,
+        ["name", "score"],
+        [tuple(row.split(",")) for row in (SCORES + "Di,2023\n" + SCORES).split()],
+    ),
+    "words-before-a-column-turns-to-numbers": kind(
+        "name,city,room", "Ada,Rome,attic\nBo,Oslo,hall\nCy,Lima,yard\nDi,Bern,1\nEd,Riga,2\nFay,Kyiv,3\n"
+    ),
     "codes-before-numbers": kind("code,n", "AB,1\nCD,2\nEF,3\nGH,4\n100,5\n101,6\n"),
     "opening-balance": kind("Date,Text,Amount,Balance", ",Opening balance,,100.00\n" + LEDGER),
 }
@@ -263,6 +273,19 @@ UNCLEAR = {
     "table-below-a-long-one": ("a,b,c\n" + many(9000) + "\nx,y\n1,2\n3,4\n5,6\n", "another at line 9003"),
     "narrow-table-below": (
         "lat,lon,height,zone\n52.5,13.4,38,GMT\n\nday,temp\n" + SERIES, "another at line 4"
+    ),
+    "years-above": ("Table 1\n" + BY_YEAR + "\nTable 2\na,b,c\n" + many(8), "line 2, and another at line 8"),
+    "years-below": (BY_YEAR + "\n,2010,2015\nAda,1.5,2.5\nBo,3.5,1.5\n", "another at line 6"),
+    "months-below-without-a-gap": (
+        BY_YEAR + "team,2025-01,2025-02\ncore,1,2\nweb,4,3\n", "another at line 5"
+    ),
+    "one-year-above": ("city,2023\n" + SCORES + "\na,b,c\n" + many(8), "another at line 6"),
+    "padded-table-without-a-gap": (
+        "a,b,c\n" + many(8) + "who,points,\n" + SCORES.replace("\n", ",\n"), "another at line 10"
+    ),
+    "text-above-a-series": (
+        "name,email,team\nAda,ada@x.org,core\nBo,bo@x.org,web\ndate,item,price\n" + many(8),
+        "another at line 4",
     ),
     "titled-twins": ("Sales,\nitem,qty\nbolt,3\n,\nReturns,\nitem,qty\nnut,1\n", "another at line 6"),
 }
