@@ -6,6 +6,7 @@ import re
 import pytest
 
 from support.backend import memory_mb
+from support.cluster import SETUP, Cluster
 
 pytestmark = pytest.mark.default_costs
 
@@ -135,6 +136,14 @@ STATEMENTS = {
     "returning": (PLAIN, f"WITH new AS ({INSERT} RETURNING id) INSERT INTO seen (id) TABLE new", False),
     "on conflict": ("CREATE TABLE work (LIKE t, UNIQUE (qty))", f"{INSERT} ON CONFLICT DO NOTHING", None),
 }
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """Batches are told by the WAL's growth, so nothing but the statement may add to it."""
+    with Cluster(autovacuum="off", full_page_writes="off") as running:
+        running.query(SETUP)
+        yield running
 
 
 @pytest.fixture

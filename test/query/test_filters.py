@@ -166,7 +166,7 @@ def test_volatile_condition_runs_once_for_each_row_that_reaches_it(db, pushdown)
 def test_conditions_on_system_columns_and_subqueries_stay_outside(db):
     db.write("a.csv", "1\n2\n3\n")
     db.table("a int")
-    for condition in ("tableoid <> 0", "t IS NOT NULL", "a <> ALL (SELECT generate_series(7, 9))"):
+    for condition in ("tableoid <> 0", "t IS NOT NULL", "a < ALL (SELECT generate_series(7, 9))"):
         sql = f"SELECT count(*) FROM t WHERE a > 1 AND ({condition} OR a + 1 = 0)"
         assert db.value(sql) == 2
         assert {"Filter", "Vector Filter"} <= set(planned_scan(db, sql))

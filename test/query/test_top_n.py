@@ -59,7 +59,7 @@ def test_a_dropped_record_pushes_no_other_out(db, defaults):
     [
         "SELECT n FROM t JOIN (VALUES (5), (6), (7)) v(n) USING (n) ORDER BY n LIMIT 2",
         "SELECT n FROM t WHERE n + random() >= 5 ORDER BY n LIMIT 2",
-        "SELECT n FROM t WHERE n <> ALL (SELECT generate_series(0, 4)) ORDER BY n LIMIT 2",
+        "SELECT n FROM t WHERE n > ALL (SELECT generate_series(0, 4)) ORDER BY n LIMIT 2",
         "SELECT DISTINCT k FROM t WHERE k > 4 ORDER BY k LIMIT 2",
         "SELECT k FROM t GROUP BY k HAVING sum(k) > 400 ORDER BY k LIMIT 2",
         "SELECT count(*) OVER () - 695 + n FROM t ORDER BY n LIMIT 2",
@@ -73,6 +73,14 @@ def test_not_where_a_later_step_needs_the_other_rows(db, sql):
     db.table("n int, k int")
     assert db.rows(sql) == [(5,), (6,)]
     assert "Top-N Key" not in planned_scan(db, sql)
+
+
+def test_rows_that_a_subquery_rules_out_are_not_among_the_first(db):
+    write_numbers(db, range(700))
+    db.table("n int, k int")
+    sql = "SELECT n FROM t WHERE n <> ALL (SELECT generate_series(0, 4)) ORDER BY n LIMIT 2"
+    assert db.rows(sql) == [(5,), (6,)]
+    assert "Top-N Key" in planned_scan(db, sql)
 
 
 def test_a_limit_from_a_parameter_is_never_baked_in(db):
